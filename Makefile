@@ -1,0 +1,81 @@
+# Nothing here installs a package: scripts/run and scripts/test do that.
+
+VERSION := 0.1.0
+BUILD ?= build
+CFLAGS ?= -O3 -g
+
+# The model's bits depend on -ffp-contract=off, so it comes after the user's flags.
+STANDARD := -std=c11 -D_GNU_SOURCE -I. -DTREEPROBE_VERSION='"$(VERSION)"'
+EXACT := -ffp-contract=off -fno-fast-math
+WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wdouble-promotion -Wformat=2 -Wundef -Wvla \
+	-Wstrict-prototypes -Wmissing-prototypes -Wcast-align -Wwrite-strings -Wno-psabi $(if $(STRICT),-Werror)
+COMPILE = $(CC) $(STANDARD) $(CPPFLAGS) $(CFLAGS) $(EXACT) -pthread -MMD -MP
+LIBRARIES := -Wl,--build-id -pthread -lhwloc -ljansson -lcsv -lmd -lm -ldl
+
+FOLDERS := bench kernels probes reports
+SOURCES := $(sort $(shell find $(FOLDERS) -name '*.c'))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+TEST_SOURCES := $(wildcard tests/unit/*.c tests/cli/*.c tests/support/*.c)
+TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o)
+FAKE_SOURCES := $(wildcard tests/fakes/*.c)
+FAKES := $(FAKE_SOURCES:%.c=$(BUILD)/%.so)
+ALL_CODE := $(sort $(shell find $(FOLDERS) tests -name '*.[ch]' -o -name '*.cl'))
+TIDY := $(addprefix tidy/,$(SOURCES) $(TEST_SOURCES) $(FAKE_SOURCES))
+
+.PHONY: all test test-programs test-sanitized test-oclgrind lint format benchmark clean $(TIDY)
+
+all: $(BUILD)/treeprobe
+
+$(BUILD)/treeprobe: $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(COMPILE) $(WARNINGS) -c -o $@ $<
+	@sed -n 's|^EMBED_TEXT(.*, "\(.*\)");|$@: \1\n\1:|p' $< >>$(@:.o=.d)
+
+$(BUILD)/tests/%.o: tests/%.c Makefile
+	@mkdir -p $(@D)
+	$(COMPILE) -Wall -Wextra -Wno-psabi $(if $(STRICT),-Werror) -c -o $@ $<
+
+# Fakes are loaded into processes with and without sanitizers, so they never have one.
+$(BUILD)/tests/fakes/%.so: tests/fakes/%.c Makefile
+	@mkdir -p $(@D)
+	$(CC) $(STANDARD) -O1 -g -Wall -Wextra $(if $(STRICT),-Werror) -MMD -MP -shared -fPIC -o $@ $< -ldl
+
+$(BUILD)/treeprobe-tests: $(TEST_OBJECTS) $(filter-out %/main.o,$(OBJECTS))
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcriterion
+
+test-programs: $(BUILD)/treeprobe $(BUILD)/treeprobe-tests $(FAKES)
+
+test: test-programs
+	$(BUILD)/treeprobe-tests $(TEST_FLAGS)
+
+SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+test-sanitized:
+	LSAN_OPTIONS=suppressions=$(CURDIR)/tests/fixtures/lsan.supp:print_suppressions=0 \
+	ASAN_OPTIONS=allocator_may_return_null=1:handle_segv=0:intercept_tls_get_addr=0 \
+	$(MAKE) test BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS)'
+
+test-oclgrind: test-programs
+	scripts/check-kernels $(BUILD)
+
+lint: $(TIDY)
+	clang-format --dry-run --Werror $(ALL_CODE)
+	shellcheck -x .ci/run $$(grep -lE '^#!.*sh$$' scripts/*)
+	scripts/check-includes
+
+$(TIDY): tidy/%:
+	@clang-tidy --quiet $* -- $(STANDARD) 2>/dev/null
+
+format:
+	clang-format -i $(ALL_CODE)
+
+benchmark: $(BUILD)/treeprobe
+	scripts/benchmark $(BUILD)/treeprobe $(BENCHMARK_FLAGS)
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d) $(FAKES:.so=.d)

@@ -1,0 +1,124 @@
+#include "probes/counters/gpu.h"
+
+#include "probes/host/library.h"
+#include "probes/host/sysfile.h"
+#include "reports/result/list.h"
+#include "reports/result/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { NVML_CLOCK_SM = 1 };
+
+static struct nvml {
+    int (*Init_v2)(void);
+    const char *(*ErrorString)(int status);
+    int (*DeviceGetHandleByPciBusId_v2)(const char *address, void **device);
+    int (*DeviceGetUtilizationRates)(void *device, unsigned gpu_and_memory[2]);
+    int (*DeviceGetMemoryInfo)(void *device, unsigned long long total_free_used[3]);
+    int (*DeviceGetClockInfo)(void *device, int clock, unsigned *mhz);
+    int (*DeviceGetMaxClockInfo)(void *device, int clock, unsigned *mhz);
+    int (*DeviceGetCurrentClocksThrottleReasons)(void *device, unsigned long long *reasons);
+} nvml;
+
+static bool open_nvml(struct gpu_meter *meter, const char *pci_address, struct error *error)
+{
+#define SYMBOL(name)                                                                               \
+    {                                                                                              \
+        "nvml" #name, offsetof(struct nvml, name), false                                           \
+    }
+    static const struct symbol symbols[] = {
+        SYMBOL(Init_v2),
+        SYMBOL(ErrorString),
+        SYMBOL(DeviceGetHandleByPciBusId_v2),
+        SYMBOL(DeviceGetUtilizationRates),
+        SYMBOL(DeviceGetMemoryInfo),
+        SYMBOL(DeviceGetClockInfo),
+        SYMBOL(DeviceGetMaxClockInfo),
+        SYMBOL(DeviceGetCurrentClocksThrottleReasons),
+    };
+#undef SYMBOL
+    struct error cause = {0};
+    if (!library_open("libnvidia-ml.so.1", symbols, COUNT_OF(symbols), &nvml, &cause))
+        return FAIL(error, ERROR_UNAVAILABLE,
+                    "it is not an amdgpu device, and NVML did not load: %s", cause.message);
+    int status = nvml.Init_v2();
+    status = status ? status : nvml.DeviceGetHandleByPciBusId_v2(pci_address, &meter->nvml_device);
+    return status == 0 || FAIL(error, ERROR_UNAVAILABLE, "NVML says of %s: %s", pci_address,
+                               nvml.ErrorString(status));
+}
+
+bool gpu_meter_open(struct gpu_meter *meter, const char *root, const char *pci_address,
+                    struct error *error)
+{
+    *meter = (struct gpu_meter){0};
+    if (text_is_empty(pci_address))
+        return FAIL(error, ERROR_UNAVAILABLE, "the driver does not give the GPU's PCI address");
+    const char *folder = text_format("%s/sys/bus/pci/devices/%s", root, pci_address);
+    if (isnan(sysfile_number("%s/gpu_busy_percent", folder)))
+        return open_nvml(meter, pci_address, error);
+    meter->sysfs_folder = folder;
+    return true;
+}
+
+/* Idling and clocks that the user set are not throttling. The gravest reason is named. */
+static const char *name_throttling(unsigned long long reasons)
+{
+    static const struct {
+        unsigned long long bits;
+        const char *name;
+    } names[] = {{0x80, "the power brake"},
+                 {0x60, "temperature"},
+                 {0x8, "a hardware slowdown"},
+                 {0x4, "the power cap"}};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (reasons & names[i].bits)
+            return names[i].name;
+    return "";
+}
+
+static void read_nvml(void *device, struct gpu_reading *reading)
+{
+    unsigned percent[2];
+    unsigned long long memory[3];
+    unsigned long long reasons = 0;
+    unsigned mhz = 0;
+    if (nvml.DeviceGetUtilizationRates(device, percent) == 0)
+        reading->busy_share = percent[0] / 100.0;
+    if (nvml.DeviceGetMemoryInfo(device, memory) == 0) {
+        reading->total_bytes = (double)memory[0];
+        reading->used_bytes = (double)memory[2];
+    }
+    if (nvml.DeviceGetClockInfo(device, NVML_CLOCK_SM, &mhz) == 0)
+        reading->clock_mhz = mhz;
+    if (nvml.DeviceGetMaxClockInfo(device, NVML_CLOCK_SM, &mhz) == 0)
+        reading->max_clock_mhz = mhz;
+    if (nvml.DeviceGetCurrentClocksThrottleReasons(device, &reasons) == 0)
+        reading->throttling = name_throttling(reasons);
+}
+
+static void read_amdgpu(const char *folder, struct gpu_reading *reading)
+{
+    reading->busy_share = sysfile_number("%s/gpu_busy_percent", folder) / 100;
+    reading->used_bytes = sysfile_number("%s/mem_info_vram_used", folder);
+    reading->total_bytes = sysfile_number("%s/mem_info_vram_total", folder);
+    char levels[1024]; /* lines such as "1: 2100Mhz *", with the star on the present one */
+    sysfile_read(levels, sizeof levels, "%s/pp_dpm_sclk", folder);
+    for (char *at = levels; (at = strchr(at, ':'));) {
+        double mhz = strtod(at + 1, &at);
+        reading->max_clock_mhz = fmax(reading->max_clock_mhz, mhz);
+        if (at[strcspn(at, "*\n")] == '*')
+            reading->clock_mhz = mhz;
+    }
+}
+
+struct gpu_reading gpu_meter_read(const struct gpu_meter *meter)
+{
+    struct gpu_reading reading = {NAN, NAN, NAN, NAN, NAN, NULL};
+    if (meter->sysfs_folder)
+        read_amdgpu(meter->sysfs_folder, &reading);
+    else if (meter->nvml_device)
+        read_nvml(meter->nvml_device, &reading);
+    return reading;
+}

@@ -1,0 +1,24 @@
+/* A GPU's own counters, from NVML or from amdgpu's files. Only workers may call this. */
+#pragma once
+
+#include "reports/result/error.h"
+
+/* NaN or NULL for what this GPU does not give. */
+struct gpu_reading {
+    double busy_share; /* of a recent window of up to a second, in which any kernel ran */
+    double used_bytes, total_bytes; /* by all processes */
+    double clock_mhz, max_clock_mhz;
+    const char *throttling; /* "" for none */
+};
+
+struct gpu_meter {
+    void *nvml_device;
+    const char *sysfs_folder;
+};
+
+/* `pci_address` is like 0000:01:00.0. */
+bool gpu_meter_open(struct gpu_meter *meter, const char *root, const char *pci_address,
+                    struct error *error);
+
+/* Allocates nothing, and may be called from any one thread. */
+struct gpu_reading gpu_meter_read(const struct gpu_meter *meter);

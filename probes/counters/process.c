@@ -1,0 +1,103 @@
+#include "probes/counters/process.h"
+
+#include "probes/host/sysfile.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <malloc.h>
+#include <math.h>
+#include <stdalign.h>
+#include <unistd.h>
+#include <valgrind/memcheck.h>
+
+double process_heap_bytes(void)
+{
+    /* A large block is counted in one or the other, and may change sides between cycles. */
+    struct mallinfo2 heap = mallinfo2();
+    size_t bytes = heap.uordblks + heap.hblkhd;
+    return bytes && !process_is_under_valgrind() ? (double)bytes : (double)NAN;
+}
+
+static double own_number(const char *file, const char *key)
+{
+    char text[8192];
+    sysfile_read(text, sizeof text, "/proc/self/%s", file);
+    return sysfile_find_number(text, key);
+}
+
+/* smaps_rollup walks the page tables. The counters in `status` are cheaper, but lag by many pages.
+ */
+double process_resident_bytes(void)
+{
+    return 1024 * own_number("smaps_rollup", "Rss");
+}
+
+double process_peak_resident_bytes(void)
+{
+    return 1024 * own_number("status", "VmHWM");
+}
+
+bool process_reset_peak(void)
+{
+    int file = open("/proc/self/clear_refs", O_WRONLY | O_CLOEXEC);
+    bool reset = file >= 0 && write(file, "5", 1) == 1;
+    if (file >= 0)
+        close(file);
+    return reset;
+}
+
+double process_trimmed_bytes(void)
+{
+    malloc_trim(0);
+    return 1024 * own_number("smaps_rollup", "Anonymous");
+}
+
+double process_mappings(void)
+{
+    int file = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return NAN;
+    char text[4096];
+    double lines = 0;
+    for (ssize_t got = 0; (got = read(file, text, sizeof text)) > 0;)
+        for (ssize_t i = 0; i < got; i++)
+            lines += text[i] == '\n';
+    close(file);
+    return lines;
+}
+
+double process_descriptors(void)
+{
+    int folder = open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return NAN;
+    alignas(struct dirent64) char entries[4096];
+    double count = -3; /* ".", ".." and the folder itself */
+    for (ssize_t got = 0; (got = getdents64(folder, entries, sizeof entries)) > 0;)
+        for (ssize_t at = 0; at < got; count++)
+            at += ((const struct dirent64 *)(void *)(entries + at))->d_reclen;
+    close(folder);
+    return count;
+}
+
+double process_threads(void)
+{
+    return own_number("status", "Threads");
+}
+
+bool process_is_under_valgrind(void)
+{
+    return RUNNING_ON_VALGRIND;
+}
+
+double process_valgrind_bytes(void)
+{
+    unsigned long lost = 0;
+    unsigned long doubtful = 0;
+    unsigned long reachable = 0;
+    unsigned long suppressed = 0;
+    VALGRIND_DO_QUICK_LEAK_CHECK; /* the count below only reads the latest scan */
+    VALGRIND_COUNT_LEAKS(lost, doubtful, reachable, suppressed);
+    unsigned long bytes = lost + doubtful + reachable + suppressed;
+    return bytes ? (double)bytes : (double)NAN; /* any tool but Memcheck gives zeros */
+}

@@ -1,0 +1,23 @@
+/* What this process holds now. Each gives NaN where it cannot be read, and none allocates. */
+#pragma once
+
+#include <stdbool.h>
+
+double process_heap_bytes(void);
+double process_resident_bytes(void);
+double process_peak_resident_bytes(void);
+
+/* Starts the peak again from the present size. Returns whether the kernel allows that. */
+bool process_reset_peak(void);
+
+/* Anonymous memory after the allocator has handed back all that it can. */
+double process_trimmed_bytes(void);
+
+double process_mappings(void);
+double process_descriptors(void);
+double process_threads(void);
+
+bool process_is_under_valgrind(void);
+
+/* Every block that Memcheck finds, reachable ones too: a trainer that hoards still leaks. */
+double process_valgrind_bytes(void);

@@ -1,0 +1,83 @@
+#include "probes/counters/usage.h"
+
+#include "probes/counters/clock.h"
+#include "probes/host/sysfile.h"
+
+#include <math.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* The kernel counts in ticks of 10 ms, so over less than this the load of others is rounding. */
+static const double SHORTEST_LOAD_WINDOW_S = 0.2;
+
+struct usage_meter {
+    const char *root;
+    struct cgroup_limits limits;
+    cpu_set_t allowed;
+    char stat[CPU_SETSIZE * 128];
+};
+
+struct usage_meter *usage_meter_open(const char *root, struct error *error)
+{
+    struct usage_meter *meter = allocate(1, sizeof *meter, error);
+    if (meter) {
+        meter->root = root;
+        meter->limits = cgroup_read_limits(root);
+        sched_getaffinity(0, sizeof meter->allowed, &meter->allowed);
+    }
+    return meter;
+}
+
+void usage_meter_close(struct usage_meter *meter)
+{
+    free(meter);
+}
+
+static double busy_seconds(struct usage_meter *meter)
+{
+    enum { IDLE = 3, WAITING_FOR_DISK = 4, COLUMNS = 8 };
+    if (!sysfile_read(meter->stat, sizeof meter->stat, "%s/proc/stat", meter->root))
+        return NAN;
+    double ticks = 0;
+    for (char *at = meter->stat; (at = strstr(at, "\ncpu"));) {
+        unsigned long cpu = strtoul(at + strlen("\ncpu"), &at, 10);
+        for (unsigned column = 0; column < COLUMNS && CPU_ISSET(cpu, &meter->allowed); column++) {
+            double value = strtod(at, &at);
+            ticks += column == IDLE || column == WAITING_FOR_DISK ? 0 : value;
+        }
+    }
+    return ticks / (double)sysconf(_SC_CLK_TCK);
+}
+
+static double seconds_in(struct timeval time)
+{
+    return (double)time.tv_sec + 1e-6 * (double)time.tv_usec;
+}
+
+struct usage usage_read(struct usage_meter *meter)
+{
+    struct usage usage = {.busy_s = busy_seconds(meter),
+                          .periods = cgroup_read_periods(&meter->limits)};
+    struct rusage own;
+    getrusage(RUSAGE_SELF, &own);
+    usage.user_s = seconds_in(own.ru_utime);
+    usage.system_s = seconds_in(own.ru_stime);
+    usage.wall_s = clock_seconds();
+    return usage;
+}
+
+void usage_record(struct usage before, struct usage after, struct sample *sample)
+{
+    double wall = after.wall_s - before.wall_s;
+    double periods = after.periods.all - before.periods.all;
+    sample->user_s = after.user_s - before.user_s;
+    sample->system_s = after.system_s - before.system_s;
+    if (periods > 0)
+        sample->throttled_share = (after.periods.throttled - before.periods.throttled) / periods;
+    double others = after.busy_s - before.busy_s - sample->user_s - sample->system_s;
+    if (wall >= SHORTEST_LOAD_WINDOW_S && !isnan(others))
+        sample->other_load_cpus = fmax(others / wall, 0);
+}

@@ -1,0 +1,101 @@
+#include "probes/host/host.h"
+
+#include "probes/host/cgroup.h"
+#include "probes/host/memory.h"
+#include "probes/host/sysfile.h"
+#include "probes/host/topology.h"
+#include "reports/result/text.h"
+
+#include <errno.h>
+#include <gnu/libc-version.h>
+#include <math.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+/* A fact that is a whole file, or the line of it that starts with `line`. */
+static const struct file_fact {
+    const char *key, *path, *line;
+} file_facts[] = {
+    {"os.name", "/etc/os-release", "PRETTY_NAME"},
+    {"os.kernel", "/proc/sys/kernel/osrelease", NULL},
+    {"os.kernel_build", "/proc/sys/kernel/version", NULL},
+    {"os.huge_pages", "/sys/kernel/mm/transparent_hugepage/enabled", NULL},
+    {"os.clock_source", "/sys/devices/system/clocksource/clocksource0/current_clocksource", NULL},
+    {"cpu.microcode", "/proc/cpuinfo", "microcode"},
+    {"cpu.governor", "/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor", NULL},
+    {"cpu.affinity", "/proc/self/status", "Cpus_allowed_list"},
+};
+
+static void add_file_fact(const char *root, const struct file_fact *fact, fact_list *facts,
+                          struct error *error)
+{
+    char text[8192];
+    if (!sysfile_read(text, sizeof text, "%s%s", root, fact->path)) {
+        fact_add_unknown(facts, fact->key,
+                         errno == ENOENT ? "this system does not say" : strerror(errno), error);
+        return;
+    }
+    const char *value = fact->line ? sysfile_find(text, fact->line) : text;
+    if (!value) {
+        fact_add_unknown(facts, fact->key, text_format("not in %s", fact->path), error);
+        return;
+    }
+    /* A value may be in quotes, or be the one in brackets among several choices. */
+    const char *chosen = strchr(value, '[');
+    value = chosen ? chosen + 1 : value + (*value == '"');
+    fact_add_text(facts, fact->key, text_keep_part(value, strcspn(value, "\"]\n")), error);
+}
+
+static void add_cpu_facts(const char *root, struct cpu_counts cpus, fact_list *facts,
+                          struct error *error)
+{
+    double quota = cgroup_read_limits(root).quota_cpus;
+    const struct {
+        const char *key;
+        double value;
+        const char *unit;
+    } counts[] = {
+        {"cpu.packages", cpus.packages, NULL},
+        {"cpu.numa_nodes", cpus.numa_nodes, NULL},
+        {"cpu.cores", cpus.cores, NULL},
+        {"cpu.threads", cpus.threads, NULL},
+        {"cpu.core_kinds", cpus.core_kinds, NULL},
+        {"cpu.l1d_cache", (double)cpus.cache_bytes[0], "bytes"},
+        {"cpu.l2_cache", (double)cpus.cache_bytes[1], "bytes"},
+        {"cpu.l3_cache", (double)cpus.cache_bytes[2], "bytes"},
+        {"cpu.allowed_threads", cpus.allowed_threads, NULL},
+        {"cpu.allowed_cores", cpus.allowed_cores, NULL},
+        {"cpu.allowed_fast_cores", cpus.allowed_fast_cores, NULL},
+        {"cpu.usable", fmin(cpus.allowed_threads, fmax(floor(quota), 1)), NULL},
+    };
+    if (*cpus.model)
+        fact_add_text(facts, "cpu.model", cpus.model, error);
+    else
+        fact_add_unknown(facts, "cpu.model", "hwloc does not name it", error);
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        if (counts[i].value > 0)
+            fact_add_number(facts, counts[i].key, counts[i].value, counts[i].unit, error);
+        else
+            fact_add_unknown(facts, counts[i].key, "hwloc lists none", error);
+    }
+    if (isinf(quota))
+        fact_add_text(facts, "cpu.quota", "none", error);
+    else
+        fact_add_number(facts, "cpu.quota", quota, "CPUs", error);
+}
+
+bool host_probe(const char *root, fact_list *facts, struct error *error)
+{
+    struct utsname system;
+    if (uname(&system) == 0)
+        fact_add_text(facts, "os.architecture", system.machine, error);
+    fact_add_text(facts, "os.libc", text_format("glibc %s", gnu_get_libc_version()), error);
+    for (size_t i = 0; i < COUNT_OF(file_facts); i++)
+        add_file_fact(root, &file_facts[i], facts, error);
+    struct topology *topology = topology_open(error);
+    if (topology)
+        add_cpu_facts(root, topology_count(topology), facts, error);
+    topology_close(topology);
+    memory_probe(root, facts, error);
+    return error->kind == ERROR_NONE;
+}

@@ -1,0 +1,6 @@
+/* The operating system, the CPUs and the memory, as facts. */
+#pragma once
+
+#include "reports/result/fact.h"
+
+bool host_probe(const char *root, fact_list *facts, struct error *error);

@@ -1,0 +1,25 @@
+/* Shared libraries opened at run time. */
+#pragma once
+
+#include "reports/result/error.h"
+
+/* A function to look up, and where its pointer goes in a struct of function pointers. */
+struct symbol {
+    const char *name;
+    size_t offset;
+    bool optional;
+};
+
+/* The library's handle, or NULL with the dynamic loader's own words in the error. */
+void *library_open(const char *path, const struct symbol *symbols, size_t count, void *functions,
+                   struct error *error);
+
+/* The file that an open library really came from, links resolved. */
+const char *library_path(void *handle);
+
+/* Visits each loaded object, this program first, with its linker's build id ("none" without one).
+ */
+typedef void library_visitor(void *context, const char *path, const char *build_id);
+void library_visit_loaded(library_visitor *visit, void *context);
+
+const char *library_own_build_id(void);

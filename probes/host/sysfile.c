@@ -1,0 +1,73 @@
+#include "probes/host/sysfile.h"
+
+#include <ctype.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+__attribute__((format(printf, 3, 0))) static bool
+read_at(char *text, size_t size, const char *path_format, va_list arguments)
+{
+    char path[PATH_MAX];
+    vsnprintf(path, sizeof path, path_format, arguments);
+    text[0] = '\0';
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return false;
+    size_t length = 0;
+    ssize_t got = 0;
+    while ((got = read(file, text + length, size - 1 - length)) > 0)
+        length += (size_t)got;
+    close(file);
+    while (length > 0 && isspace((unsigned char)text[length - 1]))
+        length--;
+    text[length] = '\0';
+    return got == 0;
+}
+
+bool sysfile_read(char *text, size_t size, const char *path_format, ...)
+{
+    va_list arguments;
+    va_start(arguments, path_format);
+    bool ok = read_at(text, size, path_format, arguments);
+    va_end(arguments);
+    return ok;
+}
+
+static double number_at(const char *text)
+{
+    char *end = NULL;
+    double number = text ? strtod(text, &end) : 0;
+    return text && end != text ? number : (double)NAN;
+}
+
+double sysfile_number(const char *path_format, ...)
+{
+    char text[64];
+    va_list arguments;
+    va_start(arguments, path_format);
+    read_at(text, sizeof text, path_format, arguments);
+    va_end(arguments);
+    return number_at(text);
+}
+
+const char *sysfile_find(const char *text, const char *key)
+{
+    size_t length = strlen(key);
+    for (const char *line = text; *line; line += strcspn(line, "\n"), line += *line != '\0') {
+        size_t gap = strncmp(line, key, length) == 0 ? strspn(line + length, ":= \t") : 0;
+        if (gap)
+            return line + length + gap;
+    }
+    return NULL;
+}
+
+double sysfile_find_number(const char *text, const char *key)
+{
+    return number_at(sysfile_find(text, key));
+}

@@ -1,0 +1,74 @@
+/* A context and an in-order queue on one device, with checked calls. */
+#pragma once
+
+#include "probes/opencl/enumerate.h"
+
+struct opencl_limits {
+    cl_uint compute_units;
+    size_t work_group_size;
+    cl_ulong allocation_bytes, global_bytes, local_bytes;
+};
+
+/* A command whose time on the device is still to be added to `seconds`. */
+struct opencl_timing {
+    cl_event event;
+    double *seconds;
+};
+
+struct opencl_session {
+    struct opencl_device device;
+    struct opencl_limits limits;
+    cl_context context;
+    cl_command_queue queue;
+    bool profiling;
+    LIST(struct opencl_timing) timings;
+};
+
+struct opencl_argument {
+    size_t size;
+    const void *value;
+};
+
+#define OPENCL_BUFFER(buffer) ((struct opencl_argument){sizeof(cl_mem), &(buffer)})
+#define OPENCL_VALUE(value) ((struct opencl_argument){sizeof(value), &(value)})
+#define OPENCL_UINT(value) ((struct opencl_argument){sizeof(cl_uint), &(cl_uint){(cl_uint)(value)}})
+
+/* The list of arguments and its length, as two parameters. */
+#define OPENCL_ARGUMENTS(...)                                                                      \
+    (struct opencl_argument[]){__VA_ARGS__},                                                       \
+        sizeof((struct opencl_argument[]){__VA_ARGS__}) / sizeof(struct opencl_argument)
+
+struct opencl_launch {
+    cl_kernel kernel;
+    size_t groups, group_size;
+    double *seconds; /* may be NULL; when profiling, `opencl_finish` adds the launch's time */
+};
+
+bool opencl_open(struct opencl_session *session, const char *device_id, bool profiling,
+                 struct error *error);
+void opencl_close(struct opencl_session *session);
+
+/* `sources` ends with NULL. A failure's message holds the start of the build log. */
+cl_program opencl_build(struct opencl_session *session, const char *const *sources,
+                        const char *options, struct error *error);
+
+cl_kernel opencl_kernel(cl_program program, const char *name,
+                        const struct opencl_argument *arguments, size_t count, struct error *error);
+bool opencl_set_argument(cl_kernel kernel, cl_uint index, struct opencl_argument argument,
+                         struct error *error);
+
+/* Its contents are undefined. */
+cl_mem opencl_buffer(struct opencl_session *session, size_t bytes, struct error *error);
+void opencl_release_buffer(cl_mem buffer);
+void opencl_release_kernel(cl_kernel kernel);
+void opencl_release_program(cl_program program);
+
+/* These two wait for the transfer. */
+bool opencl_write(struct opencl_session *session, cl_mem buffer, size_t offset, size_t bytes,
+                  const void *from, struct error *error);
+bool opencl_read(struct opencl_session *session, cl_mem buffer, size_t offset, size_t bytes,
+                 void *to, struct error *error);
+
+bool opencl_launch(struct opencl_session *session, struct opencl_launch launch,
+                   struct error *error);
+bool opencl_finish(struct opencl_session *session, struct error *error);

@@ -1,0 +1,108 @@
+/* A case: the worker's input, the key that comparisons pair by, and what came of running it. */
+#pragma once
+
+#include "reports/result/list.h"
+#include "reports/result/workload.h"
+
+#define REFERENCE_ENGINE "reference"
+#define CPU_DEVICE "cpu"
+
+struct case_spec {
+    const char *engine;
+    const char *library;     /* where an outside engine was asked to come from */
+    unsigned library_number; /* tells two libraries of one engine apart: 2 for the second */
+    const char *parameters;  /* NAME=VALUE words passed through to it */
+    const char *device;
+    const char *instruction_set; /* absent for the widest there is */
+    unsigned threads;
+    size_t rows, columns; /* trained on: held-out rows come on top */
+    struct training training;
+    const char *data_hash; /* of the table that was read; absent for generated data */
+    bool constant_labels;
+};
+
+enum outcome {
+    OUTCOME_OK,
+    OUTCOME_SKIPPED,
+    OUTCOME_WRONG,
+    OUTCOME_ERROR,
+    OUTCOME_CRASHED,
+    OUTCOME_TIMED_OUT
+};
+
+/* How a piece of work ended. All but `outcome` is absent when it went well. */
+struct status {
+    enum outcome outcome;
+    const char *reason;
+    const char *phase;
+    const char *log; /* the end of what the worker printed */
+};
+
+/* What an engine really did. */
+struct description {
+    const char *device;
+    const char *version;
+    const char *library;
+    const char *model_hash; /* of the reference engine only */
+    const char *complaint;  /* an outside library's warning about its parameters */
+    double threads;
+    double trees, leaves_per_tree, depth;
+};
+
+/* One training in one fresh process. */
+struct sample {
+    double startup_s, build_s, data_s, prepare_s, boost_s;
+    double user_s, system_s; /* over prepare and boost, as are the shares below */
+    double early_round_s, late_round_s;
+    double peak_memory_bytes, training_memory_bytes;
+    double throttled_share; /* of the cgroup's periods */
+    double other_load_cpus; /* other processes and the hypervisor, on the CPUs that we may use */
+};
+
+struct phase_time {
+    const char *name;
+    double seconds;
+};
+
+/* A further training, never timed, that is watched closely. */
+struct profile {
+    double prepare_s, boost_s;
+    LIST(struct phase_time) phases;
+    double histogram_cells;
+    double cpus_used;
+    double gpu_busy_share, gpu_memory_bytes, gpu_clock_mhz, gpu_max_clock_mhz;
+    const char *gpu_throttling;
+    const char *gpu_unknown; /* why there are no GPU readings */
+};
+
+struct bench_case {
+    const char *id;
+    struct case_spec spec;
+    struct status status;
+    struct description used;
+    double loss;
+    LIST(struct sample) samples;
+    struct profile profile;
+};
+
+/* Names what was asked for, and never a driver or a version: those are what changes. */
+const char *case_id(const struct case_spec *spec);
+
+/* "100k x 28, 100 trees, depth 6", with the bins and the objective where they are unusual. */
+const char *case_shape(const struct case_spec *spec);
+
+/* "reference on cpu" */
+const char *case_runner(const struct case_spec *spec);
+
+bool case_is_reference(const struct case_spec *spec);
+bool case_is_on_cpu(const struct case_spec *spec);
+
+/* False for the reference on an OpenCL device, where threads only bin the table. */
+bool case_uses_threads(const struct case_spec *spec);
+
+/* Whether two cases train on the same table with the same parameters. */
+bool case_same_task(const struct case_spec *a, const struct case_spec *b);
+
+/* Whether two cases use the same engine in the same way, on whatever device. */
+bool case_same_engine(const struct case_spec *a, const struct case_spec *b);
+bool case_same_runner(const struct case_spec *a, const struct case_spec *b);

@@ -1,0 +1,49 @@
+#include "reports/result/schema.h"
+#include "reports/result/text.h"
+
+#include <math.h>
+
+void result_init(struct result *result)
+{
+    record_init(&result_record, result);
+    result->schema = RESULT_SCHEMA;
+}
+
+void result_free(struct result *result)
+{
+    record_free(&result_record, result);
+}
+
+const struct device *result_device(const struct result *result, const char *id)
+{
+    LIST_EACH (device, &result->devices)
+        if (text_equal(device->id, id))
+            return device;
+    return NULL;
+}
+
+bool result_is_gpu(const struct result *result, const char *device_id)
+{
+    const struct device *device = result_device(result, device_id);
+    return device ? text_equal(device->type, "gpu") : text_starts_with(device_id, "cuda");
+}
+
+const char *device_pci_address(const struct device *device)
+{
+    const fact_list *facts = &device->facts;
+    const char *address =
+        text_or(fact_text(facts, "pci_address"), fact_text(facts, "topology_amd"));
+    double bus = fact_number(facts, "pci_bus_id_nv");
+    double slot = fact_number(facts, "pci_slot_id_nv");
+    if (address || !(bus >= 0 && bus < 256 && slot >= 0 && slot < 256))
+        return address;
+    unsigned domain = (unsigned)fmin(fmax(fact_number(facts, "pci_domain_id_nv"), 0), 0xFFFF);
+    return text_format("%04x:%02x:%02x.%x", domain, (unsigned)bus, (unsigned)slot >> 3,
+                       (unsigned)slot & 7);
+}
+
+bool device_shares_host_memory(const struct device *device)
+{
+    return text_equal(device->type, "cpu") ||
+           text_equal(fact_text(&device->facts, "host_unified_memory"), "yes");
+}

@@ -1,0 +1,61 @@
+/* The result document. Workers reply with a part of one. An unknown number is NaN. */
+#pragma once
+
+#include "reports/result/fact.h"
+#include "reports/result/finding.h"
+#include "reports/result/leak.h"
+
+enum { RESULT_SCHEMA = 1 };
+
+struct platform {
+    const char *name;
+    fact_list facts;
+};
+
+struct device {
+    const char *id, *name, *type, *platform, *driver_version;
+    double compute_units, max_allocation_bytes, global_memory_bytes;
+    fact_list facts;
+};
+
+/* What was made of a user's table. */
+struct data_summary {
+    const char *file, *hash, *target, *objective;
+    size_t training_rows, held_out_rows, columns;
+    const char *remarks; /* a line for each thing converted or left out */
+};
+
+/* One thing that the timings say. */
+struct explanation {
+    const char *topic, *text;
+};
+
+struct result {
+    unsigned schema;
+    const char *version, *build_id;
+    unsigned workload_version;
+    const char *command, *started;
+    double duration_s;
+    bool partial;
+    bool unanswered; /* something that was asked for could not be measured */
+    fact_list environment;
+    LIST(struct platform) platforms;
+    LIST(struct device) devices;
+    struct data_summary data;
+    LIST(struct bench_case) cases;
+    LIST(struct leak) leaks;
+    LIST(struct explanation) explanations;
+    finding_list findings;
+};
+
+void result_init(struct result *result);
+void result_free(struct result *result);
+
+const struct device *result_device(const struct result *result, const char *id);
+
+/* Whether the id names a real GPU, through OpenCL or CUDA. */
+bool result_is_gpu(const struct result *result, const char *device_id);
+
+/* Such as 0000:01:00.0, from whichever extension gives it; or NULL. */
+const char *device_pci_address(const struct device *device);
+bool device_shares_host_memory(const struct device *device);

@@ -1,0 +1,228 @@
+/* Keys are a contract: add rows freely, but never rename or remove one. */
+#include "reports/result/schema.h"
+
+const char *const objective_names[] = {"regression", "binary", NULL};
+const char *const outcome_names[] = {"ok",      "skipped",   "wrong", "error",
+                                     "crashed", "timed_out", NULL};
+const char *const verdict_names[] = {"clean", "plateau", "retained", "inconclusive", "leak", NULL};
+const char *const severity_names[] = {"note", "warning", "fault", NULL};
+
+#define OWNER struct fact
+static const struct field fact_fields[] = {
+    FIELD(key, TEXT),
+    FIELD_AS("value", number, NUMBER),
+    FIELD_AS("value", text, TEXT),
+    FIELD(unit, TEXT),
+    FIELD(unknown, TEXT),
+};
+static const struct record fact_record = RECORD_OF(fact_fields);
+#undef OWNER
+
+#define OWNER struct platform
+static const struct field platform_fields[] = {FIELD(name, TEXT),
+                                               NESTED_FIELD(facts, RECORDS, fact_record)};
+static const struct record platform_record = RECORD_OF(platform_fields);
+#undef OWNER
+
+#define OWNER struct device
+static const struct field device_fields[] = {
+    FIELD(id, TEXT),
+    FIELD(name, TEXT),
+    FIELD(type, TEXT),
+    FIELD(platform, TEXT),
+    FIELD(driver_version, TEXT),
+    FIELD(compute_units, NUMBER),
+    FIELD(max_allocation_bytes, NUMBER),
+    FIELD(global_memory_bytes, NUMBER),
+    NESTED_FIELD(facts, RECORDS, fact_record),
+};
+const struct record device_record = RECORD_OF(device_fields);
+#undef OWNER
+
+#define OWNER struct training
+static const struct field training_fields[] = {
+    FIELD(trees, UNSIGNED), FIELD(depth, UNSIGNED),
+    FIELD(bins, UNSIGNED),  ENUM_FIELD(objective, objective_names),
+    FIELD(seed, UNSIGNED),  FIELD(rate, NUMBER),
+    FIELD(l2, NUMBER),      FIELD(min_child_weight, NUMBER),
+};
+static const struct record training_record = RECORD_OF(training_fields);
+#undef OWNER
+
+#define OWNER struct case_spec
+static const struct field case_spec_fields[] = {
+    FIELD(engine, TEXT),
+    FIELD(library, TEXT),
+    FIELD(library_number, UNSIGNED),
+    FIELD(parameters, TEXT),
+    FIELD(device, TEXT),
+    FIELD(instruction_set, TEXT),
+    FIELD(threads, UNSIGNED),
+    FIELD(rows, SIZE),
+    FIELD(columns, SIZE),
+    FLAT_FIELD(training, training_record),
+    FIELD(data_hash, TEXT),
+    FIELD(constant_labels, BOOL),
+};
+const struct record case_spec_record = RECORD_OF(case_spec_fields);
+#undef OWNER
+
+#define OWNER struct status
+static const struct field status_fields[] = {
+    ENUM_FIELD(outcome, outcome_names),
+    FIELD(reason, TEXT),
+    FIELD(phase, TEXT),
+    FIELD(log, TEXT),
+};
+static const struct record status_record = RECORD_OF(status_fields);
+#undef OWNER
+
+#define OWNER struct description
+static const struct field description_fields[] = {
+    FIELD(model_hash, TEXT),
+    FIELD_AS("device_used", device, TEXT),
+    FIELD_AS("threads_used", threads, NUMBER),
+    FIELD_AS("engine_version", version, TEXT),
+    FIELD_AS("library_used", library, TEXT),
+    FIELD(complaint, TEXT),
+    FIELD_AS("trees_grown", trees, NUMBER),
+    FIELD(leaves_per_tree, NUMBER),
+    FIELD_AS("depth_reached", depth, NUMBER),
+};
+const struct record description_record = RECORD_OF(description_fields);
+#undef OWNER
+
+#define OWNER struct sample
+static const struct field sample_fields[] = {
+    FIELD(startup_s, NUMBER),
+    FIELD(build_s, NUMBER),
+    FIELD(data_s, NUMBER),
+    FIELD(prepare_s, NUMBER),
+    FIELD(boost_s, NUMBER),
+    FIELD(user_s, NUMBER),
+    FIELD(system_s, NUMBER),
+    FIELD(early_round_s, NUMBER),
+    FIELD(late_round_s, NUMBER),
+    FIELD(peak_memory_bytes, NUMBER),
+    FIELD(training_memory_bytes, NUMBER),
+    FIELD(throttled_share, NUMBER),
+    FIELD(other_load_cpus, NUMBER),
+};
+const struct record sample_record = RECORD_OF(sample_fields);
+#undef OWNER
+
+#define OWNER struct phase_time
+static const struct field phase_fields[] = {FIELD(name, TEXT), FIELD(seconds, NUMBER)};
+static const struct record phase_record = RECORD_OF(phase_fields);
+#undef OWNER
+
+#define OWNER struct profile
+static const struct field profile_fields[] = {
+    FIELD(prepare_s, NUMBER),
+    FIELD(boost_s, NUMBER),
+    NESTED_FIELD(phases, RECORDS, phase_record),
+    FIELD(histogram_cells, NUMBER),
+    FIELD(cpus_used, NUMBER),
+    FIELD(gpu_busy_share, NUMBER),
+    FIELD(gpu_memory_bytes, NUMBER),
+    FIELD(gpu_clock_mhz, NUMBER),
+    FIELD(gpu_max_clock_mhz, NUMBER),
+    FIELD(gpu_throttling, TEXT),
+    FIELD(gpu_unknown, TEXT),
+};
+static const struct record profile_record = RECORD_OF(profile_fields);
+#undef OWNER
+
+#define OWNER struct bench_case
+static const struct field case_fields[] = {
+    FIELD(id, TEXT),
+    FLAT_FIELD(spec, case_spec_record),
+    FLAT_FIELD(status, status_record),
+    FLAT_FIELD(used, description_record),
+    FIELD(loss, NUMBER),
+    NESTED_FIELD(samples, RECORDS, sample_record),
+    NESTED_FIELD(profile, RECORD, profile_record),
+};
+const struct record case_record = RECORD_OF(case_fields);
+#undef OWNER
+
+#define OWNER struct growth
+static const struct field growth_fields[] = {
+    ENUM_FIELD(verdict, verdict_names), FIELD(per_cycle, NUMBER),
+    FIELD(per_cycle_low, NUMBER),       FIELD(per_cycle_high, NUMBER),
+    FIELD(detection_floor, NUMBER),     FIELD(warmup_cycles, NUMBER),
+};
+static const struct record growth_record = RECORD_OF(growth_fields);
+#undef OWNER
+
+#define OWNER struct resource
+static const struct field resource_fields[] = {
+    FIELD(name, TEXT),       FIELD(unit, TEXT),
+    FIELD(unknown, TEXT),    FLAT_FIELD(growth, growth_record),
+    FIELD(samples, NUMBERS),
+};
+const struct record resource_record = RECORD_OF(resource_fields);
+#undef OWNER
+
+#define OWNER struct leak
+static const struct field leak_fields[] = {
+    FIELD(id, TEXT),
+    FLAT_FIELD(spec, case_spec_record),
+    FLAT_FIELD(status, status_record),
+    ENUM_FIELD(verdict, verdict_names),
+    FIELD(resource, TEXT),
+    FIELD(bytes_per_cycle, NUMBER),
+    FIELD(detection_floor_bytes, NUMBER),
+    FIELD(cycles, SIZE),
+    FIELD(cycles_per_sample, SIZE),
+    NESTED_FIELD(resources, RECORDS, resource_record),
+};
+const struct record leak_record = RECORD_OF(leak_fields);
+#undef OWNER
+
+#define OWNER struct finding
+static const struct field finding_fields[] = {
+    FIELD(id, TEXT),
+    ENUM_FIELD(severity, severity_names),
+    FIELD(message, TEXT),
+    FIELD(advice, TEXT),
+};
+static const struct record finding_record = RECORD_OF(finding_fields);
+#undef OWNER
+
+#define OWNER struct explanation
+static const struct field explanation_fields[] = {FIELD(topic, TEXT), FIELD(text, TEXT)};
+static const struct record explanation_record = RECORD_OF(explanation_fields);
+#undef OWNER
+
+#define OWNER struct data_summary
+static const struct field data_fields[] = {
+    FIELD(file, TEXT),      FIELD(hash, TEXT),          FIELD(target, TEXT),
+    FIELD(objective, TEXT), FIELD(training_rows, SIZE), FIELD(held_out_rows, SIZE),
+    FIELD(columns, SIZE),   FIELD(remarks, TEXT),
+};
+static const struct record data_record = RECORD_OF(data_fields);
+#undef OWNER
+
+#define OWNER struct result
+static const struct field result_fields[] = {
+    FIELD(schema, UNSIGNED),
+    FIELD(version, TEXT),
+    FIELD(build_id, TEXT),
+    FIELD(workload_version, UNSIGNED),
+    FIELD(command, TEXT),
+    FIELD(started, TEXT),
+    FIELD(duration_s, NUMBER),
+    FIELD(partial, BOOL),
+    FIELD(unanswered, BOOL),
+    NESTED_FIELD(findings, RECORDS, finding_record),
+    NESTED_FIELD(explanations, RECORDS, explanation_record),
+    NESTED_FIELD(environment, RECORDS, fact_record),
+    NESTED_FIELD(platforms, RECORDS, platform_record),
+    NESTED_FIELD(devices, RECORDS, device_record),
+    NESTED_FIELD(data, RECORD, data_record),
+    NESTED_FIELD(cases, RECORDS, case_record),
+    NESTED_FIELD(leaks, RECORDS, leak_record),
+};
+const struct record result_record = RECORD_OF(result_fields);
+#undef OWNER

@@ -1,0 +1,12 @@
+/* The JSON form of the result's types. docs/results.md describes it. */
+#pragma once
+
+#include "reports/result/record.h"
+#include "reports/result/result.h"
+
+extern const struct record result_record, device_record, case_spec_record, case_record,
+    sample_record, description_record, leak_record, resource_record;
+
+/* Indexed by their enums, and ending with NULL. */
+extern const char *const objective_names[], *const outcome_names[], *const verdict_names[],
+                                                                        *const severity_names[];

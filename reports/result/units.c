@@ -1,0 +1,71 @@
+#include "reports/result/units.h"
+
+#include "reports/result/list.h"
+#include "reports/result/text.h"
+
+#include <math.h>
+
+const char *show_number(double number)
+{
+    if (isnan(number))
+        return "-";
+    double size = fabs(number);
+    if (size >= 99.95 || number == rint(number))
+        return text_format("%.0f", number + 0.0);
+    return text_format("%#.3g", number);
+}
+
+const char *show_count(double count)
+{
+    if (count >= 1e6 && fmod(count, 1e6) == 0)
+        return text_format("%.0fM", count / 1e6);
+    if (count >= 1e4 && fmod(count, 1e3) == 0)
+        return text_format("%.0fk", count / 1e3);
+    return show_number(count);
+}
+
+static const char *in_steps(double number, double step, const char *const *units, size_t count)
+{
+    size_t at = 0;
+    for (; fabs(number) >= 999.5 && at + 1 < count; at++)
+        number /= step;
+    return isnan(number) ? "-" : text_format("%s %s", show_number(number), units[at]);
+}
+
+const char *show_seconds(double seconds)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    return seconds == 0 ? "0 s" : in_steps(seconds * 1e9, 1000, units, COUNT_OF(units));
+}
+
+const char *show_bytes(double bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
+    return in_steps(bytes, 1024, units, COUNT_OF(units));
+}
+
+const char *show_share(double share)
+{
+    return isnan(share) ? "-" : text_format("%.0f%%", 100 * share);
+}
+
+const char *show_quantity(double number, const char *unit)
+{
+    if (text_equal(unit, "bytes"))
+        return show_bytes(number);
+    if (text_equal(unit, "s"))
+        return show_seconds(number);
+    if (text_is_empty(unit) || isnan(number))
+        return show_number(number);
+    if (text_equal(unit, "B/s") || text_equal(unit, "FLOP/s") || text_equal(unit, "op/s")) {
+        const char *units[] = {unit, text_format("k%s", unit), text_format("M%s", unit),
+                               text_format("G%s", unit), text_format("T%s", unit)};
+        return in_steps(number, 1000, units, COUNT_OF(units));
+    }
+    return text_format("%s %s", show_number(number), unit);
+}
+
+const char *show_plural(double count, const char *noun)
+{
+    return text_format("%s %s%s", show_count(count), noun, count == 1 ? "" : "s");
+}
