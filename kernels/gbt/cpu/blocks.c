@@ -1,0 +1,108 @@
+/* The work that stays inside a block of rows: partitions, score updates and gradients. */
+#include "kernels/gbt/cpu/state.h"
+
+#include "probes/counters/clock.h"
+#include "reports/result/list.h"
+
+static const uint8_t *column_of(const struct gbt_cpu *trainer, unsigned split, size_t first_row)
+{
+    return trainer->bins.by_column + gbt_split_column(split) * trainer->bins.rows + first_row;
+}
+
+static void partition_block(void *context, size_t block, unsigned thread)
+{
+    const struct gbt_cpu *trainer = context;
+    size_t first_row = block * trainer->block_rows;
+    for (size_t i = 0; i < trainer->pair_count; i++) {
+        const struct pair *pair = &trainer->pairs[i];
+        struct span *left = gbt_cpu_span(trainer, block, pair->path);
+        size_t count = trainer->loops->partition(trainer->order + first_row + left->begin,
+                                                 (size_t)(left->end - left->begin),
+                                                 column_of(trainer, pair->split, first_row),
+                                                 pair->split, trainer->scratch[thread].spare);
+        uint16_t middle = (uint16_t)(left->begin + count);
+        *gbt_cpu_span(trainer, block, gbt_cpu_child(trainer, pair, 1)) =
+            (struct span){middle, left->end};
+        left->end = middle;
+    }
+}
+
+static void choose_counted_child(const struct gbt_cpu *trainer, struct pair *pair)
+{
+    size_t rows[2] = {0, 0};
+    for (unsigned side = 0; side < 2; side++)
+        for (size_t block = 0; block < trainer->blocks; block++) {
+            const struct span *span =
+                gbt_cpu_span(trainer, block, gbt_cpu_child(trainer, pair, side));
+            rows[side] += (size_t)(span->end - span->begin);
+        }
+    pair->counted = rows[1] < rows[0];
+    pair->counted_rows = rows[pair->counted];
+}
+
+void gbt_cpu_partition(struct gbt_cpu *trainer)
+{
+    double start = trainer->profile ? clock_seconds() : 0;
+    pool_run(trainer->pool, trainer->blocks, partition_block, trainer);
+    for (size_t i = 0; i < trainer->pair_count; i++)
+        choose_counted_child(trainer, &trainer->pairs[i]);
+    if (trainer->profile)
+        trainer->profile->seconds[GBT_PHASE_PARTITION] += clock_seconds() - start;
+}
+
+static void add_ending(const struct gbt_cpu *trainer, size_t block, struct ending ending)
+{
+    size_t first_row = block * trainer->block_rows;
+    struct span span = *gbt_cpu_span(trainer, block, ending.path);
+    const uint16_t *order = trainer->order + first_row;
+    float *scores = trainer->scores + first_row;
+    if (!ending.split) {
+        for (size_t i = span.begin; i < span.end; i++)
+            scores[order[i]] += ending.values[0];
+        return;
+    }
+    const uint8_t *column = column_of(trainer, ending.split, first_row);
+    for (size_t i = span.begin; i < span.end; i++)
+        scores[order[i]] += ending.values[gbt_goes_right(ending.split, column[order[i]])];
+}
+
+static void advance_block(void *context, size_t block, unsigned thread)
+{
+    const struct gbt_cpu *trainer = context;
+    const struct gbt_model *model = trainer->model;
+    for (size_t i = 0; i < trainer->ending_count; i++)
+        add_ending(trainer, block, trainer->endings[i]);
+
+    size_t first_row = block * trainer->block_rows;
+    uint16_t rows = (uint16_t)MIN_OF(trainer->block_rows, trainer->bins.rows - first_row);
+    struct gbt_gradient_job job = {
+        .scores = trainer->scores + first_row,
+        .targets = trainer->targets + first_row,
+        .gradients = trainer->gradients + first_row,
+        .count = rows,
+        .first_salted_row = gbt_tree_salt(model->rules.seed, model->grown) + (unsigned)first_row,
+        .scale = trainer->scale,
+    };
+    trainer->scratch[thread].magnitude += trainer->loops->gradients(&model->rules, &job);
+
+    uint16_t *order = trainer->order + first_row;
+    for (uint16_t i = 0; i < rows; i++)
+        order[i] = i;
+    *gbt_cpu_span(trainer, block, 0) = (struct span){0, rows};
+}
+
+void gbt_cpu_advance(struct gbt_cpu *trainer)
+{
+    double start = trainer->profile ? clock_seconds() : 0;
+    unsigned magnitude = 0;
+    for (unsigned thread = 0; thread < pool_threads(trainer->pool); thread++) {
+        magnitude += trainer->scratch[thread].magnitude;
+        trainer->scratch[thread].magnitude = 0;
+    }
+    const struct gbt_model *model = trainer->model;
+    trainer->scale =
+        model->grown ? gbt_next_scale(model->rules, trainer->scale, magnitude) : model->first_scale;
+    pool_run(trainer->pool, trainer->blocks, advance_block, trainer);
+    if (trainer->profile)
+        trainer->profile->seconds[GBT_PHASE_GRADIENTS] += clock_seconds() - start;
+}

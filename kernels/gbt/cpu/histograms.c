@@ -1,0 +1,173 @@
+/* One level's histograms and split search. Histograms are kept as running sums over the bins, so
+ * the sibling that comes from subtraction needs no prefix sum of its own. */
+#include "kernels/gbt/cpu/state.h"
+
+#include "probes/counters/clock.h"
+#include "reports/result/list.h"
+
+static void fill_from_blocks(const struct gbt_cpu *trainer, const struct piece *piece,
+                             const struct gbt_fill *fill, uint32_t *list)
+{
+    const struct pair *pair = &trainer->pairs[piece->pair];
+    unsigned path = gbt_cpu_child(trainer, pair, pair->counted);
+    size_t listed = 0;
+    for (size_t block = piece->first_block; block < piece->end_block; block++) {
+        struct span span = *gbt_cpu_span(trainer, block, path);
+        uint32_t first_row = (uint32_t)(block * trainer->block_rows);
+        const uint16_t *order = trainer->order + first_row;
+        for (size_t at = span.begin; at < span.end;) {
+            size_t taken = MIN_OF(span.end - at, GBT_LIST_ROWS - listed);
+            for (size_t i = 0; i < taken; i++)
+                list[listed + i] = first_row + order[at + i];
+            at += taken;
+            listed += taken;
+            if (listed == GBT_LIST_ROWS) {
+                gbt_fill_listed(fill, list, listed);
+                listed = 0;
+            }
+        }
+    }
+    gbt_fill_listed(fill, list, listed);
+}
+
+static void fill_counts(const struct gbt_cpu *trainer, const struct piece *piece,
+                        struct gbt_counts *counts, struct scratch *scratch)
+{
+    const struct gbt_bins *bins = &trainer->bins;
+    size_t group = piece->first_column / GBT_GROUP_COLUMNS;
+    struct gbt_fill fill = {
+        .counts = counts,
+        .bins = bins->by_row + group * bins->rows * GBT_GROUP_COLUMNS +
+                piece->first_column % GBT_GROUP_COLUMNS,
+        .columns = piece->columns,
+        .gradients = trainer->gradients,
+    };
+    if (trainer->level > 0)
+        fill_from_blocks(trainer, piece, &fill, scratch->list);
+    else
+        gbt_fill_range(&fill, piece->first_block * trainer->block_rows,
+                       MIN_OF(piece->end_block * trainer->block_rows, bins->rows));
+}
+
+static gbt_packed *kept_sums(const struct gbt_cpu *trainer, unsigned path, unsigned column)
+{
+    return trainer->sums + (path * trainer->bins.columns + column) * trainer->bins.slots;
+}
+
+/* Turns one column's counts into both children's sums, searches them, and clears the counts. */
+static void search_column(const struct gbt_cpu *trainer, struct piece *piece, unsigned number,
+                          gbt_packed *counts)
+{
+    const struct gbt_loops *loops = trainer->loops;
+    const struct pair *pair = &trainer->pairs[piece->pair];
+    unsigned slots = gbt_slots_for(trainer->model->edges[number].bins);
+    bool has_next_level = trainer->level + 1 < trainer->model->training.depth;
+    unsigned other = 1 - pair->counted;
+    alignas(64) gbt_packed passing[2][GBT_BIN_SLOTS];
+    gbt_packed *sums[2] = {passing[0], passing[1]};
+    /* A left child's place is its parent's, which must last until the subtraction. */
+    if (has_next_level && pair->can_split[1])
+        sums[1] = kept_sums(trainer, gbt_cpu_child(trainer, pair, 1), number);
+    gbt_packed *parent = kept_sums(trainer, pair->path, number);
+    if (has_next_level && other == 0)
+        sums[0] = parent;
+
+    loops->accumulate(counts, sums[pair->counted], slots);
+    if (pair->can_split[other])
+        loops->subtract(parent, sums[pair->counted], sums[other], slots);
+    if (has_next_level && pair->can_split[0] && sums[0] != parent)
+        memcpy(parent, sums[0], slots * sizeof *parent);
+    for (unsigned side = 0; side < 2; side++)
+        if (pair->can_split[side])
+            loops->search(&trainer->model->rules, (struct gbt_column){sums[side], slots, number},
+                          &piece->best[side]);
+    if (trainer->level == 0)
+        piece->best[0].total = gbt_unpack(sums[0][slots - 1]); /* in case the root is a leaf */
+}
+
+static double profile_clock(const struct gbt_cpu *trainer)
+{
+    return trainer->profile ? clock_seconds() : 0;
+}
+
+static void run_fill(void *context, size_t task, unsigned thread)
+{
+    const struct gbt_cpu *trainer = context;
+    struct piece *piece = &trainer->fills[task];
+    struct scratch *scratch = &trainer->scratch[thread];
+    double start = profile_clock(trainer);
+    struct gbt_counts *counts = &scratch->counts;
+    if (piece->partials) {
+        counts = &trainer->partials[piece->first_partial];
+        memset(counts, 0, piece->columns * sizeof counts->columns[0]);
+    }
+    fill_counts(trainer, piece, counts, scratch);
+    double filled = profile_clock(trainer);
+    for (unsigned i = 0; !piece->partials && i < piece->columns; i++)
+        search_column(trainer, piece, piece->first_column + i, counts->columns[i]);
+    scratch->fill_seconds += filled - start;
+    scratch->search_seconds += profile_clock(trainer) - filled;
+}
+
+static void run_merge(void *context, size_t task, unsigned thread)
+{
+    const struct gbt_cpu *trainer = context;
+    struct piece *piece = &trainer->merges[task];
+    struct scratch *scratch = &trainer->scratch[thread];
+    double start = profile_clock(trainer);
+    gbt_packed *restrict counts = scratch->counts.columns[0];
+    size_t slots = trainer->bins.slots;
+    for (unsigned i = 0; i < piece->columns; i++) {
+        unsigned number = piece->first_column + i;
+        for (unsigned part = 0; part < piece->partials; part++) {
+            const gbt_packed *restrict partial =
+                trainer->partials[piece->first_partial + part].columns[number % GBT_GROUP_COLUMNS];
+            for (size_t bin = 0; bin < slots; bin++)
+                counts[bin] += partial[bin];
+        }
+        search_column(trainer, piece, number, counts);
+    }
+    scratch->search_seconds += profile_clock(trainer) - start;
+}
+
+static void collect_best(struct gbt_cpu *trainer, const struct piece *pieces, size_t count)
+{
+    for (const struct piece *piece = pieces; piece < pieces + count; piece++)
+        for (unsigned side = 0; side < 2; side++) {
+            const struct gbt_candidate *found = &piece->best[side];
+            struct gbt_candidate *best = &trainer->pairs[piece->pair].best[side];
+            if (gbt_is_better(found->merit, found->split, best->merit, best->split))
+                *best = *found;
+        }
+}
+
+/* Filling and searching alternate within a task, so the wall time is shared out between them. */
+static void record_profile(struct gbt_cpu *trainer, double seconds)
+{
+    double fill = 0;
+    double search = 0;
+    for (unsigned thread = 0; thread < pool_threads(trainer->pool); thread++) {
+        struct scratch *scratch = &trainer->scratch[thread];
+        fill += scratch->fill_seconds;
+        search += scratch->search_seconds;
+        scratch->fill_seconds = scratch->search_seconds = 0;
+    }
+    double fill_share = fill > 0 ? fill / (fill + search) : 0;
+    trainer->profile->seconds[GBT_PHASE_HISTOGRAMS] += seconds * fill_share;
+    trainer->profile->seconds[GBT_PHASE_SEARCH] += seconds * (1 - fill_share);
+    for (size_t pair = 0; pair < trainer->pair_count; pair++)
+        trainer->profile->cells +=
+            (double)(trainer->pairs[pair].counted_rows * trainer->bins.columns);
+}
+
+void gbt_cpu_search_level(struct gbt_cpu *trainer)
+{
+    double start = profile_clock(trainer);
+    gbt_cpu_schedule(trainer);
+    pool_run(trainer->pool, trainer->fill_count, run_fill, trainer);
+    pool_run(trainer->pool, trainer->merge_count, run_merge, trainer);
+    collect_best(trainer, trainer->merges, trainer->merge_count);
+    collect_best(trainer, trainer->fills, trainer->fill_count);
+    if (trainer->profile)
+        record_profile(trainer, clock_seconds() - start);
+}

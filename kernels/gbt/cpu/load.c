@@ -1,0 +1,107 @@
+/* The CPU trainer's memory. */
+#include "kernels/gbt/cpu/state.h"
+
+#include "kernels/parallel/pages.h"
+#include "probes/counters/clock.h"
+#include "reports/result/list.h"
+
+#include <stdlib.h>
+
+enum { MIN_BLOCK_ROWS = 2048, BLOCKS_PER_THREAD = 2, LINE_BYTES = 64 };
+
+/* The last level's sums are never kept. */
+static size_t kept_nodes(unsigned depth)
+{
+    return depth > 2 ? (size_t)1 << (depth - 2) : 1;
+}
+
+static void cut_into_blocks(struct gbt_cpu *trainer)
+{
+    size_t rows = trainer->bins.rows;
+    size_t threads = pool_threads(trainer->pool);
+    size_t blocks = ROUND_UP(CEIL_DIV(rows, GBT_MAX_BLOCK_ROWS), threads * BLOCKS_PER_THREAD);
+    trainer->block_rows = MAX_OF(ROUND_UP(CEIL_DIV(rows, blocks), LINE_BYTES), MIN_BLOCK_ROWS);
+    trainer->blocks = CEIL_DIV(rows, trainer->block_rows);
+    trainer->block_spans = MAX_OF(trainer->model->paths / 2, LINE_BYTES / sizeof(struct span));
+}
+
+static bool allocate_arrays(struct gbt_cpu *trainer, struct error *error)
+{
+    const struct gbt_bins *bins = &trainer->bins;
+    unsigned threads = pool_threads(trainer->pool);
+    size_t nodes = kept_nodes(trainer->model->training.depth);
+    size_t pieces = gbt_cpu_max_pieces(nodes, bins->groups, threads);
+    trainer->scores = pages_allocate(bins->rows, sizeof *trainer->scores, error);
+    trainer->targets = pages_allocate(bins->rows, sizeof *trainer->targets, error);
+    trainer->gradients = pages_allocate(bins->rows, sizeof *trainer->gradients, error);
+    trainer->order = pages_allocate(bins->rows, sizeof *trainer->order, error);
+    trainer->spans =
+        pages_allocate(trainer->blocks * trainer->block_spans, sizeof(struct span), error);
+    trainer->pairs = pages_allocate(nodes, sizeof *trainer->pairs, error);
+    trainer->next_pairs = pages_allocate(nodes, sizeof *trainer->pairs, error);
+    trainer->endings = pages_allocate(2 * nodes, sizeof *trainer->endings, error);
+    trainer->sums = pages_allocate(nodes * bins->columns * bins->slots, sizeof(gbt_packed), error);
+    trainer->partials =
+        pages_allocate(gbt_cpu_max_partials(threads), sizeof(struct gbt_counts), error);
+    trainer->fills = pages_allocate(pieces, sizeof *trainer->fills, error);
+    trainer->merges = pages_allocate(pieces, sizeof *trainer->merges, error);
+    trainer->scratch = pages_allocate(threads, sizeof *trainer->scratch, error);
+    return error->kind == ERROR_NONE;
+}
+
+static bool prepare(struct gbt_cpu *trainer, const struct table *table,
+                    const struct training *training, struct error *error)
+{
+    struct gbt_model *model = trainer->model;
+    if (!gbt_model_start(model, table, training, trainer->pool, error) ||
+        !gbt_bins_make(&trainer->bins, table, model->edges, GBT_ROWS_AND_COLUMNS, trainer->pool,
+                       error))
+        return false;
+    cut_into_blocks(trainer);
+    if (!allocate_arrays(trainer, error))
+        return false;
+    gbt_model_scale_targets(model, table, trainer->targets, trainer->pool);
+    return true;
+}
+
+struct gbt_cpu *gbt_cpu_load(struct gbt_model *model, const struct table *table,
+                             const struct training *training, const struct gbt_loops *loops,
+                             struct pool *pool, struct gbt_profile *profile, struct error *error)
+{
+    double start = clock_seconds();
+    struct gbt_cpu *trainer = allocate(1, sizeof *trainer, error);
+    if (!trainer)
+        return NULL;
+    *trainer = (struct gbt_cpu){.model = model, .loops = loops, .pool = pool, .profile = profile};
+    if (!prepare(trainer, table, training, error)) {
+        gbt_cpu_free(trainer);
+        return NULL;
+    }
+    if (profile)
+        profile->seconds[GBT_PHASE_BINNING] += clock_seconds() - start;
+    return trainer;
+}
+
+void gbt_cpu_free(struct gbt_cpu *trainer)
+{
+    if (!trainer)
+        return;
+    void *arrays[] = {trainer->scores, trainer->targets,  trainer->gradients,  trainer->order,
+                      trainer->spans,  trainer->pairs,    trainer->next_pairs, trainer->endings,
+                      trainer->sums,   trainer->partials, trainer->fills,      trainer->merges,
+                      trainer->scratch};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+        pages_free(arrays[i]);
+    gbt_bins_free(&trainer->bins);
+    free(trainer);
+}
+
+double gbt_cpu_bytes(size_t rows, size_t columns, const struct training *training, unsigned threads)
+{
+    size_t row_bytes = ROUND_UP(columns, GBT_GROUP_COLUMNS) + columns + 2 * sizeof(float) +
+                       sizeof(gbt_packed) + sizeof(uint16_t) + 1;
+    size_t sums = kept_nodes(training->depth) * columns * gbt_slots_for(training->bins);
+    return (double)(rows * row_bytes + sums * sizeof(gbt_packed) +
+                    threads * sizeof(struct scratch) +
+                    gbt_cpu_max_partials(threads) * sizeof(struct gbt_counts));
+}

@@ -1,0 +1,67 @@
+/* The inner loops that gain from wide vectors, once for each instruction set. */
+#pragma once
+
+#include "kernels/gbt/arithmetic.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Both sums in one word, so that a histogram takes one add a cell. The hessian is never negative
+ * and never overflows, so nothing carries into the gradient above it. */
+typedef uint64_t gbt_packed;
+
+GBT_INLINE gbt_packed gbt_pack(struct gbt_sums sums)
+{
+    return (gbt_packed)(unsigned)sums.gradient << 32 | (unsigned)sums.hessian;
+}
+
+GBT_INLINE struct gbt_sums gbt_unpack(gbt_packed packed)
+{
+    return (struct gbt_sums){(int)(packed >> 32), (int)packed};
+}
+
+/* Consecutive rows that need gradients. */
+struct gbt_gradient_job {
+    const float *scores, *targets;
+    gbt_packed *gradients;
+    unsigned count;
+    unsigned first_salted_row; /* the first row's number plus the tree's salt */
+    float scale;
+};
+
+/* A column's running sums over its bins. */
+struct gbt_column {
+    const gbt_packed *sums;
+    unsigned slots;
+    unsigned number;
+};
+
+struct gbt_loops {
+    const char *name;
+    bool (*supported)(void);
+
+    /* Returns the sum of the gradients' sizes. */
+    unsigned (*gradients)(const struct gbt_rules *rules, const struct gbt_gradient_job *job);
+
+    /* Writes the running sums of `counts`, and clears `counts`. */
+    void (*accumulate)(gbt_packed *counts, gbt_packed *sums, unsigned slots);
+
+    /* `rest` may be `whole`. */
+    void (*subtract)(const gbt_packed *whole, const gbt_packed *part, gbt_packed *rest,
+                     unsigned slots);
+
+    /* Replaces `best` if the column has a better split. Columns must come in rising order. */
+    void (*search)(const struct gbt_rules *rules, struct gbt_column column,
+                   struct gbt_candidate *best);
+
+    /* Moves the rows that go left to the front, in order, and returns their number. `spare` has
+     * room for count + 32 rows. */
+    size_t (*partition)(uint16_t *rows, size_t count, const uint8_t *column, unsigned split,
+                        uint16_t *spare);
+};
+
+/* Widest first, ending with the portable loops and then NULL. */
+extern const struct gbt_loops *const gbt_all_loops[];
+
+/* The named loops, or the widest for "". NULL if this CPU cannot run them. */
+const struct gbt_loops *gbt_find_loops(const char *name);

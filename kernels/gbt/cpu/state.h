@@ -1,0 +1,106 @@
+/* What the parts of the CPU trainer share.
+ *
+ * Rows are cut into blocks, and each block keeps its own rows sorted by node. So partitions, score
+ * updates and gradients stay inside one cache-sized block and need nothing from other threads.
+ * Histograms go node by node through all blocks, so that the counts stay in the L1 cache. */
+#pragma once
+
+#include "kernels/gbt/bins.h"
+#include "kernels/gbt/cpu/fill.h"
+#include "kernels/gbt/cpu/trainer.h"
+
+#include <stdalign.h>
+
+enum { GBT_MAX_BLOCK_ROWS = 32768 };
+
+/* Where a node's rows lie in a block's `order`. */
+struct span {
+    uint16_t begin, end;
+};
+
+/* Two siblings that need histograms, or the root alone. Only the child with fewer rows is counted;
+ * the other is what is left of the parent. */
+struct pair {
+    unsigned path; /* of the parent, and so of the left child */
+    unsigned split;
+    unsigned counted; /* 0 for the left child, 1 for the right */
+    size_t counted_rows;
+    bool can_split[2];
+    struct gbt_candidate best[2];
+};
+
+/* A node whose rows go no further down the order: a leaf, or a split into two leaves. */
+struct ending {
+    unsigned path, split;
+    float values[2];
+};
+
+/* Some columns of one pair, over some blocks. */
+struct piece {
+    alignas(64) struct gbt_candidate best[2];
+    unsigned pair;
+    unsigned first_column, columns;
+    unsigned first_block, end_block;
+    unsigned first_partial, partials; /* where counts wait for the pair's other rows, if they do */
+};
+
+struct scratch {
+    alignas(64) struct gbt_counts counts; /* all zero between tasks */
+    uint32_t list[GBT_LIST_CAPACITY];
+    uint16_t spare[GBT_MAX_BLOCK_ROWS + 32];
+    unsigned magnitude;
+    double fill_seconds, search_seconds;
+};
+
+struct gbt_cpu {
+    struct gbt_model *model;
+    const struct gbt_loops *loops;
+    struct pool *pool;
+    struct gbt_profile *profile;
+    struct gbt_bins bins;
+
+    float *scores, *targets;
+    gbt_packed *gradients;
+    float scale;
+
+    size_t blocks, block_rows;
+    uint16_t *order;    /* [row]: numbers within the block */
+    struct span *spans; /* [block][path] */
+    size_t block_spans;
+
+    unsigned level;
+    struct pair *pairs, *next_pairs;
+    struct ending *endings;
+    size_t pair_count, ending_count;
+
+    gbt_packed *sums; /* [path][column][slot]: running sums, kept for the next level */
+    struct gbt_counts *partials;
+    struct piece *fills, *merges;
+    size_t fill_count, merge_count, partial_count;
+    struct scratch *scratch; /* [thread] */
+};
+
+static inline struct span *gbt_cpu_span(const struct gbt_cpu *trainer, size_t block, size_t path)
+{
+    return &trainer->spans[block * trainer->block_spans + path];
+}
+
+/* The path of a pair's left (0) or right (1) child, at the current level. */
+static inline unsigned gbt_cpu_child(const struct gbt_cpu *trainer, const struct pair *pair,
+                                     unsigned side)
+{
+    return pair->path + (side << trainer->level >> 1);
+}
+
+/* schedule.c: cuts the level's pairs into `fills` and `merges`. */
+void gbt_cpu_schedule(struct gbt_cpu *trainer);
+size_t gbt_cpu_max_partials(unsigned threads);
+size_t gbt_cpu_max_pieces(size_t pairs, size_t groups, unsigned threads);
+
+/* histograms.c: finds `best` for the children of every pair. */
+void gbt_cpu_search_level(struct gbt_cpu *trainer);
+
+/* blocks.c: sorts the rows of every pair into its children, and picks the one to count. */
+void gbt_cpu_partition(struct gbt_cpu *trainer);
+/* blocks.c: adds the endings to the scores, and makes the gradients of the next tree. */
+void gbt_cpu_advance(struct gbt_cpu *trainer);

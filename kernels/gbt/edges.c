@@ -1,0 +1,131 @@
+#include "kernels/gbt/edges.h"
+
+#include "kernels/parallel/pages.h"
+#include "reports/result/list.h"
+
+#include <math.h>
+
+/* Neighbouring columns share cache lines, so a task samples several at once. */
+enum { MAX_TASK_COLUMNS = 4, PREFETCH_ROWS = 16 };
+
+struct search {
+    const struct table *table;
+    struct gbt_edges *edges;
+    unsigned max_bins;
+    size_t sample_rows, task_columns;
+    unsigned *sample; /* row numbers */
+    unsigned *keys;   /* for each thread: an array a column, and a spare one to sort through */
+};
+
+static float value_of_key(unsigned key)
+{
+    return gbt_float_from_bits((int)(key ^ (key >> 31 ? 0x80000000U : 0xFFFFFFFFU)));
+}
+
+static void radix_sort(unsigned *keys, unsigned *spare, size_t count)
+{
+    unsigned starts[4][256] = {{0}};
+    for (size_t i = 0; i < count; i++)
+        for (unsigned digit = 0; digit < 4; digit++)
+            starts[digit][keys[i] >> 8 * digit & 255]++;
+    for (unsigned digit = 0; digit < 4; digit++) {
+        const unsigned *from = digit % 2 ? spare : keys;
+        unsigned *to = digit % 2 ? keys : spare;
+        for (unsigned value = 0, sum = 0; value < 256; value++) {
+            sum += starts[digit][value];
+            starts[digit][value] = sum - starts[digit][value];
+        }
+        for (size_t i = 0; i < count; i++)
+            to[starts[digit][from[i] >> 8 * digit & 255]++] = from[i];
+    }
+}
+
+static float edge_between(float below, float above)
+{
+    float middle = below * 0.5F + above * 0.5F;
+    return middle >= below && middle < above ? middle : below;
+}
+
+/* Closes a bin once it holds its share of what is left, or when every distinct value that is left
+ * can have a bin of its own. Equal values never part. */
+static void cut_sorted(const unsigned *keys, size_t count, unsigned max_bins,
+                       struct gbt_edges *edges)
+{
+    size_t gaps_left = 0;
+    for (size_t i = 1; i < count; i++)
+        gaps_left += keys[i] != keys[i - 1];
+    for (unsigned bin = 0; bin < GBT_BIN_SLOTS; bin++)
+        edges->upper[bin] = INFINITY;
+    edges->bins = 1;
+    for (size_t i = 1, bin_start = 0; i < count && edges->bins < max_bins; i++) {
+        if (keys[i] == keys[i - 1])
+            continue;
+        size_t bins_left = max_bins - edges->bins + 1;
+        if (gaps_left < bins_left || (i - bin_start) * bins_left >= count - bin_start) {
+            edges->upper[edges->bins++] =
+                edge_between(value_of_key(keys[i - 1]), value_of_key(keys[i]));
+            bin_start = i;
+        }
+        gaps_left--;
+    }
+}
+
+static void search_columns(void *context, size_t task, unsigned thread)
+{
+    const struct search *search = context;
+    const struct table *table = search->table;
+    size_t rows = search->sample_rows;
+    size_t first = task * search->task_columns;
+    size_t width = MIN_OF(search->task_columns, table->columns - first);
+    unsigned *keys = search->keys + thread * (search->task_columns + 1) * rows;
+    size_t counts[MAX_TASK_COLUMNS] = {0};
+    for (size_t i = 0; i < rows; i++) {
+        const float *values = table->values + first;
+        __builtin_prefetch(values + search->sample[i + PREFETCH_ROWS] * table->columns);
+        values += search->sample[i] * table->columns;
+        for (size_t column = 0; column < width; column++)
+            if (!isnan(values[column]))
+                keys[column * rows + counts[column]++] = gbt_order_key(values[column]);
+    }
+    for (size_t column = 0; column < width; column++) {
+        radix_sort(keys + column * rows, keys + width * rows, counts[column]);
+        cut_sorted(keys + column * rows, counts[column], search->max_bins,
+                   &search->edges[first + column]);
+    }
+}
+
+/* One row from each of equal stretches, at a scattered place, so that sorted and periodic tables
+ * are both sampled fairly. */
+static void choose_sample(const struct search *search)
+{
+    for (size_t i = 0; i < search->sample_rows; i++) {
+        size_t begin = i * search->table->rows / search->sample_rows;
+        size_t end = (i + 1) * search->table->rows / search->sample_rows;
+        search->sample[i] = (unsigned)(begin + gbt_mix((unsigned)i) % (end - begin));
+    }
+}
+
+bool gbt_find_edges(const struct table *table, unsigned max_bins, struct gbt_edges *edges,
+                    struct pool *pool, struct error *error)
+{
+    size_t threads = pool_threads(pool);
+    size_t rows = MIN_OF(table->rows, GBT_SAMPLE_ROWS);
+    size_t task_columns = MIN_OF(CEIL_DIV(table->columns, threads), MAX_TASK_COLUMNS);
+    struct search search = {
+        .table = table,
+        .edges = edges,
+        .max_bins = max_bins,
+        .sample_rows = rows,
+        .task_columns = task_columns,
+        .sample = pages_allocate(rows + PREFETCH_ROWS, sizeof(unsigned), error),
+        .keys = pages_allocate(threads * (task_columns + 1) * rows, sizeof(unsigned), error),
+    };
+    bool ok = search.sample && search.keys;
+    if (ok) {
+        choose_sample(&search);
+        pool_run(pool, CEIL_DIV(table->columns, task_columns), search_columns, &search);
+    }
+    pages_free(search.sample);
+    pages_free(search.keys);
+    return ok;
+}

@@ -1,0 +1,25 @@
+/* Quantile bin edges, from a fixed sample of the rows. */
+#pragma once
+
+#include "kernels/gbt/arithmetic.h"
+#include "kernels/gbt/table.h"
+#include "kernels/parallel/pool.h"
+
+enum { GBT_SAMPLE_ROWS = 32768 };
+
+/* A value lies in the first bin b >= 1 with value <= upper[b]. From `bins` on, that is infinity. */
+struct gbt_edges {
+    float upper[GBT_BIN_SLOTS];
+    unsigned bins;
+};
+
+/* Fills one `edges` for each column. */
+bool gbt_find_edges(const struct table *table, unsigned max_bins, struct gbt_edges *edges,
+                    struct pool *pool, struct error *error);
+
+/* Maps floats to unsigned integers in the same order, with both zeros alike. */
+GBT_INLINE unsigned gbt_order_key(float value)
+{
+    int bits = gbt_bits_of_float(value + 0.0F);
+    return (unsigned)bits ^ (bits < 0 ? 0xFFFFFFFFU : 0x80000000U);
+}

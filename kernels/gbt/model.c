@@ -1,0 +1,190 @@
+#include "kernels/gbt/model.h"
+
+#include "kernels/parallel/pages.h"
+#include "reports/result/list.h"
+
+#include <math.h>
+#include <sha2.h>
+#include <stdint.h>
+#include <stdio.h>
+
+_Static_assert(MAX_DEPTH == GBT_MAX_DEPTH && MAX_BINS < GBT_BIN_SLOTS, "limits must agree");
+
+enum { PREDICTION_TASK_ROWS = 256, SCALING_TASK_ROWS = 32768 };
+
+/* A logistic gradient is at most 1 and its hessian 1/4, so fixed scales keep any sum in range. */
+static void scale_for_logistic(struct gbt_model *model, size_t rows)
+{
+    size_t largest_safe = INT32_MAX / rows - 2;
+    model->unit = 1;
+    model->first_scale = fminf((float)largest_safe, GBT_MAX_SCALE);
+    model->rules.hessian_scale = 4 * model->first_scale;
+}
+
+/* Targets are centred, and divided by a power of two so that their mean size is under 1. */
+static void scale_for_squared_error(struct gbt_model *model, const struct table *table)
+{
+    model->offset = table_mean_target(table);
+    double spread = 0;
+    for (size_t row = 0; row < table->rows; row++)
+        spread += fabs((double)table->targets[row] - model->offset);
+    int exponent = 0;
+    frexp(spread / (double)table->rows, &exponent);
+    model->unit = ldexp(1, exponent);
+    model->first_scale = GBT_MAX_SCALE;
+    while ((double)model->first_scale * (double)table->rows > 0x1p30)
+        model->first_scale /= 2;
+    model->rules.hessian_scale = 1;
+}
+
+static void fix_rules(struct gbt_model *model, const struct table *table)
+{
+    const struct training *training = &model->training;
+    struct gbt_rules *rules = &model->rules;
+    *rules = (struct gbt_rules){
+        .seed = training->seed,
+        .rows = (unsigned)table->rows,
+        .logistic = training->objective == OBJECTIVE_BINARY,
+        .l2 = (float)training->l2,
+        .rate = (float)training->rate,
+    };
+    if (rules->logistic)
+        scale_for_logistic(model, table->rows);
+    else
+        scale_for_squared_error(model, table);
+    rules->hessian_step = 1 / rules->hessian_scale;
+    double lightest = ceil(training->min_child_weight * (double)rules->hessian_scale);
+    rules->min_child_hessian = (int)fmin(fmax(lightest, 1), INT32_MAX);
+}
+
+bool gbt_model_start(struct gbt_model *model, const struct table *table,
+                     const struct training *training, struct pool *pool, struct error *error)
+{
+    size_t paths = (size_t)1 << training->depth;
+    *model = (struct gbt_model){
+        .training = *training,
+        .columns = table->columns,
+        .paths = paths,
+        .edges = pages_allocate(table->columns, sizeof(struct gbt_edges), error),
+        .splits = pages_allocate(training->trees * paths, sizeof(unsigned), error),
+        .leaves = pages_allocate(training->trees * paths, sizeof(float), error),
+    };
+    fix_rules(model, table);
+    return model->edges && model->splits && model->leaves &&
+           gbt_find_edges(table, training->bins, model->edges, pool, error);
+}
+
+void gbt_model_free(struct gbt_model *model)
+{
+    pages_free(model->edges);
+    pages_free(model->splits);
+    pages_free(model->leaves);
+    *model = (struct gbt_model){0};
+}
+
+struct scaling {
+    const struct gbt_model *model;
+    const struct table *table;
+    float *targets;
+};
+
+static void scale_rows(void *context, size_t task, unsigned thread)
+{
+    (void)thread;
+    const struct scaling *job = context;
+    size_t end = MIN_OF((task + 1) * SCALING_TASK_ROWS, job->table->rows);
+    double inverse_unit = 1 / job->model->unit;
+    for (size_t row = task * SCALING_TASK_ROWS; row < end; row++) {
+        double scaled = ((double)job->table->targets[row] - job->model->offset) * inverse_unit;
+        /* Flushing the tiny ones keeps every residual from being denormal. */
+        job->targets[row] = fabs(scaled) < 0x1p-60 ? 0.0F : (float)scaled;
+    }
+}
+
+void gbt_model_scale_targets(const struct gbt_model *model, const struct table *table,
+                             float *targets, struct pool *pool)
+{
+    struct scaling job = {.model = model, .table = table};
+    job.targets = targets;
+    pool_run(pool, CEIL_DIV(table->rows, SCALING_TASK_ROWS), scale_rows, &job);
+}
+
+static float predict_tree(const struct gbt_model *model, size_t tree, const float *values)
+{
+    const unsigned *splits = model->splits + tree * model->paths;
+    size_t path = 0;
+    for (size_t level_start = 1; level_start < model->paths; level_start *= 2) {
+        unsigned split = splits[level_start + path];
+        unsigned column = gbt_split_column(split);
+        if (column >= model->columns) /* a leaf; or nonsense from a faulty device */
+            break;
+        unsigned bin = gbt_split_bin(split);
+        bool right = isnan(values[column])
+                         ? gbt_split_missing_right(split)
+                         : (bin == 0) | (values[column] > model->edges[column].upper[bin]);
+        path += right * level_start;
+    }
+    return model->leaves[tree * model->paths + path];
+}
+
+struct prediction {
+    const struct gbt_model *model;
+    const struct table *table;
+    double *outputs;
+};
+
+static void predict_rows(void *context, size_t task, unsigned thread)
+{
+    (void)thread;
+    const struct prediction *job = context;
+    const struct table *table = job->table;
+    size_t first = task * PREDICTION_TASK_ROWS;
+    size_t rows = MIN_OF(PREDICTION_TASK_ROWS, table->rows - first);
+    float scores[PREDICTION_TASK_ROWS] = {0};
+    for (size_t tree = 0; tree < job->model->grown; tree++)
+        for (size_t i = 0; i < rows; i++)
+            scores[i] +=
+                predict_tree(job->model, tree, table->values + (first + i) * table->columns);
+    for (size_t i = 0; i < rows; i++)
+        job->outputs[first + i] = job->model->offset + job->model->unit * (double)scores[i];
+}
+
+void gbt_model_predict(const struct gbt_model *model, const struct table *table, double *outputs,
+                       struct pool *pool)
+{
+    struct prediction job = {.model = model, .table = table};
+    job.outputs = outputs;
+    pool_run(pool, CEIL_DIV(table->rows, PREDICTION_TASK_ROWS), predict_rows, &job);
+}
+
+static void digest(SHA2_CTX *context, const void *bytes, size_t count)
+{
+    SHA256Update(context, bytes, count);
+}
+
+void gbt_model_hash(const struct gbt_model *model, char hash[GBT_HASH_SIZE])
+{
+    SHA2_CTX context;
+    SHA256Init(&context);
+    digest(&context, &model->offset, sizeof model->offset);
+    digest(&context, &model->unit, sizeof model->unit);
+    digest(&context, model->edges, model->columns * sizeof *model->edges);
+    digest(&context, model->splits, model->grown * model->paths * sizeof *model->splits);
+    digest(&context, model->leaves, model->grown * model->paths * sizeof *model->leaves);
+    char whole[SHA256_DIGEST_STRING_LENGTH];
+    SHA256End(&context, whole);
+    snprintf(hash, GBT_HASH_SIZE, "%.16s", whole);
+}
+
+void gbt_model_measure(const struct gbt_model *model, size_t *leaves, unsigned *deepest)
+{
+    *leaves = model->grown;
+    *deepest = 0;
+    for (size_t i = 0; i < model->grown * model->paths; i++) {
+        if (!model->splits[i])
+            continue;
+        ++*leaves;
+        while (i % model->paths >> *deepest)
+            ++*deepest;
+    }
+}

@@ -1,0 +1,41 @@
+/* A forest, and all that is fixed before its first tree.
+ *
+ * A node is named by its path: bit l says whether the way to it went right at level l. So a left
+ * child keeps its parent's path, and so does a row that has reached a leaf. */
+#pragma once
+
+#include "kernels/gbt/edges.h"
+#include "reports/result/workload.h"
+
+enum { GBT_HASH_SIZE = 17 };
+
+struct gbt_model {
+    struct training training;
+    struct gbt_rules rules;
+    float first_scale;   /* integer units in a gradient of 1, for the first tree */
+    double offset, unit; /* a prediction is offset + unit * (sum of leaves) */
+    size_t columns;
+    struct gbt_edges *edges;
+    unsigned grown;   /* trees so far */
+    size_t paths;     /* 2^depth */
+    unsigned *splits; /* [tree][2^level + path] */
+    float *leaves;    /* [tree][path] */
+};
+
+/* Makes a model with no trees yet. */
+bool gbt_model_start(struct gbt_model *model, const struct table *table,
+                     const struct training *training, struct pool *pool, struct error *error);
+void gbt_model_free(struct gbt_model *model);
+
+/* Writes the table's targets in the units of the leaves. */
+void gbt_model_scale_targets(const struct gbt_model *model, const struct table *table,
+                             float *targets, struct pool *pool);
+
+/* One value a row: the target itself, or its log-odds for the binary objective. */
+void gbt_model_predict(const struct gbt_model *model, const struct table *table, double *outputs,
+                       struct pool *pool);
+
+/* The first 16 hex digits of a SHA-256 over everything that a prediction depends on. */
+void gbt_model_hash(const struct gbt_model *model, char hash[GBT_HASH_SIZE]);
+
+void gbt_model_measure(const struct gbt_model *model, size_t *leaves, unsigned *deepest);

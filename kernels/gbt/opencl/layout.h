@@ -1,0 +1,33 @@
+/* What the kernels and their host code must agree on. Read as C11 and as OpenCL C. */
+#ifndef GBT_OPENCL_LAYOUT_H
+#define GBT_OPENCL_LAYOUT_H
+
+/* A slab is the columns whose histograms fill 32 KiB of local memory. One bin of a slab is
+ * 16 gradients and then 16 hessians: a word for each of 32 memory banks. */
+#define SLAB_COLUMNS 16
+#define BIN_WORDS (2 * SLAB_COLUMNS)
+
+/* Rows that a work-item routes between two barriers. */
+#define TILE_ROWS 8
+
+/* Which child of a node gets its histogram from its rows. The other's comes from subtraction. */
+#define COUNT_NEITHER 0
+#define COUNT_LEFT 1
+#define COUNT_RIGHT 2
+
+struct gbt_shape {
+    unsigned columns, slabs, slots;
+    unsigned paths; /* 2^depth */
+};
+
+/* The rows that one set of buffers holds. */
+struct gbt_shard {
+    unsigned first_row, rows;
+};
+
+struct gbt_round {
+    float scale;
+    unsigned magnitude;
+};
+
+#endif

@@ -1,0 +1,89 @@
+#include "kernels/embed.h"
+#include "kernels/gbt/opencl/state.h"
+
+#include <stdio.h>
+
+EMBED_TEXT(arithmetic_source, "kernels/gbt/arithmetic.h");
+EMBED_TEXT(layout_source, "kernels/gbt/opencl/layout.h");
+EMBED_TEXT(prepare_source, "kernels/gbt/opencl/prepare.cl");
+EMBED_TEXT(histogram_source, "kernels/gbt/opencl/histogram.cl");
+EMBED_TEXT(search_source, "kernels/gbt/opencl/search.cl");
+EMBED_TEXT(route_source, "kernels/gbt/opencl/route.cl");
+
+enum {
+    LOCAL_BYTES = GBT_BIN_SLOTS * BIN_WORDS * sizeof(cl_int),
+    SMALLEST_GROUP = BIN_WORDS,
+    USUAL_GROUP = 256,
+    LARGEST_COUNT_GROUP = 1024, /* each work-group flushes 32 KiB, so few large ones are best */
+};
+
+static size_t group_within(size_t wanted, size_t limit)
+{
+    while (wanted > limit)
+        wanted /= 2;
+    return wanted;
+}
+
+/* A kernel's own limit can be lower than the device's, but NVIDIA states one lower than the real
+ * one. So the histogram kernel is tried, on no rows. */
+static bool can_launch(const struct gbt_program *program, struct error *error)
+{
+    struct gbt_shape shape = {.slabs = 1};
+    struct gbt_shard no_rows = {0};
+    struct opencl_argument none = {sizeof(cl_mem), NULL};
+    cl_kernel kernel =
+        opencl_kernel(program->program, "count_histograms",
+                      OPENCL_ARGUMENTS(OPENCL_UINT(0), OPENCL_VALUE(shape), OPENCL_VALUE(no_rows),
+                                       none, none, none, none, none, none),
+                      error);
+    bool ok = kernel &&
+              opencl_launch(program->session,
+                            (struct opencl_launch){kernel, 1, program->count_group, NULL}, error) &&
+              opencl_finish(program->session, error);
+    opencl_release_kernel(kernel);
+    return ok;
+}
+
+bool gbt_program_build_with(struct gbt_program *program, struct opencl_session *session,
+                            size_t count_group, const char *more_options, struct error *error)
+{
+    const struct opencl_limits *limits = &session->limits;
+    size_t usual = group_within(USUAL_GROUP, limits->work_group_size);
+    *program = (struct gbt_program){session, NULL, count_group, usual, usual};
+    if (limits->local_bytes < LOCAL_BYTES || limits->work_group_size < SMALLEST_GROUP)
+        return FAIL(error, ERROR_UNAVAILABLE,
+                    "the trainer needs %d bytes of local memory and work-groups of %d; "
+                    "the device has %llu and %zu",
+                    LOCAL_BYTES, SMALLEST_GROUP, (unsigned long long)limits->local_bytes,
+                    limits->work_group_size);
+    const char *const sources[] = {
+        arithmetic_source, layout_source, prepare_source, histogram_source, search_source,
+        route_source,      NULL};
+    char options[256];
+    snprintf(options, sizeof options,
+             "-cl-std=CL1.2 -DCOUNT_GROUP=%zu -DSEARCH_GROUP=%zu -DROUTE_GROUP=%zu %s",
+             program->count_group, program->search_group, program->route_group, more_options);
+    program->program = opencl_build(session, sources, options, error);
+    return program->program != NULL;
+}
+
+bool gbt_program_build(struct gbt_program *program, struct opencl_session *session,
+                       struct error *error)
+{
+    size_t limit = session->limits.work_group_size;
+    struct error refusal = {0};
+    if (limit > USUAL_GROUP) {
+        if (gbt_program_build_with(program, session, group_within(LARGEST_COUNT_GROUP, limit), "",
+                                   &refusal) &&
+            can_launch(program, &refusal))
+            return true;
+        gbt_program_free(program);
+    }
+    return gbt_program_build_with(program, session, group_within(USUAL_GROUP, limit), "", error);
+}
+
+void gbt_program_free(struct gbt_program *program)
+{
+    opencl_release_program(program->program);
+    program->program = NULL;
+}

@@ -1,0 +1,43 @@
+/* The reference trainer on an OpenCL device. A tree is a fixed series of launches, three a level,
+ * that read their work from device memory: the host never waits inside one. */
+#pragma once
+
+#include "kernels/gbt/model.h"
+#include "kernels/gbt/profile.h"
+#include "probes/opencl/session.h"
+
+/* The kernels, and their launch shapes: a fixed rule on the device's stated limits. */
+struct gbt_program {
+    struct opencl_session *session;
+    cl_program program;
+    size_t count_group, search_group, route_group;
+};
+
+bool gbt_program_build(struct gbt_program *program, struct opencl_session *session,
+                       struct error *error);
+/* For experiments: another size of the histogram's work-groups, or more compiler options. */
+bool gbt_program_build_with(struct gbt_program *program, struct opencl_session *session,
+                            size_t count_group, const char *more_options, struct error *error);
+void gbt_program_free(struct gbt_program *program);
+
+struct gbt_opencl;
+
+/* Bins the table on the host, uploads it, and starts `model`, which the caller frees.
+ * `profile` may be NULL; it gets kernel times only if the session is profiling. */
+struct gbt_opencl *gbt_opencl_load(struct gbt_model *model, const struct table *table,
+                                   const struct training *training,
+                                   const struct gbt_program *program, struct pool *pool,
+                                   struct gbt_profile *profile, struct error *error);
+
+/* Adds trees, then waits once and reads them into the model. */
+bool gbt_opencl_boost(struct gbt_opencl *trainer, unsigned trees, struct error *error);
+void gbt_opencl_free(struct gbt_opencl *trainer);
+
+struct gbt_opencl_needs {
+    double host_bytes, device_bytes;
+    double unsplittable_bytes; /* the largest buffer that cannot be split by rows */
+};
+
+/* Upper bounds on the memory that a training takes, the table and the host's model aside. */
+struct gbt_opencl_needs gbt_opencl_needs(size_t rows, size_t columns,
+                                         const struct training *training);

@@ -1,0 +1,29 @@
+#include "kernels/gbt/table.h"
+
+#include "kernels/parallel/pages.h"
+
+bool table_allocate(struct table *table, size_t rows, size_t columns, struct error *error)
+{
+    *table = (struct table){
+        .rows = rows,
+        .columns = columns,
+        .values = pages_allocate(rows * columns, sizeof(float), error),
+        .targets = pages_allocate(rows, sizeof(float), error),
+    };
+    return table->values && table->targets;
+}
+
+void table_free(struct table *table)
+{
+    pages_free(table->values);
+    pages_free(table->targets);
+    *table = (struct table){0};
+}
+
+double table_mean_target(const struct table *table)
+{
+    double sum = 0;
+    for (size_t row = 0; row < table->rows; row++)
+        sum += (double)table->targets[row];
+    return sum / (double)table->rows;
+}

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "reports/result/error.h"
+
+/* Rows of numbers with a target each. A missing value is NaN; a target is never missing. */
+struct table {
+    size_t rows, columns;
+    float *values; /* row after row */
+    float *targets;
+};
+
+bool table_allocate(struct table *table, size_t rows, size_t columns, struct error *error);
+void table_free(struct table *table);
+double table_mean_target(const struct table *table);

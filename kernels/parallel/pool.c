@@ -1,0 +1,191 @@
+#include "kernels/parallel/pool.h"
+
+#include "probes/counters/clock.h"
+#include "probes/host/topology.h"
+#include "reports/result/list.h"
+
+#include <semaphore.h>
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CACHE_LINE_PAIR = 128, STACK_BYTES = 1 << 20, SPINS_PER_CLOCK_READ = 64 };
+
+/* Longer than the gaps inside a tree, and short beside a scheduler's time slice. */
+static const double SPIN_SECONDS = 1e-3;
+
+struct member {
+    alignas(CACHE_LINE_PAIR) sem_t wake;
+    atomic_size_t next_task;
+    size_t end_task;
+    struct pool *pool;
+    pthread_t thread;
+};
+
+struct pool {
+    pool_task *task; /* NULL tells the threads to end */
+    void *context;
+    size_t task_count;
+    unsigned threads, started, taking_part;
+    struct topology *topology;
+    bool pinned;
+    alignas(CACHE_LINE_PAIR) atomic_uint still_working;
+    struct member members[];
+};
+
+static void relax(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
+static bool spin_for(sem_t *signal)
+{
+    double deadline = clock_seconds() + SPIN_SECONDS;
+    do {
+        for (unsigned i = 0; i < SPINS_PER_CLOCK_READ; i++) {
+            if (sem_trywait(signal) == 0)
+                return true;
+            relax();
+        }
+    } while (clock_seconds() < deadline);
+    return false;
+}
+
+static void await_wake(struct member *member)
+{
+    if (member->pool->pinned && spin_for(&member->wake))
+        return;
+    while (sem_wait(&member->wake) != 0)
+        continue; /* a signal interrupted the wait */
+}
+
+static void drain(struct pool *pool, struct member *owner, unsigned thread)
+{
+    while (atomic_load_explicit(&owner->next_task, memory_order_relaxed) < owner->end_task) {
+        size_t task = atomic_fetch_add_explicit(&owner->next_task, 1, memory_order_relaxed);
+        if (task < owner->end_task)
+            pool->task(pool->context, task, thread);
+    }
+}
+
+/* Returns whether this thread was the last to finish. */
+static bool work(struct pool *pool, unsigned thread)
+{
+    unsigned stretches = pool->task_count > pool->taking_part ? pool->taking_part : 1;
+    for (unsigned i = 0; i < stretches; i++)
+        drain(pool, &pool->members[(thread + i) % pool->taking_part], thread);
+    return atomic_fetch_sub(&pool->still_working, 1) == 1;
+}
+
+static void *serve(void *argument)
+{
+    struct member *member = argument;
+    struct pool *pool = member->pool;
+    for (await_wake(member); pool->task; await_wake(member))
+        if (work(pool, (unsigned)(member - pool->members)))
+            sem_post(&pool->members[0].wake);
+    return NULL;
+}
+
+void pool_run(struct pool *pool, size_t count, pool_task *task, void *context)
+{
+    unsigned threads = (unsigned)MIN_OF(count, pool->threads);
+    if (threads <= 1) {
+        for (size_t i = 0; i < count; i++)
+            task(context, i, 0);
+        return;
+    }
+    pool->task = task;
+    pool->context = context;
+    pool->task_count = count;
+    pool->taking_part = threads;
+    atomic_store_explicit(&pool->still_working, threads, memory_order_relaxed);
+    for (unsigned i = 0; i < threads; i++) {
+        struct member *member = &pool->members[i];
+        atomic_store_explicit(&member->next_task, count * i / threads, memory_order_relaxed);
+        member->end_task = count * (i + 1) / threads;
+    }
+    for (unsigned i = 1; i < threads; i++)
+        sem_post(&pool->members[i].wake);
+    if (!work(pool, 0))
+        await_wake(&pool->members[0]);
+}
+
+static bool start_threads(struct pool *pool, struct error *error)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    int status = 0;
+    while (pool->started < pool->threads && status == 0) {
+        struct member *member = &pool->members[pool->started];
+        status = pthread_create(&member->thread, &attributes, serve, member);
+        pool->started += status == 0;
+    }
+    pthread_attr_destroy(&attributes);
+    return status == 0 || FAIL(error, ERROR_UNAVAILABLE, "cannot start thread %u of %u: %s",
+                               pool->started + 1, pool->threads, strerror(status));
+}
+
+static bool place_and_start(struct pool *pool, enum pool_mode mode, struct error *error)
+{
+    if (mode == POOL_PINNED) {
+        pool->topology = topology_open(error);
+        if (!pool->topology)
+            return false;
+        /* With more threads than CPUs, a spinning thread would hold up the one it waits for. */
+        pool->pinned = pool->threads <= topology_count(pool->topology).allowed_threads;
+    }
+    if (!start_threads(pool, error))
+        return false;
+    for (unsigned i = 0; pool->pinned && i < pool->threads; i++)
+        topology_pin(pool->topology, pool->members[i].thread, i);
+    return true;
+}
+
+struct pool *pool_open(unsigned threads, enum pool_mode mode, struct error *error)
+{
+    size_t bytes = sizeof(struct pool) + threads * sizeof(struct member);
+    struct pool *pool = aligned_alloc(CACHE_LINE_PAIR, bytes);
+    if (!pool) {
+        error_set(error, ERROR_UNAVAILABLE, "out of memory for %u threads", threads);
+        return NULL;
+    }
+    memset(pool, 0, bytes);
+    pool->threads = threads;
+    pool->started = 1;
+    pool->members[0].thread = pthread_self();
+    for (unsigned i = 0; i < threads; i++) {
+        pool->members[i].pool = pool;
+        sem_init(&pool->members[i].wake, 0, 0);
+    }
+    if (place_and_start(pool, mode, error))
+        return pool;
+    pool_close(pool);
+    return NULL;
+}
+
+void pool_close(struct pool *pool)
+{
+    if (!pool)
+        return;
+    pool->task = NULL;
+    for (unsigned i = 1; i < pool->started; i++) {
+        sem_post(&pool->members[i].wake);
+        pthread_join(pool->members[i].thread, NULL);
+    }
+    if (pool->pinned)
+        topology_unpin(pool->topology, pthread_self());
+    topology_close(pool->topology);
+    free(pool);
+}
+
+unsigned pool_threads(const struct pool *pool)
+{
+    return pool->threads;
+}

@@ -1,0 +1,20 @@
+/* A persistent pool of threads. The calling thread is thread 0 and takes its share. */
+#pragma once
+
+#include "reports/result/error.h"
+
+enum pool_mode {
+    POOL_PINNED,   /* for timed loops: a CPU each, and idle threads spin before they sleep */
+    POOL_FLOATING, /* for work beside a driver or library: no pinning and no spinning */
+};
+
+struct pool;
+typedef void pool_task(void *context, size_t task, unsigned thread);
+
+struct pool *pool_open(unsigned threads, enum pool_mode mode, struct error *error);
+void pool_close(struct pool *pool);
+unsigned pool_threads(const struct pool *pool);
+
+/* Runs tasks 0 to count - 1 and returns when all are done. Each thread starts on the same stretch
+ * of task numbers every time, which keeps its data in its cache, and then helps the others. */
+void pool_run(struct pool *pool, size_t count, pool_task *task, void *context);
