@@ -1,0 +1,23 @@
+/* The command layer: the only one that prints errors and chooses exit codes. */
+#pragma once
+
+#include "bench/run/suite.h"
+
+enum exit_code { EXIT_NO_FAULT = 0, EXIT_FAULT = 1, EXIT_USAGE = 2, EXIT_UNANSWERED = 3 };
+
+/* Bits, so that an option can name the commands that take it. */
+enum { FOR_RUN = 1, FOR_PROBE = 2, FOR_BENCH = 4, FOR_LEAK = 8, FOR_REPORT = 16 };
+
+struct command {
+    const char *name, *operands, *summary;
+    unsigned bit;
+    /* Gives the exit code, which counts only if the error is left unset. */
+    enum exit_code (*run)(const struct command *command, const struct request *request,
+                          struct error *error);
+    suite_stage *const *stages; /* of a command that measures; ends with NULL */
+};
+
+enum exit_code command_measure(const struct command *command, const struct request *request,
+                               struct error *error);
+enum exit_code command_report(const struct command *command, const struct request *request,
+                              struct error *error);

@@ -1,0 +1,107 @@
+#include "bench/cli/options.h"
+#include "bench/worker/worker.h"
+#include "reports/result/text.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+#define STAGES(...)                                                                                \
+    command_measure, (suite_stage *const[])                                                        \
+    {                                                                                              \
+        __VA_ARGS__, NULL                                                                          \
+    }
+
+static const struct command commands[] = {
+    {"run", NULL, "Check this machine from end to end, and save a result and a report.", FOR_RUN,
+     STAGES(stage_read_table, stage_probe, stage_choose_runners, stage_bench, stage_leak)},
+    {"probe", NULL,
+     "Show the system, the CPUs, the memory and each OpenCL device, with their limits.", FOR_PROBE,
+     STAGES(stage_probe)},
+    {"bench", NULL,
+     "Time training across engines, devices, threads and sizes, and explain the times.", FOR_BENCH,
+     STAGES(stage_read_table, stage_probe, stage_choose_runners, stage_bench)},
+    {"leak", NULL, "Train in a loop, and say whether memory keeps growing.", FOR_LEAK,
+     STAGES(stage_read_table, stage_probe, stage_choose_runners, stage_leak)},
+    {"report", "RESULT.json", "Turn a saved result into an HTML page or text.", FOR_REPORT,
+     command_report, NULL},
+};
+
+static void write_help(FILE *out)
+{
+    fputs("Usage: treeprobe COMMAND [OPTIONS]\n\n", out);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(out, "  %-8s %s\n", commands[i].name, commands[i].summary);
+    fputs("\n`treeprobe COMMAND --help` lists a command's options, and `treeprobe --version` gives "
+          "the version.\n"
+          "Exit codes: 0 no fault, 1 a fault, 2 bad usage or input, 3 could not be answered.\n",
+          out);
+}
+
+static bool asks_for_help(char **arguments)
+{
+    for (; *arguments; arguments++)
+        if (text_equal(*arguments, "--help") || text_equal(*arguments, "-h"))
+            return true;
+    return false;
+}
+
+static enum exit_code run_command(const struct command *command, char **arguments,
+                                  struct error *error)
+{
+    if (asks_for_help(arguments)) {
+        options_write_help(command, stdout);
+        return EXIT_NO_FAULT;
+    }
+    struct request request;
+    enum exit_code code = options_parse(command, arguments, &request, error)
+                              ? command->run(command, &request, error)
+                              : EXIT_USAGE;
+    request_free(&request);
+    return code;
+}
+
+static enum exit_code dispatch(char **arguments, struct error *error)
+{
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (text_equal(commands[i].name, *arguments))
+            return run_command(&commands[i], arguments + 1, error);
+    if (text_equal(*arguments, "--version"))
+        printf("treeprobe %s (workload %d, schema %d)\n", TREEPROBE_VERSION, WORKLOAD_VERSION,
+               RESULT_SCHEMA);
+    else if (text_equal(*arguments, "help") || asks_for_help(arguments))
+        write_help(stdout);
+    else
+        error_set(error, ERROR_USAGE, "there is no command \"%s\"; see `treeprobe --help`",
+                  *arguments);
+    return EXIT_NO_FAULT;
+}
+
+int main(int argument_count, char **arguments)
+{
+    if (argument_count < 2) {
+        write_help(stderr);
+        return EXIT_USAGE;
+    }
+    if (text_equal(arguments[1], "worker"))
+        return worker_main(argument_count, arguments);
+    /* A closed pipe or a file size limit must not end a run before its result is saved. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    struct error error = {0};
+    enum exit_code code = dispatch(arguments + 1, &error);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
+        error_set(&error, ERROR_USAGE, "cannot write to standard output: %s", strerror(errno));
+    if (text_ran_out_of_memory())
+        error_set(&error, ERROR_UNAVAILABLE, "out of memory; some text in the output is missing");
+    if (supervisor_stop_signal()) { /* dying of it tells a calling shell to stop too */
+        signal(supervisor_stop_signal(), SIG_DFL);
+        raise(supervisor_stop_signal());
+    }
+    if (error.kind == ERROR_NONE)
+        return code;
+    fprintf(stderr, "treeprobe: %s\n", text_clean(error.message, false));
+    if (code == EXIT_FAULT)
+        return EXIT_FAULT;
+    return error.kind == ERROR_USAGE ? EXIT_USAGE : EXIT_UNANSWERED;
+}

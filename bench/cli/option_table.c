@@ -1,0 +1,127 @@
+/* Names and meanings are a contract: add rows freely, but never rename or remove one. */
+#include "bench/cli/option_table.h"
+
+#include "bench/engines/engine.h"
+#include "bench/run/devices.h"
+#include "reports/result/text.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool check_device(const char *text, struct error *error)
+{
+    return device_word_is_valid(text) ||
+           FAIL(error, ERROR_USAGE,
+                "\"%s\" is not cpu, gpu, opencl, cuda, all, or an id that `treeprobe probe` prints",
+                text);
+}
+
+static bool check_engine(const char *text, struct error *error)
+{
+    size_t length = strcspn(text, "=");
+    const struct engine *engine = engine_find(text_keep_part(text, length), error);
+    if (!engine || !text[length])
+        return engine != NULL;
+    const char *path = text + length + 1;
+    if (!engine->library_file)
+        return FAIL(error, ERROR_USAGE, "%s is built in, and takes no path", engine->name);
+    return access(path, R_OK) == 0 ||
+           FAIL(error, ERROR_USAGE, "cannot read \"%s\": %s", path, strerror(errno));
+}
+
+static bool check_parameter(const char *text, struct error *error)
+{
+    size_t name_length = strcspn(text, "=");
+    size_t engine_length = strcspn(text, ":");
+    if (name_length == 0 || !text[name_length] || strpbrk(text, " \t\n") || strlen(text) > 200)
+        return FAIL(error, ERROR_USAGE,
+                    "\"%s\" is not NAME=VALUE, without spaces and at most 200 bytes long", text);
+    return engine_length > name_length || engine_find(text_keep_part(text, engine_length), error);
+}
+
+static bool check_instruction_set(const char *text, struct error *error)
+{
+    return text_equal(text, "portable") || text_equal(text, "avx2") || text_equal(text, "avx512") ||
+           FAIL(error, ERROR_USAGE, "\"%s\" is not portable, avx2 or avx512", text);
+}
+
+static bool check_format(const char *text, struct error *error)
+{
+    return text_equal(text, "html") || text_equal(text, "text") ||
+           FAIL(error, ERROR_USAGE, "\"%s\" is not html or text", text);
+}
+
+enum {
+    TRAINING = FOR_RUN | FOR_BENCH | FOR_LEAK,
+    MEASURING = TRAINING | FOR_PROBE,
+};
+
+#define AT(member) offsetof(struct request, member)
+
+/* clang-format off */
+const struct option_row option_table[] = {
+    {"--json", NULL, OPTION_FLAG, MEASURING, AT(json), 0, 0, NULL,
+     "print the result document instead of text"},
+    {"-o", "PATH", OPTION_TEXT, MEASURING | FOR_REPORT, AT(output), 0, 0, NULL,
+     "write the result, or the report, there"},
+    {"--format", "html|text", OPTION_TEXT, FOR_REPORT, AT(format), 0, 0, check_format,
+     "by default html, or text if -o ends in .txt"},
+    {"--all", NULL, OPTION_FLAG, FOR_PROBE, AT(all_facts), 0, 0, NULL,
+     "show every device property; --json always does"},
+    {"--quick", NULL, OPTION_FLAG, MEASURING, AT(quick), 0, 0, NULL,
+     "the short preset"},
+    {"--timeout", "SECONDS", OPTION_NUMBER, MEASURING, AT(timeout_s), 0.1, 1e6, NULL,
+     "how long a worker may make no progress (120)"},
+    {"--device", "LIST", OPTION_TEXTS, TRAINING, AT(devices), 0, 0, check_device,
+     "cpu, gpu, opencl, cuda, all, or ids from probe"},
+    {"--engine", "LIST", OPTION_TEXTS, TRAINING, AT(engines), 0, 0, check_engine,
+     "reference (default), xgboost[=PATH], lightgbm[=PATH]"},
+    {"--param", "NAME=VALUE", OPTION_PAIRS, TRAINING, AT(parameters), 0, 0, check_parameter,
+     "passed to outside engines, or as ENGINE:NAME=VALUE to one"},
+    {"--rows", "LIST", OPTION_COUNTS, TRAINING, AT(rows), 1, MAX_ROWS, NULL,
+     "rows to train on, such as 10k,1M"},
+    {"--columns", "LIST", OPTION_COUNTS, TRAINING, AT(columns), 1, MAX_COLUMNS, NULL,
+     "columns, the target aside"},
+    {"--trees", "LIST", OPTION_COUNTS, TRAINING, AT(trees), 1, MAX_TREES, NULL,
+     "boosting rounds"},
+    {"--depth", "LIST", OPTION_COUNTS, TRAINING, AT(depths), 1, MAX_DEPTH, NULL,
+     "levels of splits in a tree"},
+    {"--bins", "LIST", OPTION_COUNTS, TRAINING, AT(bins), 2, MAX_BINS, NULL,
+     "quantile bins a column (255)"},
+    {"--threads", "LIST", OPTION_COUNTS, TRAINING, AT(threads), 1, MAX_THREADS, NULL,
+     "CPU threads (all that are usable)"},
+    {"--isa", "LIST", OPTION_TEXTS, TRAINING, AT(instruction_sets), 0, 0, check_instruction_set,
+     "portable, avx2, avx512 (the widest there is)"},
+    {"--objective", "regression|binary", OPTION_CHOICE, TRAINING, AT(file.objective), 0, 0, NULL,
+     "binary, unless a table's target has other than two values"},
+    {"--seed", "N", OPTION_COUNT, TRAINING, AT(seed), 0, UINT_MAX, NULL,
+     "of the generated table and of gradient rounding (1)"},
+    {"--rate", "X", OPTION_NUMBER, TRAINING, AT(rate), 1e-6, 1, NULL,
+     "shrinkage (0.1)"},
+    {"--l2", "X", OPTION_NUMBER, TRAINING, AT(l2), 0, 1e6, NULL,
+     "L2 penalty on leaves (1)"},
+    {"--min-child-weight", "X", OPTION_NUMBER, TRAINING, AT(min_child_weight), 0, 1e9, NULL,
+     "least sum of hessians in a leaf (1)"},
+    {"--constant-labels", NULL, OPTION_FLAG, TRAINING, AT(constant_labels), 0, 0, NULL,
+     "train with every label set to 1"},
+    {"--repeats", "N", OPTION_COUNT, FOR_RUN | FOR_BENCH, AT(repeats), 1, 1000, NULL,
+     "fresh processes a case (3, or 2 with --quick)"},
+    {"--data", "FILE", OPTION_TEXT, TRAINING, AT(file.path), 0, 0, NULL,
+     "a CSV or TSV table; every fifth row is held out"},
+    {"--target", "COLUMN", OPTION_TEXT, TRAINING, AT(file.target), 0, 0, NULL,
+     "by name, or by number from 1 (the last)"},
+    {"--ignore", "COLUMNS", OPTION_TEXT, TRAINING, AT(file.ignore), 0, 0, NULL,
+     "columns to leave out, by name or number"},
+    {"--header", "yes|no", OPTION_CHOICE, TRAINING, AT(file.header), 0, 0, NULL,
+     "whether the table has one, where that is unclear"},
+    {"--decimal", "point|comma", OPTION_CHOICE, TRAINING, AT(file.decimal), 0, 0, NULL,
+     "the table's decimal mark, where that is unclear"},
+    {"--cycles", "N", OPTION_COUNT, FOR_RUN | FOR_LEAK, AT(cycles), 1, 1e9, NULL,
+     "trainings in a leak check (as many as the verdict needs)"},
+    {"--valgrind", NULL, OPTION_FLAG, FOR_LEAK, AT(valgrind), 0, 0, NULL,
+     "count the heap with Valgrind's Memcheck"},
+    {0},
+};
+/* clang-format on */

@@ -1,0 +1,28 @@
+/* An option is one row. */
+#pragma once
+
+#include "bench/cli/command.h"
+
+enum option_type {
+    OPTION_FLAG,
+    OPTION_TEXT,
+    OPTION_TEXTS, /* a comma list; the option may be repeated */
+    OPTION_PAIRS, /* one text each time, commas and all */
+    OPTION_COUNT, /* a whole number, perhaps with k or M */
+    OPTION_COUNTS,
+    OPTION_NUMBER,
+    OPTION_CHOICE, /* an enum, in the order of the words in `value_name`, from 1 */
+};
+
+struct option_row {
+    const char *name, *value_name;
+    enum option_type type;
+    unsigned commands;
+    size_t offset; /* in a request */
+    double least, most;
+    bool (*check)(const char *text, struct error *error);
+    const char *help;
+};
+
+/* Ends with a row that has no name. */
+extern const struct option_row option_table[];

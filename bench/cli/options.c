@@ -1,0 +1,204 @@
+#include "bench/cli/options.h"
+
+#include "bench/cli/option_table.h"
+#include "reports/result/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEFAULT_TIMEOUT_S = 120, MAX_LIST_ITEMS = 1000 };
+
+static bool parse_number(const struct option_row *row, const char *text, double *number,
+                         struct error *error)
+{
+    bool whole = row->type != OPTION_NUMBER;
+    char *end = NULL;
+    *number = strtod(text, &end);
+    if (whole && end != text && *end && strchr("kKmM", *end))
+        *number *= strchr("kK", *end++) ? 1e3 : 1e6;
+    if (end == text || *end || strpbrk(text, "xX") ||
+        (whole && fabs(*number - rint(*number)) > 1e-6))
+        return FAIL(error, ERROR_USAGE, "\"%s\" is not a %snumber", text, whole ? "whole " : "");
+    *number = whole ? rint(*number) : *number;
+    return (*number >= row->least && *number <= row->most) ||
+           FAIL(error, ERROR_USAGE, "%s is outside %.10g to %.10g", text, row->least, row->most);
+}
+
+static bool parse_choice(const struct option_row *row, const char *text, unsigned *choice,
+                         struct error *error)
+{
+    const char *words = row->value_name;
+    for (*choice = 1; *words; ++*choice) {
+        size_t length = strcspn(words, "|");
+        if (text_equal(text_keep_part(words, length), text))
+            return true;
+        words += length + (words[length] == '|');
+    }
+    return FAIL(error, ERROR_USAGE, "\"%s\" is not one of %s", text, row->value_name);
+}
+
+static bool append(void *list, const void *item, size_t size, struct error *error)
+{
+    struct any_list any;
+    memcpy(&any, list, sizeof any);
+    for (size_t i = 0; i < any.count; i++)
+        if (memcmp(any.items + i * size, item, size) == 0)
+            return true;
+    if (any.count >= MAX_LIST_ITEMS)
+        return FAIL(error, ERROR_USAGE, "a list may have at most %d items", MAX_LIST_ITEMS);
+    void *added = list_add(list, size, error);
+    return added && memcpy(added, item, size);
+}
+
+static bool store_item(const struct option_row *row, const char *text, void *place,
+                       struct error *error)
+{
+    double number = 0;
+    if (!*text)
+        return FAIL(error, ERROR_USAGE, "a value is empty");
+    if (row->check && !row->check(text, error))
+        return false;
+    switch (row->type) {
+    case OPTION_TEXT:
+        *(const char **)place = text;
+        return true;
+    case OPTION_CHOICE:
+        return parse_choice(row, text, place, error);
+    case OPTION_NUMBER:
+        return parse_number(row, text, place, error);
+    case OPTION_COUNT:
+        if (!parse_number(row, text, &number, error))
+            return false;
+        *(size_t *)place = (size_t)number;
+        return true;
+    case OPTION_COUNTS:
+        return parse_number(row, text, &number, error) &&
+               append(place, &(size_t){(size_t)number}, sizeof(size_t), error);
+    default:
+        return append(place, &(const char *){text_keep(text)}, sizeof(const char *), error);
+    }
+}
+
+static bool store(const struct option_row *row, const char *value, struct request *request,
+                  struct error *error)
+{
+    void *place = (char *)request + row->offset;
+    if (row->type != OPTION_TEXTS && row->type != OPTION_COUNTS)
+        return store_item(row, value, place, error);
+    for (;; value++) {
+        value += strspn(value, " ");
+        size_t length = strcspn(value, ",");
+        if (!store_item(row, text_keep_part(value, length), place, error))
+            return false;
+        value += length;
+        if (!*value)
+            return true;
+    }
+}
+
+static const struct option_row *find_row(const struct command *command, const char *name,
+                                         struct error *error)
+{
+    const struct option_row *row = option_table;
+    while (row->name && !text_equal(row->name, name))
+        row++;
+    if (row->commands & command->bit)
+        return row;
+    error_set(error, ERROR_USAGE, "%s has no option %s; see `treeprobe %s --help`", command->name,
+              name, command->name);
+    return NULL;
+}
+
+/* Takes one option and its value, and moves `arguments` past them. */
+static bool take_option(const struct command *command, char ***arguments, struct request *request,
+                        struct error *error)
+{
+    const char *word = *(*arguments)++;
+    size_t length = strcspn(word, "=");
+    const struct option_row *row = find_row(command, text_keep_part(word, length), error);
+    if (!row)
+        return false;
+    if (row->type == OPTION_FLAG) {
+        *(bool *)((char *)request + row->offset) = true;
+        return !word[length] || FAIL(error, ERROR_USAGE, "%s takes no value", row->name);
+    }
+    if (!word[length] && (!**arguments || text_starts_with(**arguments, "--")))
+        return FAIL(error, ERROR_USAGE, "%s needs a value: %s", row->name, row->value_name);
+    struct error cause = {0};
+    return store(row, word[length] ? word + length + 1 : *(*arguments)++, request, &cause) ||
+           FAIL(error, cause.kind, "%s: %s", row->name, cause.message);
+}
+
+static bool check_together(const struct request *request, struct error *error)
+{
+    const struct table_file *file = &request->file;
+    bool has_outside_engine = false;
+    LIST_EACH (engine, &request->engines)
+        has_outside_engine |= !text_equal(*engine, REFERENCE_ENGINE);
+    size_t parameter_bytes = 0;
+    LIST_EACH (parameter, &request->parameters)
+        parameter_bytes += strlen(*parameter) + 1;
+    const struct {
+        bool broken;
+        const char *message;
+    } rules[] = {
+        {file->path && (request->rows.count || request->columns.count),
+         "--rows and --columns are for generated tables, and --data has its own size"},
+        {!file->path && (file->target || file->ignore || file->header || file->decimal),
+         "--target, --ignore, --header and --decimal need --data"},
+        {request->parameters.count && !has_outside_engine,
+         "--param is for outside engines; name one with --engine"},
+        {parameter_bytes > 3000, "the --param values come to more than 3000 bytes"},
+        {request->l2 > 0 && request->l2 < 1e-6, "--l2 must be 0, or at least 1e-6"},
+    };
+    for (size_t i = 0; i < COUNT_OF(rules); i++)
+        if (rules[i].broken)
+            return FAIL(error, ERROR_USAGE, "%s", rules[i].message);
+    return true;
+}
+
+bool options_parse(const struct command *command, char **arguments, struct request *request,
+                   struct error *error)
+{
+    *request = (struct request){.timeout_s = DEFAULT_TIMEOUT_S,
+                                .seed = DEFAULT_SEED,
+                                .rate = DEFAULT_RATE,
+                                .l2 = DEFAULT_L2,
+                                .min_child_weight = DEFAULT_MIN_CHILD_WEIGHT};
+    bool ok = true;
+    while (ok && *arguments) {
+        if (**arguments == '-')
+            ok = take_option(command, &arguments, request, error);
+        else if (command->operands)
+            ok = append(&request->files, &(const char *){text_keep(*arguments++)},
+                        sizeof(const char *), error);
+        else
+            ok = FAIL(
+                error, ERROR_USAGE,
+                "%s takes only options, and \"%s\" is not one; lists have commas and no spaces",
+                command->name, *arguments);
+    }
+    return ok && check_together(request, error);
+}
+
+void request_free(struct request *request)
+{
+    for (const struct option_row *row = option_table; row->name; row++)
+        if (row->type == OPTION_TEXTS || row->type == OPTION_PAIRS || row->type == OPTION_COUNTS) {
+            struct any_list list;
+            memcpy(&list, (char *)request + row->offset, sizeof list);
+            free(list.items);
+        }
+    free(request->files.items);
+}
+
+void options_write_help(const struct command *command, FILE *out)
+{
+    fprintf(out, "Usage: treeprobe %s [OPTIONS]%s\n\n%s\n\n", command->name,
+            command->operands ? text_format(" %s", command->operands) : "", command->summary);
+    for (const struct option_row *row = option_table; row->name; row++)
+        if (row->commands & command->bit)
+            fprintf(out, "  %-30s %s\n",
+                    text_format("%s %s", row->name, text_or(row->value_name, "")), row->help);
+}

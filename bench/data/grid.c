@@ -1,0 +1,146 @@
+#include "bench/data/grid.h"
+
+#include "bench/data/rows.h"
+#include "reports/result/text.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+#include <strings.h>
+
+static void sight(struct sighting *sighting, const struct text_row *row, size_t column)
+{
+    if (sighting->count++ > 0)
+        return;
+    sighting->line = row->line;
+    sighting->column = column;
+    sighting->text = text_keep_part(row->cells[column], 60);
+}
+
+/* Words are numbered as they first appear, so the model does not depend on how they are spelled. */
+static float number_of_word(struct grid_column *column, const char *word, struct error *error)
+{
+    if (column->too_many_words)
+        return NAN;
+    for (size_t i = 0; i < column->words.count; i++)
+        if (strcasecmp(column->words.items[i], word) == 0)
+            return (float)i;
+    column->too_many_words = column->words.count == MAX_BINS;
+    const char **added = column->too_many_words ? NULL : LIST_ADD(&column->words, error);
+    if (!added)
+        return NAN;
+    *added = text_keep(word);
+    return (float)(column->words.count - 1);
+}
+
+static float read_cell(struct grid_column *column, const struct text_row *row, size_t at,
+                       struct error *error)
+{
+    struct cell cell = cell_read(row->cells[at]);
+    sight(&column->kinds[cell.kind], row, at);
+    if (cell.kind == CELL_TEXT || cell.kind == CELL_DECORATED)
+        return number_of_word(column, row->cells[at], error);
+    if (cell.decimal_mark) {
+        sight(&column->marks[cell.decimal_mark == ','], row, at);
+        if (!cell.could_be_thousands)
+            sight(&column->sure_marks[cell.decimal_mark == ','], row, at);
+    }
+    if (fabs(cell.number) > (double)FLT_MAX) {
+        sight(&column->too_large, row, at);
+        return NAN;
+    }
+    return (float)cell.number;
+}
+
+static bool make_room(struct grid *grid, struct error *error)
+{
+    if (grid->rows < grid->capacity)
+        return true;
+    if (grid->rows >= MAX_ROWS)
+        return FAIL(error, ERROR_USAGE, "it has more than %d rows", MAX_ROWS);
+    size_t capacity = MIN_OF(grid->capacity + grid->capacity / 2 + 16, MAX_ROWS);
+    float *values = reallocarray(grid->values, capacity * grid->layout.columns, sizeof *values);
+    if (!values)
+        return FAIL(error, ERROR_UNAVAILABLE, "out of memory after %zu rows of %zu columns",
+                    grid->rows, grid->layout.columns);
+    grid->values = values;
+    grid->capacity = capacity;
+    return true;
+}
+
+static bool wrong_width(const struct grid *grid, size_t line, size_t cells, struct error *error)
+{
+    return FAIL(error, ERROR_USAGE, "line %zu has %zu cells where the other rows have %zu", line,
+                cells, grid->layout.columns);
+}
+
+/* Spare delimiters at the end of a line are harmless. */
+static bool note_width(struct grid *grid, const struct text_row *row, struct error *error)
+{
+    for (size_t i = grid->layout.columns; i < row->count; i++)
+        if (*row->cells[i])
+            return wrong_width(grid, row->line, row->count, error);
+    if (row->count < grid->fewest_cells) {
+        grid->fewest_cells = row->count;
+        grid->shortest_line = row->line;
+    }
+    return true;
+}
+
+static bool read_row(void *context, const struct text_row *row, struct error *error)
+{
+    struct grid *grid = context;
+    const struct layout *layout = &grid->layout;
+    if (row->line < layout->first_line)
+        return true;
+    if (!note_width(grid, row, error))
+        return false;
+    size_t cells = MIN_OF(row->count, layout->columns);
+    if (layout->has_header && row->line == layout->first_line) {
+        for (size_t i = 0; i < cells; i++)
+            grid->columns[i].name = text_clean(row->cells[i], false);
+        return true;
+    }
+    if (!make_room(grid, error))
+        return false;
+    float *values = grid->values + grid->rows++ * layout->columns;
+    for (size_t i = 0; i < cells; i++)
+        values[i] = read_cell(&grid->columns[i], row, i, error);
+    for (size_t i = cells; i < layout->columns; i++) {
+        values[i] = NAN;
+        grid->columns[i].kinds[CELL_MISSING].count++;
+    }
+    return error->kind == ERROR_NONE;
+}
+
+/* A row that is short of cells is harmless only if nothing ever stands in them. */
+static bool check_shortest_row(const struct grid *grid, struct error *error)
+{
+    for (size_t i = grid->fewest_cells; i < grid->layout.columns; i++)
+        if (grid->columns[i].kinds[CELL_MISSING].count < grid->rows)
+            return wrong_width(grid, grid->shortest_line, grid->fewest_cells, error);
+    return true;
+}
+
+bool grid_read(const char *text, size_t size, struct grid *grid, struct error *error)
+{
+    grid->fewest_cells = grid->layout.columns;
+    grid->columns = allocate(grid->layout.columns, sizeof *grid->columns, error);
+    return grid->columns && rows_walk(text, size, grid->layout.delimiter, read_row, grid, error) &&
+           check_shortest_row(grid, error);
+}
+
+void grid_free(struct grid *grid)
+{
+    for (size_t i = 0; grid->columns && i < grid->layout.columns; i++)
+        free(grid->columns[i].words.items);
+    free(grid->columns);
+    free(grid->values);
+}
+
+const char *grid_column_label(const struct grid *grid, size_t column)
+{
+    const char *name = grid->columns[column].name;
+    return text_is_empty(name) ? text_format("column %zu", column + 1)
+                               : text_format("\"%.60s\"", name);
+}

@@ -1,0 +1,78 @@
+#include "bench/engines/cuda.h"
+
+#include "probes/host/library.h"
+#include "reports/result/list.h"
+#include "reports/result/text.h"
+
+static struct cuda {
+    int (*Init)(unsigned flags);
+    int (*GetErrorName)(int status, const char **name);
+    int (*DeviceGet)(int *device, int number);
+    int (*DeviceGetName)(char *name, int size, int device);
+    int (*DeviceGetPCIBusId)(char *address, int size, int device);
+    int (*DevicePrimaryCtxRetain)(void **context, int device);
+    int (*CtxSetCurrent)(void *context);
+    int (*CtxSynchronize)(void);
+    int (*MemAlloc_v2)(uint64_t *address, size_t bytes);
+    int (*MemcpyHtoD_v2)(uint64_t to, const void *from, size_t bytes);
+    int (*MemFree_v2)(uint64_t address);
+} cuda;
+
+static bool check(int status, const char *call, enum error_kind kind, struct error *error)
+{
+    const char *name = NULL;
+    if (status == 0)
+        return true;
+    cuda.GetErrorName(status, &name);
+    return FAIL(error, kind, "%s returned %s (%d)", call, text_or(name, "an error"), status);
+}
+
+#define CALL(kind, name, ...) check(cuda.name(__VA_ARGS__), "cu" #name, kind, error)
+
+bool cuda_open(const char **name, const char **pci_address, struct error *error)
+{
+#define SYMBOL(name)                                                                               \
+    {                                                                                              \
+        "cu" #name, offsetof(struct cuda, name), false                                             \
+    }
+    static const struct symbol symbols[] = {
+        SYMBOL(Init),          SYMBOL(GetErrorName),      SYMBOL(DeviceGet),
+        SYMBOL(DeviceGetName), SYMBOL(DeviceGetPCIBusId), SYMBOL(DevicePrimaryCtxRetain),
+        SYMBOL(CtxSetCurrent), SYMBOL(CtxSynchronize),    SYMBOL(MemAlloc_v2),
+        SYMBOL(MemcpyHtoD_v2), SYMBOL(MemFree_v2),
+    };
+#undef SYMBOL
+    int device = 0;
+    void *context = NULL;
+    char text[2][256] = {""};
+    bool ok = library_open("libcuda.so.1", symbols, COUNT_OF(symbols), &cuda, error) &&
+              CALL(ERROR_UNAVAILABLE, Init, 0) && CALL(ERROR_UNAVAILABLE, DeviceGet, &device, 0) &&
+              CALL(ERROR_FAILED, DeviceGetName, text[0], sizeof text[0] - 1, device) &&
+              CALL(ERROR_FAILED, DeviceGetPCIBusId, text[1], sizeof text[1] - 1, device) &&
+              CALL(ERROR_FAILED, DevicePrimaryCtxRetain, &context, device) &&
+              CALL(ERROR_FAILED, CtxSetCurrent, context);
+    *name = ok ? text_keep(text[0]) : NULL;
+    *pci_address = ok ? text_keep(text[1]) : NULL;
+    return ok;
+}
+
+uint64_t cuda_upload(const void *from, size_t bytes, struct error *error)
+{
+    uint64_t address = 0;
+    if (CALL(ERROR_UNAVAILABLE, MemAlloc_v2, &address, bytes) &&
+        CALL(ERROR_FAILED, MemcpyHtoD_v2, address, from, bytes))
+        return address;
+    cuda_free(address);
+    return 0;
+}
+
+void cuda_free(uint64_t address)
+{
+    if (address)
+        cuda.MemFree_v2(address);
+}
+
+bool cuda_finish(struct error *error)
+{
+    return check(cuda.CtxSynchronize(), "cuCtxSynchronize", ERROR_FAILED, error);
+}

@@ -1,0 +1,21 @@
+/* What the engines for outside libraries share. */
+#pragma once
+
+#include "bench/engines/engine.h"
+#include "probes/host/library.h"
+
+/* Opens the case's library, and gives the file that it really came from. */
+const char *outside_open(const struct case_spec *spec, const struct symbol *symbols, size_t count,
+                         void *functions, struct error *error);
+
+/* Takes the next NAME=VALUE from a list with spaces between. It writes into the list. */
+bool outside_next_parameter(char **list, char **name, char **value);
+
+enum { PARAMETERS_SIZE = 4096 };
+
+/* Sums over a model's trees, as its dump is read. */
+struct tree_sizes {
+    double trees, leaves, depth;
+};
+
+void outside_describe_trees(struct tree_sizes sizes, struct description *used);

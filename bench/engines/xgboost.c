@@ -1,0 +1,312 @@
+/* XGBoost 1.7 to 3.x through its C API, with a QuantileDMatrix. On CUDA the table is first copied
+ * to the GPU, so that the bins are made there. */
+#include "bench/engines/cuda.h"
+#include "bench/engines/outside.h"
+#include "reports/result/text.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static struct api {
+    void (*BoostVersion)(int *major, int *minor, int *patch);
+    int (*BuildInfo)(const char **json);
+    const char *(*BGetLastError)(void);
+    int (*BRegisterLogCallback)(void (*log)(const char *));
+    int (*ProxyDMatrixCreate)(void **proxy);
+    int (*ProxyDMatrixSetDataDense)(void *proxy, const char *array);
+    int (*ProxyDMatrixSetDataCudaArrayInterface)(void *proxy, const char *array);
+    int (*DMatrixSetInfoFromInterface)(void *matrix, const char *field, const char *array);
+    int (*QuantileDMatrixCreateFromCallback)(void *state, void *proxy, void *like,
+                                             void (*reset)(void *), int (*next)(void *),
+                                             const char *config, void **matrix);
+    int (*DMatrixCreateFromDense)(const char *array, const char *config, void **matrix);
+    int (*DMatrixFree)(void *matrix);
+    int (*BoosterCreate)(void *const *matrices, uint64_t count, void **booster);
+    int (*BoosterSetParam)(void *booster, const char *name, const char *value);
+    int (*BoosterBoostedRounds)(void *booster, int *rounds);
+    int (*BoosterUpdateOneIter)(void *booster, int round, void *matrix);
+    int (*BoosterPredictFromDMatrix)(void *booster, void *matrix, const char *config,
+                                     const uint64_t **shape, uint64_t *dimensions,
+                                     const float **outputs);
+    int (*BoosterSaveJsonConfig)(void *booster, uint64_t *length, const char **json);
+    int (*BoosterDumpModelEx)(void *booster, const char *names, int with_statistics,
+                              const char *format, uint64_t *trees, const char ***dumps);
+    int (*BoosterFree)(void *booster);
+} xg;
+
+#define SYMBOL(name)                                                                               \
+    {                                                                                              \
+        "XG" #name, offsetof(struct api, name), false                                              \
+    }
+static const struct symbol symbols[] = {
+    SYMBOL(BoostVersion),
+    SYMBOL(BuildInfo),
+    SYMBOL(BGetLastError),
+    SYMBOL(BRegisterLogCallback),
+    SYMBOL(ProxyDMatrixCreate),
+    SYMBOL(ProxyDMatrixSetDataDense),
+    SYMBOL(ProxyDMatrixSetDataCudaArrayInterface),
+    SYMBOL(DMatrixSetInfoFromInterface),
+    SYMBOL(QuantileDMatrixCreateFromCallback),
+    SYMBOL(DMatrixCreateFromDense),
+    SYMBOL(DMatrixFree),
+    SYMBOL(BoosterCreate),
+    SYMBOL(BoosterSetParam),
+    SYMBOL(BoosterBoostedRounds),
+    SYMBOL(BoosterUpdateOneIter),
+    SYMBOL(BoosterPredictFromDMatrix),
+    SYMBOL(BoosterSaveJsonConfig),
+    SYMBOL(BoosterDumpModelEx),
+    SYMBOL(BoosterFree),
+};
+
+#define CALL(name, ...)                                                                            \
+    (xg.name(__VA_ARGS__) == 0 || FAIL(error, ERROR_FAILED, "XG" #name ": %s", xg.BGetLastError()))
+
+enum { JSON_SIZE = 256 };
+
+struct xgboost {
+    struct case_spec spec;
+    const char *library;
+    int version[3];
+    const char *gpu_name; /* set if the library has CUDA and there is a GPU */
+    void *matrix, *booster;
+    int rounds;
+};
+
+/* The log callback has no context argument. */
+static char unused_parameters[JSON_SIZE];
+
+static void log_message(const char *message)
+{
+    const char *complaint = strstr(message, "Parameters: {");
+    if (complaint)
+        snprintf(unused_parameters, sizeof unused_parameters, "%.*s", (int)strcspn(complaint, "\n"),
+                 complaint);
+    fprintf(stderr, "%s\n", message);
+}
+
+static bool is_built_with_cuda(void)
+{
+    const char *text = NULL;
+    json_t *info = xg.BuildInfo(&text) == 0 ? json_loads(text, 0, NULL) : NULL;
+    bool has_cuda = json_is_true(json_object_get(info, "USE_CUDA"));
+    json_decref(info);
+    return has_cuda;
+}
+
+static void *open_xgboost(const struct case_spec *spec, struct gbt_profile *profile,
+                          struct error *error)
+{
+    (void)profile;
+    const char *library = outside_open(spec, symbols, COUNT_OF(symbols), &xg, error);
+    struct xgboost *self = library ? allocate(1, sizeof *self, error) : NULL;
+    if (!self)
+        return NULL;
+    *self = (struct xgboost){.spec = *spec, .library = library};
+    xg.BoostVersion(&self->version[0], &self->version[1], &self->version[2]);
+    xg.BRegisterLogCallback(log_message);
+    /* Without CUDA the library is still asked for it, to see what it does then. */
+    struct error no_gpu = {0};
+    const char *pci_address = NULL;
+    if (!case_is_on_cpu(spec) && is_built_with_cuda() &&
+        !cuda_open(&self->gpu_name, &pci_address, &no_gpu))
+        fprintf(stderr, "%s\n", no_gpu.message);
+    return self;
+}
+
+/* NumPy's array interface. With no columns it describes a vector. */
+static void describe_array(char json[JSON_SIZE], uint64_t address, size_t rows, size_t columns)
+{
+    char shape[64];
+    snprintf(shape, sizeof shape, columns ? "%zu,%zu" : "%zu", rows, columns);
+    snprintf(json, JSON_SIZE,
+             "{\"data\":[%" PRIu64 ",true],\"shape\":[%s],\"typestr\":\"<f4\",\"version\":3}",
+             address, shape);
+}
+
+/* An iterator over one batch: the whole table. */
+struct feed {
+    void *proxy;
+    char values[JSON_SIZE], targets[JSON_SIZE];
+    bool on_gpu, given;
+    struct error *error;
+};
+
+static void rewind_feed(void *state)
+{
+    ((struct feed *)state)->given = false;
+}
+
+static int feed_table(void *state)
+{
+    struct feed *feed = state;
+    struct error *error = feed->error;
+    if (feed->given)
+        return 0;
+    feed->given = true;
+    return (feed->on_gpu ? CALL(ProxyDMatrixSetDataCudaArrayInterface, feed->proxy, feed->values)
+                         : CALL(ProxyDMatrixSetDataDense, feed->proxy, feed->values)) &&
+           CALL(DMatrixSetInfoFromInterface, feed->proxy, "label", feed->targets);
+}
+
+static bool make_matrix(struct xgboost *self, const struct table *table, unsigned bins,
+                        struct error *error)
+{
+    struct feed feed = {.on_gpu = self->gpu_name != NULL, .error = error};
+    uint64_t copy = feed.on_gpu ? cuda_upload(table->values,
+                                              table->rows * table->columns * sizeof(float), error)
+                                : 0;
+    describe_array(feed.values, feed.on_gpu ? copy : (uintptr_t)table->values, table->rows,
+                   table->columns);
+    describe_array(feed.targets, (uintptr_t)table->targets, table->rows, 0);
+    char config[JSON_SIZE];
+    snprintf(config, sizeof config, "{\"missing\":NaN,\"nthread\":%u,\"max_bin\":%u}",
+             self->spec.threads, bins);
+    bool ok = (copy || !feed.on_gpu) && CALL(ProxyDMatrixCreate, &feed.proxy) &&
+              CALL(QuantileDMatrixCreateFromCallback, &feed, feed.proxy, NULL, rewind_feed,
+                   feed_table, config, &self->matrix);
+    if (feed.proxy)
+        xg.DMatrixFree(feed.proxy);
+    cuda_free(copy);
+    return ok && error->kind == ERROR_NONE;
+}
+
+static const char *device_parameters(const struct xgboost *self)
+{
+    if (case_is_on_cpu(&self->spec))
+        return "tree_method=hist";
+    return self->gpu_name && self->version[0] < 2 ? "tree_method=gpu_hist gpu_id=0"
+                                                  : "tree_method=hist device=cuda";
+}
+
+static bool set_parameters(struct xgboost *self, const struct table *table,
+                           const struct training *training, struct error *error)
+{
+    bool binary = training->objective == OBJECTIVE_BINARY;
+    char list[PARAMETERS_SIZE];
+    snprintf(
+        list, sizeof list,
+        "validate_parameters=1 objective=%s base_score=%.9g nthread=%u max_depth=%u max_bin=%u "
+        "eta=%.9g lambda=%.9g min_child_weight=%.9g seed=%u %s %s",
+        binary ? "binary:logistic" : "reg:squarederror", binary ? 0.5 : table_mean_target(table),
+        self->spec.threads, training->depth, training->bins, training->rate, training->l2,
+        training->min_child_weight, training->seed, device_parameters(self),
+        text_or(self->spec.parameters, ""));
+    char *name = NULL;
+    char *value = NULL;
+    for (char *rest = list; outside_next_parameter(&rest, &name, &value);)
+        if (!CALL(BoosterSetParam, self->booster, name, value))
+            return false;
+    return true;
+}
+
+static bool load(void *state, const struct table *table, const struct training *training,
+                 struct error *error)
+{
+    struct xgboost *self = state;
+    /* Asking for the rounds makes the booster configure itself, which belongs to preparing. */
+    return make_matrix(self, table, training->bins, error) &&
+           CALL(BoosterCreate, &self->matrix, 1, &self->booster) &&
+           set_parameters(self, table, training, error) &&
+           CALL(BoosterBoostedRounds, self->booster, &self->rounds);
+}
+
+static bool boost(void *state, unsigned rounds, struct error *error)
+{
+    struct xgboost *self = state;
+    for (unsigned i = 0; i < rounds; i++)
+        if (!CALL(BoosterUpdateOneIter, self->booster, self->rounds++, self->matrix))
+            return false;
+    return !self->gpu_name || cuda_finish(error);
+}
+
+static bool predict(void *state, const struct table *table, double *outputs, struct error *error)
+{
+    struct xgboost *self = state;
+    const char *margins = "{\"type\":1,\"training\":false,\"iteration_begin\":0,\"iteration_end\":"
+                          "0,\"strict_shape\":false}";
+    char array[JSON_SIZE];
+    char config[JSON_SIZE];
+    describe_array(array, (uintptr_t)table->values, table->rows, table->columns);
+    snprintf(config, sizeof config, "{\"missing\":NaN,\"nthread\":%u}", self->spec.threads);
+    void *matrix = NULL;
+    const uint64_t *shape = NULL;
+    uint64_t dimensions = 0;
+    const float *found = NULL;
+    bool ok = CALL(DMatrixCreateFromDense, array, config, &matrix) &&
+              CALL(BoosterPredictFromDMatrix, self->booster, matrix, margins, &shape, &dimensions,
+                   &found);
+    for (size_t row = 0; ok && row < table->rows; row++)
+        outputs[row] = (double)found[row];
+    if (matrix)
+        xg.DMatrixFree(matrix);
+    return ok;
+}
+
+/* A library that cannot use the GPU may say nothing, but its saved configuration tells. */
+static bool read_device(const struct xgboost *self, struct description *used, struct error *error)
+{
+    uint64_t length = 0;
+    const char *text = NULL;
+    if (!CALL(BoosterSaveJsonConfig, self->booster, &length, &text))
+        return false;
+    json_t *config = json_loadb(text, length, 0, NULL);
+    json_t *general = json_object_get(json_object_get(config, "learner"), "generic_param");
+    const char *old_style = json_string_value(json_object_get(general, "gpu_id"));
+    bool on_gpu = text_starts_with(json_string_value(json_object_get(general, "device")), "cuda") ||
+                  (old_style && !text_equal(old_style, "-1"));
+    used->device = on_gpu ? text_or(self->gpu_name, CUDA_DEVICE) : CPU_DEVICE;
+    json_decref(config);
+    return true;
+}
+
+static bool describe(void *state, struct description *used, struct error *error)
+{
+    struct xgboost *self = state;
+    uint64_t trees = 0;
+    const char **dumps = NULL;
+    if (!read_device(self, used, error) ||
+        !CALL(BoosterDumpModelEx, self->booster, "", 0, "text", &trees, &dumps))
+        return false;
+    struct tree_sizes sizes = {.trees = (double)trees};
+    for (uint64_t tree = 0; tree < trees; tree++) /* a line a node, indented by its depth */
+        for (const char *line = dumps[tree]; *line;
+             line += strcspn(line, "\n"), line += *line != '\0') {
+            sizes.depth = fmax(sizes.depth, (double)strspn(line, "\t"));
+            sizes.leaves += text_starts_with(line + strcspn(line, ":"), ":leaf=");
+        }
+    outside_describe_trees(sizes, used);
+    used->version = text_format("%d.%d.%d", self->version[0], self->version[1], self->version[2]);
+    used->library = self->library;
+    used->complaint = *unused_parameters ? text_keep(unused_parameters) : NULL;
+    return true;
+}
+
+static void unload(void *state)
+{
+    struct xgboost *self = state;
+    if (self->booster)
+        xg.BoosterFree(self->booster);
+    if (self->matrix)
+        xg.DMatrixFree(self->matrix);
+    self->booster = self->matrix = NULL;
+}
+
+const struct engine xgboost_engine = {
+    .name = "xgboost",
+    .runs_on_cuda = true,
+    .library_file = "libxgboost.so",
+    .python_package = "xgboost",
+    .open = open_xgboost,
+    .load = load,
+    .boost = boost,
+    .predict = predict,
+    .describe = describe,
+    .unload = unload,
+    .close = free,
+};

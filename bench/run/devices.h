@@ -1,0 +1,12 @@
+/* Which devices a --device value stands for. */
+#pragma once
+
+#include "bench/run/request.h"
+
+/* Whether the value is one of the fixed words, or has the form of a device's id. */
+bool device_word_is_valid(const char *word);
+
+/* Appends the ids that are not in the list yet. NULL is the default: the CPU and the GPUs, or the
+ * CPU and every OpenCL device where there is no GPU. */
+void devices_for_word(const struct result *result, const char *word, text_list *ids,
+                      struct error *error);

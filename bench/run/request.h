@@ -1,0 +1,19 @@
+/* What the user asked for. An empty list, NULL or 0 is a flag that was not given. */
+#pragma once
+
+#include "bench/data/file.h"
+
+typedef LIST(size_t) size_list;
+typedef LIST(const char *) text_list;
+
+struct request {
+    bool json, quick, valgrind, all_facts;
+    const char *output, *format;
+    double timeout_s;
+    text_list devices, engines, parameters, instruction_sets, files;
+    size_list rows, columns, trees, depths, bins, threads;
+    size_t seed, repeats, cycles;
+    double rate, l2, min_child_weight;
+    bool constant_labels;
+    struct table_file file;
+};

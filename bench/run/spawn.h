@@ -1,0 +1,13 @@
+#pragma once
+
+#include "bench/run/supervisor.h"
+
+#include <sys/types.h>
+
+struct child {
+    pid_t id;          /* also of its process group */
+    int messages, log; /* the reading ends of two pipes, non-blocking */
+};
+
+bool spawn_worker(const struct job *job, const struct supervision *supervision, struct child *child,
+                  struct error *error);

@@ -1,0 +1,40 @@
+/* One command's work: the stages below fill a result, which reaches the disk after every step. */
+#pragma once
+
+#include "bench/run/progress.h"
+#include "bench/run/request.h"
+#include "bench/run/supervisor.h"
+
+typedef LIST(struct case_spec) spec_list;
+
+struct suite {
+    const struct request *request;
+    struct result result;
+    const char *path;      /* of the finished result; NULL to save none */
+    const char *live_path; /* where it is kept meanwhile */
+    struct progress progress;
+    double started_at;
+    spec_list runners; /* each engine on each of its devices, with no task yet */
+};
+
+void suite_open(struct suite *suite, const struct request *request, const char *command,
+                const char *path);
+bool suite_checkpoint(struct suite *suite, struct error *error);
+
+/* Marks the result complete, and puts it in its place. */
+bool suite_finish(struct suite *suite, struct error *error);
+void suite_close(struct suite *suite);
+
+/* Runs a job in a worker. `supervision` may be NULL, and need not name the timeout or the tick. */
+bool suite_run_job(struct suite *suite, const struct job *job,
+                   const struct supervision *supervision, struct report *report,
+                   struct error *error);
+
+/* A job on a case, with the user's table and the device's address filled in. */
+struct job suite_job(const struct suite *suite, enum job_kind kind, const struct case_spec *spec);
+
+unsigned suite_usable_cpus(const struct suite *suite);
+
+/* The stages, in the order in which they can run. */
+typedef bool suite_stage(struct suite *suite, struct error *error);
+suite_stage stage_read_table, stage_probe, stage_choose_runners, stage_bench, stage_leak;

@@ -1,0 +1,157 @@
+#include "bench/run/supervisor.h"
+
+#include "bench/run/inbox.h"
+#include "bench/run/spawn.h"
+#include "probes/counters/clock.h"
+#include "reports/result/text.h"
+#include "reports/result/units.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { TICK_MS = 200, EXIT_POLL_MS = 1, MAX_READS_AT_ONCE = 64 };
+
+/* A process stuck inside a driver may not die even when killed. It is then left behind. */
+static const double REAP_TIMEOUT_S = 5;
+
+static volatile sig_atomic_t stop_signal;
+
+static void note_signal(int number)
+{
+    stop_signal = number;
+}
+
+void supervisor_catch_signals(void)
+{
+    static const int stopping[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < COUNT_OF(stopping); i++) {
+        struct sigaction before;
+        sigaction(stopping[i], NULL, &before);
+        if (before.sa_handler != SIG_IGN) /* as under nohup */
+            sigaction(stopping[i],
+                      &(struct sigaction){.sa_handler = note_signal, .sa_flags = SA_RESTART}, NULL);
+    }
+    signal(SIGCHLD, SIG_DFL); /* were it ignored, no exit status could be read */
+}
+
+int supervisor_stop_signal(void)
+{
+    return stop_signal;
+}
+
+/* Returns whether anything came. At the pipe's end the descriptor is closed and set to -1. */
+static bool drain(int *pipe, struct inbox *inbox, void (*add)(struct inbox *, const char *, size_t))
+{
+    char bytes[1 << 16];
+    unsigned reads = 0;
+    for (ssize_t got = 0; *pipe >= 0 && reads < MAX_READS_AT_ONCE &&
+                          (got = read(*pipe, bytes, sizeof bytes)) >= 0;) {
+        if (got == 0) {
+            close(*pipe);
+            *pipe = -1;
+            break;
+        }
+        add(inbox, bytes, (size_t)got);
+        reads++;
+    }
+    return reads > 0;
+}
+
+/* It is not reaped yet, so that its id still names its process group. */
+static bool has_ended(const struct child *child)
+{
+    siginfo_t info = {0};
+    return waitid(P_PID, (id_t)child->id, &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+           info.si_pid != 0;
+}
+
+/* Returns false if the worker went silent for too long. */
+static bool attend(struct child *child, const struct supervision *supervision, struct inbox *inbox)
+{
+    double last_heard = clock_seconds();
+    for (bool ended = false; !ended && !stop_signal;) {
+        struct pollfd pipes[] = {{child->messages, POLLIN, 0}, {child->log, POLLIN, 0}};
+        poll(pipes, COUNT_OF(pipes), child->messages < 0 ? EXIT_POLL_MS : TICK_MS);
+        ended = has_ended(child);
+        drain(&child->log, inbox, inbox_add_log);
+        if (drain(&child->messages, inbox, inbox_add_messages))
+            last_heard = clock_seconds();
+        if (!ended && clock_seconds() - last_heard > supervision->timeout_s)
+            return false;
+        if (supervision->tick)
+            supervision->tick(supervision->context);
+    }
+    return true;
+}
+
+static int kill_and_reap(struct child *child)
+{
+    kill(-child->id, SIGKILL);
+    int status = 0;
+    double deadline = clock_seconds() + REAP_TIMEOUT_S;
+    while (waitpid(child->id, &status, WNOHANG) == 0 && clock_seconds() < deadline)
+        poll(NULL, 0, EXIT_POLL_MS);
+    if (child->messages >= 0)
+        close(child->messages);
+    if (child->log >= 0)
+        close(child->log);
+    return status;
+}
+
+static struct status judge_ending(const struct inbox *inbox, int status)
+{
+    const struct message *last = &inbox->last;
+    const char *phase = text_or(inbox->phase, "process start");
+    bool failed = inbox->replied && last->failure;
+    if (failed && last->failure_kind == ERROR_FAILED)
+        return (struct status){OUTCOME_ERROR, last->failure, inbox->last_working_phase, NULL};
+    if (WIFSIGNALED(status)) {
+        const char *hint = WTERMSIG(status) == SIGKILL
+                               ? ", which is what the kernel sends when memory runs out"
+                               : "";
+        return (struct status){OUTCOME_CRASHED,
+                               text_format("it died of signal %d (%s)%s", WTERMSIG(status),
+                                           strsignal(WTERMSIG(status)), hint),
+                               phase, NULL};
+    }
+    if (WEXITSTATUS(status) != 0 || !inbox->replied)
+        return (struct status){
+            OUTCOME_CRASHED,
+            inbox->garbled ? "something wrote over its messages"
+                           : text_format("it exited early with code %d", WEXITSTATUS(status)),
+            phase, NULL};
+    return failed ? (struct status){OUTCOME_SKIPPED, last->failure, NULL, NULL}
+                  : (struct status){0};
+}
+
+bool supervise(const struct job *job, const struct supervision *supervision, struct report *report,
+               struct error *error)
+{
+    *report = (struct report){0};
+    result_init(&report->reply);
+    struct child child;
+    struct inbox inbox = {0};
+    if (!stop_signal && spawn_worker(job, supervision, &child, error)) {
+        bool in_time = attend(&child, supervision, &inbox);
+        report->status = judge_ending(&inbox, kill_and_reap(&child));
+        if (!in_time)
+            report->status = (struct status){
+                OUTCOME_TIMED_OUT,
+                text_format("it made no progress for %s", show_seconds(supervision->timeout_s)),
+                text_or(inbox.phase, "process start"), NULL};
+    }
+    if (report->status.outcome > OUTCOME_SKIPPED && inbox.log_length)
+        report->status.log = text_keep(inbox.log);
+    if (inbox.replied) {
+        if (inbox.last.failure_kind == ERROR_USAGE)
+            error_set(error, ERROR_USAGE, "%s", text_or(inbox.last.failure, "bad input"));
+        report->reply = inbox.last.reply;
+        inbox.replied = false;
+    }
+    inbox_free(&inbox);
+    return (!stop_signal || FAIL(error, ERROR_UNAVAILABLE, "stopped by a signal")) &&
+           error->kind == ERROR_NONE;
+}

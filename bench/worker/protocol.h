@@ -1,0 +1,31 @@
+/* What passes between the supervisor and a worker: one job in, as JSON on standard input, and a
+ * JSON line for each message out, on a descriptor of its own because drivers print what they like.
+ */
+#pragma once
+
+#include "bench/data/file.h"
+#include "reports/result/record.h"
+
+enum { MESSAGE_DESCRIPTOR = 3 };
+
+enum job_kind { JOB_PROBE, JOB_TRAIN, JOB_PROFILE, JOB_LEAK };
+
+struct job {
+    enum job_kind kind;
+    struct case_spec spec;
+    struct table_file file;  /* its path goes on the command line: it need not be UTF-8 */
+    const char *pci_address; /* of the device, if it is a GPU and says */
+    bool on_gpu;
+    size_t cycles; /* of a leak check; 0 for as many as the verdict needs */
+    double spawned_at;
+};
+
+/* Holds one of: a phase (sent again to show progress), a failure, or the reply. */
+struct message {
+    const char *phase;
+    const char *failure;
+    enum error_kind failure_kind;
+    struct result reply;
+};
+
+extern const struct record job_record, message_record;

@@ -1,0 +1,181 @@
+/* Where the time goes. */
+#include "reports/analysis/explain.h"
+#include "reports/result/text.h"
+#include "reports/result/units.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Trees change shape as training goes on, which alone can move a round's time by half. */
+static const double SLOWING_RATIO = 2, SLOWING_MIN_LOSS_S = 0.02;
+
+void explain_phases(struct result *result, const struct bench_case *main, struct error *error)
+{
+    const struct profile *profile = &main->profile;
+    const char *shares = NULL;
+    LIST_EACH (phase, &profile->phases)
+        shares = text_join(
+            shares, ", ",
+            text_format("%s %s", phase->name,
+                        show_share(phase->seconds / (profile->prepare_s + profile->boost_s))));
+    double prepare = SAMPLE_MEDIAN(main, prepare_s);
+    double boost = SAMPLE_MEDIAN(main, boost_s);
+    double user = SAMPLE_MEDIAN(main, user_s);
+    double system = SAMPLE_MEDIAN(main, system_s);
+    if (!shares)
+        shares = text_format("prepare %s, boost %s", show_share(prepare / (prepare + boost)),
+                             show_share(boost / (prepare + boost)));
+    explain_say(result, main, "phases", error,
+                "at %s, the time goes to %s. The host kept %.1f CPUs busy%s.",
+                case_shape(&main->spec), shares, (user + system) / (prepare + boost),
+                user + system > 0 ? text_format(", %s of that in the kernel",
+                                                show_share(system / (user + system)))
+                                  : "");
+}
+
+struct line {
+    double intercept, slope;
+};
+
+/* A round's time against rows, by least squares on relative errors: sizes span many decades. */
+static struct line fit_round_time(const case_series *series)
+{
+    double sum = 0;
+    double sum_x = 0;
+    double sum_y = 0;
+    double sum_xx = 0;
+    double sum_xy = 0;
+    LIST_EACH (item, series) {
+        double x = (double)(*item)->spec.rows;
+        double y = SAMPLE_MEDIAN(*item, boost_s) / (*item)->spec.training.trees;
+        double weight = 1 / (y * y);
+        sum += weight;
+        sum_x += weight * x;
+        sum_y += weight * y;
+        sum_xx += weight * x * x;
+        sum_xy += weight * x * y;
+    }
+    double slope = (sum * sum_xy - sum_x * sum_y) / (sum * sum_xx - sum_x * sum_x);
+    return (struct line){(sum_y - slope * sum_x) / sum, slope};
+}
+
+static const char *show_cost(double seconds)
+{
+    return seconds > 0 ? show_seconds(seconds) : "too little to tell";
+}
+
+void explain_costs(struct result *result, const struct bench_case *main, struct error *error)
+{
+    case_series series = timings_size_series(result, &main->spec, error);
+    const char *fixed = text_format("the fixed cost is %s to start and %s to build and warm up",
+                                    show_seconds(SAMPLE_MEDIAN(main, startup_s)),
+                                    show_seconds(SAMPLE_MEDIAN(main, build_s)));
+    if (series.count < 2) {
+        explain_say(result, main, "costs", error,
+                    "%s. Give two or more --rows to part the cost of a round from that of a row.",
+                    fixed);
+    } else {
+        struct line line = fit_round_time(&series);
+        const struct bench_case *largest = series.items[series.count - 1];
+        explain_say(result, main, "costs", error,
+                    "%s. At %zu columns and depth %u a round costs %s, plus %s a row (fitted to "
+                    "%zu sizes); preparing costs %s a row.",
+                    fixed, largest->spec.columns, largest->spec.training.depth,
+                    show_cost(line.intercept), show_cost(line.slope), series.count,
+                    show_seconds(SAMPLE_MEDIAN(largest, prepare_s) / (double)largest->spec.rows));
+    }
+    free(series.items);
+}
+
+/* Every one of two or more samples must show it, which a slow spell of the machine would not. */
+static bool slows_down(const struct bench_case *item)
+{
+    LIST_EACH (sample, &item->samples) {
+        double lost =
+            (sample->late_round_s - sample->early_round_s) * item->spec.training.trees / 4;
+        if (!(sample->late_round_s > SLOWING_RATIO * sample->early_round_s &&
+              lost > SLOWING_MIN_LOSS_S))
+            return false;
+    }
+    return item->samples.count >= 2;
+}
+
+void explain_rounds(struct result *result, const struct bench_case *main, struct error *error)
+{
+    const struct bench_case *shown = main;
+    LIST_EACH (item, &result->cases)
+        if (timings_has_times(item) && case_same_runner(&item->spec, &main->spec) &&
+            slows_down(item))
+            shown = item;
+    double early = SAMPLE_MEDIAN(shown, early_round_s);
+    if (isnan(early))
+        return;
+    const char *text =
+        text_format("at %s, a round takes %s in the first quarter and %s in the last.",
+                    case_shape(&shown->spec), show_seconds(early),
+                    show_seconds(SAMPLE_MEDIAN(shown, late_round_s)));
+    explain_say(result, shown, "rounds", error, "%s", text);
+    if (slows_down(shown))
+        finding_add(&result->findings,
+                    (struct finding){"rounds-slow-down", SEVERITY_WARNING,
+                                     text_format("%s slows down as training goes on: %s",
+                                                 case_runner(&shown->spec), text),
+                                     "Suspects are a queue or list that grows in the driver or "
+                                     "library, and heat. Run `treeprobe leak` on it."},
+                    error);
+}
+
+void explain_bins(struct result *result, const struct bench_case *main, struct error *error)
+{
+    const struct bench_case *coarse = NULL;
+    const struct bench_case *fine = NULL;
+    LIST_EACH (item, &result->cases) {
+        if (!timings_has_times(item) || !case_same_runner(&item->spec, &main->spec))
+            continue;
+        struct case_spec task = item->spec;
+        task.training.bins = main->spec.training.bins;
+        const struct bench_case *finer = timings_best(result, &task, &task);
+        if (finer && item->spec.training.bins < task.training.bins &&
+            (!coarse || item->spec.rows > coarse->spec.rows)) {
+            coarse = timings_best(result, &item->spec, &item->spec);
+            fine = finer;
+        }
+    }
+    if (coarse)
+        explain_say(result, main, "bins", error,
+                    "at %s, %u bins are %s %u, with a loss of %.4g against %.4g.",
+                    case_shape(&fine->spec), coarse->spec.training.bins,
+                    explain_ratio(timings_total(coarse).median, timings_total(fine).median),
+                    fine->spec.training.bins, coarse->loss, fine->loss);
+}
+
+/* CUDA and OpenCL name one GPU differently, so there the reference's fastest GPU stands in. */
+static const struct bench_case *yardstick_for(const struct result *result,
+                                              const struct bench_case *item)
+{
+    const struct bench_case *best = NULL;
+    LIST_EACH (other, &result->cases) {
+        bool same_hardware = text_equal(other->spec.device, item->spec.device) ||
+                             (text_equal(item->spec.device, "cuda") &&
+                              text_starts_with(other->spec.device, "nvidia-gpu"));
+        if (timings_has_times(other) && case_is_reference(&other->spec) && same_hardware &&
+            case_same_task(&other->spec, &item->spec) &&
+            (!best || timings_total(other).median < timings_total(best).median))
+            best = other;
+    }
+    return best;
+}
+
+void explain_engine(struct result *result, const struct bench_case *main, struct error *error)
+{
+    const struct bench_case *yardstick =
+        case_is_reference(&main->spec) ? NULL : yardstick_for(result, main);
+    if (yardstick)
+        explain_say(
+            result, main, "engines", error,
+            "at %s, it reaches %s of the speed of %s in boosting, and %s with preparing counted.",
+            case_shape(&main->spec),
+            show_share(SAMPLE_MEDIAN(yardstick, boost_s) / SAMPLE_MEDIAN(main, boost_s)),
+            case_runner(&yardstick->spec),
+            show_share(timings_total(yardstick).median / timings_total(main).median));
+}

@@ -1,0 +1,205 @@
+#include "reports/analysis/findings.h"
+
+#include "reports/analysis/timings.h"
+#include "reports/result/text.h"
+#include "reports/result/units.h"
+
+#include <math.h>
+#include <string.h>
+
+/* On smaller tables, honest trainers differ by more than this through their bin edges alone. */
+static const double LOSS_TOLERANCE = 0.05, LOSS_TOLERANCE_FROM_ROWS = 20000;
+
+static void add(struct result *result, const char *id, enum severity severity, const char *message,
+                const char *advice, struct error *error)
+{
+    finding_add(&result->findings, (struct finding){id, severity, message, advice}, error);
+}
+
+static const char *first_line(const char *text)
+{
+    text = text_or(text, "no reason was given");
+    return text_keep_part(text, MIN_OF(strcspn(text, "\n"), 400));
+}
+
+void find_failure(struct result *result, const char *what, bool in_driver,
+                  const struct status *status, struct error *error)
+{
+    static const struct {
+        const char *id, *driver_id, *verb, *advice;
+    } rules[] = {
+        [OUTCOME_WRONG] = {"wrong-result", "wrong-result", "gave a wrong result",
+                           "Do not trust training here. Try another driver or library version, and "
+                           "send this result to the vendor."},
+        [OUTCOME_ERROR] = {"error", "error", "failed",
+                           "The whole message and the log are in the result (--json)."},
+        [OUTCOME_CRASHED] =
+            {"crash", "driver-crash", "crashed",
+             "Its log is in the result (--json). Try another driver or library version."},
+        [OUTCOME_TIMED_OUT] = {"hang", "driver-hang", "hung",
+                               "If the machine is only slow, raise --timeout."},
+    };
+    if (status->outcome <= OUTCOME_SKIPPED)
+        return;
+    const char *phase = status->phase ? text_format(" in the phase \"%s\"", status->phase) : "";
+    bool by_driver = in_driver && !text_equal(status->phase, "data") &&
+                     !text_equal(status->phase, "process start");
+    add(result, by_driver ? rules[status->outcome].driver_id : rules[status->outcome].id,
+        SEVERITY_FAULT,
+        text_format("%s %s%s: %s.", what, rules[status->outcome].verb, phase,
+                    first_line(status->reason)),
+        rules[status->outcome].advice, error);
+}
+
+void find_host_limits(struct result *result, struct error *error)
+{
+    const fact_list *host = &result->environment;
+    double quota = fact_number(host, "cpu.quota");
+    double visible = fact_number(host, "cpu.allowed_threads");
+    if (quota < visible)
+        add(result, "cpu-quota", SEVERITY_WARNING,
+            text_format("A cgroup quota allows %s CPUs' worth of time, but programs see %s and "
+                        "start that many threads.",
+                        show_number(quota), show_number(visible)),
+            text_format("Set OMP_NUM_THREADS=%s, or raise the container's CPU limit.",
+                        show_number(fact_number(host, "cpu.usable"))),
+            error);
+}
+
+static bool runs_only_a_driver(const struct case_spec *spec)
+{
+    return case_is_reference(spec) && !case_is_on_cpu(spec);
+}
+
+static const char *name_case(const struct case_spec *spec)
+{
+    const char *threads =
+        case_uses_threads(spec) ? text_format(", %s", show_plural(spec->threads, "thread")) : "";
+    return text_format("%s (%s%s)", case_runner(spec), case_shape(spec), threads);
+}
+
+static void find_skip(struct result *result, const struct bench_case *item, struct error *error)
+{
+    if (text_equal(item->used.device, CPU_DEVICE) && !case_is_on_cpu(&item->spec))
+        add(result, "fallback", SEVERITY_WARNING,
+            text_format("%s %s was asked for %s and trained on the CPU, so it gets no GPU time.",
+                        item->spec.engine, text_or(item->used.version, ""), item->spec.device),
+            "Install a build of it with GPU support, and check that the GPU is visible to it.",
+            error);
+    else
+        add(result, "skipped", SEVERITY_WARNING,
+            text_format("%s skipped a case: %s.", case_runner(&item->spec),
+                        first_line(item->status.reason)),
+            NULL, error);
+}
+
+static const char *other_work(const struct result *result, const struct bench_case *item)
+{
+    const struct training *asked = &item->spec.training;
+    if (item->used.depth > asked->depth)
+        return text_format("grew trees of depth %s, not %u", show_number(item->used.depth),
+                           asked->depth);
+    if (item->used.trees != asked->trees && !isnan(item->used.trees))
+        return text_format("grew %s, not %u", show_plural(item->used.trees, "tree"), asked->trees);
+    LIST_EACH (other, &result->cases)
+        if (timings_has_times(other) && case_is_reference(&other->spec) &&
+            case_same_task(&other->spec, &item->spec) &&
+            (double)item->spec.rows >= LOSS_TOLERANCE_FROM_ROWS &&
+            fabs(item->loss / other->loss - 1) > LOSS_TOLERANCE)
+            return text_format("reached a loss of %.4g, against the reference's %.4g", item->loss,
+                               other->loss);
+    return NULL;
+}
+
+static void find_other_work(struct result *result, const struct bench_case *item,
+                            struct error *error)
+{
+    const char *difference = other_work(result, item);
+    if (difference)
+        add(result, "other-work", SEVERITY_WARNING,
+            text_format("%s (%s) %s.", case_runner(&item->spec), case_shape(&item->spec),
+                        difference),
+            "Its time is for other work than was asked, so compare it with care.", error);
+    if (item->used.complaint)
+        add(result, "unused-parameter", SEVERITY_WARNING,
+            text_format("%s says: %s", item->spec.engine, item->used.complaint),
+            "Check the spelling of --param, or give it to one engine alone as ENGINE:NAME=VALUE.",
+            error);
+}
+
+/* One finding for each way in which a runner fails, however many cases show it. */
+static void find_case_failure(struct result *result, const struct bench_case *item,
+                              struct error *error)
+{
+    size_t others = 0;
+    LIST_EACH (other, &result->cases) {
+        if (other->status.outcome != item->status.outcome ||
+            !text_equal(other->status.phase, item->status.phase) ||
+            !case_same_runner(&other->spec, &item->spec))
+            continue;
+        if (other < item)
+            return;
+        others += other != item;
+    }
+    const char *name = name_case(&item->spec);
+    find_failure(result,
+                 others
+                     ? text_format("%s, like %s,", name, show_plural((double)others, "other case"))
+                     : name,
+                 runs_only_a_driver(&item->spec), &item->status, error);
+}
+
+void find_case_problems(struct result *result, struct error *error)
+{
+    LIST_EACH (item, &result->cases) {
+        if (item->status.outcome == OUTCOME_SKIPPED)
+            find_skip(result, item, error);
+        else if (item->status.outcome != OUTCOME_OK)
+            find_case_failure(result, item, error);
+        else if (!case_is_reference(&item->spec))
+            find_other_work(result, item, error);
+    }
+}
+
+static const char *describe_growth(const struct leak *leak)
+{
+    const char *list = NULL;
+    LIST_EACH (resource, &leak->resources) {
+        const struct growth *growth = &resource->growth;
+        const char *unit = text_equal(resource->unit, "bytes") ? "bytes" : NULL;
+        if (!resource->unknown && growth->verdict == leak->verdict && !isnan(growth->per_cycle))
+            list = text_join(list, "; ",
+                             text_format("%s by %s a cycle (%s to %s)", resource->name,
+                                         show_quantity(growth->per_cycle, unit),
+                                         show_quantity(growth->per_cycle_low, unit),
+                                         show_quantity(growth->per_cycle_high, unit)));
+    }
+    return list;
+}
+
+void find_leak_problems(struct result *result, const struct leak *leak, struct error *error)
+{
+    const char *runner = case_runner(&leak->spec);
+    const char *growth = describe_growth(leak);
+    find_failure(result, text_format("The leak check of %s", runner),
+                 runs_only_a_driver(&leak->spec), &leak->status, error);
+    if (leak->status.outcome == OUTCOME_SKIPPED)
+        add(result, "skipped", SEVERITY_WARNING,
+            text_format("The leak check of %s was skipped: %s.", runner,
+                        first_line(leak->status.reason)),
+            NULL, error);
+    else if (leak->verdict == GROWTH_LEAK)
+        add(result, "leak", SEVERITY_FAULT,
+            text_format("%s keeps growing over %zu trainings: %s.", runner, leak->cycles,
+                        text_or(growth, "")),
+            "Check it on another device or driver, to see whether the growth follows the library.",
+            error);
+    else if (leak->verdict == GROWTH_INCONCLUSIVE && leak->status.outcome == OUTCOME_OK)
+        add(result, "leak-inconclusive", SEVERITY_WARNING,
+            text_format("%s has no leak verdict after %s: %s.", runner,
+                        show_plural((double)leak->cycles, "training"),
+                        growth ? text_format("it grows unevenly, %s", growth)
+                               : "that is too few to judge"),
+            text_format("Run `treeprobe leak --cycles %zu`.", MAX_OF(4 * leak->cycles, 256)),
+            error);
+}

@@ -1,0 +1,41 @@
+/* Figures from a case's samples, and the cases that a statement should rest on. */
+#pragma once
+
+#include "reports/result/result.h"
+
+struct spread {
+    double low, median, high; /* NaN without samples */
+};
+
+/* Of one member of the samples, leaving out those where it is unknown. */
+#define SAMPLE_SPREAD(item, member) timings_spread(item, offsetof(struct sample, member))
+#define SAMPLE_MEDIAN(item, member) (SAMPLE_SPREAD(item, member).median)
+
+struct spread timings_spread(const struct bench_case *item, size_t member_offset);
+
+/* Prepare plus boost. */
+struct spread timings_total(const struct bench_case *item);
+
+/* Reorders the values. */
+struct spread spread_of(double *values, size_t count);
+
+bool timings_has_times(const struct bench_case *item);
+
+/* The runner's fastest thread count on the task; NULL if it has no times for it. */
+const struct bench_case *timings_best(const struct result *result, const struct case_spec *runner,
+                                      const struct case_spec *task);
+
+/* The runner's largest task, at its fastest thread count. */
+const struct bench_case *timings_main_case(const struct result *result,
+                                           const struct case_spec *runner);
+
+typedef LIST(const struct bench_case *) case_series;
+
+/* The runner's longest run of tasks that differ only in their rows, smallest first, each at its
+ * fastest thread count. For `free`. */
+case_series timings_size_series(const struct result *result, const struct case_spec *runner,
+                                struct error *error);
+
+/* The runner's task with the most thread counts, fewest threads first. For `free`. */
+case_series timings_thread_series(const struct result *result, const struct case_spec *runner,
+                                  struct error *error);

@@ -1,0 +1,183 @@
+#include "reports/render/html.h"
+
+#include "reports/render/plot.h"
+#include "reports/render/sheet.h"
+#include "reports/result/schema.h"
+#include "reports/result/text.h"
+#include "reports/result/units.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char HEAD[] =
+    "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
+    "'unsafe-inline'\">\n"
+    "<title>treeprobe report</title>\n<style>\n"
+    "body{font:15px/1.5 "
+    "system-ui,sans-serif;color:#1c2430;background:#fff;max-width:76rem;margin:0 auto;padding:1rem "
+    "1.25rem}\n"
+    "h1{font-size:1.5rem;margin:.5rem 0 0}\n"
+    "h2{font-size:1.1rem;margin:1.6rem 0 .3rem}\n"
+    "p,li,h2,summary{overflow-wrap:anywhere}\n"
+    ".aside,figcaption{color:#566170;font-size:.9rem;margin:.1rem 0 .4rem}\n"
+    ".verdict,.finding{border-left:5px solid #8893a2;background:#f3f5f8;padding:.55rem "
+    ".9rem;margin:.6rem 0}\n"
+    ".verdict{font-size:1.2rem;font-weight:600}\n"
+    ".verdict.note{border-color:#1a7f4b;background:#eaf7f0}\n"
+    ".warning{border-color:#b97900;background:#fff7e3}\n"
+    ".fault{border-color:#c22f2f;background:#fdeeee}\n"
+    ".plots{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(21rem,100%),1fr));gap:0 "
+    "1.2rem}\n"
+    "figure{margin:0;break-inside:avoid}\n"
+    "svg{width:100%;height:auto}\n"
+    ".wide{overflow-x:auto}\n"
+    "table{border-collapse:collapse;font-size:.9rem;font-variant-numeric:tabular-nums}\n"
+    "th,td{padding:.2rem .6rem;border-bottom:1px solid "
+    "#e2e6eb;text-align:left;vertical-align:top}\n"
+    "th,.r,td:first-child{white-space:nowrap}\n"
+    ".r{text-align:right}\n"
+    "ul{padding-left:1.2rem;margin:.3rem 0}\n"
+    "summary{cursor:pointer;padding:.2rem 0}\n"
+    "pre{white-space:pre-wrap;overflow-wrap:anywhere;font-size:.8rem}\n"
+    "@media print{body{font-size:11px;max-width:none}.wide{overflow:visible}}\n"
+    "</style>\n</head>\n<body>\n<h1>treeprobe report</h1>\n";
+
+static void write_escaped(FILE *out, const char *text)
+{
+    for (text = text_clean(text, true); *text; text++) {
+        if (strchr("&<>\"'", *text))
+            fprintf(out, "&#%d;", *text);
+        else
+            fputc(*text, out);
+    }
+}
+
+/* `before` and `after` are our own markup; `text` is anybody's. */
+static void write_between(FILE *out, const char *before, const char *text, const char *after)
+{
+    fputs(before, out);
+    write_escaped(out, text);
+    fputs(after, out);
+}
+
+static void write_verdict(FILE *out, const struct result *result)
+{
+    write_between(out, "<p class=\"aside\">",
+                  text_format("treeprobe %s %s, started %s, took %s", text_or(result->version, "?"),
+                              text_or(result->command, ""), text_or(result->started, "?"),
+                              show_seconds(result->duration_s)),
+                  "</p>\n");
+    enum severity gravest = SEVERITY_NOTE;
+    const char *headline = result_headline(result, &gravest);
+    write_between(out, text_format("<p class=\"verdict %s\">", severity_names[gravest]), headline,
+                  "</p>\n");
+    for (int severity = SEVERITY_FAULT; severity >= SEVERITY_NOTE; severity--)
+        LIST_EACH (finding, &result->findings) {
+            if ((int)finding->severity != severity)
+                continue;
+            fprintf(out, "<p class=\"finding %s\"><b>%s</b> ", severity_names[severity],
+                    severity_names[severity]);
+            write_between(out, "<code>", finding->id, "</code> ");
+            write_escaped(out, finding->message);
+            if (!text_is_empty(finding->advice))
+                write_between(out, "<br><i>", finding->advice, "</i>");
+            fputs("</p>\n", out);
+        }
+}
+
+static void write_table(FILE *out, const struct sheet *sheet)
+{
+    if (sheet->note)
+        write_between(out, "<p class=\"aside\">", sheet->note, "</p>\n");
+    fputs("<div class=\"wide\"><table>\n", out);
+    LIST_EACH (row, &sheet->rows) {
+        const char *tag = sheet->has_headings && row == sheet->rows.items ? "th" : "td";
+        fputs("<tr>", out);
+        for (size_t i = 0; sheet->alignment[i]; i++)
+            write_between(
+                out, text_format("<%s%s>", tag, sheet->alignment[i] == 'r' ? " class=\"r\"" : ""),
+                row->cells[i], text_format("</%s>", tag));
+        fputs("</tr>\n", out);
+    }
+    fputs("</table></div>\n", out);
+}
+
+static void write_sheets(FILE *out, const struct result *result,
+                         void (*make)(const struct result *, sheet_list *, struct error *),
+                         bool all_folded, struct error *error)
+{
+    sheet_list sheets = {0};
+    make(result, &sheets, error);
+    LIST_EACH (sheet, &sheets) {
+        bool folded = all_folded || sheet->is_detail;
+        write_between(out, folded ? "<details><summary>" : "<h2>", sheet->title,
+                      folded ? "</summary>\n" : "</h2>\n");
+        write_table(out, sheet);
+        fputs(folded ? "</details>\n" : "", out);
+    }
+    sheets_free(&sheets);
+}
+
+static void write_plots(FILE *out, const struct result *result, struct error *error)
+{
+    plot_list plots = {0};
+    plots_for_result(result, &plots, error);
+    struct error no_plot = {0};
+    fputs("<div class=\"plots\">\n", out);
+    LIST_EACH (plot, &plots) {
+        char *svg = plot_draw(plot, (size_t)(plot - plots.items), &no_plot);
+        if (svg) {
+            write_between(out, "<figure><h2>", plot->title, "</h2>\n");
+            fputs(svg, out);
+            write_between(out, "<figcaption>", plot->caption, "</figcaption></figure>\n");
+        }
+        free(svg);
+    }
+    fputs("</div>\n", out);
+    if (no_plot.kind != ERROR_NONE)
+        write_between(out, "<p class=\"finding\">Plots are missing (", no_plot.message,
+                      "). Install gnuplot, here or on another machine, and run "
+                      "<code>treeprobe report RESULT.json -o REPORT.html</code>.</p>\n");
+    plots_free(&plots);
+}
+
+static void write_explanations(FILE *out, const struct result *result)
+{
+    if (result->explanations.count == 0)
+        return;
+    fputs("<h2>What the numbers mean</h2>\n<ul>\n", out);
+    LIST_EACH (explanation, &result->explanations)
+        write_between(out, "<li>", explanation->text, "</li>\n");
+    fputs("</ul>\n", out);
+}
+
+static void write_log(FILE *out, const char *id, const struct status *status)
+{
+    if (status->outcome == OUTCOME_OK)
+        return;
+    write_between(out, "<details><summary>",
+                  text_format("%s: %s", outcome_names[status->outcome], text_or(id, "?")),
+                  "</summary>");
+    write_between(out, "<pre>", text_join(status->reason, "\n\n", text_or(status->log, "")),
+                  "</pre></details>\n");
+}
+
+bool html_write(const struct result *result, FILE *out, struct error *error)
+{
+    fputs(HEAD, out);
+    write_verdict(out, result);
+    write_sheets(out, result, sheets_for_overview, false, error);
+    write_plots(out, result, error);
+    write_explanations(out, result);
+    write_sheets(out, result, sheets_for_measurements, false, error);
+    fputs("<h2>Details</h2>\n", out);
+    LIST_EACH (item, &result->cases)
+        write_log(out, item->id, &item->status);
+    LIST_EACH (leak, &result->leaks)
+        write_log(out, leak->id, &leak->status);
+    write_sheets(out, result, sheets_for_machine, true, error);
+    fputs("</body>\n</html>\n", out);
+    return error->kind == ERROR_NONE;
+}

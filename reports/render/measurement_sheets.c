@@ -1,0 +1,117 @@
+/* Timings and leak checks. */
+#include "reports/analysis/timings.h"
+#include "reports/render/sheet.h"
+#include "reports/result/schema.h"
+#include "reports/result/text.h"
+#include "reports/result/units.h"
+
+#include <math.h>
+
+static const char *show_threads(const struct case_spec *spec)
+{
+    return case_uses_threads(spec) ? show_number(spec->threads) : "-";
+}
+
+static void add_timing_row(struct sheet *sheet, const struct bench_case *item, struct error *error)
+{
+    const struct case_spec *spec = &item->spec;
+    const char *size = text_format("%s x %zu", show_count((double)spec->rows), spec->columns);
+    const char *trees =
+        text_format("%u/%u/%u", spec->training.trees, spec->training.depth, spec->training.bins);
+    if (!timings_has_times(item)) {
+        SHEET_ROW(sheet, size, trees, show_threads(spec), "-", "-", "-", "-", "-", "-", "-", "-",
+                  outcome_names[item->status.outcome]);
+        return;
+    }
+    struct spread boost = SAMPLE_SPREAD(item, boost_s);
+    SHEET_ROW(sheet, size, trees, show_threads(spec), show_seconds(SAMPLE_MEDIAN(item, prepare_s)),
+              show_seconds(boost.median),
+              item->samples.count > 1 ? show_share((boost.high - boost.low) / boost.median) : "-",
+              show_seconds(SAMPLE_MEDIAN(item, user_s)),
+              show_seconds(SAMPLE_MEDIAN(item, system_s)),
+              show_bytes(SAMPLE_MEDIAN(item, peak_memory_bytes)), text_format("%#.4g", item->loss),
+              show_number(item->used.leaves_per_tree),
+              text_format("%.8s", text_or(item->used.model_hash, "-")));
+}
+
+static const char *describe_runner(const struct bench_case *main)
+{
+    const struct description *used = &main->used;
+    const char *note = text_or(used->version, "");
+    if (used->library)
+        note = text_format("version %s, from %s, on %s", note, used->library,
+                           text_or(used->device, "?"));
+    return text_format(
+        "%s; start-up %s, build and warm-up %s; medians of %s", note,
+        show_seconds(SAMPLE_MEDIAN(main, startup_s)), show_seconds(SAMPLE_MEDIAN(main, build_s)),
+        main->samples.count == 1 ? "1 process" : text_format("%zu processes", main->samples.count));
+}
+
+static void add_timings(const struct result *result, const struct case_spec *runner,
+                        sheet_list *sheets, struct error *error)
+{
+    struct sheet *sheet =
+        sheet_add(sheets, text_format("Training: %s", case_runner(runner)), "rrrrrrrrrrrl", error);
+    const struct bench_case *main = timings_main_case(result, runner);
+    if (!sheet)
+        return;
+    sheet->has_headings = true;
+    sheet->note = main ? text_clean(describe_runner(main), false) : NULL;
+    SHEET_ROW(sheet, "table", "trees/depth/bins", "threads", "prepare", "boost", "spread", "user",
+              "system", "memory",
+              runner->training.objective == OBJECTIVE_BINARY ? "log loss" : "RMSE", "leaves",
+              "model");
+    LIST_EACH (item, &result->cases)
+        if (case_same_runner(&item->spec, runner))
+            add_timing_row(sheet, item, error);
+}
+
+static bool is_first_of_runner(const struct result *result, const struct bench_case *item)
+{
+    for (const struct bench_case *earlier = result->cases.items; earlier < item; earlier++)
+        if (case_same_runner(&earlier->spec, &item->spec))
+            return false;
+    return true;
+}
+
+static void add_resource_row(struct sheet *sheet, const struct resource *resource,
+                             struct error *error)
+{
+    const struct growth *growth = &resource->growth;
+    const char *unit = text_equal(resource->unit, "bytes") ? "bytes" : NULL;
+    if (resource->unknown)
+        SHEET_ROW(sheet, resource->name, "not measured");
+    else
+        SHEET_ROW(sheet, resource->name, verdict_names[growth->verdict],
+                  show_quantity(growth->per_cycle, unit),
+                  text_format("%s to %s", show_quantity(growth->per_cycle_low, unit),
+                              show_quantity(growth->per_cycle_high, unit)),
+                  show_quantity(growth->detection_floor, unit), show_number(growth->warmup_cycles));
+}
+
+static void add_leak(const struct leak *leak, sheet_list *sheets, struct error *error)
+{
+    const char *verdict =
+        leak->resources.count ? verdict_names[leak->verdict] : outcome_names[leak->status.outcome];
+    struct sheet *sheet =
+        sheet_add(sheets, text_format("Leak check of %s: %s", case_runner(&leak->spec), verdict),
+                  "llrrrr", error);
+    if (!sheet || !leak->resources.count)
+        return;
+    sheet->has_headings = true;
+    sheet->note = text_format("%s of %s", show_plural((double)leak->cycles, "training"),
+                              case_shape(&leak->spec));
+    SHEET_ROW(sheet, "resource", "verdict", "growth a cycle", "range", "detection floor",
+              "warm-up cycles");
+    LIST_EACH (resource, &leak->resources)
+        add_resource_row(sheet, resource, error);
+}
+
+void sheets_for_measurements(const struct result *result, sheet_list *sheets, struct error *error)
+{
+    LIST_EACH (item, &result->cases)
+        if (is_first_of_runner(result, item))
+            add_timings(result, &item->spec, sheets, error);
+    LIST_EACH (leak, &result->leaks)
+        add_leak(leak, sheets, error);
+}

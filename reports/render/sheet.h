@@ -1,0 +1,38 @@
+/* A result as tables of plain text, which each output format then lays out in its own way. */
+#pragma once
+
+#include "reports/result/result.h"
+
+enum { SHEET_MAX_COLUMNS = 14 };
+
+struct sheet_row {
+    const char *cells[SHEET_MAX_COLUMNS]; /* already cleaned */
+};
+
+struct sheet {
+    const char *title, *note;
+    const char *alignment; /* 'l' or 'r' for each column */
+    bool has_headings;     /* in its first row */
+    bool is_detail;        /* folded away, or left out, unless asked for */
+    LIST(struct sheet_row) rows;
+};
+
+typedef LIST(struct sheet) sheet_list;
+
+/* NULL with the error set; `sheet_add_row` takes that NULL and does nothing. */
+struct sheet *sheet_add(sheet_list *sheets, const char *title, const char *alignment,
+                        struct error *error);
+void sheet_add_row(struct sheet *sheet, struct sheet_row row, struct error *error);
+void sheets_free(sheet_list *sheets);
+
+#define SHEET_ROW(sheet, ...) sheet_add_row(sheet, (struct sheet_row){{__VA_ARGS__}}, error)
+
+/* machine_sheets.c */
+void sheets_for_overview(const struct result *result, sheet_list *sheets, struct error *error);
+void sheets_for_machine(const struct result *result, sheet_list *sheets, struct error *error);
+
+/* measurement_sheets.c */
+void sheets_for_measurements(const struct result *result, sheet_list *sheets, struct error *error);
+
+/* The one sentence that sums a result up, and how grave it is. */
+const char *result_headline(const struct result *result, enum severity *severity);
