@@ -10,7 +10,6 @@
 
 #define DIGITS "0123456789"
 #define MINUS_SIGN "\xE2\x88\x92"
-#define NO_BREAK_SPACE "\xC2\xA0"
 
 enum { EXACT_DIGITS = 15, LONGEST_NUMBER = 400 };
 
@@ -80,26 +79,10 @@ static bool read_number(const char *text, struct cell *cell)
 
 static bool means_missing(const char *text)
 {
-    static const char *const spellings[] = {"",
-                                            "?",
-                                            "-",
-                                            "--",
-                                            ".",
-                                            "NA",
-                                            "N/A",
-                                            "n.a.",
-                                            "#N/A",
-                                            "<NA>",
-                                            "NaN",
-                                            "-NaN",
-                                            "null",
-                                            "None",
-                                            "nil",
-                                            "missing",
-                                            "\\N",
-                                            "\xE2\x80\x93",
-                                            "\xE2\x80\x94",
-                                            NO_BREAK_SPACE};
+    static const char *const spellings[] = {
+        "",     "?",       "-",    "--",           ".",           "NA",   "N/A",
+        "n.a.", "#N/A",    "<NA>", "NaN",          "-NaN",        "null", "None",
+        "nil",  "missing", "\\N",  "\xE2\x80\x93", "\xE2\x80\x94"};
     for (size_t i = 0; i < COUNT_OF(spellings); i++)
         if (strcasecmp(text, spellings[i]) == 0)
             return true;

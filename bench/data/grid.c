@@ -3,6 +3,7 @@
 #include "bench/data/rows.h"
 #include "reports/result/text.h"
 
+#include <ctype.h>
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
@@ -87,6 +88,16 @@ static bool note_width(struct grid *grid, const struct text_row *row, struct err
     return true;
 }
 
+static bool starts_like_total(const struct text_row *row)
+{
+    static const char *const words[] = {"total", "total:", "totals", "grand total",
+                                        "sum",   "mean",   "average"};
+    for (size_t i = 0; isalpha((unsigned char)*row->cells[0]) && i < COUNT_OF(words); i++)
+        if (strcasecmp(row->cells[0], words[i]) == 0)
+            return true;
+    return false;
+}
+
 static bool read_row(void *context, const struct text_row *row, struct error *error)
 {
     struct grid *grid = context;
@@ -103,6 +114,9 @@ static bool read_row(void *context, const struct text_row *row, struct error *er
     }
     if (!make_room(grid, error))
         return false;
+    grid->last_line = row->line;
+    if (!grid->first_total_line && starts_like_total(row))
+        grid->first_total_line = row->line;
     float *values = grid->values + grid->rows++ * layout->columns;
     for (size_t i = 0; i < cells; i++)
         values[i] = read_cell(&grid->columns[i], row, i, error);
@@ -122,12 +136,19 @@ static bool check_shortest_row(const struct grid *grid, struct error *error)
     return true;
 }
 
+static bool check_for_total(const struct grid *grid, struct error *error)
+{
+    return !grid->rows || grid->first_total_line != grid->last_line ||
+           FAIL(error, ERROR_USAGE, "line %zu looks like a row of totals, not data; remove it",
+                grid->last_line);
+}
+
 bool grid_read(const char *text, size_t size, struct grid *grid, struct error *error)
 {
     grid->fewest_cells = grid->layout.columns;
     grid->columns = allocate(grid->layout.columns, sizeof *grid->columns, error);
     return grid->columns && rows_walk(text, size, grid->layout.delimiter, read_row, grid, error) &&
-           check_shortest_row(grid, error);
+           check_for_total(grid, error) && check_shortest_row(grid, error);
 }
 
 void grid_free(struct grid *grid)

@@ -36,6 +36,7 @@ struct grid {
     struct grid_column *columns;
     size_t rows, capacity;
     size_t fewest_cells, shortest_line;
+    size_t last_line, first_total_line; /* of a row that starts with a word such as "Total" */
     float *values;
 };
 

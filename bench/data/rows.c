@@ -33,6 +33,23 @@ static void stop_as_too_long(struct walk *walk)
     walk->stopped = true;
 }
 
+/* libcsv trims only outside quotes, and a no-break space looks like any other to a person. */
+static size_t copy_cell(char *cell, const char *text, size_t length, size_t *line_breaks)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < length; i++) {
+        bool no_break = text[i] == '\xC2' && i + 1 < length && text[i + 1] == '\xA0';
+        *line_breaks += text[i] == '\n';
+        cell[kept] = (char)(no_break ? ' ' : text[i]);
+        i += no_break;
+        kept += kept > 0 || cell[kept] != ' ';
+    }
+    while (kept > 0 && cell[kept - 1] == ' ')
+        kept--;
+    cell[kept] = '\0';
+    return kept;
+}
+
 static void end_cell(void *text, size_t length, void *context)
 {
     struct walk *walk = context;
@@ -40,18 +57,8 @@ static void end_cell(void *text, size_t length, void *context)
         stop_as_too_long(walk);
     if (walk->stopped)
         return;
-    /* libcsv trims only what is outside quotes. */
-    const char *from = text;
-    for (; length > 0 && *from == ' '; length--)
-        from++;
-    while (length > 0 && from[length - 1] == ' ')
-        length--;
     char *cell = walk->bytes + walk->used;
-    for (size_t i = 0; i < length; i++) {
-        cell[i] = from[i];
-        walk->quoted_breaks += from[i] == '\n';
-    }
-    cell[length] = '\0';
+    length = copy_cell(cell, text, length, &walk->quoted_breaks);
     walk->used += length + 1;
     walk->row.cells[walk->row.count++] = cell;
     walk->row.filled += length > 0;

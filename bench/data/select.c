@@ -116,7 +116,7 @@ static bool judge_column(const struct grid *grid, size_t at, enum use *use, stru
             text_format("is not a plain number (no units or grouped digits); %s", way_out), error);
     else if (column->too_large.count)
         return refuse_cell(grid, &column->too_large,
-                           text_format("is too large for a 32-bit float; %s", way_out), error);
+                           text_format("is not finite as a 32-bit float; %s", way_out), error);
     else if (numbers == filled)
         *use = USE_NUMBERS;
     else if (2 * numbers >= filled)

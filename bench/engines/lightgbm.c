@@ -96,9 +96,11 @@ static const char *choose_opencl_device(const char *id, struct error *error)
             }
         }
     opencl_inventory_free(&inventory);
-    if (!parameters)
-        error_set(error, ERROR_UNAVAILABLE, "the OpenCL loader that LightGBM uses does not list %s",
-                  id);
+    if (!parameters && error->kind == ERROR_NONE)
+        error_set(error, ERROR_UNAVAILABLE,
+                  "its OpenCL loader, %s, does not list %s; conda's looks only in its own "
+                  "folder, unless OCL_ICD_VENDORS=/etc/OpenCL/vendors/ is set",
+                  opencl_loader_path(), id);
     return parameters;
 }
 

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 static const double CLEARLY_SLOWER = 1.2, THROTTLED_FROM_SHARE = 0.1, BUSY_NEIGHBOUR_CPUS = 0.5,
-                    WIDE_SPREAD = 1.5, SPREAD_MATTERS_FROM_S = 0.1;
+                    WORTH_SAYING_CPUS = 0.1, WIDE_SPREAD = 1.5, SPREAD_MATTERS_FROM_S = 0.1;
 
 static bool was_throttled(const struct bench_case *item)
 {
@@ -162,9 +162,10 @@ void explain_noise(struct result *result, const struct bench_case *main, struct 
         find_wide_spread(result, main, error);
     if (isnan(load) || !case_is_on_cpu(&main->spec))
         return;
-    explain_say(result, main, "load", error,
-                "other programs and the hypervisor took up to %.1f of the %s CPUs meanwhile.", load,
-                show_number(fact_number(&result->environment, "cpu.allowed_threads")));
+    if (load >= WORTH_SAYING_CPUS || case_is_reference(&main->spec))
+        explain_say(result, main, "load", error,
+                    "other programs and the hypervisor took up to %.1f of the %s CPUs meanwhile.",
+                    load, show_number(fact_number(&result->environment, "cpu.allowed_threads")));
     if (was_crowded(result, worst))
         finding_add(
             &result->findings,

@@ -1,0 +1,102 @@
+/* Against the real libraries. scripts/test fetches them, and names their folder. */
+#include "tests/support/shell.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define TASK " --rows 20k --columns 12 --trees 15 --depth 4 --repeats 1"
+#define CURRENT "PYTHONPATH=$TREEPROBE_TEST_ENGINES "
+#define DEBIAN_XGBOOST "$(ls /usr/lib/*/libxgboost.so.0)"
+
+static void need_engines(void)
+{
+    scratch_enter();
+    if (!getenv("TREEPROBE_TEST_ENGINES"))
+        cr_skip_test("XGBoost and LightGBM come with scripts/test");
+}
+
+TestSuite(engines, .init = need_engines, .fini = scratch_leave);
+
+Test(engines, do_the_same_work_as_the_reference)
+{
+    for (int binary = 0; binary < 2; binary++) {
+        const struct result *result =
+            measure(0,
+                    CURRENT "treeprobe bench --device cpu --threads 1 --objective %s" TASK
+                            " --engine reference,xgboost,xgboost=" DEBIAN_XGBOOST ",lightgbm",
+                    binary ? "binary" : "regression");
+        cr_assert_eq(result->cases.count, 4);
+        LIST_EACH (item, &result->cases) {
+            cr_expect_leq(fabs(item->loss / result->cases.items[0].loss - 1), 0.01, "%s: %g",
+                          item->id, item->loss);
+            cr_expect(item->used.trees == 15 && item->used.depth == 4 &&
+                          item->used.leaves_per_tree > 15,
+                      "%s", item->id);
+            cr_expect(item->used.threads == 1 && text_equal(item->used.device, "cpu"), "%s",
+                      item->id);
+        }
+        EXPECT_IN(result->cases.items[1].used.library, "/xgboost/lib/");
+        EXPECT_IN(result->cases.items[2].used.version, "1.7.");
+        cr_expect(text_starts_with(result->cases.items[3].used.version, "4."));
+        cr_expect_null(finding_of(result, "other-work"));
+        EXPECT_IN(explanation_of(result, "engines"), "of the speed of reference on cpu");
+    }
+}
+
+Test(engines, a_fall_back_to_the_cpu_gets_no_gpu_time)
+{
+    const struct result *result = measure(
+        3, CURRENT "treeprobe bench --device cuda --engine xgboost,xgboost=" DEBIAN_XGBOOST TASK);
+    LIST_EACH (item, &result->cases)
+        cr_assert(item->status.outcome == OUTCOME_SKIPPED && item->samples.count == 0 &&
+                  text_equal(item->used.device, "cpu"));
+    expect_finding(result, "fallback", SEVERITY_WARNING, "xgboost 1.7");
+    expect_finding(result, "fallback", SEVERITY_WARNING, "xgboost 3.");
+}
+
+Test(engines, parameters_pass_through_and_other_work_is_flagged)
+{
+    const struct result *result =
+        measure(0, CURRENT
+                "treeprobe bench --device cpu --engine reference,xgboost,lightgbm" TASK
+                " --param xgboost:max_depth=5 --param lightgbm:learning_rate=0.001 --param tpyo=1");
+    expect_finding(result, "other-work", SEVERITY_WARNING, "depth 5, not 4");
+    expect_finding(result, "other-work", SEVERITY_WARNING, "reached a loss of 0.69");
+    expect_finding(result, "unused-parameter", SEVERITY_WARNING, "\"tpyo\"");
+    expect_finding(result, "unused-parameter", SEVERITY_WARNING, "Unknown parameter: tpyo");
+}
+
+Test(engines, a_refused_parameter_is_an_error_in_the_library_s_words)
+{
+    expect_finding(
+        measure(1, CURRENT
+                "treeprobe bench --device cpu --engine xgboost --param tree_method=magic" TASK),
+        "error", SEVERITY_FAULT, "magic");
+}
+
+Test(engines, lightgbm_names_the_opencl_device_that_it_used)
+{
+    const struct result *result =
+        measure(0, CURRENT
+                "treeprobe bench --device opencl --engine lightgbm --rows 2k --columns 8 --trees 3 "
+                "--depth 2 --bins 63 --repeats 1");
+    cr_assert_str_eq(result->cases.items[0].used.device, result->devices.items[0].name);
+}
+
+TestSuite(broken_engines, .init = scratch_enter, .fini = scratch_leave);
+
+Test(broken_engines, an_abort_is_a_failed_case_with_its_log)
+{
+    const struct result *result = measure(1, "treeprobe bench --device cpu --engine "
+                                             "lightgbm=$FAKES/aborting_lightgbm.so,reference" TASK);
+    cr_assert(result->cases.items[0].status.outcome == OUTCOME_CRASHED &&
+              result->cases.items[1].status.outcome == OUTCOME_OK);
+    EXPECT_IN(result->cases.items[0].status.log, "std::bad_alloc");
+    expect_finding(result, "crash", SEVERITY_FAULT, "signal 6");
+}
+
+Test(broken_engines, another_library_is_named_as_such)
+{
+    expect_finding(measure(3, "treeprobe bench --device cpu --engine xgboost=$FAKES/layer.so" TASK),
+                   "skipped", SEVERITY_WARNING, "has no function XGBoostVersion");
+}

@@ -1,0 +1,95 @@
+/* Nothing that was measured is lost, and nothing that was saved is harmed. */
+#include "reports/result/store.h"
+#include "tests/support/shell.h"
+
+#define TINY "treeprobe bench --device cpu --rows 100 --trees 2 --repeats 1"
+
+TestSuite(saving, .init = scratch_enter, .fini = scratch_leave);
+
+/* Stops a run whose first case is done and whose second hangs. Prints any worker that is left. */
+static struct outcome_of_run stop_midway(const char *signal, const char *live_file)
+{
+    return shell("OPENCL_LAYERS=$FAKES/layer.so FAULT=hang-build " TINY
+                 " --device opencl -o result.json >printed & run=$!\n"
+                 "until grep -qs model_hash %s && worker=$(cat /proc/$run/task/$run/children) && [ "
+                 "-n \"$worker\" ]; do sleep 0.05; done\n"
+                 "kill -%s $run; wait $run; code=$?\n"
+                 "for i in $(seq 100); do grep -qs 'State:.*[RSD] ' /proc/${worker%% }/status || "
+                 "exit $code; sleep 0.05; done; echo $worker",
+                 live_file, signal);
+}
+
+static void expect_partial(const char *path)
+{
+    struct result result;
+    struct error error = {0};
+    cr_assert(result_load(&result, path, &error), "%s", error.message);
+    cr_assert(result.partial && result.cases.items[0].samples.count == 1);
+    cr_assert_eq(result.cases.items[1].status.outcome, OUTCOME_SKIPPED);
+    result_free(&result);
+    EXPECT_IN(shell("treeprobe report %s --format text", path).out, "This result is partial");
+}
+
+Test(saving, a_killed_run_keeps_its_cases_and_leaves_no_worker)
+{
+    struct outcome_of_run run = stop_midway("KILL", "result.json");
+    cr_assert(run.code == 137 && !*run.out, "%d %s", run.code, run.out);
+    expect_partial("result.json");
+}
+
+Test(saving, an_interrupted_run_leaves_an_earlier_result_alone)
+{
+    cr_assert_eq(shell(TINY " -o result.json && cp result.json earlier").code, 0);
+    struct outcome_of_run run = stop_midway("TERM", "result.partial.json");
+    cr_assert(run.code == 143 && !*run.out, "%d %s", run.code, run.out);
+    EXPECT_IN(run.err, "The partial result is in result.partial.json");
+    cr_assert_eq(shell("cmp result.json earlier").code, 0);
+    expect_partial("result.partial.json");
+    cr_assert_eq(
+        shell(TINY " -o result.json && ! cmp result.json earlier && ! ls result.partial.json").code,
+        0);
+}
+
+Test(saving, a_full_disk_is_named_and_harms_nothing)
+{
+    cr_assert_eq(shell(TINY " -o result.json && cp result.json earlier").code, 0);
+    struct outcome_of_run run = shell("ulimit -f 4; " TINY " -o result.json");
+    cr_assert_eq(run.code, 2);
+    EXPECT_IN(run.err, "File too large");
+    cr_assert_eq(shell("cmp result.json earlier && ! ls *.tmp").code, 0);
+}
+
+Test(saving, a_closed_pipe_does_not_lose_the_result)
+{
+    cr_assert_eq(
+        shell(TINY " -o result.json 2>&1 | true; grep '\"partial\": false' result.json").code, 0);
+}
+
+Test(saving, the_contract_s_keys_are_there)
+{
+    static const char *const keys[] = {"schema",
+                                       "devices",
+                                       "compute_units",
+                                       "max_allocation_bytes",
+                                       "cases",
+                                       "engine",
+                                       "threads",
+                                       "rows",
+                                       "outcome",
+                                       "model_hash",
+                                       "loss",
+                                       "samples",
+                                       "prepare_s",
+                                       "boost_s",
+                                       "leaks",
+                                       "verdict",
+                                       "bytes_per_cycle",
+                                       "detection_floor_bytes",
+                                       "findings",
+                                       "build_id",
+                                       "workload_version"};
+    const char *json = shell("treeprobe run --device cpu --rows 100 --trees 2 --json").out;
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        cr_expect(strstr(json, text_format("\"%s\": ", keys[i])), "no key %s", keys[i]);
+    cr_assert_eq(shell("ls treeprobe-2*.json treeprobe-2*.html").code, 0);
+}

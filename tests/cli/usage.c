@@ -1,0 +1,70 @@
+#include "tests/support/shell.h"
+
+TestSuite(usage, .init = scratch_enter, .fini = scratch_leave);
+
+Test(usage, mistakes_exit_with_2_and_name_their_cause)
+{
+    write_file("table.csv", "a,y\n1,0\n2,1\n3,0\n4,1\n5,0\n");
+    write_file("future.json", "{\"schema\": 99}");
+    write_file("damaged.json", "{\"schema\": 1, \"cases\": [{\"rows\": \"many\"}]}");
+    static const char *const cases[][2] = {
+        {"", "Usage:"},
+        {"frobnicate", "no command \"frobnicate\""},
+        {"bench --colour", "no option --colour"},
+        {"probe --rows 5", "probe has no option --rows"},
+        {"bench --rows", "--rows needs a value"},
+        {"bench --rows 10x", "\"10x\" is not a whole number"},
+        {"bench --rows 1.5", "not a whole number"},
+        {"bench --rows 0", "outside 1 to"},
+        {"bench --rows 5,,6", "empty"},
+        {"bench --rows 5 6", "\"6\" is not one"},
+        {"bench --bins 256", "outside 2 to 255"},
+        {"bench --depth -3", "outside 1 to 12"},
+        {"bench --rate nan", "--rate"},
+        {"bench --json=1", "takes no value"},
+        {"bench --objective rank", "regression|binary"},
+        {"bench --device banana", "\"banana\" is not cpu"},
+        {"bench --engine catboost", "reference, xgboost, lightgbm"},
+        {"bench --engine xgboost=nowhere.so", "nowhere.so"},
+        {"bench --param a=1", "--param is for outside engines"},
+        {"bench --target y", "need --data"},
+        {"bench --data nowhere.csv", "nowhere.csv: No such file"},
+        {"bench --data .", "not a regular file"},
+        {"bench --data $FAKES/layer.so", "not UTF-8 text"},
+        {"bench --data table.csv --rows 5", "its own size"},
+        {"bench --data table.csv -o ./table.csv", "would write over the table"},
+        {"bench --rows 10 -o nowhere/result.json", "cannot write nowhere/result.json"},
+        {"report table.csv", "not a treeprobe result"},
+        {"report future.json", "has schema 99"},
+        {"report damaged.json", "\"rows\" has a value of the wrong kind"},
+        {"report future.json -o future.json", "where a result belongs"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct outcome_of_run run = shell("treeprobe %s", cases[i][0]);
+        cr_expect_eq(run.code, 2, "%s", cases[i][0]);
+        cr_expect_str_empty(run.out, "%s", cases[i][0]);
+        EXPECT_IN(run.err, cases[i][1]);
+    }
+}
+
+Test(usage, help_and_version)
+{
+    EXPECT_IN(shell("treeprobe --help").out, "leak");
+    EXPECT_IN(shell("treeprobe leak --help").out, "--cycles N");
+    EXPECT_IN(shell("treeprobe --version").out, "treeprobe " TREEPROBE_VERSION);
+}
+
+Test(usage, the_manual_has_every_option_and_finding)
+{
+    cr_expect_str_empty(
+        shell("cd $SOURCE; grep -o '{\"--[a-z0-9-]*' bench/cli/option_table.c | cut -c3- |"
+              "while read -r flag; do grep -q -e \"\\`$flag\" docs/commands.md || echo $flag; done")
+            .out);
+    struct outcome_of_run ids =
+        shell("cd $SOURCE; cat $(find bench reports probes -name '*.c') | tr -d ' \\n' |"
+              "grep -oE '\"[a-z-]+\",SEVERITY_' | cut -d'\"' -f2 | sort -u |"
+              "while read -r id; do grep -q \"\\`$id\\`\" docs/findings.md && echo $id || echo $id "
+              ">&2; done");
+    EXPECT_IN(ids.out, "cpu-quota");
+    cr_expect_str_empty(ids.err, "undocumented: %s", ids.err);
+}

@@ -1,0 +1,164 @@
+#include "tests/support/tables.h"
+
+#include "bench/data/generate.h"
+#include "kernels/gbt/cpu/trainer.h"
+
+#include <criterion/criterion.h>
+#include <math.h>
+
+#define PICK(state, ...)                                                                           \
+    ((const double[]){                                                                             \
+        __VA_ARGS__}[next_random(state) % (sizeof((double[]){__VA_ARGS__}) / sizeof(double))])
+
+uint32_t next_random(uint64_t *state)
+{
+    *state = *state * 6364136223846793005U + 1442695040888963407U;
+    uint32_t high = (uint32_t)(*state >> 32);
+    return high ^ high >> 15;
+}
+
+double random_share(uint64_t *state)
+{
+    return (next_random(state) + 0.5) / 4294967296.0;
+}
+
+enum column_kind {
+    SMOOTH,
+    TIED,
+    CONSTANT,
+    ALL_MISSING,
+    HALF_MISSING,
+    SPARSE,
+    EXTREME,
+    COPY_OF_FIRST,
+    COLUMN_KINDS
+};
+
+static float odd_value(enum column_kind kind, float first, uint64_t *state)
+{
+    double share = random_share(state);
+    const double values[COLUMN_KINDS] = {
+        [SMOOTH] = share - 0.5,
+        [TIED] = floor(3 * share),
+        [CONSTANT] = 7,
+        [ALL_MISSING] = NAN,
+        [HALF_MISSING] = share < 0.5 ? NAN : share,
+        [SPARSE] = share < 0.95 ? 0 : share,
+        [EXTREME] = PICK(state, -INFINITY, -3e38, -1e-40, -0.0, 0.0, 1e-45, 3e38, INFINITY),
+        [COPY_OF_FIRST] = first,
+    };
+    return (float)values[kind];
+}
+
+static float odd_target(unsigned kind, const float *values, size_t columns, uint64_t *state)
+{
+    double signal = 0;
+    for (size_t i = 0; i < columns; i += 3)
+        signal += isfinite(values[i]) ? fmax(fmin(values[i], 1), -1) : 0.7;
+    double noise = random_share(state) - 0.5;
+    const double targets[] = {signal + noise,          3,
+                              tan(M_PI * noise) * 1e6, 1e-30 * signal,
+                              1e7 + floor(8 * signal), noise > 0.49};
+    return (float)targets[kind % COUNT_OF(targets)];
+}
+
+struct problem odd_problem(unsigned seed, size_t most_rows)
+{
+    uint64_t state = seed * 0x9E3779B97F4A7C15U + 1;
+    size_t rows =
+        (size_t)fmin(PICK(&state, 1, 2, 7, 50, 257, 700, 2049, 5000, 9000), (double)most_rows);
+    size_t columns = (size_t)PICK(&state, 1, 1, 2, 5, 16, 17, 31, 33, 50);
+    struct problem problem = {.training = {.objective = seed % 2, .trees = 3, .seed = seed}};
+    problem.training.depth = (unsigned)PICK(&state, 1, 2, 3, 4, 6, 7);
+    problem.training.bins = (unsigned)PICK(&state, 2, 15, 16, 63, 255, 255);
+    problem.training.rate = PICK(&state, 0.1, 0.3, 1);
+    problem.training.l2 = PICK(&state, 0, 1, 1, 30);
+    problem.training.min_child_weight = PICK(&state, 0, 1, 1, 10);
+    struct error error = {0};
+    cr_assert(table_allocate(&problem.table, rows, columns, &error));
+    unsigned first_kind = next_random(&state) % COLUMN_KINDS;
+    unsigned target_kind = seed / 2;
+    for (size_t row = 0; row < rows; row++) {
+        float *values = problem.table.values + row * columns;
+        for (size_t i = 0; i < columns; i++)
+            values[i] = odd_value((first_kind + i) % COLUMN_KINDS, values[0], &state);
+        float target = odd_target(target_kind, values, columns, &state);
+        problem.table.targets[row] = seed % 2 ? (float)(target > 0.5F) : target;
+    }
+    return problem;
+}
+
+static struct pool *open_pool(unsigned threads)
+{
+    struct error error = {0};
+    struct pool *pool = pool_open(threads, POOL_FLOATING, &error);
+    cr_assert(pool, "%s", error.message);
+    return pool;
+}
+
+struct problem generated_problem(size_t rows, size_t columns, enum objective objective,
+                                 unsigned trees, unsigned depth)
+{
+    struct problem problem = {.training = {objective, trees, depth, MAX_BINS, 1, 0.1, 1, 1}};
+    struct error error = {0};
+    struct pool *pool = open_pool(1);
+    cr_assert(table_allocate(&problem.table, rows, columns, &error));
+    generate_table(&problem.table, 0, objective, 1, pool);
+    pool_close(pool);
+    return problem;
+}
+
+void train_on_cpu(const struct problem *problem, const char *loops, unsigned threads,
+                  struct gbt_model *model)
+{
+    struct error error = {0};
+    struct pool *pool = open_pool(threads);
+    struct gbt_cpu *trainer = gbt_cpu_load(model, &problem->table, &problem->training,
+                                           gbt_find_loops(loops), pool, NULL, &error);
+    cr_assert(trainer, "%s", error.message);
+    gbt_cpu_boost(trainer, problem->training.trees);
+    gbt_cpu_free(trainer);
+    pool_close(pool);
+}
+
+static struct hash hash_and_free(struct gbt_model *model)
+{
+    struct hash hash;
+    gbt_model_hash(model, hash.text);
+    gbt_model_free(model);
+    return hash;
+}
+
+struct hash hash_on_cpu(const struct problem *problem, const char *loops, unsigned threads)
+{
+    struct gbt_model model;
+    train_on_cpu(problem, loops, threads, &model);
+    return hash_and_free(&model);
+}
+
+void open_first_device(struct opencl_session *session)
+{
+    struct error error = {0};
+    struct opencl_inventory inventory = {0};
+    cr_assert(opencl_load(&error) && opencl_enumerate(&inventory, &error), "%s", error.message);
+    cr_assert(inventory.devices.count > 0, "the tests need an OpenCL device, such as PoCL's");
+    cr_assert(opencl_open(session, inventory.devices.items[0].id, false, &error), "%s",
+              error.message);
+    opencl_inventory_free(&inventory);
+}
+
+struct hash hash_on_device(const struct problem *problem, const struct gbt_program *program)
+{
+    struct error error = {0};
+    struct gbt_model model;
+    struct pool *pool = open_pool(1);
+    struct gbt_opencl *trainer =
+        gbt_opencl_load(&model, &problem->table, &problem->training, program, pool, NULL, &error);
+    /* In two calls, as the benchmark makes several. */
+    cr_assert(trainer && gbt_opencl_boost(trainer, 1, &error) &&
+                  gbt_opencl_boost(trainer, problem->training.trees - 1, &error),
+              "%s", error.message);
+    gbt_opencl_free(trainer);
+    pool_close(pool);
+    return hash_and_free(&model);
+}

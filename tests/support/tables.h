@@ -1,0 +1,31 @@
+/* Seeded tables of awkward shapes, and ways to train on them. */
+#pragma once
+
+#include "kernels/gbt/model.h"
+#include "kernels/gbt/opencl/trainer.h"
+
+#include <stdint.h>
+
+struct problem {
+    struct table table;
+    struct training training;
+};
+
+struct hash {
+    char text[GBT_HASH_SIZE];
+};
+
+uint32_t next_random(uint64_t *state);
+double random_share(uint64_t *state);
+
+/* Sizes, kinds of column, targets and parameters all follow from the seed. */
+struct problem odd_problem(unsigned seed, size_t most_rows);
+struct problem generated_problem(size_t rows, size_t columns, enum objective objective,
+                                 unsigned trees, unsigned depth);
+
+void train_on_cpu(const struct problem *problem, const char *loops, unsigned threads,
+                  struct gbt_model *model);
+struct hash hash_on_cpu(const struct problem *problem, const char *loops, unsigned threads);
+
+void open_first_device(struct opencl_session *session);
+struct hash hash_on_device(const struct problem *problem, const struct gbt_program *program);

@@ -1,0 +1,119 @@
+/* Made-up timings of the cases that people report as slow. */
+#include "reports/analysis/explain.h"
+#include "reports/result/schema.h"
+#include "tests/support/shell.h"
+
+static struct result result;
+static struct error error;
+
+static void start(void)
+{
+    result_init(&result);
+    struct device *gpu = record_add(&device_record, &result.devices, &error);
+    gpu->id = "amd-gpu0";
+    gpu->type = "gpu";
+    fact_add_number(&result.environment, "cpu.allowed_threads", 12, NULL, &error);
+    fact_add_number(&result.environment, "cpu.allowed_cores", 8, NULL, &error);
+    fact_add_number(&result.environment, "cpu.allowed_fast_cores", 4, NULL, &error);
+}
+
+static void finish(void)
+{
+    result_free(&result);
+}
+
+TestSuite(explain, .init = start, .fini = finish);
+
+static struct bench_case *add(const char *device, unsigned threads, size_t rows, double seconds)
+{
+    struct bench_case *item = record_add(&case_record, &result.cases, &error);
+    item->spec = (struct case_spec){.engine = "lightgbm",
+                                    .device = device,
+                                    .threads = threads,
+                                    .rows = rows,
+                                    .columns = 28,
+                                    .training = {OBJECTIVE_BINARY, 100, 6, 255}};
+    for (int i = -1; i <= 1; i++) {
+        struct sample *sample = record_add(&sample_record, &item->samples, &error);
+        sample->prepare_s = 0;
+        sample->boost_s = seconds * (1 + 0.02 * i);
+    }
+    return item;
+}
+
+Test(explain, an_idle_gpu_comes_with_its_crossover_bins_and_threads)
+{
+    const double cpu[] = {0.2, 0.1, 1, 10};
+    const double gpu[] = {0.1, 0.5, 2, 5}; /* its win at the smallest size does not last */
+    for (size_t i = 0, rows = 1000; i < 4; i++, rows *= 10) {
+        add("cpu", 8, rows, cpu[i]);
+        struct profile *profile = &add("amd-gpu0", 8, rows, gpu[i])->profile;
+        profile->gpu_busy_share = 0.2;
+        profile->cpus_used = 7.9;
+    }
+    add("amd-gpu0", 8, 1000000, 2.5)->spec.training.bins = 63;
+    add("amd-gpu0", 2, 100000, 4);
+    explain_timings(&result, &error);
+    expect_finding(&result, "gpu-idle", SEVERITY_WARNING, "only 20% busy");
+    expect_finding(&result, "gpu-idle", SEVERITY_WARNING,
+                   "from 1M rows, and does not at 100k rows");
+    expect_finding(&result, "gpu-idle", SEVERITY_WARNING, "63 bins are 2.0 times as fast as 255");
+    expect_finding(&result, "gpu-idle", SEVERITY_WARNING, "the best count is 8 threads");
+}
+
+Test(explain, a_healthy_machine_has_no_finding)
+{
+    add("cpu", 1, 100000, 8);
+    add("cpu", 8, 100000, 1.1);
+    add("cpu", 12, 100000, 1.15);
+    add("amd-gpu0", 8, 100000, 2)->profile.gpu_busy_share = 0.9;
+    explain_timings(&result, &error);
+    cr_assert_str_empty(all_findings(&result));
+    EXPECT_IN(explanation_of(&result, "crossover"), "no size was found");
+}
+
+Test(explain, the_cost_of_a_round_is_parted_from_that_of_a_row)
+{
+    for (size_t rows = 50; rows < 10000000; rows *= 20)
+        add("cpu", 8, rows, 100 * (700e-6 + 3e-9 * (double)rows));
+    explain_timings(&result, &error);
+    EXPECT_IN(explanation_of(&result, "costs"), "a round costs 700 us, plus 3");
+}
+
+Test(explain, more_threads_can_be_slower)
+{
+    add("cpu", 4, 100000, 1.5);
+    add("cpu", 8, 100000, 1);
+    add("cpu", 12, 100000, 2);
+    explain_timings(&result, &error);
+    expect_finding(&result, "too-many-threads", SEVERITY_WARNING, "Use 8 threads");
+    expect_finding(&result, "too-many-threads", SEVERITY_WARNING, "SMT");
+    EXPECT_IN(explanation_of(&result, "threads"),
+              "the slower cores (8 threads) it is 1.5 times as fast");
+    EXPECT_IN(explanation_of(&result, "threads"),
+              "SMT siblings (12 threads) it is 2.0 times as slow");
+}
+
+Test(explain, under_a_quota_smt_is_not_blamed)
+{
+    fact_add_number(&result.environment, "cpu.quota", 2, "CPUs", &error);
+    add("cpu", 8, 100000, 3);
+    const struct bench_case *most = add("cpu", 12, 100000, 300);
+    LIST_EACH (sample, &most->samples)
+        sample->throttled_share = 0.97;
+    explain_timings(&result, &error);
+    expect_finding(&result, "cpu-quota", SEVERITY_WARNING, "throttled it in 97%");
+    cr_assert(!strstr(all_findings(&result), "SMT") &&
+              !strstr(explanation_of(&result, "threads"), "SMT"));
+}
+
+Test(explain, one_slow_sample_is_only_noise)
+{
+    add("cpu", 8, 100000, 1);
+    struct bench_case *item = add("cpu", 12, 100000, 2);
+    item->samples.items[0].boost_s = 0.9;
+    item->samples.items[1].early_round_s = 0.01;
+    item->samples.items[1].late_round_s = 0.05;
+    explain_timings(&result, &error);
+    cr_assert(!finding_of(&result, "too-many-threads") && !finding_of(&result, "rounds-slow-down"));
+}

@@ -1,0 +1,74 @@
+#include "reports/analysis/growth.h"
+#include "tests/support/tables.h"
+
+#include <criterion/criterion.h>
+#include <math.h>
+
+enum { CYCLES = 256 };
+
+struct shape {
+    double per_cycle, first_cycle, rises_until, sawtooth, noise;
+};
+
+static struct growth judge(struct shape shape, uint64_t seed)
+{
+    double samples[CYCLES];
+    for (int i = 0; i < CYCLES; i++)
+        samples[i] = 1e6 +
+                     shape.per_cycle * fmin(i, shape.rises_until ? shape.rises_until : CYCLES) +
+                     (i > 0 ? shape.first_cycle : 0) + shape.sawtooth * (i % 7) +
+                     shape.noise * floor(4 * random_share(&seed));
+    return growth_judge((struct series){samples, CYCLES, 1, 128});
+}
+
+Test(growth, a_steady_rise_is_a_leak_of_its_size)
+{
+    struct growth growth =
+        judge((struct shape){.per_cycle = 64, .first_cycle = 4e8, .sawtooth = 5e6}, 1);
+    cr_assert_eq(growth.verdict, GROWTH_LEAK);
+    cr_assert_float_eq(growth.per_cycle, 64, 6.4);
+    cr_assert(growth.per_cycle_low <= 64 && growth.per_cycle_high >= 64 &&
+              growth.warmup_cycles == 1);
+}
+
+Test(growth, a_leak_just_over_the_floor_is_found)
+{
+    double floor = judge((struct shape){0}, 1).detection_floor;
+    cr_assert_eq(judge((struct shape){.per_cycle = 1.1 * floor}, 1).verdict, GROWTH_LEAK);
+}
+
+Test(growth, warm_up_sawtooth_and_noise_are_clean)
+{
+    for (uint64_t seed = 0; seed < 300; seed++) {
+        struct shape shape = {
+            .first_cycle = 4e8, .sawtooth = 1e6 * (double)(seed % 2), .noise = 5000};
+        cr_assert_neq(judge(shape, seed).verdict, GROWTH_LEAK, "seed %d", (int)seed);
+    }
+    cr_assert_eq(judge((struct shape){.first_cycle = 4e8, .sawtooth = 1e6}, 1).verdict,
+                 GROWTH_CLEAN);
+}
+
+Test(growth, a_rise_that_ends_is_never_a_leak)
+{
+    struct growth growth = judge((struct shape){.per_cycle = 5e5, .rises_until = 120}, 1);
+    cr_assert(growth.verdict == GROWTH_PLATEAU && growth.warmup_cycles >= 80 &&
+              growth.warmup_cycles <= 128);
+    for (int until = 10; until < 190; until += 7)
+        cr_assert_neq(judge((struct shape){.per_cycle = 5e5, .rises_until = until}, 1).verdict,
+                      GROWTH_LEAK, "%d", until);
+}
+
+Test(growth, resident_memory_that_trimming_frees_is_retained)
+{
+    struct resource resources[] = {
+        {.name = "heap", .unit = "bytes", .growth = {GROWTH_CLEAN, 0}},
+        {.name = "resident", .unit = "bytes", .growth = {GROWTH_LEAK, 9000}},
+        {.name = "trimmed", .unit = "bytes", .growth = {GROWTH_CLEAN, 0}},
+    };
+    struct leak leak = {.resources = {resources, 3}};
+    leak_conclude(&leak);
+    cr_assert(leak.verdict == GROWTH_RETAINED && leak.bytes_per_cycle == 0);
+    resources[1].growth.verdict = resources[2].growth.verdict = GROWTH_LEAK;
+    leak_conclude(&leak);
+    cr_assert(leak.verdict == GROWTH_LEAK && leak.bytes_per_cycle == 9000);
+}

@@ -1,0 +1,96 @@
+#include "tests/support/tables.h"
+
+#include <criterion/criterion.h>
+
+static struct opencl_session session;
+static struct gbt_program program;
+
+static void build(void)
+{
+    struct error error = {0};
+    cr_assert(gbt_program_build(&program, &session, &error), "%s", error.message);
+}
+
+static void open_device(void)
+{
+    open_first_device(&session);
+}
+
+static void close_device(void)
+{
+    gbt_program_free(&program);
+    opencl_close(&session);
+}
+
+static void expect_cpu_model(struct problem problem, unsigned seed)
+{
+    struct hash on_device = hash_on_device(&problem, &program);
+    struct hash on_cpu = hash_on_cpu(&problem, "", 1);
+    cr_assert_str_eq(on_device.text, on_cpu.text, "seed %u", seed);
+    table_free(&problem.table);
+}
+
+TestSuite(opencl_trainer, .init = open_device, .fini = close_device);
+
+Test(opencl_trainer, matches_the_cpu_on_odd_tables)
+{
+    build();
+    for (unsigned seed = 200; seed < 296; seed++)
+        expect_cpu_model(odd_problem(seed, 9000), seed);
+}
+
+Test(opencl_trainer, matches_the_cpu_on_large_and_deep_trees)
+{
+    build();
+    expect_cpu_model(generated_problem(60000, 20, OBJECTIVE_REGRESSION, 6, 5), 0);
+    expect_cpu_model(generated_problem(6000, 3, OBJECTIVE_REGRESSION, 2, MAX_DEPTH), 1);
+}
+
+Test(opencl_trainer, splits_a_table_over_buffers)
+{
+    build();
+    session.limits.allocation_bytes = 50000;
+    for (unsigned seed = 300; seed < 324; seed++)
+        expect_cpu_model(odd_problem(seed, 9000), seed);
+}
+
+Test(opencl_trainer, does_not_depend_on_the_launch_shape)
+{
+    session.limits.work_group_size = 64;
+    session.limits.compute_units = 7;
+    build();
+    cr_assert_eq(program.count_group, 64);
+    for (unsigned seed = 400; seed < 412; seed++)
+        expect_cpu_model(odd_problem(seed, 9000), seed);
+}
+
+Test(opencl_trainer, refuses_a_device_with_too_little_local_memory)
+{
+    struct error error = {0};
+    session.limits.local_bytes = 16384;
+    cr_assert_not(gbt_program_build(&program, &session, &error));
+    cr_assert_eq(error.kind, ERROR_UNAVAILABLE);
+}
+
+/* Small enough for a simulator: scripts/check-kernels runs this suite under Oclgrind. */
+TestSuite(simulated, .init = open_device, .fini = close_device);
+
+Test(simulated, trainer)
+{
+    build();
+    for (unsigned seed = 500; seed < 506; seed++) {
+        struct problem problem = odd_problem(seed, 300);
+        problem.training.trees = 2;
+        problem.training.depth = MIN_OF(problem.training.depth, 3);
+        expect_cpu_model(problem, seed);
+    }
+}
+
+Test(simulated, trainer_with_several_work_groups_and_buffers)
+{
+    session.limits.work_group_size = 32;
+    session.limits.compute_units = 1;
+    session.limits.allocation_bytes = 20000;
+    build();
+    expect_cpu_model(generated_problem(1200, 18, OBJECTIVE_REGRESSION, 2, 4), 0);
+}

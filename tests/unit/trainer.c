@@ -1,0 +1,181 @@
+#include "kernels/gbt/cpu/trainer.h"
+#include "tests/support/plain_trainer.h"
+
+#include <criterion/criterion.h>
+#include <math.h>
+#include <stdlib.h>
+
+static double *predict(const struct gbt_model *model, const struct table *table)
+{
+    struct error error = {0};
+    struct pool *pool = pool_open(2, POOL_FLOATING, &error);
+    double *outputs = calloc(table->rows, sizeof *outputs);
+    gbt_model_predict(model, table, outputs, pool);
+    pool_close(pool);
+    return outputs;
+}
+
+static void expect_plain_model(const struct problem *problem, unsigned seed)
+{
+    struct gbt_model model;
+    train_on_cpu(problem, "", 2, &model);
+    struct plain_model plain = plain_train(problem);
+    size_t nodes = model.grown * model.paths;
+    double *outputs = predict(&model, &problem->table);
+    for (size_t column = 0; column < model.columns; column++)
+        cr_assert_arr_eq(model.edges[column].upper, plain.edges[column], sizeof *plain.edges,
+                         "edges, seed %u", seed);
+    cr_assert_arr_eq(model.splits, plain.splits, nodes * sizeof(unsigned), "splits, seed %u", seed);
+    cr_assert_arr_eq(model.leaves, plain.leaves, nodes * sizeof(float), "leaves, seed %u", seed);
+    cr_assert_arr_eq(outputs, plain.predictions, problem->table.rows * sizeof(double),
+                     "predictions, seed %u", seed);
+    free(outputs);
+    plain_free(&plain);
+    gbt_model_free(&model);
+}
+
+Test(trainer, matches_the_plain_trainer_on_odd_tables)
+{
+    for (unsigned seed = 0; seed < 72; seed++) {
+        struct problem problem = odd_problem(seed, 260);
+        expect_plain_model(&problem, seed);
+        table_free(&problem.table);
+    }
+}
+
+Test(trainer, matches_the_plain_trainer_while_the_scale_moves)
+{
+    struct problem problem = generated_problem(20000, 4, OBJECTIVE_REGRESSION, 25, 2);
+    problem.training.bins = 15;
+    problem.training.rate = 1;
+    for (size_t row = 0; row < problem.table.rows; row++)
+        problem.table.targets[row] += problem.table.values[4 * row] > 0 ? 500.0F : 0.0F;
+    expect_plain_model(&problem, 0);
+    table_free(&problem.table);
+}
+
+static void expect_one_hash(struct problem problem, unsigned seed)
+{
+    static const unsigned thread_counts[] = {1, 2, 3, 5, 16};
+    struct hash first = hash_on_cpu(&problem, "portable", 1);
+    for (const struct gbt_loops *const *loops = gbt_all_loops; *loops; loops++)
+        for (size_t i = 0; (*loops)->supported() && i < COUNT_OF(thread_counts); i++) {
+            struct hash other = hash_on_cpu(&problem, (*loops)->name, thread_counts[i]);
+            cr_assert_str_eq(other.text, first.text, "seed %u, %s, %u threads", seed,
+                             (*loops)->name, thread_counts[i]);
+        }
+    table_free(&problem.table);
+}
+
+Test(trainer, one_model_for_every_thread_count_and_instruction_set)
+{
+    for (unsigned seed = 100; seed < 136; seed++)
+        expect_one_hash(odd_problem(seed, 9000), seed);
+}
+
+Test(trainer, one_model_when_nodes_are_cut_by_rows)
+{
+    expect_one_hash(generated_problem(70001, 40, OBJECTIVE_BINARY, 2, 5), 0);
+    expect_one_hash(generated_problem(4000, 3, OBJECTIVE_REGRESSION, 2, MAX_DEPTH), 1);
+}
+
+/* If this fails, the generator or the model changed: raise WORKLOAD_VERSION. */
+Test(trainer, workload_version_1_keeps_its_bits)
+{
+    struct problem binary = generated_problem(100000, 28, OBJECTIVE_BINARY, 20, 6);
+    struct problem regression = generated_problem(1000, 32, OBJECTIVE_REGRESSION, 20, 6);
+    struct hash hashes[] = {hash_on_cpu(&binary, "", 2), hash_on_cpu(&regression, "", 2)};
+    cr_assert_eq(WORKLOAD_VERSION, 1);
+    cr_assert_str_eq(hashes[0].text, "6219279080756855");
+    cr_assert_str_eq(hashes[1].text, "7208a42d4392f282");
+    table_free(&binary.table);
+    table_free(&regression.table);
+}
+
+/* The textbook's gain, in doubles, for the first tree of a binary task: g is +-1/2 and h is 1/4. */
+static double textbook_gain(const struct table *table, size_t column, float edge, double leaves[2])
+{
+    double gradients[2] = {0};
+    double weights[2] = {1, 1};
+    for (size_t row = 0; row < table->rows; row++) {
+        int side = table->values[row * table->columns + column] > edge;
+        gradients[side] += 0.5 - table->targets[row];
+        weights[side] += 0.25;
+    }
+    for (int side = 0; side < 2; side++)
+        leaves[side] = -0.1 * gradients[side] / weights[side];
+    return gradients[0] * gradients[0] / weights[0] + gradients[1] * gradients[1] / weights[1];
+}
+
+Test(trainer, a_stump_is_the_textbook_one)
+{
+    struct problem problem = generated_problem(2000, 6, OBJECTIVE_BINARY, 1, 1);
+    struct gbt_model model;
+    train_on_cpu(&problem, "", 1, &model);
+    double leaves[2];
+    double best = 0;
+    for (size_t column = 0; column < 6; column++)
+        for (unsigned bin = 1; bin < model.edges[column].bins; bin++)
+            best = fmax(best, textbook_gain(&problem.table, column, model.edges[column].upper[bin],
+                                            leaves));
+    unsigned column = gbt_split_column(model.splits[1]);
+    double chosen = textbook_gain(
+        &problem.table, column, model.edges[column].upper[gbt_split_bin(model.splits[1])], leaves);
+    cr_assert_geq(chosen, best * (1 - 1e-4));
+    cr_assert_float_eq(model.leaves[0], leaves[0], 1e-5);
+    cr_assert_float_eq(model.leaves[1], leaves[1], 1e-5);
+    gbt_model_free(&model);
+    table_free(&problem.table);
+}
+
+Test(trainer, missing_values_go_where_their_targets_are)
+{
+    for (int like_high = 0; like_high < 2; like_high++) {
+        struct problem problem = generated_problem(300, 1, OBJECTIVE_REGRESSION, 1, 1);
+        problem.training.rate = 1;
+        problem.training.l2 = 0;
+        for (size_t row = 0; row < 300; row++) {
+            problem.table.values[row] = row % 3 == 2 ? NAN : (float)(row % 3);
+            problem.table.targets[row] =
+                10.0F * (row % 3 == 2 ? (float)like_high : (float)(row % 3));
+        }
+        struct gbt_model model;
+        train_on_cpu(&problem, "", 1, &model);
+        double *outputs = predict(&model, &problem.table);
+        for (size_t row = 0; row < 3; row++)
+            cr_assert_float_eq(outputs[row], problem.table.targets[row], 1e-3);
+        free(outputs);
+        gbt_model_free(&model);
+        table_free(&problem.table);
+    }
+}
+
+Test(trainer, an_outlier_does_not_drown_the_other_rows)
+{
+    struct problem problem = generated_problem(50000, 1, OBJECTIVE_REGRESSION, 40, 3);
+    problem.training.rate = 0.5;
+    problem.training.l2 = 0;
+    for (size_t row = 0; row < 50000; row++) {
+        problem.table.values[row] = row < 10 ? 2.0F : (float)(row % 2);
+        problem.table.targets[row] = row < 10 ? 1e7F : (float)(row % 2);
+    }
+    struct gbt_model model;
+    train_on_cpu(&problem, "", 2, &model);
+    double *outputs = predict(&model, &problem.table);
+    cr_assert_float_eq(outputs[100], 0, 0.01);
+    cr_assert_float_eq(outputs[101], 1, 0.01);
+    free(outputs);
+    gbt_model_free(&model);
+    table_free(&problem.table);
+}
+
+Test(arithmetic, is_as_close_as_its_comments_say)
+{
+    for (int i = -30000; i <= 30000; i++) {
+        float x = expf((float)i / 1000);
+        float score = (float)i / 1500;
+        cr_assert_leq(fabs(gbt_reciprocal(x) * (double)x - 1), 7e-6);
+        cr_assert_leq(fabs(gbt_lesser_probability(score) * (1 + exp(fabs((double)score))) - 1),
+                      2e-5);
+    }
+}
