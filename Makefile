@@ -20,6 +20,7 @@ TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o)
 FAKE_SOURCES := $(wildcard tests/fakes/*.c)
 FAKES := $(FAKE_SOURCES:%.c=$(BUILD)/%.so)
 ALL_CODE := $(sort $(shell find $(FOLDERS) tests -name '*.[ch]' -o -name '*.cl'))
+PYTHON_SCRIPTS = $(shell grep -l '^\#!.*python' scripts/*)
 TIDY := $(addprefix tidy/,$(SOURCES) $(TEST_SOURCES) $(FAKE_SOURCES))
 
 .PHONY: all test test-programs test-sanitized test-oclgrind lint format benchmark clean $(TIDY)
@@ -65,6 +66,9 @@ lint: $(TIDY)
 	clang-format --dry-run --Werror $(ALL_CODE)
 	shellcheck -x .ci/run $$(grep -lE '^#!.*sh$$' scripts/*)
 	scripts/check-includes
+	ruff check --no-cache $(PYTHON_SCRIPTS)
+	ruff format --no-cache --check $(PYTHON_SCRIPTS)
+	for script in $(PYTHON_SCRIPTS); do mypy --strict --cache-dir $(BUILD)/mypy $$script || exit; done
 
 $(TIDY): tidy/%:
 	@clang-tidy --quiet $* -- $(STANDARD) 2>/dev/null

@@ -35,12 +35,10 @@ static const char *first_match(const char *folder, const char *below, const char
 /* Only Python knows where a user site, pyenv or PYTHONPATH puts a package. It is not imported. */
 static const char *ask_python(const char *package)
 {
-    const char *const command[] = {
-        "python3", "-c",
-        "import sys; sys.path = [p for p in sys.path if p]\n"
-        "import importlib.util as u\n"
-        "print(u.find_spec(sys.argv[1]).submodule_search_locations[0], end='')",
-        package, NULL};
+    const char *script = "import sys; sys.path = [p for p in sys.path if p]\n"
+                         "import importlib.util as u\n"
+                         "print(u.find_spec(sys.argv[1]).submodule_search_locations[0], end='')";
+    const char *const command[] = {"python3", "-c", script, package, NULL};
     struct error absent = {0};
     char *output = command_output(command, "", &absent);
     const char *folder = text_keep(output);

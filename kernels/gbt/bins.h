@@ -1,6 +1,7 @@
 /* A table turned into one byte a cell. */
 #pragma once
 
+#include "kernels/gbt/cpu/loops.h"
 #include "kernels/gbt/edges.h"
 
 #include <stdint.h>
@@ -15,7 +16,8 @@ struct gbt_bins {
 enum gbt_layouts { GBT_ROWS_ONLY, GBT_ROWS_AND_COLUMNS };
 
 bool gbt_bins_make(struct gbt_bins *bins, const struct table *table, const struct gbt_edges *edges,
-                   enum gbt_layouts layouts, struct pool *pool, struct error *error);
+                   enum gbt_layouts layouts, const struct gbt_loops *loops, struct pool *pool,
+                   struct error *error);
 void gbt_bins_free(struct gbt_bins *bins);
 
 /* The slots that a histogram of so many bins of values takes. */

@@ -72,7 +72,7 @@ double process_descriptors(void)
     if (folder < 0)
         return NAN;
     alignas(struct dirent64) char entries[4096];
-    double count = -3; /* ".", ".." and the folder itself */
+    int count = -3; /* ".", ".." and the folder itself */
     for (ssize_t got = 0; (got = getdents64(folder, entries, sizeof entries)) > 0;)
         for (ssize_t at = 0; at < got; count++)
             at += ((const struct dirent64 *)(void *)(entries + at))->d_reclen;

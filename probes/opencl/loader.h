@@ -13,7 +13,8 @@
 #define OPENCL_FUNCTIONS(X)                                                                        \
     X(GetPlatformIDs)                                                                              \
     X(GetPlatformInfo)                                                                             \
-    X(GetDeviceIDs) X(GetDeviceInfo) X(CreateContext) X(ReleaseContext) X(CreateCommandQueue)      \
+    X(GetDeviceIDs)                                                                                \
+    X(GetDeviceInfo) X(CreateContext) X(ReleaseContext) X(CreateCommandQueue)                      \
         X(ReleaseCommandQueue) X(CreateProgramWithSource) X(BuildProgram) X(GetProgramBuildInfo)   \
             X(ReleaseProgram) X(CreateKernel) X(SetKernelArg) X(GetKernelWorkGroupInfo)            \
                 X(ReleaseKernel) X(CreateBuffer) X(ReleaseMemObject) X(EnqueueWriteBuffer)         \

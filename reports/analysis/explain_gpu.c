@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const double IDLE_BELOW_SHARE = 0.5;
+static const double IDLE_BELOW_SHARE = 0.5, CLEAR_WIN = 1.1;
 
 static const struct bench_case *best_on_cpu(const struct result *result,
                                             const struct bench_case *item)
@@ -25,7 +25,7 @@ struct contest {
     const struct bench_case *last_loss, *first_win, *largest, *largest_on_cpu;
 };
 
-/* A win counts only if the device also wins at every larger size. */
+/* A win counts only if it is by a tenth or more, and the device also wins at every larger size. */
 static struct contest hold_contest(const struct result *result, const case_series *series)
 {
     struct contest contest = {0};
@@ -35,7 +35,7 @@ static struct contest hold_contest(const struct result *result, const case_serie
             continue;
         contest.largest = *item;
         contest.largest_on_cpu = on_cpu;
-        if (timings_total(*item).median >= timings_total(on_cpu).median) {
+        if (CLEAR_WIN * timings_total(*item).median >= timings_total(on_cpu).median) {
             contest.last_loss = *item;
             contest.first_win = NULL;
         } else if (!contest.first_win) {
@@ -70,8 +70,10 @@ void explain_crossover(struct result *result, const struct bench_case *main, str
     struct contest contest = hold_contest(result, &series);
     if (contest.largest)
         explain_say(result, main, "crossover", error,
-                    "%s. At %s it is %s %s, counting prepare and boost but not its %s of start-up.",
-                    crossover_of(contest), case_shape(&contest.largest->spec),
+                    "with %zu columns, %s. At %s it is %s %s, counting prepare and boost but not "
+                    "its %s of start-up.",
+                    contest.largest->spec.columns, crossover_of(contest),
+                    case_shape(&contest.largest->spec),
                     explain_ratio(timings_total(contest.largest).median,
                                   timings_total(contest.largest_on_cpu).median),
                     show_plural(contest.largest_on_cpu->spec.threads, "CPU thread"),

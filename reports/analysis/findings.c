@@ -19,7 +19,8 @@ static void add(struct result *result, const char *id, enum severity severity, c
 static const char *first_line(const char *text)
 {
     text = text_or(text, "no reason was given");
-    return text_keep_part(text, MIN_OF(strcspn(text, "\n"), 400));
+    size_t length = MIN_OF(strcspn(text, "\n"), 400);
+    return text_keep_part(text, length - (length > 0 && text[length - 1] == '.'));
 }
 
 void find_failure(struct result *result, const char *what, bool in_driver,

@@ -9,7 +9,7 @@ static double *predict(const struct gbt_model *model, const struct table *table)
 {
     struct error error = {0};
     struct pool *pool = pool_open(2, POOL_FLOATING, &error);
-    double *outputs = calloc(table->rows, sizeof *outputs);
+    double *outputs = allocate(table->rows, sizeof *outputs, &error);
     gbt_model_predict(model, table, outputs, pool);
     pool_close(pool);
     return outputs;

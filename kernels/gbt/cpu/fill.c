@@ -9,7 +9,7 @@
 enum { PASS_COLUMNS = 16, BATCH_ROWS = 1024, LOOKAHEAD = 24 };
 
 _Static_assert(GBT_LIST_ROWS + BATCH_ROWS + LOOKAHEAD <= GBT_LIST_CAPACITY, "room to read ahead");
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "bins are read two at a time");
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "bins are read four at a time");
 
 struct batch {
     gbt_packed gradients[BATCH_ROWS];
@@ -27,13 +27,12 @@ struct pass {
 
 GBT_INLINE void add_row(struct pass pass, const uint8_t *bins, gbt_packed gradient, unsigned width)
 {
-#pragma GCC unroll 8
-    for (unsigned column = 0; column < width; column += 2) {
-        uint16_t both = 0;
-        memcpy(&both, bins + column, sizeof both);
-        pass.counts[column][(size_t)both & 255] += gradient;
-        if (column + 1 < width)
-            pass.counts[column + 1][(size_t)both >> 8] += gradient;
+    uint32_t four = 0;
+#pragma GCC unroll 16
+    for (unsigned column = 0; column < width; column++) {
+        if (column % 4 == 0) /* loads are what the loop runs short of */
+            memcpy(&four, bins + column, sizeof four);
+        pass.counts[column][four >> 8 * (column % 4) & 255] += gradient;
     }
 }
 
@@ -84,8 +83,9 @@ GBT_INLINE void second(struct pass pass, unsigned width)
 #define EACH_WIDTH(X, kind)                                                                        \
     X(kind, 1)                                                                                     \
     X(kind, 2)                                                                                     \
-    X(kind, 3) X(kind, 4) X(kind, 5) X(kind, 6) X(kind, 7) X(kind, 8) X(kind, 9) X(kind, 10)       \
-        X(kind, 11) X(kind, 12) X(kind, 13) X(kind, 14) X(kind, 15) X(kind, 16)
+    X(kind, 3)                                                                                     \
+    X(kind, 4) X(kind, 5) X(kind, 6) X(kind, 7) X(kind, 8) X(kind, 9) X(kind, 10) X(kind, 11)      \
+        X(kind, 12) X(kind, 13) X(kind, 14) X(kind, 15) X(kind, 16)
 #define DEFINE_PASS(kind, width)                                                                   \
     static void kind##_##width(const struct pass *pass)                                            \
     {                                                                                              \

@@ -54,8 +54,8 @@ static bool prepare(struct gbt_cpu *trainer, const struct table *table,
 {
     struct gbt_model *model = trainer->model;
     if (!gbt_model_start(model, table, training, trainer->pool, error) ||
-        !gbt_bins_make(&trainer->bins, table, model->edges, GBT_ROWS_AND_COLUMNS, trainer->pool,
-                       error))
+        !gbt_bins_make(&trainer->bins, table, model->edges, GBT_ROWS_AND_COLUMNS, trainer->loops,
+                       trainer->pool, error))
         return false;
     cut_into_blocks(trainer);
     if (!allocate_arrays(trainer, error))

@@ -1,6 +1,28 @@
 #include "kernels/gbt/cpu/plain_loops.h"
+#include "kernels/gbt/edges.h"
+
+#include <math.h>
 
 PLAIN_LOOPS()
+
+void gbt_portable_find_bins(const struct gbt_search_tree *tree, const float *values, size_t stride,
+                            size_t count, uint8_t bins[GBT_TILE_ROWS])
+{
+    /* Several searches run abreast, because each step of one waits for the step before. */
+    enum { ABREAST = 4 };
+    unsigned keys[GBT_TILE_ROWS] = {0};
+    for (size_t i = 0; i < count; i++)
+        keys[i] = isnan(values[i * stride]) ? 0 : gbt_order_key(values[i * stride]);
+    for (size_t first = 0; first < count; first += ABREAST) {
+        size_t at[ABREAST] = {1, 1, 1, 1};
+#pragma GCC unroll 8
+        for (unsigned level_size = 1; level_size < GBT_BIN_SLOTS; level_size *= 2)
+            for (unsigned i = 0; i < ABREAST; i++)
+                at[i] = 2 * at[i] + (tree->keys[at[i]] < keys[first + i]);
+        for (unsigned i = 0; i < ABREAST; i++)
+            bins[first + i] = (uint8_t)at[i];
+    }
+}
 
 void gbt_portable_accumulate(gbt_packed *counts, gbt_packed *sums, unsigned slots)
 {
@@ -19,13 +41,8 @@ static bool always(void)
 }
 
 static const struct gbt_loops portable_loops = {
-    "portable",
-    always,
-    gradients,
-    gbt_portable_accumulate,
-    subtract,
-    search,
-    gbt_portable_partition,
+    "portable", always, gbt_portable_find_bins, gradients, gbt_portable_accumulate,
+    subtract,   search, gbt_portable_partition,
 };
 
 const struct gbt_loops *const gbt_all_loops[] = {

@@ -36,9 +36,21 @@ struct gbt_column {
     unsigned number;
 };
 
+/* A column's edges as order keys, in the order of a binary heap from index 1, so that a step of the
+ * search is a compare and an add. The key 0 stands for a missing value. */
+struct gbt_search_tree {
+    unsigned keys[GBT_BIN_SLOTS];
+};
+
+enum { GBT_TILE_ROWS = 128 };
+
 struct gbt_loops {
     const char *name;
     bool (*supported)(void);
+
+    /* Bins up to GBT_TILE_ROWS values that lie `stride` apart. It may fill all of `bins`. */
+    void (*find_bins)(const struct gbt_search_tree *tree, const float *values, size_t stride,
+                      size_t count, uint8_t bins[GBT_TILE_ROWS]);
 
     /* Returns the sum of the gradients' sizes. */
     unsigned (*gradients)(const struct gbt_rules *rules, const struct gbt_gradient_job *job);

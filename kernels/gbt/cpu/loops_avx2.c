@@ -10,7 +10,8 @@ static bool supported(void)
 }
 
 const struct gbt_loops gbt_avx2_loops = {
-    "avx2", supported, gradients, gbt_portable_accumulate, subtract, search, gbt_portable_partition,
+    "avx2",   supported, gbt_portable_find_bins, gradients, gbt_portable_accumulate,
+    subtract, search,    gbt_portable_partition,
 };
 
 #endif

@@ -8,6 +8,55 @@
 
 PLAIN_LOOPS(AVX512)
 
+/* One key for each lane, from the 32, 64 or 128 at `level`, by the low bits of `at`. */
+AVX512 static inline __m512i pick_of_32(const unsigned *level, __m512i at)
+{
+    return _mm512_permutex2var_epi32(_mm512_loadu_si512(level), at, _mm512_loadu_si512(level + 16));
+}
+
+AVX512 static inline __m512i pick_of_64(const unsigned *level, __m512i at)
+{
+    return _mm512_mask_blend_epi32(_mm512_test_epi32_mask(at, _mm512_set1_epi32(32)),
+                                   pick_of_32(level, at), pick_of_32(level + 32, at));
+}
+
+AVX512 static inline __m512i pick_of_128(const unsigned *level, __m512i at)
+{
+    return _mm512_mask_blend_epi32(_mm512_test_epi32_mask(at, _mm512_set1_epi32(64)),
+                                   pick_of_64(level, at), pick_of_64(level + 64, at));
+}
+
+AVX512 static inline __m512i descend(__m512i at, __m512i edges, __m512i keys)
+{
+    __m512i left = _mm512_add_epi32(at, at);
+    return _mm512_mask_add_epi32(left, _mm512_cmplt_epu32_mask(edges, keys), left,
+                                 _mm512_set1_epi32(1));
+}
+
+/* The whole tree fits in registers, so permutes do what would take gathers. */
+AVX512 static void find_bins(const struct gbt_search_tree *tree, const float *values, size_t stride,
+                             size_t count, uint8_t bins[GBT_TILE_ROWS])
+{
+    const __m512i lanes = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+    const __m512i offsets = _mm512_mullo_epi32(lanes, _mm512_set1_epi32((int)stride));
+    const __m512 zero = _mm512_setzero_ps();
+    for (size_t first = 0; first < count; first += 16) {
+        __mmask16 inside = _mm512_cmplt_epi32_mask(lanes, _mm512_set1_epi32((int)(count - first)));
+        __m512 batch = _mm512_mask_i32gather_ps(zero, inside, offsets, values + first * stride, 4);
+        __m512i bits = _mm512_castps_si512(_mm512_add_ps(batch, zero));
+        __m512i flips = _mm512_srai_epi32(bits, 31) | _mm512_set1_epi32(INT32_MIN);
+        __m512i keys =
+            _mm512_maskz_xor_epi32(_mm512_cmp_ps_mask(batch, batch, _CMP_ORD_Q), bits, flips);
+        __m512i at = _mm512_set1_epi32(1);
+        for (unsigned level = 0; level < 5; level++)
+            at = descend(at, pick_of_32(tree->keys, at), keys);
+        at = descend(at, pick_of_32(tree->keys + 32, at), keys);
+        at = descend(at, pick_of_64(tree->keys + 64, at), keys);
+        at = descend(at, pick_of_128(tree->keys + 128, at), keys);
+        _mm_storeu_si128((void *)(bins + first), _mm512_cvtepi32_epi8(at));
+    }
+}
+
 AVX512 static void accumulate(gbt_packed *counts, gbt_packed *sums, unsigned slots)
 {
     const __m512i zero = _mm512_setzero_si512();
@@ -56,7 +105,7 @@ static bool supported(void)
 }
 
 const struct gbt_loops gbt_avx512_loops = {
-    "avx512", supported, gradients, accumulate, subtract, search, partition,
+    "avx512", supported, find_bins, gradients, accumulate, subtract, search, partition,
 };
 
 #endif

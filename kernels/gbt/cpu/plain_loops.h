@@ -94,6 +94,7 @@ GBT_INLINE size_t plain_partition_rest(uint16_t *rows, size_t count, const uint8
 }
 
 /* Defines the functions that every instruction set takes from this file as they are. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is an attribute */
 #define PLAIN_LOOPS(target)                                                                        \
     target static unsigned gradients(const struct gbt_rules *rules,                                \
                                      const struct gbt_gradient_job *job)                           \
@@ -111,7 +112,11 @@ GBT_INLINE size_t plain_partition_rest(uint16_t *rows, size_t count, const uint8
         plain_search(rules, column, best);                                                         \
     }
 
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 extern const struct gbt_loops gbt_avx512_loops, gbt_avx2_loops;
+void gbt_portable_find_bins(const struct gbt_search_tree *tree, const float *values, size_t stride,
+                            size_t count, uint8_t bins[GBT_TILE_ROWS]);
 void gbt_portable_accumulate(gbt_packed *counts, gbt_packed *sums, unsigned slots);
 size_t gbt_portable_partition(uint16_t *rows, size_t count, const uint8_t *column, unsigned split,
                               uint16_t *spare);

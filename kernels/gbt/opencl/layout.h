@@ -5,7 +5,7 @@
 /* A slab is the columns whose histograms fill 32 KiB of local memory. One bin of a slab is
  * 16 gradients and then 16 hessians: a word for each of 32 memory banks. */
 #define SLAB_COLUMNS 16
-#define BIN_WORDS (2 * SLAB_COLUMNS)
+#define BIN_WORDS 32
 
 /* Rows that a work-item routes between two barriers. */
 #define TILE_ROWS 8

@@ -11,7 +11,7 @@ EMBED_TEXT(search_source, "kernels/gbt/opencl/search.cl");
 EMBED_TEXT(route_source, "kernels/gbt/opencl/route.cl");
 
 enum {
-    LOCAL_BYTES = GBT_BIN_SLOTS * BIN_WORDS * sizeof(cl_int),
+    LOCAL_BYTES = sizeof(cl_int) * GBT_BIN_SLOTS * BIN_WORDS,
     SMALLEST_GROUP = BIN_WORDS,
     USUAL_GROUP = 256,
     LARGEST_COUNT_GROUP = 1024, /* each work-group flushes 32 KiB, so few large ones are best */
