@@ -14,10 +14,13 @@
 
 static const struct command commands[] = {
     {"run", NULL, "Check this machine from end to end, and save a result and a report.", FOR_RUN,
-     STAGES(stage_read_table, stage_probe, stage_choose_runners, stage_bench, stage_leak)},
+     STAGES(stage_read_table, stage_probe, stage_choose_runners, stage_verify, stage_bench,
+            stage_leak)},
     {"probe", NULL,
-     "Show the system, the CPUs, the memory and each OpenCL device, with their limits.", FOR_PROBE,
+     "Show the host and each OpenCL device with their limits, and why any is missing.", FOR_PROBE,
      STAGES(stage_probe)},
+    {"verify", NULL, "Check each device's claims and answers, and measure its peaks.", FOR_VERIFY,
+     STAGES(stage_probe, stage_choose_runners, stage_verify)},
     {"bench", NULL,
      "Time training across engines, devices, threads and sizes, and explain the times.", FOR_BENCH,
      STAGES(stage_read_table, stage_probe, stage_choose_runners, stage_bench)},

@@ -55,7 +55,7 @@ static bool check_format(const char *text, struct error *error)
 
 enum {
     TRAINING = FOR_RUN | FOR_BENCH | FOR_LEAK,
-    MEASURING = TRAINING | FOR_PROBE,
+    MEASURING = TRAINING | FOR_PROBE | FOR_VERIFY,
 };
 
 #define AT(member) offsetof(struct request, member)
@@ -74,12 +74,16 @@ const struct option_row option_table[] = {
      "the short preset"},
     {"--timeout", "SECONDS", OPTION_NUMBER, MEASURING, AT(timeout_s), 0.1, 1e6, NULL,
      "how long a worker may make no progress (120)"},
-    {"--device", "LIST", OPTION_TEXTS, TRAINING, AT(devices), 0, 0, check_device,
+    {"--device", "LIST", OPTION_TEXTS, TRAINING | FOR_VERIFY, AT(devices), 0, 0, check_device,
      "cpu, gpu, opencl, cuda, all, or ids from probe"},
     {"--engine", "LIST", OPTION_TEXTS, TRAINING, AT(engines), 0, 0, check_engine,
      "reference (default), xgboost[=PATH], lightgbm[=PATH]"},
     {"--param", "NAME=VALUE", OPTION_PAIRS, TRAINING, AT(parameters), 0, 0, check_parameter,
      "passed to outside engines, or as ENGINE:NAME=VALUE to one"},
+    {"--workload", "trees|bfgs", OPTION_CHOICE, FOR_BENCH, AT(workload), 0, 0, NULL,
+     "boosted trees (default), or a dense minimiser in fp64"},
+    {"--parameters", "LIST", OPTION_COUNTS, FOR_BENCH, AT(bfgs_sizes), 2, MAX_PARAMETERS, NULL,
+     "even sizes for the BFGS workload"},
     {"--rows", "LIST", OPTION_COUNTS, TRAINING, AT(rows), 1, MAX_ROWS, NULL,
      "rows to train on, such as 10k,1M"},
     {"--columns", "LIST", OPTION_COUNTS, TRAINING, AT(columns), 1, MAX_COLUMNS, NULL,

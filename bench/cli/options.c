@@ -136,6 +136,14 @@ static bool check_together(const struct request *request, struct error *error)
     bool has_outside_engine = false;
     LIST_EACH (engine, &request->engines)
         has_outside_engine |= !text_equal(*engine, REFERENCE_ENGINE);
+    bool is_bfgs = request->workload == CHOOSE_BFGS;
+    bool has_odd_size = false;
+    LIST_EACH (size, &request->bfgs_sizes)
+        has_odd_size |= *size % 2;
+    bool has_tree_flags = file->path || file->objective || has_outside_engine ||
+                          request->rows.count || request->columns.count || request->trees.count ||
+                          request->depths.count || request->bins.count ||
+                          request->instruction_sets.count;
     size_t parameter_bytes = 0;
     LIST_EACH (parameter, &request->parameters)
         parameter_bytes += strlen(*parameter) + 1;
@@ -149,6 +157,11 @@ static bool check_together(const struct request *request, struct error *error)
          "--target, --ignore, --header and --decimal need --data"},
         {request->parameters.count && !has_outside_engine,
          "--param is for outside engines; name one with --engine"},
+        {is_bfgs && has_tree_flags,
+         "--workload bfgs takes its sizes from --parameters, and no table, tree or engine flags"},
+        {!is_bfgs && request->bfgs_sizes.count,
+         "--parameters needs --workload bfgs; --param passes settings to an engine"},
+        {has_odd_size, "--parameters must be even, as they come in pairs"},
         {parameter_bytes > 3000, "the --param values come to more than 3000 bytes"},
         {request->l2 > 0 && request->l2 < 1e-6, "--l2 must be 0, or at least 1e-6"},
     };

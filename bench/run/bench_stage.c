@@ -2,6 +2,7 @@
  * a slow spell of the machine is spread over them. */
 #include "bench/run/plan.h"
 #include "bench/run/referee.h"
+#include "reports/analysis/checks.h"
 #include "reports/analysis/explain.h"
 #include "reports/analysis/findings.h"
 #include "reports/analysis/timings.h"
@@ -42,7 +43,9 @@ static bool plan_cases(struct suite *suite, struct error *error)
         LIST_EACH (runner, &suite->runners) {
             if (case_is_on_cpu(runner) != on_cpu)
                 continue;
-            if (plan_is_custom(suite->request))
+            if (suite->request->workload == CHOOSE_BFGS)
+                plan_bfgs(suite, runner, &specs, error);
+            else if (plan_is_custom(suite->request))
                 plan_grid(suite, runner, usual, &specs, error);
             else
                 plan_preset(suite, runner, &specs, error);
@@ -56,7 +59,8 @@ static bool plan_cases(struct suite *suite, struct error *error)
 /* A rough guess in seconds, for the progress bar alone. */
 static double weight_of(const struct suite *suite, const struct case_spec *spec)
 {
-    double cells = (double)(spec->rows + 5000) * (double)spec->columns * spec->training.trees;
+    double cells =
+        (double)(spec->rows + 5000) * (double)spec->columns * MAX_OF(spec->training.trees, 1);
     if (result_is_gpu(&suite->result, spec->device))
         return 0.7 + cells / 3e10;
     return 0.02 + cells / (case_is_on_cpu(spec) ? 4e8 : 1.5e7) / spec->threads;
@@ -88,7 +92,8 @@ static struct status judge_sample(const struct bench_case *item, const struct re
 static bool take_sample(struct suite *suite, ruling_list *rulings, struct bench_case *item,
                         struct error *error)
 {
-    struct job job = suite_job(suite, JOB_TRAIN, &item->spec);
+    bool is_bfgs = item->spec.workload == WORKLOAD_BFGS;
+    struct job job = suite_job(suite, is_bfgs ? JOB_BFGS : JOB_TRAIN, &item->spec);
     struct report report;
     bool ok = suite_run_job(suite, &job, NULL, &report, error);
     const struct bench_case *reply = report.reply.cases.items;
@@ -96,7 +101,7 @@ static bool take_sample(struct suite *suite, ruling_list *rulings, struct bench_
         item->status = judge_sample(item, &report);
         if (reply && reply->used.device)
             item->used = reply->used;
-        if (item->status.outcome == OUTCOME_OK && case_is_reference(&item->spec))
+        if (item->status.outcome == OUTCOME_OK && case_is_reference(&item->spec) && !is_bfgs)
             ok = referee_check(suite, rulings, item, error);
     }
     struct sample *sample =
@@ -144,6 +149,8 @@ static bool deserves_profile(const struct result *result, const struct bench_cas
 
 static bool take_profile(struct suite *suite, struct bench_case *item, struct error *error)
 {
+    if (item->spec.workload == WORKLOAD_BFGS) /* its yardstick is the memory */
+        return suite_verify_section(suite, item->spec.device, "bandwidth", error);
     struct job job = suite_job(suite, JOB_PROFILE, &item->spec);
     struct report report;
     bool ok = suite_run_job(suite, &job, NULL, &report, error);
@@ -203,6 +210,8 @@ bool stage_bench(struct suite *suite, struct error *error)
         suite->result.unanswered |=
             item->status.outcome == OUTCOME_SKIPPED && !is_made_up_for(suite, &item->spec);
     find_case_problems(&suite->result, error);
+    if (suite->request->workload == CHOOSE_BFGS)
+        judge_checks(&suite->result, error);
     explain_timings(&suite->result, error);
     return suite_checkpoint(suite, error);
 }

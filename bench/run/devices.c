@@ -4,6 +4,7 @@
 #include "reports/result/text.h"
 
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum pick { NATIVE = 1, OPENCL_GPUS = 2, OTHER_OPENCL = 4, CUDA_IF_THERE = 8, CUDA = 16 };
@@ -11,12 +12,13 @@ enum pick { NATIVE = 1, OPENCL_GPUS = 2, OTHER_OPENCL = 4, CUDA_IF_THERE = 8, CU
 static const struct {
     const char *word;
     unsigned picks;
+    const char *why;
 } words[] = {
-    {"cpu", NATIVE},
-    {"gpu", OPENCL_GPUS | CUDA_IF_THERE},
-    {"opencl", OPENCL_GPUS | OTHER_OPENCL},
-    {"cuda", CUDA},
-    {"all", NATIVE | OPENCL_GPUS | OTHER_OPENCL | CUDA_IF_THERE},
+    {"cpu", NATIVE, "native threads"},
+    {"gpu", OPENCL_GPUS | CUDA_IF_THERE, "devices of type GPU only"},
+    {"opencl", OPENCL_GPUS | OTHER_OPENCL, "every OpenCL device"},
+    {"cuda", CUDA, "for outside engines, if they find one"},
+    {"all", NATIVE | OPENCL_GPUS | OTHER_OPENCL | CUDA_IF_THERE, "all of these"},
 };
 
 static unsigned picks_of(const char *word)
@@ -62,4 +64,24 @@ void devices_for_word(const struct result *result, const char *word, text_list *
             add_once(ids, device->id, error);
     if (picks & CUDA || (picks & CUDA_IF_THERE && has_nvidia))
         add_once(ids, CUDA_DEVICE, error);
+}
+
+static void explain_word(struct result *result, const char *word, const char *why,
+                         struct error *error)
+{
+    text_list ids = {0};
+    const char *picked = NULL;
+    devices_for_word(result, word, &ids, error);
+    LIST_EACH (id, &ids)
+        picked = text_join(picked, ", ", *id);
+    free(ids.items);
+    fact_add_text(&result->environment, text_format("picks.%s", text_or(word, "default")),
+                  text_format("%s (%s)", text_or(picked, "nothing"), why), error);
+}
+
+void devices_explain_words(struct result *result, struct error *error)
+{
+    explain_word(result, NULL, "the CPU, and the GPUs or else any OpenCL device", error);
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        explain_word(result, words[i].word, words[i].why, error);
 }

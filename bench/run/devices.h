@@ -10,3 +10,6 @@ bool device_word_is_valid(const char *word);
  * CPU and every OpenCL device where there is no GPU. */
 void devices_for_word(const struct result *result, const char *word, text_list *ids,
                       struct error *error);
+
+/* Adds a fact for each word: what it picks here, and why. */
+void devices_explain_words(struct result *result, struct error *error);

@@ -49,8 +49,9 @@ static const struct preset_row {
 
 bool plan_is_custom(const struct request *request)
 {
-    return request->file.path || request->rows.count || request->columns.count ||
-           request->trees.count || request->depths.count || request->bins.count;
+    return request->file.path || request->bfgs_sizes.count || request->rows.count ||
+           request->columns.count || request->trees.count || request->depths.count ||
+           request->bins.count;
 }
 
 static struct case_spec make_spec(const struct suite *suite, const struct case_spec *runner,
@@ -108,10 +109,9 @@ static void add_thread_sweep(const struct suite *suite, struct case_spec spec, s
     }
 }
 
-static void add_shape(const struct suite *suite, const struct case_spec *runner, struct shape shape,
-                      bool sweep, spec_list *specs, struct error *error)
+static void add_task(const struct suite *suite, struct case_spec spec, bool sweep, spec_list *specs,
+                     struct error *error)
 {
-    struct case_spec spec = make_spec(suite, runner, shape);
     const size_list *asked = &suite->request->threads;
     if (case_uses_threads(&spec) && asked->count) {
         LIST_EACH (threads, asked)
@@ -147,7 +147,7 @@ void plan_grid(const struct suite *suite, const struct case_spec *runner, struct
         shape.columns = pick(&request->columns, usual.columns, &counter);
         if (counter > 0)
             return;
-        add_shape(suite, runner, shape, false, specs, error);
+        add_task(suite, make_spec(suite, runner, shape), false, specs, error);
     }
 }
 
@@ -169,5 +169,37 @@ void plan_preset(const struct suite *suite, const struct case_spec *runner, spec
     for (const struct preset_row *row = suite->request->quick ? quick_preset : full_preset;
          row->where; row++)
         if (row->where & place && (case_is_reference(runner) || !(row->where & REFERENCE_ONLY)))
-            add_shape(suite, runner, row->shape, row->where & SWEEP_THREADS, specs, error);
+            add_task(suite, make_spec(suite, runner, row->shape), row->where & SWEEP_THREADS, specs,
+                     error);
+}
+
+static void add_bfgs(const struct suite *suite, const struct case_spec *runner, size_t parameters,
+                     bool sweep, spec_list *specs, struct error *error)
+{
+    struct case_spec spec = *runner;
+    spec.workload = WORKLOAD_BFGS;
+    spec.rows = spec.columns = parameters;
+    add_task(suite, spec, sweep, specs, error);
+}
+
+void plan_bfgs(const struct suite *suite, const struct case_spec *runner, spec_list *specs,
+               struct error *error)
+{
+    enum { LARGEST_QUICK = 1024 };
+    static const struct {
+        size_t parameters;
+        unsigned where;
+    } preset[] = {{64, EVERYWHERE},   {256, EVERYWHERE},
+                  {512, EVERYWHERE},  {1024, EVERYWHERE | SWEEP_THREADS},
+                  {2048, EVERYWHERE}, {4096, NATIVE},
+                  {6144, NATIVE},     {12288, ON_GPU | ON_MANY_CPUS},
+                  {24576, ON_GPU}};
+    const struct request *request = suite->request;
+    LIST_EACH (size, &request->bfgs_sizes)
+        add_bfgs(suite, runner, *size, false, specs, error);
+    for (size_t i = 0; !request->bfgs_sizes.count && i < COUNT_OF(preset); i++)
+        if (preset[i].where & place_of(suite, runner) &&
+            (!request->quick || preset[i].parameters <= LARGEST_QUICK))
+            add_bfgs(suite, runner, preset[i].parameters, preset[i].where & SWEEP_THREADS, specs,
+                     error);
 }

@@ -18,5 +18,11 @@ void plan_grid(const struct suite *suite, const struct case_spec *runner, struct
 void plan_preset(const struct suite *suite, const struct case_spec *runner, spec_list *specs,
                  struct error *error);
 
+void plan_bfgs(const struct suite *suite, const struct case_spec *runner, spec_list *specs,
+               struct error *error);
+
 /* Why the case cannot fit in memory, with the numbers; or NULL. */
 const char *plan_misfit(const struct result *result, const struct case_spec *spec);
+
+/* How many rows of a case on the CPU fit in so much memory. */
+size_t plan_rows_that_fit(const struct case_spec *spec, double bytes);

@@ -1,53 +1,44 @@
-#include "bench/run/suite.h"
+#include "bench/run/devices.h"
+#include "bench/run/drivers.h"
+#include "bench/run/plan.h"
+#include "probes/host/gpus.h"
 #include "probes/host/host.h"
 #include "reports/analysis/findings.h"
 #include "reports/result/text.h"
+#include "reports/result/units.h"
 
-#include <string.h>
-
-static void adopt_devices(struct result *result, struct result *reply, struct error *error)
+/* Little available memory is only a busy machine. A limit far below the RAM is a surprise. */
+static void find_memory_limit(struct suite *suite, struct error *error)
 {
-    result->platforms = reply->platforms;
-    result->devices = reply->devices;
-    memset(&reply->platforms, 0, sizeof reply->platforms);
-    memset(&reply->devices, 0, sizeof reply->devices);
-    LIST_EACH (fact, &reply->environment)
-        fact_add_text(&result->environment, fact->key, fact->text, error);
-}
-
-static void note_absences(struct result *result, const struct status *listing, struct error *error)
-{
-    if (listing->outcome == OUTCOME_SKIPPED)
-        finding_add(
-            &result->findings,
-            (struct finding){
-                "no-loader", SEVERITY_WARNING,
-                text_format("There is no OpenCL loader (%s), so only the CPU can be measured.",
-                            listing->reason),
-                "Install one: apt install ocl-icd-libopencl1"},
-            error);
-    if (listing->outcome == OUTCOME_OK && result->platforms.count == 0)
-        finding_add(
-            &result->findings,
-            (struct finding){"no-platform", SEVERITY_WARNING,
-                             "The OpenCL loader finds no driver, so only the CPU can be measured.",
-                             "Install your GPU's OpenCL driver, or one for the CPU: apt install "
-                             "pocl-opencl-icd"},
-            error);
+    enum { USUAL_COLUMNS = 28 };
+    const fact_list *host = &suite->result.environment;
+    double usable = fact_number(host, "memory.usable");
+    if (!(usable < fact_number(host, "memory.available") / 2))
+        return;
+    struct case_spec spec = {.engine = REFERENCE_ENGINE,
+                             .device = CPU_DEVICE,
+                             .threads = suite_usable_cpus(suite),
+                             .columns = USUAL_COLUMNS,
+                             .training = {.trees = 100, .depth = 6, .bins = MAX_BINS}};
+    finding_add(&suite->result.findings,
+                (struct finding){"memory-limit", SEVERITY_NOTE,
+                                 text_format("The machine has %s of memory, but %s leaves this "
+                                             "process %s. At %d columns, up to %zu rows fit.",
+                                             show_bytes(fact_number(host, "memory.total")),
+                                             fact_text(host, "memory.bound_by"), show_bytes(usable),
+                                             USUAL_COLUMNS, plan_rows_that_fit(&spec, usable)),
+                                 "Raise that limit for larger tables."},
+                error);
 }
 
 bool stage_probe(struct suite *suite, struct error *error)
 {
     struct result *result = &suite->result;
-    struct report report = {0};
-    bool ok = host_probe("", &result->environment, error) &&
-              suite_run_job(suite, &(struct job){.kind = JOB_PROBE}, NULL, &report, error);
-    if (ok) {
-        adopt_devices(result, &report.reply, error);
-        note_absences(result, &report.status, error);
-        find_failure(result, "Listing the OpenCL devices", true, &report.status, error);
-        find_host_limits(result, error);
-    }
-    result_free(&report.reply);
-    return ok && error->kind == ERROR_NONE;
+    if (!host_probe("", &result->environment, error) || !drivers_probe(suite, error))
+        return false;
+    gpus_probe("", result, error);
+    devices_explain_words(result, error);
+    find_host_limits(result, error);
+    find_memory_limit(suite, error);
+    return error->kind == ERROR_NONE;
 }

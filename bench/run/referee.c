@@ -57,6 +57,28 @@ static void mark_wrong(struct bench_case *wrong, const char *expected)
     memset(&wrong->samples, 0, sizeof wrong->samples);
 }
 
+/* Reruns a device's first wrong case launch by launch, to name the tree and the kernel. */
+static bool narrow(struct suite *suite, struct bench_case *wrong, struct error *error)
+{
+    LIST_EACH (other, &suite->result.cases)
+        if (other != wrong && other->status.outcome == OUTCOME_WRONG &&
+            case_same_runner(&other->spec, &wrong->spec))
+            return true;
+    struct job job = suite_job(suite, JOB_AUDIT, &wrong->spec);
+    struct report report;
+    bool ok = suite_run_job(suite, &job, NULL, &report, error);
+    LIST_EACH (check, &report.reply.checks)
+        wrong->status.reason = text_format(
+            "%s; %s", wrong->status.reason,
+            check->status.reason
+                ? check->status.reason
+                : text_format(
+                      "but %s, so the fault comes and goes, or lies in queueing or read-back",
+                      check->detail));
+    result_free(&report.reply);
+    return ok;
+}
+
 bool referee_check(struct suite *suite, ruling_list *rulings, struct bench_case *newest,
                    struct error *error)
 {
@@ -82,5 +104,6 @@ bool referee_check(struct suite *suite, ruling_list *rulings, struct bench_case 
             case_same_task(&other->spec, &ruling->task) &&
             !text_equal(other->used.model_hash, ruling->hash))
             mark_wrong(other, ruling->hash);
-    return true;
+    return newest->status.outcome != OUTCOME_WRONG || case_is_on_cpu(&newest->spec) ||
+           narrow(suite, newest, error);
 }

@@ -11,7 +11,8 @@ struct request {
     const char *output, *format;
     double timeout_s;
     text_list devices, engines, parameters, instruction_sets, files;
-    size_list rows, columns, trees, depths, bins, threads;
+    size_list rows, columns, trees, depths, bins, threads, bfgs_sizes;
+    enum { CHOOSE_TREES = 1, CHOOSE_BFGS } workload;
     size_t seed, repeats, cycles;
     double rate, l2, min_child_weight;
     bool constant_labels;

@@ -106,12 +106,11 @@ static void choose_devices(struct suite *suite, text_list *devices, struct error
 
 bool stage_choose_runners(struct suite *suite, struct error *error)
 {
-    text_list devices = {0};
-    choose_devices(suite, &devices, error);
+
+    choose_devices(suite, &suite->devices, error);
     if (suite->request->engines.count == 0)
-        add_engine(suite, REFERENCE_ENGINE, &devices, error);
+        add_engine(suite, REFERENCE_ENGINE, &suite->devices, error);
     LIST_EACH (word, &suite->request->engines)
-        add_engine(suite, *word, &devices, error);
-    free(devices.items);
+        add_engine(suite, *word, &suite->devices, error);
     return error->kind == ERROR_NONE;
 }

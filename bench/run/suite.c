@@ -1,5 +1,6 @@
 #include "bench/run/suite.h"
 
+#include "bench/run/scratch.h"
 #include "probes/counters/clock.h"
 #include "probes/host/library.h"
 #include "reports/result/store.h"
@@ -9,6 +10,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { MAX_SETTINGS = 16 };
 
 static const char *time_now(void)
 {
@@ -70,6 +73,8 @@ void suite_close(struct suite *suite)
 {
     result_free(&suite->result);
     free(suite->runners.items);
+    free(suite->devices.items);
+    scratch_remove(suite->driver_folder);
 }
 
 bool suite_run_job(struct suite *suite, const struct job *job,
@@ -78,6 +83,15 @@ bool suite_run_job(struct suite *suite, const struct job *job,
 {
     struct supervision full = supervision ? *supervision : (struct supervision){0};
     full.timeout_s = full.timeout_s > 0 ? full.timeout_s : suite->request->timeout_s;
+    const char *environment[MAX_SETTINGS + 3] = {0};
+    size_t count = 0;
+    for (; full.environment && full.environment[count] && count < MAX_SETTINGS; count++)
+        environment[count] = full.environment[count];
+    if (suite->driver_folder) {
+        environment[count++] = text_format("OCL_ICD_VENDORS=%s/", suite->driver_folder);
+        environment[count] = "OCL_ICD_FILENAMES";
+    }
+    full.environment = environment;
     full.tick = progress_tick;
     full.context = &suite->progress;
     return supervise(job, &full, report, error);

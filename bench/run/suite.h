@@ -14,7 +14,9 @@ struct suite {
     const char *live_path; /* where it is kept meanwhile */
     struct progress progress;
     double started_at;
-    spec_list runners; /* each engine on each of its devices, with no task yet */
+    const char *driver_folder; /* of the drivers that workers get, if some had to be left out */
+    text_list devices;         /* the ids that --device stands for */
+    spec_list runners;         /* each engine on each of its devices, with no task yet */
 };
 
 void suite_open(struct suite *suite, const struct request *request, const char *command,
@@ -37,4 +39,9 @@ unsigned suite_usable_cpus(const struct suite *suite);
 
 /* The stages, in the order in which they can run. */
 typedef bool suite_stage(struct suite *suite, struct error *error);
-suite_stage stage_read_table, stage_probe, stage_choose_runners, stage_bench, stage_leak;
+suite_stage stage_read_table, stage_probe, stage_choose_runners, stage_verify, stage_bench,
+    stage_leak;
+
+/* Adds one section of `verify` on one device to the result's checks. */
+bool suite_verify_section(struct suite *suite, const char *device, const char *name,
+                          struct error *error);

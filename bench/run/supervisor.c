@@ -108,6 +108,8 @@ static struct status judge_ending(const struct inbox *inbox, int status)
     bool failed = inbox->replied && last->failure;
     if (failed && last->failure_kind == ERROR_FAILED)
         return (struct status){OUTCOME_ERROR, last->failure, inbox->last_working_phase, NULL};
+    if (failed && last->failure_kind == ERROR_WRONG)
+        return (struct status){OUTCOME_WRONG, last->failure, NULL, NULL};
     if (WIFSIGNALED(status)) {
         const char *hint = WTERMSIG(status) == SIGKILL
                                ? ", which is what the kernel sends when memory runs out"

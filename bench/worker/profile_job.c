@@ -1,5 +1,6 @@
 /* Watches a training closely, in a process of its own so that no timed sample pays for it. */
 #include "bench/engines/cuda.h"
+#include "bench/verify/sections.h"
 #include "bench/worker/trial.h"
 #include "probes/counters/clock.h"
 #include "probes/counters/gpu.h"
@@ -29,20 +30,30 @@ static void add_phase(struct profile *profile, const char *name, double seconds,
         *phase = (struct phase_time){name, seconds};
 }
 
-/* A device timer that gives nothing, or more than the wall clock, yields no figures. */
-static void record_phases(const struct gbt_profile *phases, bool on_cpu, struct profile *profile,
-                          struct error *error)
+static bool has_sound_timer(const struct job *job)
+{
+    struct result checked = {0};
+    bool sound = case_is_on_cpu(&job->spec) ||
+                 (section_run(job, "timer", &checked, &(struct error){0}) && checked.checks.count &&
+                  checked.checks.items[0].status.outcome == OUTCOME_OK);
+    result_free(&checked);
+    return sound;
+}
+
+static void record_phases(const struct job *job, const struct gbt_profile *phases,
+                          struct profile *profile, struct error *error)
 {
     double kernels = 0;
     for (enum gbt_phase phase = GBT_PHASE_HISTOGRAMS; phase <= GBT_PHASE_GRADIENTS; phase++)
         kernels += phases->seconds[phase];
     double rest = profile->boost_s - kernels - phases->seconds[GBT_PHASE_READ_BACK];
-    bool credible = kernels > profile->boost_s / 1000 && kernels < 1.05 * profile->boost_s;
+    bool credible = has_sound_timer(job);
     for (enum gbt_phase phase = 0; phase < GBT_PHASE_COUNT; phase++)
         if (credible || phase < GBT_PHASE_HISTOGRAMS || phase == GBT_PHASE_READ_BACK)
             add_phase(profile, phase_names[phase], phases->seconds[phase], error);
     if (credible)
-        add_phase(profile, on_cpu ? "serial work" : "host work and launch gaps", rest, error);
+        add_phase(profile, case_is_on_cpu(&job->spec) ? "serial work" : "host work and launch gaps",
+                  rest, error);
     else
         add_phase(profile, "kernels, which the device's timer cannot time", rest + kernels, error);
     profile->histogram_cells = credible && phases->cells > 0 ? phases->cells : (double)NAN;
@@ -62,7 +73,7 @@ static bool profile_phases(const struct job *job, struct profile *profile, struc
     profile->boost_s = clock_seconds() - start - profile->prepare_s;
     trial_close(&trial);
     if (ok)
-        record_phases(&phases, case_is_on_cpu(&job->spec), profile, error);
+        record_phases(job, &phases, profile, error);
     return ok;
 }
 

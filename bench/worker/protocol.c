@@ -2,8 +2,9 @@
 
 #include "reports/result/schema.h"
 
-static const char *const job_names[] = {"probe", "train", "profile", "leak", NULL};
-static const char *const error_names[] = {"none", "usage", "unavailable", "failed", NULL};
+static const char *const job_names[] = {"probe",  "train", "profile", "leak",
+                                        "verify", "audit", "bfgs",    NULL};
+static const char *const error_names[] = {"none", "usage", "unavailable", "failed", "wrong", NULL};
 
 #define OWNER struct job
 static const struct field job_fields[] = {
@@ -17,6 +18,8 @@ static const struct field job_fields[] = {
     FIELD(pci_address, TEXT),
     FIELD(on_gpu, BOOL),
     FIELD(cycles, SIZE),
+    FIELD(subject, TEXT),
+    FIELD(quick, BOOL),
     FIELD(spawned_at, NUMBER),
 };
 const struct record job_record = RECORD_OF(job_fields);

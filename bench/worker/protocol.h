@@ -8,14 +8,15 @@
 
 enum { MESSAGE_DESCRIPTOR = 3 };
 
-enum job_kind { JOB_PROBE, JOB_TRAIN, JOB_PROFILE, JOB_LEAK };
+enum job_kind { JOB_PROBE, JOB_TRAIN, JOB_PROFILE, JOB_LEAK, JOB_VERIFY, JOB_AUDIT, JOB_BFGS };
 
 struct job {
     enum job_kind kind;
     struct case_spec spec;
     struct table_file file;  /* its path goes on the command line: it need not be UTF-8 */
     const char *pci_address; /* of the device, if it is a GPU and says */
-    bool on_gpu;
+    const char *subject;     /* the section to verify, or the one driver being probed */
+    bool on_gpu, quick;
     size_t cycles; /* of a leak check; 0 for as many as the verdict needs */
     double spawned_at;
 };

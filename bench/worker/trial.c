@@ -34,7 +34,7 @@ static bool generate_dataset(const struct case_spec *spec, struct dataset *datas
     return ok;
 }
 
-static bool make_dataset(const struct job *job, struct dataset *dataset, struct error *error)
+bool trial_make_dataset(const struct job *job, struct dataset *dataset, struct error *error)
 {
     struct data_summary summary = {0};
     bool ok = job->file.path ? table_file_read(&job->file, dataset, &summary, error)
@@ -69,7 +69,7 @@ bool trial_open(struct trial *trial, const struct job *job, struct gbt_profile *
      */
     worker_announce("data");
     double start = clock_seconds();
-    if (!trial->engine || !make_dataset(job, &trial->dataset, error))
+    if (!trial->engine || !trial_make_dataset(job, &trial->dataset, error))
         return false;
     trial->outputs = allocate(trial->dataset.held_out.rows, sizeof *trial->outputs, error);
     sample->data_s = clock_seconds() - start;

@@ -20,6 +20,8 @@ bool trial_open(struct trial *trial, const struct job *job, struct gbt_profile *
                 struct sample *sample, struct error *error);
 void trial_close(struct trial *trial);
 
+bool trial_make_dataset(const struct job *job, struct dataset *dataset, struct error *error);
+
 /* Whether an engine that was asked for a GPU warmed up on the CPU. */
 bool trial_fell_back(const struct trial *trial);
 

@@ -37,6 +37,11 @@ double process_peak_resident_bytes(void)
     return 1024 * own_number("status", "VmHWM");
 }
 
+double process_address_space_bytes(void)
+{
+    return 1024 * own_number("status", "VmSize");
+}
+
 bool process_reset_peak(void)
 {
     int file = open("/proc/self/clear_refs", O_WRONLY | O_CLOEXEC);

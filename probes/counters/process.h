@@ -6,6 +6,7 @@
 double process_heap_bytes(void);
 double process_resident_bytes(void);
 double process_peak_resident_bytes(void);
+double process_address_space_bytes(void);
 
 /* Starts the peak again from the present size. Returns whether the kernel allows that. */
 bool process_reset_peak(void);

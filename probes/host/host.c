@@ -7,10 +7,13 @@
 #include "reports/result/text.h"
 
 #include <errno.h>
+#include <fnmatch.h>
+#include <glob.h>
 #include <gnu/libc-version.h>
 #include <math.h>
 #include <string.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 /* A fact that is a whole file, or the line of it that starts with `line`. */
 static const struct file_fact {
@@ -21,6 +24,7 @@ static const struct file_fact {
     {"os.kernel_build", "/proc/sys/kernel/version", NULL},
     {"os.huge_pages", "/sys/kernel/mm/transparent_hugepage/enabled", NULL},
     {"os.clock_source", "/sys/devices/system/clocksource/clocksource0/current_clocksource", NULL},
+    {"os.nvidia_module", "/sys/module/nvidia/version", NULL},
     {"cpu.microcode", "/proc/cpuinfo", "microcode"},
     {"cpu.governor", "/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor", NULL},
     {"cpu.affinity", "/proc/self/status", "Cpus_allowed_list"},
@@ -84,6 +88,57 @@ static void add_cpu_facts(const char *root, struct cpu_counts cpus, fact_list *f
         fact_add_number(facts, "cpu.quota", quota, "CPUs", error);
 }
 
+static void add_mitigations(const char *root, fact_list *facts, struct error *error)
+{
+    glob_t files = {0};
+    char text[512];
+    glob(text_format("%s/sys/devices/system/cpu/vulnerabilities/*", root), 0, NULL, &files);
+    for (size_t i = 0; i < files.gl_pathc; i++)
+        if (sysfile_read(text, sizeof text, "%s", files.gl_pathv[i]))
+            fact_add_text(facts, text_format("mitigation.%s", basename(files.gl_pathv[i])), text,
+                          error);
+    globfree(&files);
+}
+
+/* Only these are recorded: the rest of an environment may hold secrets. */
+static void add_variables(fact_list *facts, struct error *error)
+{
+    static const char *const allowed[] = {
+        "OCL_ICD_*",
+        "OPENCL_LAYERS",
+        "OPENCL_VENDOR_PATH",
+        "POCL_*",
+        "RUSTICL_*",
+        "CL_CONFIG_*",
+        "GPU_MAX_*",
+        "GPU_SINGLE_ALLOC_PERCENT",
+        "GPU_DEVICE_ORDINAL",
+        "HSA_OVERRIDE_GFX_VERSION",
+        "NEOReadDebugKeys",
+        "AllowUnrestrictedSize",
+        "*_VISIBLE_DEVICES",
+        "CUDA_CACHE_*",
+        "CUDA_DEVICE_ORDER",
+        "CUDA_LAUNCH_BLOCKING",
+        "OMP_*",
+        "GOMP_*",
+        "KMP_*",
+        "HWLOC_*",
+        "MALLOC_*",
+        "GLIBC_TUNABLES",
+        "LD_LIBRARY_PATH",
+        "LD_PRELOAD",
+    };
+    for (char **setting = environ; *setting; setting++) {
+        size_t length = strcspn(*setting, "=");
+        const char *name = text_keep_part(*setting, length);
+        for (size_t i = 0; i < COUNT_OF(allowed); i++)
+            if ((*setting)[length] && fnmatch(allowed[i], name, 0) == 0)
+                fact_add_text(facts, text_format("variable.%s", name), *setting + length + 1,
+                              error);
+    }
+}
+
 bool host_probe(const char *root, fact_list *facts, struct error *error)
 {
     struct utsname system;
@@ -97,5 +152,7 @@ bool host_probe(const char *root, fact_list *facts, struct error *error)
         add_cpu_facts(root, topology_count(topology), facts, error);
     topology_close(topology);
     memory_probe(root, facts, error);
+    add_mitigations(root, facts, error);
+    add_variables(facts, error);
     return error->kind == ERROR_NONE;
 }

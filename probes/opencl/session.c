@@ -109,8 +109,15 @@ cl_kernel opencl_kernel(cl_program program, const char *name,
 
 cl_mem opencl_buffer(struct opencl_session *session, size_t bytes, struct error *error)
 {
+    return opencl_buffer_with(session, 0, bytes, NULL, error);
+}
+
+cl_mem opencl_buffer_with(struct opencl_session *session, cl_mem_flags flags, size_t bytes,
+                          void *host, struct error *error)
+{
     cl_int status = CL_SUCCESS;
-    cl_mem buffer = cl.CreateBuffer(session->context, CL_MEM_READ_WRITE, bytes, NULL, &status);
+    cl_mem buffer =
+        cl.CreateBuffer(session->context, CL_MEM_READ_WRITE | flags, bytes, host, &status);
     if (status == CL_SUCCESS)
         return buffer;
     error_set(error, ERROR_FAILED, "clCreateBuffer returned %s (%d) for %zu bytes",
@@ -150,6 +157,29 @@ bool opencl_read(struct opencl_session *session, cl_mem buffer, size_t offset, s
                        0, NULL, NULL);
 }
 
+void *opencl_map(struct opencl_session *session, cl_mem buffer, cl_map_flags flags, size_t bytes,
+                 struct error *error)
+{
+    cl_int status = CL_SUCCESS;
+    void *mapped = cl.EnqueueMapBuffer(session->queue, buffer, CL_TRUE, flags, 0, bytes, 0, NULL,
+                                       NULL, &status);
+    return opencl_check(status, "clEnqueueMapBuffer", error) ? mapped : NULL;
+}
+
+bool opencl_unmap(struct opencl_session *session, cl_mem buffer, void *mapped, struct error *error)
+{
+    return OPENCL_CALL(error, EnqueueUnmapMemObject, session->queue, buffer, mapped, 0, NULL,
+                       NULL) &&
+           opencl_finish(session, error);
+}
+
+size_t opencl_group_within(const struct opencl_session *session, size_t wanted)
+{
+    while (wanted > 1 && wanted > session->limits.work_group_size)
+        wanted /= 2;
+    return wanted;
+}
+
 bool opencl_launch(struct opencl_session *session, struct opencl_launch launch, struct error *error)
 {
     cl_event *event = NULL;
@@ -165,7 +195,8 @@ bool opencl_launch(struct opencl_session *session, struct opencl_launch launch, 
                        &launch.group_size, 0, NULL, event);
 }
 
-/* A timer that fails or runs backwards adds nothing. Users check the sum against the wall clock. */
+/* A timer that fails or runs backwards adds nothing. Callers check the timer before they trust the
+ * sums. */
 static double seconds_of(cl_event event)
 {
     cl_ulong start = 0;

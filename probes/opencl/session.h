@@ -59,6 +59,8 @@ bool opencl_set_argument(cl_kernel kernel, cl_uint index, struct opencl_argument
 
 /* Its contents are undefined. */
 cl_mem opencl_buffer(struct opencl_session *session, size_t bytes, struct error *error);
+cl_mem opencl_buffer_with(struct opencl_session *session, cl_mem_flags flags, size_t bytes,
+                          void *host, struct error *error);
 void opencl_release_buffer(cl_mem buffer);
 void opencl_release_kernel(cl_kernel kernel);
 void opencl_release_program(cl_program program);
@@ -68,6 +70,14 @@ bool opencl_write(struct opencl_session *session, cl_mem buffer, size_t offset, 
                   const void *from, struct error *error);
 bool opencl_read(struct opencl_session *session, cl_mem buffer, size_t offset, size_t bytes,
                  void *to, struct error *error);
+
+/* So do these. */
+void *opencl_map(struct opencl_session *session, cl_mem buffer, cl_map_flags flags, size_t bytes,
+                 struct error *error);
+bool opencl_unmap(struct opencl_session *session, cl_mem buffer, void *mapped, struct error *error);
+
+/* A power of two, halved until the device takes it as a work-group. */
+size_t opencl_group_within(const struct opencl_session *session, size_t wanted);
 
 bool opencl_launch(struct opencl_session *session, struct opencl_launch launch,
                    struct error *error);

@@ -6,17 +6,22 @@
 #include <string.h>
 
 /* Each topic in turn for all runners. The GPU's comes last, as its advice quotes the others. */
-static explain_rule *const rules[] = {
+static explain_rule *const tree_rules[] = {
     explain_engine, explain_crossover, explain_threads, explain_quota,  explain_noise,
     explain_bins,   explain_phases,    explain_costs,   explain_rounds, explain_gpu_use,
+    NULL,
 };
+
+static explain_rule *const bfgs_rules[] = {explain_crossover, explain_threads, explain_quota,
+                                           explain_noise,     explain_bfgs,    NULL};
 
 void explain_timings(struct result *result, struct error *error)
 {
-    for (size_t i = 0; i < COUNT_OF(rules); i++)
+    bool is_bfgs = result->cases.count && result->cases.items[0].spec.workload == WORKLOAD_BFGS;
+    for (explain_rule *const *rule = is_bfgs ? bfgs_rules : tree_rules; *rule; rule++)
         LIST_EACH (item, &result->cases)
             if (item == timings_main_case(result, &item->spec))
-                rules[i](result, item, error);
+                (*rule)(result, item, error);
 }
 
 void explain_say(struct result *result, const struct bench_case *about, const char *topic,

@@ -16,6 +16,11 @@ explain_rule explain_phases, explain_costs, explain_rounds, explain_bins,
 explain_rule explain_gpu_use, explain_crossover;            /* explain_gpu.c */
 explain_rule explain_threads, explain_quota, explain_noise; /* explain_cpu.c */
 
+explain_rule explain_bfgs; /* explain_bfgs.c */
+
+/* Bytes a second, read and written. */
+double bfgs_update_bandwidth(const struct bench_case *item);
+
 /* Adds a statement that starts with the runner's name. */
 PRINTF_LIKE(5)
 void explain_say(struct result *result, const struct bench_case *about, const char *topic,

@@ -25,6 +25,13 @@ struct contest {
     const struct bench_case *last_loss, *first_win, *largest, *largest_on_cpu;
 };
 
+/* Rounding changes how many iterations BFGS needs, so it is judged by the time of one. */
+static double time_of(const struct bench_case *item)
+{
+    return item->spec.workload == WORKLOAD_BFGS ? SAMPLE_MEDIAN(item, iteration_s)
+                                                : timings_total(item).median;
+}
+
 /* A win counts only if it is by a tenth or more, and the device also wins at every larger size. */
 static struct contest hold_contest(const struct result *result, const case_series *series)
 {
@@ -35,7 +42,7 @@ static struct contest hold_contest(const struct result *result, const case_serie
             continue;
         contest.largest = *item;
         contest.largest_on_cpu = on_cpu;
-        if (CLEAR_WIN * timings_total(*item).median >= timings_total(on_cpu).median) {
+        if (CLEAR_WIN * time_of(*item) >= time_of(on_cpu)) {
             contest.last_loss = *item;
             contest.first_win = NULL;
         } else if (!contest.first_win) {
@@ -47,7 +54,8 @@ static struct contest hold_contest(const struct result *result, const case_serie
 
 static const char *rows_of(const struct bench_case *item)
 {
-    return show_plural((double)item->spec.rows, "row");
+    return show_plural((double)item->spec.rows,
+                       item->spec.workload == WORKLOAD_BFGS ? "parameter" : "row");
 }
 
 static const char *crossover_of(struct contest contest)
@@ -68,15 +76,15 @@ void explain_crossover(struct result *result, const struct bench_case *main, str
         return;
     case_series series = timings_size_series(result, &main->spec, error);
     struct contest contest = hold_contest(result, &series);
+    bool is_bfgs = main->spec.workload == WORKLOAD_BFGS;
     if (contest.largest)
         explain_say(result, main, "crossover", error,
-                    "with %zu columns, %s. At %s it is %s %s, counting prepare and boost but not "
-                    "its %s of start-up.",
-                    contest.largest->spec.columns, crossover_of(contest),
-                    case_shape(&contest.largest->spec),
-                    explain_ratio(timings_total(contest.largest).median,
-                                  timings_total(contest.largest_on_cpu).median),
+                    "%s%s. At %s it is %s %s, counting %s but not its %s of start-up.",
+                    is_bfgs ? "" : text_format("with %zu columns, ", contest.largest->spec.columns),
+                    crossover_of(contest), case_shape(&contest.largest->spec),
+                    explain_ratio(time_of(contest.largest), time_of(contest.largest_on_cpu)),
                     show_plural(contest.largest_on_cpu->spec.threads, "CPU thread"),
+                    is_bfgs ? "an iteration" : "prepare and boost",
                     show_seconds(SAMPLE_MEDIAN(contest.largest, startup_s) +
                                  SAMPLE_MEDIAN(contest.largest, build_s)));
     free(series.items);

@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { WINDOWS = 8, LATE_STEPS = 4, FIRST_LATE = WINDOWS - 1 - LATE_STEPS };
+enum { WINDOWS = 8, LATE_STEPS = 4 };
 
 /* The last two steps must keep this share of the two before them. */
 static const double STEADY_SHARE = 0.6;
@@ -35,39 +35,58 @@ static double find_warmup(struct series series, size_t window, const double floo
     return (double)settled * series.cycles_per_sample;
 }
 
+/* The steps between the last few floors. */
+struct steps {
+    double rise, lowest, highest;
+};
+
+static struct steps last_steps(const double floors[WINDOWS], size_t count)
+{
+    struct steps steps = {floors[WINDOWS - 1] - floors[WINDOWS - 1 - count], INFINITY, -INFINITY};
+    for (size_t i = WINDOWS - count; i < WINDOWS; i++) {
+        steps.lowest = fmin(steps.lowest, floors[i] - floors[i - 1]);
+        steps.highest = fmax(steps.highest, floors[i] - floors[i - 1]);
+    }
+    return steps;
+}
+
+static enum growth_verdict verdict_of(const double floors[WINDOWS], double tolerance)
+{
+    struct steps late = last_steps(floors, LATE_STEPS);
+    double last_rise = last_steps(floors, LATE_STEPS / 2).rise;
+    if (last_rise <= tolerance && late.rise <= LATE_STEPS * tolerance + late.highest)
+        return floors[WINDOWS - 1] - floors[1] > LATE_STEPS * tolerance ? GROWTH_PLATEAU
+                                                                        : GROWTH_CLEAN;
+    bool steady = late.lowest > 0 && last_rise >= STEADY_SHARE * (late.rise - last_rise);
+    return steady ? GROWTH_LEAK : GROWTH_INCONCLUSIVE;
+}
+
 struct growth growth_judge(struct series series)
 {
-    struct growth growth = {GROWTH_INCONCLUSIVE, NAN, NAN, NAN, NAN, NAN};
     if (series.count < GROWTH_MIN_SAMPLES)
-        return growth;
+        return (struct growth){GROWTH_INCONCLUSIVE, NAN, NAN, NAN, NAN, NAN};
     size_t window = series.count / WINDOWS;
+    double window_cycles = (double)window * series.cycles_per_sample;
     double floors[WINDOWS];
     find_floors(series, window, floors);
-    const double *late = floors + FIRST_LATE;
-    double lowest_step = INFINITY;
-    double highest_step = -INFINITY;
-    for (size_t i = 0; i < LATE_STEPS; i++) {
-        lowest_step = fmin(lowest_step, late[i + 1] - late[i]);
-        highest_step = fmax(highest_step, late[i + 1] - late[i]);
-    }
-    double window_cycles = (double)window * series.cycles_per_sample;
-    double rise = late[LATE_STEPS] - late[0];
-    double last_rise = late[LATE_STEPS] - late[LATE_STEPS / 2];
-    double wobble = fmax(-lowest_step, 0); /* how far the floor has been seen to fall */
+    double wobble = fmax(-last_steps(floors, LATE_STEPS).lowest,
+                         0); /* how far the floor has been seen to fall */
     double tolerance = series.resolution + wobble;
+    enum growth_verdict verdict = verdict_of(floors, tolerance);
 
-    growth.per_cycle = rise / (LATE_STEPS * window_cycles);
-    growth.per_cycle_low = lowest_step / window_cycles;
-    growth.per_cycle_high = highest_step / window_cycles;
-    growth.detection_floor = (series.resolution / 2 + wobble) / window_cycles;
-    growth.warmup_cycles = find_warmup(series, window, floors, rise / LATE_STEPS / (double)window,
-                                       tolerance + highest_step - lowest_step);
-    if (last_rise <= tolerance && rise <= LATE_STEPS * tolerance + highest_step)
-        growth.verdict =
-            late[LATE_STEPS] - floors[1] > LATE_STEPS * tolerance ? GROWTH_PLATEAU : GROWTH_CLEAN;
-    else if (lowest_step > 0 && last_rise >= STEADY_SHARE * (rise - last_rise))
-        growth.verdict = GROWTH_LEAK;
-    return growth;
+    /* A plateau may have been reached only in the second half. */
+    size_t count = verdict == GROWTH_PLATEAU ? LATE_STEPS / 2 : LATE_STEPS;
+    struct steps steps = last_steps(floors, count);
+    double per_window = steps.rise / (double)count;
+    return (struct growth){
+        .verdict = verdict,
+        .per_cycle = per_window / window_cycles,
+        .per_cycle_low = steps.lowest / window_cycles,
+        .per_cycle_high = steps.highest / window_cycles,
+        .detection_floor = (series.resolution / 2 + wobble) / window_cycles,
+        .warmup_cycles = find_warmup(series, window, floors, per_window / (double)window,
+                                     tolerance + steps.highest - steps.lowest),
+    };
 }
 
 static struct resource *find_resource(struct leak *leak, const char *name)

@@ -73,7 +73,8 @@ const struct bench_case *timings_best(const struct result *result, const struct 
 static double work_in(const struct case_spec *spec)
 {
     const struct training *training = &spec->training;
-    return (double)spec->rows * (double)spec->columns * training->trees * training->depth +
+    return (double)spec->rows * (double)spec->columns *
+               MAX_OF(training->trees * training->depth, 1) +
            training->bins / 256.0;
 }
 
@@ -96,6 +97,7 @@ static bool differs_in_rows(const struct result *result, const struct bench_case
 {
     struct case_spec resized = anchor->spec;
     resized.rows = item->spec.rows;
+    resized.columns = resized.workload == WORKLOAD_BFGS ? resized.rows : resized.columns;
     return case_same_task(&resized, &item->spec) &&
            item == timings_best(result, &item->spec, &item->spec);
 }

@@ -48,6 +48,11 @@ void sheets_for_overview(const struct result *result, sheet_list *sheets, struct
         add_data_rows(&result->data, sheet, error);
 }
 
+static bool is_main_host_fact(const char *key)
+{
+    return !text_starts_with(key, "mitigation.") && !text_starts_with(key, "library.");
+}
+
 static bool is_main_device_fact(const char *key)
 {
     static const char *const keys[] = {"name",
@@ -93,7 +98,9 @@ static void add_facts(sheet_list *sheets, const char *title, const fact_list *fa
 
 void sheets_for_machine(const struct result *result, sheet_list *sheets, struct error *error)
 {
-    add_facts(sheets, "Host", &result->environment, NULL, false, error);
+    add_facts(sheets, "Host", &result->environment, is_main_host_fact, false, error);
+    add_facts(sheets, "Host: mitigations and loaded libraries", &result->environment,
+              is_main_host_fact, true, error);
     LIST_EACH (platform, &result->platforms)
         add_facts(sheets, text_format("Platform %s", text_or(platform->name, "?")),
                   &platform->facts, NULL, false, error);

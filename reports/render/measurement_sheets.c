@@ -1,4 +1,5 @@
 /* Timings and leak checks. */
+#include "reports/analysis/explain.h"
 #include "reports/analysis/timings.h"
 #include "reports/render/sheet.h"
 #include "reports/result/schema.h"
@@ -66,6 +67,40 @@ static void add_timings(const struct result *result, const struct case_spec *run
             add_timing_row(sheet, item, error);
 }
 
+static void add_minimisations(const struct result *result, const struct case_spec *runner,
+                              sheet_list *sheets, struct error *error)
+{
+    struct sheet *sheet =
+        sheet_add(sheets, text_format("BFGS: %s", case_runner(runner)), "rrrrrrrl", error);
+    if (!sheet)
+        return;
+    sheet->has_headings = true;
+    SHEET_ROW(sheet, "parameters", "threads", "iterations", "an iteration", "its update",
+              "bandwidth", "largest gradient", "outcome");
+    LIST_EACH (item, &result->cases)
+        if (case_same_runner(&item->spec, runner))
+            SHEET_ROW(
+                sheet, show_number((double)item->spec.rows), show_threads(&item->spec),
+                show_number(item->used.iterations), show_seconds(SAMPLE_MEDIAN(item, iteration_s)),
+                show_seconds(SAMPLE_MEDIAN(item, update_s)),
+                show_quantity(bfgs_update_bandwidth(item), "B/s"),
+                show_number(item->used.largest_gradient), outcome_names[item->status.outcome]);
+}
+
+static void add_checks(const struct result *result, sheet_list *sheets, struct error *error)
+{
+    struct sheet *sheet = NULL;
+    LIST_EACH (check, &result->checks) {
+        if (!sheet || !text_equal(check->device, check[-1].device))
+            sheet = sheet_add(sheets,
+                              text_format("Checks and peaks of %s", text_or(check->device, "?")),
+                              "llrl", error);
+        SHEET_ROW(sheet, check->id, outcome_names[check->status.outcome],
+                  isnan(check->value) ? "" : show_quantity(check->value, check->unit),
+                  text_or(check->status.reason, check->detail));
+    }
+}
+
 static bool is_first_of_runner(const struct result *result, const struct bench_case *item)
 {
     for (const struct bench_case *earlier = result->cases.items; earlier < item; earlier++)
@@ -111,7 +146,9 @@ void sheets_for_measurements(const struct result *result, sheet_list *sheets, st
 {
     LIST_EACH (item, &result->cases)
         if (is_first_of_runner(result, item))
-            add_timings(result, &item->spec, sheets, error);
+            (item->spec.workload == WORKLOAD_BFGS ? add_minimisations : add_timings)(
+                result, &item->spec, sheets, error);
+    add_checks(result, sheets, error);
     LIST_EACH (leak, &result->leaks)
         add_leak(leak, sheets, error);
 }

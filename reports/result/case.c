@@ -5,6 +5,8 @@
 
 static const char *task_id(const struct case_spec *spec)
 {
+    if (spec->workload == WORKLOAD_BFGS)
+        return text_format("bfgs/parameters=%zu", spec->rows);
     const struct training *training = &spec->training;
     const char *id = text_format("%zux%zu/trees=%u/depth=%u/bins=%u/%s", spec->rows, spec->columns,
                                  training->trees, training->depth, training->bins,
@@ -41,6 +43,8 @@ const char *case_id(const struct case_spec *spec)
 
 const char *case_shape(const struct case_spec *spec)
 {
+    if (spec->workload == WORKLOAD_BFGS)
+        return text_format("%zu parameters", spec->rows);
     const struct training *training = &spec->training;
     const char *shape =
         text_format("%s x %zu, %s, depth %u", show_count((double)spec->rows), spec->columns,
@@ -77,7 +81,7 @@ bool case_same_task(const struct case_spec *a, const struct case_spec *b)
 {
     const struct training *x = &a->training;
     const struct training *y = &b->training;
-    return a->rows == b->rows && a->columns == b->columns &&
+    return a->workload == b->workload && a->rows == b->rows && a->columns == b->columns &&
            text_equal(a->data_hash, b->data_hash) && a->constant_labels == b->constant_labels &&
            x->objective == y->objective && x->trees == y->trees && x->depth == y->depth &&
            x->bins == y->bins && x->seed == y->seed && x->rate == y->rate && x->l2 == y->l2 &&

@@ -7,7 +7,11 @@
 #define REFERENCE_ENGINE "reference"
 #define CPU_DEVICE "cpu"
 
+enum workload { WORKLOAD_TREES, WORKLOAD_BFGS };
+
+/* For BFGS, `rows` and `columns` are those of its matrix, and `training` is all zeros. */
 struct case_spec {
+    enum workload workload;
     const char *engine;
     const char *library;     /* where an outside engine was asked to come from */
     unsigned library_number; /* tells two libraries of one engine apart: 2 for the second */
@@ -47,6 +51,7 @@ struct description {
     const char *complaint;  /* an outside library's warning about its parameters */
     double threads;
     double trees, leaves_per_tree, depth;
+    double iterations, largest_gradient; /* of BFGS */
 };
 
 /* One training in one fresh process. */
@@ -54,6 +59,7 @@ struct sample {
     double startup_s, build_s, data_s, prepare_s, boost_s;
     double user_s, system_s; /* over prepare and boost, as are the shares below */
     double early_round_s, late_round_s;
+    double iteration_s, update_s; /* of BFGS, where `boost_s` is the whole minimisation */
     double peak_memory_bytes, training_memory_bytes;
     double throttled_share; /* of the cgroup's periods */
     double other_load_cpus; /* other processes and the hypervisor, on the CPUs that we may use */

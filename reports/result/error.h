@@ -12,6 +12,7 @@ enum error_kind {
     ERROR_USAGE,       /* bad flags or bad input */
     ERROR_UNAVAILABLE, /* what was asked for is not there, or does not fit */
     ERROR_FAILED,      /* something that should have worked did not */
+    ERROR_WRONG,       /* it seemed to work, and the answer is wrong */
 };
 
 struct error {

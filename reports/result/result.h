@@ -1,6 +1,7 @@
 /* The result document. Workers reply with a part of one. An unknown number is NaN. */
 #pragma once
 
+#include "reports/result/check.h"
 #include "reports/result/fact.h"
 #include "reports/result/finding.h"
 #include "reports/result/leak.h"
@@ -42,6 +43,7 @@ struct result {
     LIST(struct platform) platforms;
     LIST(struct device) devices;
     struct data_summary data;
+    LIST(struct check) checks;
     LIST(struct bench_case) cases;
     LIST(struct leak) leaks;
     LIST(struct explanation) explanations;

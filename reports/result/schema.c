@@ -2,6 +2,7 @@
 #include "reports/result/schema.h"
 
 const char *const objective_names[] = {"regression", "binary", NULL};
+static const char *const workload_names[] = {"trees", "bfgs", NULL};
 const char *const outcome_names[] = {"ok",      "skipped",   "wrong", "error",
                                      "crashed", "timed_out", NULL};
 const char *const verdict_names[] = {"clean", "plateau", "retained", "inconclusive", "leak", NULL};
@@ -51,10 +52,11 @@ static const struct record training_record = RECORD_OF(training_fields);
 
 #define OWNER struct case_spec
 static const struct field case_spec_fields[] = {
+    ENUM_FIELD(workload, workload_names),
     FIELD(engine, TEXT),
     FIELD(library, TEXT),
     FIELD(library_number, UNSIGNED),
-    FIELD(parameters, TEXT),
+    FIELD_AS("engine_parameters", parameters, TEXT),
     FIELD(device, TEXT),
     FIELD(instruction_set, TEXT),
     FIELD(threads, UNSIGNED),
@@ -85,6 +87,8 @@ static const struct field description_fields[] = {
     FIELD_AS("engine_version", version, TEXT),
     FIELD_AS("library_used", library, TEXT),
     FIELD(complaint, TEXT),
+    FIELD(iterations, NUMBER),
+    FIELD(largest_gradient, NUMBER),
     FIELD_AS("trees_grown", trees, NUMBER),
     FIELD(leaves_per_tree, NUMBER),
     FIELD_AS("depth_reached", depth, NUMBER),
@@ -103,6 +107,8 @@ static const struct field sample_fields[] = {
     FIELD(system_s, NUMBER),
     FIELD(early_round_s, NUMBER),
     FIELD(late_round_s, NUMBER),
+    FIELD(iteration_s, NUMBER),
+    FIELD(update_s, NUMBER),
     FIELD(peak_memory_bytes, NUMBER),
     FIELD(training_memory_bytes, NUMBER),
     FIELD(throttled_share, NUMBER),
@@ -180,6 +186,14 @@ static const struct field leak_fields[] = {
 const struct record leak_record = RECORD_OF(leak_fields);
 #undef OWNER
 
+#define OWNER struct check
+static const struct field check_fields[] = {
+    FIELD(id, TEXT),      FIELD(device, TEXT), FLAT_FIELD(status, status_record),
+    FIELD(value, NUMBER), FIELD(unit, TEXT),   FIELD(detail, TEXT),
+};
+static const struct record check_record = RECORD_OF(check_fields);
+#undef OWNER
+
 #define OWNER struct finding
 static const struct field finding_fields[] = {
     FIELD(id, TEXT),
@@ -221,6 +235,7 @@ static const struct field result_fields[] = {
     NESTED_FIELD(platforms, RECORDS, platform_record),
     NESTED_FIELD(devices, RECORDS, device_record),
     NESTED_FIELD(data, RECORD, data_record),
+    NESTED_FIELD(checks, RECORDS, check_record),
     NESTED_FIELD(cases, RECORDS, case_record),
     NESTED_FIELD(leaks, RECORDS, leak_record),
 };

@@ -97,6 +97,17 @@ const char *text_clean(const char *text, bool keep_lines)
     return adopt(clean);
 }
 
+const char *text_for_shell(const char *text)
+{
+    if (*text &&
+        !text[strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./")])
+        return text;
+    const char *quoted = "";
+    for (const char *quote = NULL; (quote = strchr(text, '\'')); text = quote + 1)
+        quoted = text_format("%s%.*s'\\''", quoted, (int)(quote - text), text);
+    return text_format("'%s%s'", quoted, text);
+}
+
 const char *text_join(const char *list, const char *separator, const char *item)
 {
     return text_is_empty(list) ? text_keep(item) : text_format("%s%s%s", list, separator, item);

@@ -19,6 +19,9 @@ bool text_ran_out_of_memory(void);
  * and tabs become spaces unless `keep_lines`. */
 const char *text_clean(const char *text, bool keep_lines);
 
+/* One word for a shell, quoted if it needs to be, for advice that people paste. */
+const char *text_for_shell(const char *text);
+
 /* `list`, then `separator` if `list` is not empty, then `item`. */
 const char *text_join(const char *list, const char *separator, const char *item);
 

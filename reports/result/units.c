@@ -4,6 +4,7 @@
 #include "reports/result/text.h"
 
 #include <math.h>
+#include <string.h>
 
 const char *show_number(double number)
 {
@@ -57,7 +58,7 @@ const char *show_quantity(double number, const char *unit)
         return show_seconds(number);
     if (text_is_empty(unit) || isnan(number))
         return show_number(number);
-    if (text_equal(unit, "B/s") || text_equal(unit, "FLOP/s") || text_equal(unit, "op/s")) {
+    if (strstr(unit, "/s")) {
         const char *units[] = {unit, text_format("k%s", unit), text_format("M%s", unit),
                                text_format("G%s", unit), text_format("T%s", unit)};
         return in_steps(number, 1000, units, COUNT_OF(units));

@@ -11,6 +11,7 @@ enum {
     MAX_DEPTH = 12,
     MAX_BINS = 255,
     MAX_THREADS = 4096,
+    MAX_PARAMETERS = 262144,
 };
 
 enum objective { OBJECTIVE_REGRESSION, OBJECTIVE_BINARY };

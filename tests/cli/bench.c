@@ -51,16 +51,29 @@ Test(bench, a_wrong_model_gets_no_time)
     expect_finding(result, "wrong-result", SEVERITY_FAULT, "portable loops give");
 }
 
+Test(bench, a_wrong_model_is_narrowed_to_its_tree_and_kernel)
+{
+    const struct result *result =
+        measure(1, "FAULT_FROM='scores[row] = score[i];' FAULT_TO='scores[row] = score[i] + (tree "
+                   "== 3 && row == 77);' "
+                   "faulty misoptimise treeprobe bench --device opencl" SMALL);
+    expect_finding(result, "wrong-result", SEVERITY_FAULT,
+                   "the kernel advance_rows is the first to differ");
+    expect_finding(result, "wrong-result", SEVERITY_FAULT,
+                   "in tree 2 at level 2, element 77 of the scores");
+    expect_finding(result, "wrong-result", SEVERITY_FAULT, "right with optimisation off");
+}
+
 Test(bench, harmless_oddities_of_a_driver_pass)
 {
     const struct result *result = measure(
         0,
-        "faulty dirty-buffers,group-limit=256,claim=100000,allow=100000,timer-zero,failed-query "
+        "faulty dirty-buffers,group-limit=256,claim=100000,allow=100000,timer-slow=42,failed-query "
         "treeprobe bench --device opencl --rows 9000 --columns 5 --trees 3 --depth 3 --repeats 1");
     cr_assert_eq(result->cases.items[0].status.outcome, OUTCOME_OK);
     EXPECT_IN(result->cases.items[0].used.version, "groups of 256");
     cr_assert_null(strstr(explanation_of(result, "phases"), "histograms"),
-                   "no figure may come from a dead timer");
+                   "no figure may come from a wrong timer");
 }
 
 Test(bench, a_crash_or_hang_names_its_phase_and_the_sweep_goes_on)

@@ -4,8 +4,9 @@ TestSuite(report, .init = scratch_enter, .fini = scratch_leave);
 
 Test(report, run_writes_a_page_with_three_plots_and_nothing_to_fetch)
 {
-    struct outcome_of_run run = shell("treeprobe run --device cpu --rows 100,1000 --threads 1,2 "
-                                      "--trees 3 --repeats 1 -o result.json");
+    struct outcome_of_run run =
+        shell("treeprobe run --quick --device cpu --rows 100,1000 --threads 1,2 "
+              "--trees 3 --repeats 1 -o result.json");
     cr_assert_eq(run.code, 0, "%s", run.out);
     EXPECT_IN(run.out, "Report: result.html");
     cr_assert_str_eq(shell("grep -c '<svg' result.html").out, "3\n");

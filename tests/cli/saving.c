@@ -88,7 +88,7 @@ Test(saving, the_contract_s_keys_are_there)
                                        "findings",
                                        "build_id",
                                        "workload_version"};
-    const char *json = shell("treeprobe run --device cpu --rows 100 --trees 2 --json").out;
+    const char *json = shell("treeprobe run --quick --device cpu --rows 100 --trees 2 --json").out;
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         cr_expect(strstr(json, text_format("\"%s\": ", keys[i])), "no key %s", keys[i]);
     cr_assert_eq(shell("ls treeprobe-2*.json treeprobe-2*.html").code, 0);

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static const cl_icd_dispatch *driver;
@@ -29,6 +30,7 @@ static void maybe_die(const char *crash, const char *hang)
 {
     if (fault(crash)) {
         fputs("the driver's last words\n", stderr);
+        signal(SIGSEGV, SIG_DFL); /* LLVM's handler would let a raised one pass */
         raise(SIGSEGV);
     }
     while (fault(hang))
@@ -55,7 +57,9 @@ static cl_int get_device_info(cl_device_id device, cl_device_info query, size_t 
         return CL_INVALID_VALUE;
     cl_int status = driver->clGetDeviceInfo(device, query, room, value, size);
     if (value && query == CL_DEVICE_MAX_MEM_ALLOC_SIZE && fault("claim"))
-        *(cl_ulong *)value = (cl_ulong)fault("claim");
+        *(cl_ulong *)value = (cl_ulong)fault("claim") * (getenv("POCL_MEMORY_LIMIT") ? 2 : 1);
+    if (value && query == CL_DEVICE_DOUBLE_FP_CONFIG && fault("no-fp64"))
+        *(cl_ulong *)value = 0;
     if (value && query == CL_DEVICE_GLOBAL_MEM_SIZE && fault("memory"))
         *(cl_ulong *)value = (cl_ulong)fault("memory");
     if (value && query == CL_DEVICE_TYPE && fault("gpu"))
@@ -65,13 +69,51 @@ static cl_int get_device_info(cl_device_id device, cl_device_info query, size_t 
     return status;
 }
 
+/* The source gets FAULT_TO beside the first FAULT_FROM, and `build_program` picks between them. */
+static cl_program create_program(cl_context context, cl_uint count, const char **sources,
+                                 const size_t *lengths, cl_int *status)
+{
+    const char *from = getenv("FAULT_FROM");
+    const char *edited[count];
+    char *text = NULL;
+    for (cl_uint i = 0; i < count; i++) {
+        const char *at = from && !text ? strstr(sources[i], from) : NULL;
+        bool edits = at && asprintf(&text, "%.*s\n#ifdef MISCOMPILE\n%s\n#else\n%s\n#endif\n%s",
+                                    (int)(at - sources[i]), sources[i], getenv("FAULT_TO"), from,
+                                    at + strlen(from)) > 0;
+        edited[i] = edits ? text : sources[i];
+    }
+    cl_program program = driver->clCreateProgramWithSource(context, count, edited, lengths, status);
+    free(text);
+    return program;
+}
+
 static cl_int build_program(cl_program program, cl_uint count, const cl_device_id *devices,
                             const char *options, void (*notify)(cl_program, void *), void *data)
 {
     maybe_die("crash-build", "hang-build");
+    char more[1024];
+    bool optimises = options && !strstr(options, "-cl-opt-disable");
+    if (fault("miscompile") || (fault("misoptimise") && optimises)) {
+        snprintf(more, sizeof more, "%s -DMISCOMPILE", options);
+        options = more;
+    }
     return fault("fail-build")
                ? CL_BUILD_PROGRAM_FAILURE
                : driver->clBuildProgram(program, count, devices, options, notify, data);
+}
+
+/* The same memory mapped again and again, as if the upper address bits were lost. */
+static void *wrapped_memory(size_t size, size_t period)
+{
+    int file = memfd_create("wrap", 0);
+    char *memory = mmap(NULL, size + period, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    for (size_t at = 0; at < size && ftruncate(file, (off_t)period) == 0; at += period)
+        if (mmap(memory + at, period, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0) ==
+            MAP_FAILED)
+            abort();
+    close(file);
+    return memory;
 }
 
 static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
@@ -81,6 +123,9 @@ static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size,
         *status = CL_INVALID_BUFFER_SIZE;
         return NULL;
     }
+    if (fault("wrap") && (double)size > fault("wrap") && flags == CL_MEM_READ_WRITE)
+        return driver->clCreateBuffer(context, CL_MEM_USE_HOST_PTR, size,
+                                      wrapped_memory(size, (size_t)fault("wrap")), status);
     if (host || !fault("dirty-buffers"))
         return driver->clCreateBuffer(context, flags, size, host, status);
     void *dirt = memset(malloc(size), 0xAB, size);
@@ -166,6 +211,7 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
     layer = (cl_icd_dispatch){
         .clGetDeviceIDs = get_device_ids,
         .clGetDeviceInfo = get_device_info,
+        .clCreateProgramWithSource = create_program,
         .clBuildProgram = build_program,
         .clCreateBuffer = create_buffer,
         .clCreateKernel = create_kernel,

@@ -1,5 +1,6 @@
 /* Saved /proc and /sys trees. */
 #include "probes/host/host.h"
+#include "kernels/checks/budget.h"
 #include "probes/counters/gpu.h"
 #include "probes/counters/usage.h"
 #include "probes/host/memory.h"
@@ -108,4 +109,15 @@ Test(host, amdgpu_counters)
     cr_assert(reading.busy_share == 0.21 && reading.used_bytes == 4096 &&
               isnan(reading.total_bytes));
     cr_assert(reading.clock_mhz == 1200 && reading.max_clock_mhz == 2400);
+}
+
+Test(host, a_shared_gpu_is_not_starved)
+{
+    const double gib = 0x1p30;
+    cr_assert(budget_of_gpu(80 * gib, 79 * gib).to_touch < 79 * gib &&
+              budget_of_gpu(80 * gib, 79 * gib).surely_free);
+    cr_assert(budget_of_gpu(80 * gib, 40 * gib).to_touch == 10 * gib &&
+              !budget_of_gpu(80 * gib, 40 * gib).surely_free);
+    cr_assert(budget_of_gpu(80 * gib, NAN).to_touch < 50 * gib &&
+              !budget_of_gpu(80 * gib, NAN).surely_free);
 }

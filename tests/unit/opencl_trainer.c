@@ -1,3 +1,6 @@
+#include "kernels/bfgs/bfgs.h"
+#include "kernels/checks/exam.h"
+#include "kernels/gbt/opencl/audit.h"
 #include "tests/support/tables.h"
 
 #include <criterion/criterion.h>
@@ -28,6 +31,17 @@ static void expect_cpu_model(struct problem problem, unsigned seed)
     struct hash on_cpu = hash_on_cpu(&problem, "", 1);
     cr_assert_str_eq(on_device.text, on_cpu.text, "seed %u", seed);
     table_free(&problem.table);
+}
+
+static bool always(void *context)
+{
+    (void)context;
+    return true;
+}
+
+static void ignore_phase(const char *phase)
+{
+    (void)phase;
 }
 
 TestSuite(opencl_trainer, .init = open_device, .fini = close_device);
@@ -72,6 +86,30 @@ Test(opencl_trainer, refuses_a_device_with_too_little_local_memory)
     cr_assert_eq(error.kind, ERROR_UNAVAILABLE);
 }
 
+Test(opencl_trainer, each_kernel_agrees_with_its_twin)
+{
+    build();
+    session.limits.allocation_bytes = 50000;
+    struct error error = {0};
+    struct pool *pool = pool_open(1, POOL_FLOATING, &error);
+    for (unsigned seed = 600; seed < 648; seed++) {
+        struct problem problem = odd_problem(seed, 2049);
+        struct gbt_model model;
+        struct gbt_audit audit;
+        struct gbt_opencl *trainer = gbt_opencl_load(&model, &problem.table, &problem.training,
+                                                     &program, pool, NULL, &error);
+        cr_assert(trainer &&
+                      gbt_opencl_audit(trainer, &problem.table, pool, always, NULL, &audit, &error),
+                  "%s", error.message);
+        cr_assert(audit.trees == problem.training.trees, "seed %u: %s %s", seed, audit.kernel,
+                  audit.mismatch);
+        gbt_opencl_free(trainer);
+        gbt_model_free(&model);
+        table_free(&problem.table);
+    }
+    pool_close(pool);
+}
+
 /* Small enough for a simulator: scripts/check-kernels runs this suite under Oclgrind. */
 TestSuite(simulated, .init = open_device, .fini = close_device);
 
@@ -93,4 +131,36 @@ Test(simulated, trainer_with_several_work_groups_and_buffers)
     session.limits.allocation_bytes = 20000;
     build();
     expect_cpu_model(generated_problem(1200, 18, OBJECTIVE_REGRESSION, 2, 4), 0);
+}
+
+Test(simulated, bfgs_split_over_buffers)
+{
+    struct error error = {0};
+    struct bfgs_matrix matrix;
+    struct bfgs_outcome outcome;
+    session.limits.work_group_size = 4;
+    session.limits.allocation_bytes = 400;
+    cl_program update = bfgs_build(&session, &error);
+    cr_assert(update && bfgs_matrix_on_device(&matrix, 10, &session, update, &error) &&
+                  bfgs_minimise(&matrix, 10, ignore_phase, &outcome, &error),
+              "%s", error.message);
+    cr_assert_lt(outcome.largest_gradient, 1e-10);
+    matrix.free(matrix.state);
+    opencl_release_program(update);
+}
+
+Test(simulated, checks)
+{
+    struct error error = {0};
+    struct result result = {0};
+    struct device device = {.id = "simulated", .type = "cpu", .global_memory_bytes = 3e5};
+    struct exam exam = {&session, &device, 1, true, ignore_phase, &result};
+    session.limits.work_group_size = 2;
+    session.limits.allocation_bytes = 100000;
+    cr_assert(examine_allocation(&exam, &error) && examine_answers(&exam, &error), "%s",
+              error.message);
+    cr_assert_geq(result.checks.count, 10);
+    LIST_EACH (check, &result.checks)
+        cr_assert_eq(check->status.outcome, OUTCOME_OK, "%s: %s", check->id, check->status.reason);
+    result_free(&result);
 }

@@ -2,6 +2,10 @@
 #ifndef GBT_OPENCL_LAYOUT_H
 #define GBT_OPENCL_LAYOUT_H
 
+#ifndef __OPENCL_VERSION__
+#include "kernels/gbt/arithmetic.h"
+#endif
+
 /* A slab is the columns whose histograms fill 32 KiB of local memory. One bin of a slab is
  * 16 gradients and then 16 hessians: a word for each of 32 memory banks. */
 #define SLAB_COLUMNS 16
@@ -14,6 +18,15 @@
 #define COUNT_NEITHER 0
 #define COUNT_LEFT 1
 #define COUNT_RIGHT 2
+
+/* Row counts are not known yet, so the hessian stands in for them. `best.split` is 0 for a leaf. */
+GBT_INLINE unsigned gbt_child_to_count(struct gbt_rules rules, struct gbt_candidate best)
+{
+    struct gbt_sums right = gbt_minus(best.total, best.left);
+    if (!best.split || !(gbt_can_split(rules, best.left) || gbt_can_split(rules, right)))
+        return COUNT_NEITHER;
+    return right.hessian < best.left.hessian ? COUNT_RIGHT : COUNT_LEFT;
+}
 
 struct gbt_shape {
     unsigned columns, slabs, slots;

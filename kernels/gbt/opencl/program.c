@@ -17,13 +17,6 @@ enum {
     LARGEST_COUNT_GROUP = 1024, /* each work-group flushes 32 KiB, so few large ones are best */
 };
 
-static size_t group_within(size_t wanted, size_t limit)
-{
-    while (wanted > limit)
-        wanted /= 2;
-    return wanted;
-}
-
 /* A kernel's own limit can be lower than the device's, but NVIDIA states one lower than the real
  * one. So the histogram kernel is tried, on no rows. */
 static bool can_launch(const struct gbt_program *program, struct error *error)
@@ -48,7 +41,7 @@ bool gbt_program_build_with(struct gbt_program *program, struct opencl_session *
                             size_t count_group, const char *more_options, struct error *error)
 {
     const struct opencl_limits *limits = &session->limits;
-    size_t usual = group_within(USUAL_GROUP, limits->work_group_size);
+    size_t usual = opencl_group_within(session, USUAL_GROUP);
     *program = (struct gbt_program){session, NULL, count_group, usual, usual};
     if (limits->local_bytes < LOCAL_BYTES || limits->work_group_size < SMALLEST_GROUP)
         return FAIL(error, ERROR_UNAVAILABLE,
@@ -70,16 +63,18 @@ bool gbt_program_build_with(struct gbt_program *program, struct opencl_session *
 bool gbt_program_build(struct gbt_program *program, struct opencl_session *session,
                        struct error *error)
 {
-    size_t limit = session->limits.work_group_size;
+
     struct error refusal = {0};
-    if (limit > USUAL_GROUP) {
-        if (gbt_program_build_with(program, session, group_within(LARGEST_COUNT_GROUP, limit), "",
+    if (session->limits.work_group_size > USUAL_GROUP) {
+        if (gbt_program_build_with(program, session,
+                                   opencl_group_within(session, LARGEST_COUNT_GROUP), "",
                                    &refusal) &&
             can_launch(program, &refusal))
             return true;
         gbt_program_free(program);
     }
-    return gbt_program_build_with(program, session, group_within(USUAL_GROUP, limit), "", error);
+    return gbt_program_build_with(program, session, opencl_group_within(session, USUAL_GROUP), "",
+                                  error);
 }
 
 void gbt_program_free(struct gbt_program *program)

@@ -38,15 +38,6 @@ static inline void write_node(__global uint *splits, __global float *leaves, uin
     }
 }
 
-/* Row counts are not known yet, so the hessian stands in for them. */
-static inline uint child_to_count(struct gbt_rules rules, struct gbt_candidate best)
-{
-    struct gbt_sums right = gbt_minus(best.total, best.left);
-    if (!best.split || !(gbt_can_split(rules, best.left) || gbt_can_split(rules, right)))
-        return COUNT_NEITHER;
-    return right.hessian < best.left.hessian ? COUNT_RIGHT : COUNT_LEFT;
-}
-
 /* Each node owns a stretch of the list as long as its rows: the counted child takes the front of
  * its parent's, and the other child what follows. */
 static inline uint list_start_of(uint nodes, uint path, __global const uint *counted_children,
@@ -83,7 +74,7 @@ route_rows(uint tree, uint nodes, struct gbt_shape shape, struct gbt_shard shard
     for (uint path = item; path < nodes; path += ROUTE_GROUP) {
         uint start = list_start_of(nodes, path, counted_children, list_starts, list_sizes);
         struct gbt_candidate best = settle(rules, shape.slabs, candidates + path * shape.slabs);
-        uint counted = child_to_count(rules, best);
+        uint counted = gbt_child_to_count(rules, best);
         orders[path] = counted << 30 | best.split;
         starts[path] = start;
         listed[path] = 0;

@@ -54,6 +54,9 @@ struct gbt_opencl {
 /* steps.c: lists the launches of a tree, and queues the gradients of the first. */
 bool gbt_opencl_plan_steps(struct gbt_opencl *trainer, struct error *error);
 
+bool gbt_opencl_queue_step(struct gbt_opencl *trainer, const struct step *step, unsigned tree,
+                           struct error *error);
+
 /* How many work-groups a kernel that strides over `items` gets. */
 size_t gbt_opencl_striding_groups(const struct gbt_program *program, size_t items);
 

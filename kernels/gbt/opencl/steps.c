@@ -120,16 +120,20 @@ bool gbt_opencl_plan_steps(struct gbt_opencl *trainer, struct error *error)
     return ok;
 }
 
+bool gbt_opencl_queue_step(struct gbt_opencl *trainer, const struct step *step, unsigned tree,
+                           struct error *error)
+{
+    cl_uint number = tree + (step->first_argument == TAKES_NEXT_TREE);
+    return (step->first_argument == TAKES_NO_TREE ||
+            opencl_set_argument(step->launch.kernel, 0, OPENCL_VALUE(number), error)) &&
+           opencl_launch(trainer->session, step->launch, error);
+}
+
 static bool queue_tree(struct gbt_opencl *trainer, unsigned tree, struct error *error)
 {
-    LIST_EACH (step, &trainer->steps) {
-        cl_uint number = tree + (step->first_argument == TAKES_NEXT_TREE);
-        if (step->first_argument != TAKES_NO_TREE &&
-            !opencl_set_argument(step->launch.kernel, 0, OPENCL_VALUE(number), error))
+    LIST_EACH (step, &trainer->steps)
+        if (!gbt_opencl_queue_step(trainer, step, tree, error))
             return false;
-        if (!opencl_launch(trainer->session, step->launch, error))
-            return false;
-    }
     return OPENCL_CALL(error, Flush, trainer->session->queue);
 }
 

@@ -1,0 +1,136 @@
+/* Known answers in integers: the C twins of answers.cl. */
+#include "kernels/checks/exam.h"
+#include "kernels/embed.h"
+#include "reports/result/text.h"
+
+#include <math.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+EMBED_TEXT(answers_source, "kernels/checks/answers.cl");
+
+enum { MAX_GROUP = 256, MIN_OUTPUTS = 8 };
+
+struct work {
+    const cl_uint *in;
+    cl_uint *out;
+    size_t items, group;
+    cl_uint trips;
+};
+
+static void local_atomics(struct work work)
+{
+    for (size_t item = 0; item < work.items; item++)
+        for (cl_uint trip = 0; trip < work.trips; trip++)
+            work.out[item / work.group * 4 + (item % work.group + trip) % 4] +=
+                work.in[item] + trip;
+}
+
+static void global_atomics(struct work work)
+{
+    for (size_t item = 0; item < work.items; item++) {
+        for (cl_uint trip = 0; trip < work.trips; trip++)
+            work.out[(item + trip) % 4] += work.in[item] + trip;
+        work.out[4] = MAX_OF(work.out[4], work.in[item]);
+        work.out[5]++;
+    }
+}
+
+static void barriers(struct work work)
+{
+    memcpy(work.out, work.in, work.items * sizeof *work.in);
+    for (cl_uint *values = work.out; values < work.out + work.items; values += work.group)
+        for (size_t trip = 0; trip < work.trips; trip++) {
+            cl_uint passed[MAX_GROUP];
+            memcpy(passed, values, work.group * sizeof *values);
+            for (size_t item = 0; item < work.group; item++)
+                values[item] = 3 * values[item] + passed[(item + 37 * trip + 1) % work.group];
+        }
+}
+
+static void long_loops(struct work work)
+{
+    for (size_t item = 0; item < work.items; item++) {
+        cl_uint value = work.in[item];
+        for (cl_uint trip = 0; trip < work.trips; trip++)
+            value = (value ^ value >> 7) * 2654435761U + 1;
+        work.out[2 * item] = work.trips;
+        work.out[2 * item + 1] = value;
+    }
+}
+
+static void integers_64(struct work work)
+{
+    for (size_t item = 0; item < work.items; item++) {
+        uint64_t value = work.in[item];
+        for (cl_uint trip = 0; trip < work.trips; trip++) {
+            value = value * 6364136223846793005U + 1442695040888963407U;
+            value ^= value / ((value >> 29) + 1) + (uint64_t)((int64_t)value >> trip % 64);
+        }
+        work.out[2 * item] = (cl_uint)value;
+        work.out[2 * item + 1] = (cl_uint)(value >> 32);
+    }
+}
+
+static const struct question {
+    const char *kernel;
+    void (*twin)(struct work work);
+    size_t groups;
+    cl_uint trips;
+} questions[] = {
+    {"local_atomics", local_atomics, 256, 32}, {"global_atomics", global_atomics, 256, 8},
+    {"barriers", barriers, 256, 32},           {"long_loops", long_loops, 1, 100000},
+    {"integers_64", integers_64, 16, 64},
+};
+
+static const char *first_difference(const cl_uint *found, const cl_uint *expected, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (found[i] != expected[i])
+            return text_format("element %zu is %u, not %u", i, found[i], expected[i]);
+    return NULL;
+}
+
+static const char *attempt(const struct exam *exam, cl_program program, const void *asked,
+                           double *figure, struct error *error)
+{
+    *figure = NAN;
+    const struct question *question = asked;
+    size_t items = question->groups * exam_group_size(exam);
+    size_t words = 4 * items + MIN_OUTPUTS;
+    size_t bytes = words * sizeof(cl_uint);
+    cl_uint *in = allocate(3, bytes, error);
+    if (!in)
+        return NULL;
+    cl_uint *expected = in + words;
+    cl_uint *found = expected + words;
+    for (size_t i = 0; i < items; i++)
+        in[i] = exam_pattern(i);
+    cl_mem input = opencl_buffer(exam->session, bytes, error);
+    cl_mem output = opencl_buffer(exam->session, bytes, error);
+    bool ran = input && output && opencl_write(exam->session, input, 0, bytes, in, error) &&
+               opencl_write(exam->session, output, 0, bytes, found, error) &&
+               exam_run(exam, program, question->kernel, question->groups,
+                        OPENCL_ARGUMENTS(OPENCL_BUFFER(output), OPENCL_BUFFER(input),
+                                         OPENCL_VALUE(question->trips)),
+                        error) &&
+               opencl_read(exam->session, output, 0, bytes, found, error);
+    question->twin((struct work){in, expected, items, exam_group_size(exam), question->trips});
+    const char *mistake = ran ? first_difference(found, expected, words) : NULL;
+    opencl_release_buffer(input);
+    opencl_release_buffer(output);
+    free(in);
+    return mistake;
+}
+
+bool examine_answers(const struct exam *exam, struct error *error)
+{
+    struct exam_paper paper = {.source = answers_source};
+    bool ok = true;
+    for (size_t i = 0; ok && i < COUNT_OF(questions); i++)
+        ok = exam_ask(exam, &paper, text_format("answers.%s", questions[i].kernel), NULL, attempt,
+                      &questions[i], error);
+    exam_paper_free(&paper);
+    return ok;
+}

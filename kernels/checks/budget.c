@@ -1,0 +1,53 @@
+#include "kernels/checks/budget.h"
+
+#include "probes/counters/gpu.h"
+#include "probes/counters/process.h"
+#include "probes/host/memory.h"
+#include "reports/result/text.h"
+#include "reports/result/units.h"
+
+#include <math.h>
+
+/* Enough to cross the 4 GiB mark. More would only take time. */
+static const double MOST_HOST_BYTES = 0x1.1p32, QUICK_HOST_BYTES = 0x1p28;
+
+/* About what our own context and a desktop take. */
+static const double IDLE_GPU_BYTES = 0x1.8p30;
+
+static struct budget budget_of_host(const struct exam *exam)
+{
+    struct memory_room room = memory_room("");
+    if (text_starts_with(room.limit, "ulimit")) /* which counts what the driver has mapped */
+        room.bytes -= process_address_space_bytes();
+    double most = fmin(exam->quick ? QUICK_HOST_BYTES : MOST_HOST_BYTES,
+                       0.9 * exam->device->global_memory_bytes);
+    double to_touch = fmax(fmin(room.bytes / 3, most), 0);
+    return (struct budget){fmax(room.bytes / 2, to_touch), to_touch, true,
+                           text_format("it uses the host's memory, of which %s allows %s",
+                                       room.limit, show_bytes(room.bytes))};
+}
+
+struct budget budget_for(const struct exam *exam)
+{
+    if (device_shares_host_memory(exam->device))
+        return budget_of_host(exam);
+    struct gpu_meter meter;
+    struct error no_meter = {0};
+    gpu_meter_open(&meter, "", device_pci_address(exam->device), &no_meter);
+    struct gpu_reading reading = gpu_meter_read(&meter);
+    return budget_of_gpu(exam->device->global_memory_bytes,
+                         reading.total_bytes - reading.used_bytes);
+}
+
+struct budget budget_of_gpu(double total_bytes, double free_bytes)
+{
+    if (isnan(free_bytes))
+        return (struct budget){0.6 * total_bytes, 0.6 * total_bytes, false,
+                               "its free memory is unknown, and others may be using it"};
+    double used = total_bytes - free_bytes;
+    if (used > fmin(IDLE_GPU_BYTES, total_bytes / 4))
+        return (struct budget){free_bytes / 4, free_bytes / 4, false,
+                               text_format("others hold %s of it", show_bytes(used))};
+    double bytes = 0.85 * fmin(free_bytes, total_bytes);
+    return (struct budget){bytes, bytes, true, "some is always left for others"};
+}

@@ -1,0 +1,119 @@
+#include "kernels/parallel/pages.h"
+#include "kernels/parallel/pool.h"
+#include "kernels/parallel/widest.h"
+#include "kernels/peaks/peaks.h"
+#include "probes/counters/clock.h"
+#include "probes/host/memory.h"
+#include "reports/result/text.h"
+#include "reports/result/units.h"
+
+#include <math.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { TRIES = 5, TASK_WORDS = 1 << 19, STREAMS = 4, STREAM_WORDS = TASK_WORDS / STREAMS };
+
+struct sweep {
+    uint64_t *words;
+    _Atomic uint64_t sum; /* so that the reads are needed */
+};
+
+/* Several streams at once keep more lines in flight than one does. */
+WIDEST_VECTORS static void read_words(void *context, size_t task, unsigned thread)
+{
+    (void)thread;
+    struct sweep *sweep = context;
+    const uint64_t *words = sweep->words + task * TASK_WORDS;
+    uint64_t sum = 0;
+    for (size_t i = 0; i < STREAM_WORDS; i++)
+        for (size_t stream = 0; stream < STREAMS; stream++)
+            sum += words[stream * STREAM_WORDS + i];
+    sweep->sum += sum;
+}
+
+WIDEST_VECTORS static void update_words(void *context, size_t task, unsigned thread)
+{
+    (void)thread;
+    uint64_t *words = ((struct sweep *)context)->words + task * TASK_WORDS;
+    for (size_t i = 0; i < STREAM_WORDS; i++)
+        for (size_t stream = 0; stream < STREAMS; stream++)
+            words[stream * STREAM_WORDS + i] += i;
+}
+
+static double time_sweep(const struct exam *exam, struct pool *pool, size_t tasks, pool_task *task,
+                         struct sweep *sweep)
+{
+    double best = INFINITY;
+    for (int i = 0; i < TRIES; i++) {
+        exam->announce("host memory");
+        double start = clock_seconds();
+        pool_run(pool, tasks, task, sweep);
+        best = fmin(best, clock_seconds() - start);
+    }
+    return best;
+}
+
+bool measure_host_bandwidth(const struct exam *exam, struct error *error)
+{
+    const size_t task_bytes = TASK_WORDS * sizeof(uint64_t);
+    double wanted = fmin(exam->quick ? 0x1p28 : 0x1p30, memory_room("").bytes / 4);
+    size_t tasks = MAX_OF((size_t)wanted / task_bytes, 1);
+    double bytes = (double)(tasks * task_bytes);
+    struct sweep sweep = {pages_allocate(tasks, task_bytes, error), 0};
+    struct pool *pool = sweep.words ? pool_open(exam->threads, POOL_PINNED, error) : NULL;
+    if (pool) {
+        double updating = 2 * bytes / time_sweep(exam, pool, tasks, update_words, &sweep);
+        double reading = bytes / time_sweep(exam, pool, tasks, read_words, &sweep);
+        exam_record(exam, "peak.bandwidth", fmax(updating, reading), "B/s",
+                    text_format("%s over %s: reading %s, reading and writing back %s",
+                                show_plural(exam->threads, "thread"), show_bytes(bytes),
+                                show_quantity(reading, "B/s"), show_quantity(updating, "B/s")),
+                    error);
+    }
+    pool_close(pool);
+    pages_free(sweep.words);
+    return error->kind == ERROR_NONE;
+}
+
+static double time_system_call(void)
+{
+    enum { CALLS = 20000 };
+    double start = clock_seconds();
+    for (int i = 0; i < CALLS; i++)
+        syscall(SYS_getppid);
+    return (clock_seconds() - start) / CALLS;
+}
+
+static double time_page_fault(void)
+{
+    enum { PAGES = 2048 };
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    void *mapping =
+        mmap(NULL, PAGES * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED)
+        return NAN;
+    madvise(mapping, PAGES * page, MADV_NOHUGEPAGE);
+    double start = clock_seconds();
+    for (size_t i = 0; i < PAGES; i++)
+        ((volatile char *)mapping)[i * page] = 1;
+    double seconds = (clock_seconds() - start) / PAGES;
+    munmap(mapping, PAGES * page);
+    return seconds;
+}
+
+/* These are what kernel updates and new mitigations change. */
+bool measure_host_costs(const struct exam *exam, struct error *error)
+{
+    double call = NAN;
+    double fault = NAN;
+    for (int i = 0; i < TRIES; i++) {
+        call = fmin(call, time_system_call());
+        fault = fmin(fault, time_page_fault());
+    }
+    exam_record(exam, "peak.system_call", call, "s", NULL, error);
+    exam_record(exam, "peak.page_fault", fault, "s", NULL, error);
+    return error->kind == ERROR_NONE;
+}

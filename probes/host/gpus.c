@@ -1,0 +1,154 @@
+#include "probes/host/gpus.h"
+
+#include "probes/host/sysfile.h"
+#include "reports/result/text.h"
+
+#include <fcntl.h>
+#include <glob.h>
+#include <grp.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Other display controllers, such as a server's management chip, cannot compute. */
+static const struct vendor {
+    const char *id, *name, *advice;
+} vendors[] = {
+    {"0x10de", "NVIDIA",
+     "Install NVIDIA's driver with its OpenCL part: apt install nvidia-opencl-icd (Debian) or "
+     "libnvidia-compute-VERSION (Ubuntu)"},
+    {"0x1002", "AMD",
+     "Install ROCm's OpenCL runtime, or apt install mesa-opencl-icd and set "
+     "RUSTICL_ENABLE=radeonsi"},
+    {"0x8086", "Intel", "Install Intel's runtime: apt install intel-opencl-icd"},
+};
+
+static const char *vendor_of(const struct device *device)
+{
+    return text_equal(device->type, "gpu") ? fact_text(&device->facts, "vendor_id") : NULL;
+}
+
+/* Counts any vendor's if `vendor_id` is NULL. */
+static size_t count_listed(const struct result *result, const char *vendor_id)
+{
+    size_t count = 0;
+    LIST_EACH (device, &result->devices)
+        count +=
+            vendor_id ? text_equal(vendor_of(device), vendor_id) : text_equal(device->type, "gpu");
+    return count;
+}
+
+static const char *kernel_driver_of(const char *folder)
+{
+    char link[PATH_MAX] = "";
+    return readlink(text_format("%s/driver", folder), link, sizeof link - 1) > 0
+               ? text_keep(basename(link))
+               : "none";
+}
+
+/* A container is often given only some of a vendor's GPUs, so one that is listed answers for all.
+ * Returns whether it is a GPU that OpenCL does not list. */
+static bool probe_pci_device(const char *folder, struct result *result, struct error *error)
+{
+    char class[16];
+    char vendor_id[16];
+    sysfile_read(class, sizeof class, "%s/class", folder);
+    sysfile_read(vendor_id, sizeof vendor_id, "%s/vendor", folder);
+    const struct vendor *vendor = vendors;
+    while (vendor < vendors + COUNT_OF(vendors) && !text_equal(vendor->id, vendor_id))
+        vendor++;
+    if (!text_starts_with(class, "0x03") || vendor == vendors + COUNT_OF(vendors))
+        return false;
+    const char *driver = kernel_driver_of(folder);
+    fact_add_text(&result->environment, text_format("gpu.%s", basename(folder)),
+                  text_format("%s, kernel driver %s", vendor->name, driver), error);
+    if (count_listed(result, vendor->id) > 0)
+        return false;
+    finding_add(
+        &result->findings,
+        (struct finding){
+            "gpu-unlisted", count_listed(result, NULL) ? SEVERITY_NOTE : SEVERITY_WARNING,
+            text_format("The %s GPU at %s (kernel driver: %s) is listed by no OpenCL driver.",
+                        vendor->name, basename(folder), driver),
+            vendor->advice},
+        error);
+    return true;
+}
+
+static const char *group_name(gid_t id)
+{
+    const struct group *group = getgrgid(id);
+    return group ? text_keep(group->gr_name) : text_format("%u", (unsigned)id);
+}
+
+static const char *own_groups(void)
+{
+    gid_t groups[256];
+    int count = getgroups(COUNT_OF(groups), groups);
+    const char *names = group_name(getegid());
+    for (int i = 0; i < count; i++)
+        names = groups[i] == getegid() ? names : text_join(names, ", ", group_name(groups[i]));
+    return names;
+}
+
+static void probe_node(const char *root, const char *path, struct result *result,
+                       struct error *error)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || S_ISDIR(status.st_mode) ||
+        faccessat(AT_FDCWD, path, R_OK | W_OK, AT_EACCESS) == 0)
+        return;
+    const char *node = path + strlen(root);
+    const char *group = group_name(status.st_gid);
+    bool group_would_do =
+        status.st_gid != 0 && (status.st_mode & (S_IRGRP | S_IWGRP)) == (S_IRGRP | S_IWGRP);
+    finding_add(
+        &result->findings,
+        (struct finding){
+            "device-permission", SEVERITY_WARNING,
+            text_format("You cannot open %s (group %s, mode %04o). Your groups are: %s.", node,
+                        group, status.st_mode & 07777, own_groups()),
+            group_would_do
+                ? text_format("sudo usermod -aG %s \"$USER\"   # then log in again", group)
+                : text_format("sudo chmod a+rw %s   # and a udev rule to make it last", node)},
+        error);
+}
+
+void gpus_probe(const char *root, struct result *result, struct error *error)
+{
+    glob_t found = {0};
+    bool some_unlisted = count_listed(result, NULL) == 0;
+    glob(text_format("%s/sys/bus/pci/devices/*", root), 0, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        some_unlisted |= probe_pci_device(found.gl_pathv[i], result, error);
+    globfree(&found);
+    if (!some_unlisted ||
+        glob(text_format("%s/dev/{nvidiactl,nvidia[0-9]*,nvidia-uvm,kfd,dri/renderD*}", root),
+             GLOB_BRACE, NULL, &found) != 0)
+        return;
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        probe_node(root, found.gl_pathv[i], result, error);
+    globfree(&found);
+}
+
+void gpus_check_nvidia_versions(const char *root, const char *library, struct result *result,
+                                struct error *error)
+{
+    const char *prefix = "libnvidia-opencl.so.";
+    char module[64];
+    if (!text_starts_with(basename(library), prefix) ||
+        !sysfile_read(module, sizeof module, "%s/sys/module/nvidia/version", root))
+        return;
+    const char *version = basename(library) + strlen(prefix);
+    if (strchr(version, '.') && !text_equal(version, module))
+        finding_add(
+            &result->findings,
+            (struct finding){
+                "driver-mismatch", SEVERITY_WARNING,
+                text_format("NVIDIA's kernel module is version %s, but its OpenCL library is %s.",
+                            module, version),
+                "sudo reboot   # loads the updated module; in a container, use the host's "
+                "libraries"},
+            error);
+}

@@ -1,0 +1,12 @@
+/* What the kernel knows of GPUs, held against what OpenCL lists. */
+#pragma once
+
+#include "reports/result/result.h"
+
+/* Adds a fact for each GPU on the PCI bus, and findings for those that no driver lists and for
+ * device nodes that this user cannot open. */
+void gpus_probe(const char *root, struct result *result, struct error *error);
+
+/* A finding if NVIDIA's kernel module is of another version than the library at this real path. */
+void gpus_check_nvidia_versions(const char *root, const char *library, struct result *result,
+                                struct error *error);

@@ -1,0 +1,101 @@
+#include "reports/analysis/checks.h"
+
+#include "reports/analysis/findings.h"
+#include "reports/result/text.h"
+#include "reports/result/units.h"
+
+#include <math.h>
+#include <string.h>
+
+double check_value(const struct result *result, const char *device, const char *id)
+{
+    LIST_EACH (check, &result->checks)
+        if (text_equal(check->device, device) && text_equal(check->id, id))
+            return check->value;
+    return NAN;
+}
+
+/* A driver that fails in one way, such as at every build, gets one finding. */
+static bool is_repeat(const struct result *result, const struct check *check)
+{
+    for (const struct check *earlier = result->checks.items; earlier < check; earlier++)
+        if (text_equal(earlier->device, check->device) &&
+            earlier->status.outcome == check->status.outcome &&
+            text_equal(earlier->status.phase, check->status.phase) &&
+            text_equal(earlier->status.reason, check->status.reason))
+            return true;
+    return false;
+}
+
+static void judge_check(struct result *result, const struct check *check, struct error *error)
+{
+    const struct status *status = &check->status;
+    bool is_wrong = status->outcome == OUTCOME_WRONG;
+    bool fell_short = status->outcome == OUTCOME_SKIPPED && !isnan(check->value);
+    struct finding finding = {0};
+    if (text_starts_with(check->id, "allocation.") && (is_wrong || fell_short))
+        finding = (struct finding){
+            "allocation-limit", SEVERITY_FAULT,
+            text_format("On %s, %s.", check->device, status->reason),
+            "Keep each buffer under the size that works, and split larger data over several."};
+    else if (text_equal(check->id, "timer") && is_wrong)
+        finding = (struct finding){
+            "timer", SEVERITY_FAULT,
+            text_format("The profiling timer of %s is wrong: %s.", check->device, status->reason),
+            "Trust no profiler's kernel times on this driver. treeprobe uses the wall clock "
+            "instead."};
+    else if (text_equal(check->id, "new_buffers"))
+        finding = (struct finding){
+            "buffer-contents", SEVERITY_NOTE,
+            text_format(
+                "New buffers on %s %s. OpenCL promises nothing here, so code that counts on zeros "
+                "works on some systems only.",
+                check->device, check->detail),
+            NULL};
+    else if (!is_repeat(result, check))
+        find_failure(result, text_format("The check %s on %s", check->id, check->device),
+                     !text_equal(check->device, CPU_DEVICE), status, error);
+    finding.severity = fell_short ? SEVERITY_WARNING : finding.severity;
+    if (finding.id)
+        finding_add(&result->findings, finding, error);
+}
+
+static const char *explain_work_groups(const struct result *result, const struct device *device)
+{
+    const char *prefix = "work_groups.";
+    const struct check *best = NULL;
+    const struct check *worst = NULL;
+    LIST_EACH (check, &result->checks)
+        if (text_equal(check->device, device->id) && text_starts_with(check->id, prefix) &&
+            check->value > 0) {
+            best = !best || check->value > best->value ? check : best;
+            worst = !worst || check->value < worst->value ? check : worst;
+        }
+    if (best == worst)
+        return NULL;
+    return text_format("histograms are fastest in work-groups of %s, and take %.1f times as long "
+                       "in groups of %s. The driver prefers multiples of %s.",
+                       best->id + strlen(prefix), best->value / worst->value,
+                       worst->id + strlen(prefix),
+                       show_number(check_value(result, device->id, "preferred_multiple")));
+}
+
+static void say(struct result *result, const struct device *device, const char *topic,
+                const char *text, struct error *error)
+{
+    struct explanation *added = text ? LIST_ADD(&result->explanations, error) : NULL;
+    if (added)
+        *added = (struct explanation){topic, text_format("%s: %s", device->id, text)};
+}
+
+void judge_checks(struct result *result, struct error *error)
+{
+    LIST_EACH (check, &result->checks)
+        judge_check(result, check, error);
+    LIST_EACH (device, &result->devices) {
+        double flops = check_value(result, device->id, "peak.fp32");
+        say(result, device, "compute-units",
+            isnan(flops) ? NULL : explain_compute_units(device, flops), error);
+        say(result, device, "work-groups", explain_work_groups(result, device), error);
+    }
+}

@@ -1,0 +1,13 @@
+/* What `verify` found, and what its figures mean. */
+#pragma once
+
+#include "reports/result/result.h"
+
+/* Adds the findings and the explanations. */
+void judge_checks(struct result *result, struct error *error);
+
+/* NaN if there is no such figure. */
+double check_value(const struct result *result, const char *device, const char *id);
+
+/* compute_units.c: lanes a unit, theoretical FLOP/s, and the share of it that was reached. */
+const char *explain_compute_units(const struct device *device, double measured_flops);

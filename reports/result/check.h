@@ -1,0 +1,13 @@
+/* One thing that `verify` checked or measured on one device. */
+#pragma once
+
+#include "reports/result/case.h"
+
+struct check {
+    const char *id; /* such as "answers.barriers" or "peak.fp32" */
+    const char *device;
+    struct status status;
+    double value;
+    const char *unit;
+    const char *detail;
+};

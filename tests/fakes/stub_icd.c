@@ -1,0 +1,88 @@
+/* The least that a loader takes for a driver, with one GPU. Tests copy it, and the copy's name says
+ * how it misbehaves: crash, hang, clash (only beside PoCL), or empty (no device). */
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_icd.h>
+#include <dlfcn.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static cl_icd_dispatch dispatch;
+static struct {
+    cl_icd_dispatch *dispatch;
+} platform = {&dispatch}, device = {&dispatch};
+
+static bool is_called(const char *word)
+{
+    Dl_info self;
+    return dladdr(&dispatch, &self) && strstr(basename(self.dli_fname), word);
+}
+
+static cl_int answer(const void *value, size_t size, size_t room, void *to, size_t *size_out)
+{
+    if (to && room < size)
+        return CL_INVALID_VALUE;
+    if (to)
+        memcpy(to, value, size);
+    if (size_out)
+        *size_out = size;
+    return CL_SUCCESS;
+}
+
+static cl_int platform_info(cl_platform_id which, cl_platform_info query, size_t room, void *to,
+                            size_t *size)
+{
+    (void)which;
+    const char *text = query == CL_PLATFORM_EXTENSIONS ? "cl_khr_icd" : "Stub";
+    text = query == CL_PLATFORM_VERSION ? "OpenCL 1.2 stub" : text;
+    return answer(text, strlen(text) + 1, room, to, size);
+}
+
+static cl_int device_info(cl_device_id which, cl_device_info query, size_t room, void *to,
+                          size_t *size)
+{
+    (void)which;
+    if (query == CL_DEVICE_TYPE)
+        return answer(&(cl_device_type){CL_DEVICE_TYPE_GPU}, sizeof(cl_device_type), room, to,
+                      size);
+    return query == CL_DEVICE_NAME ? answer("Stub GPU", sizeof "Stub GPU", room, to, size)
+                                   : CL_INVALID_VALUE;
+}
+
+static cl_int device_ids(cl_platform_id which, cl_device_type type, cl_uint room,
+                         cl_device_id *devices, cl_uint *count)
+{
+    (void)which;
+    if (is_called("crash") ||
+        (is_called("clash") && dlopen("libpocl.so.2", RTLD_LAZY | RTLD_NOLOAD)))
+        abort();
+    while (is_called("hang"))
+        pause();
+    if (is_called("empty") || !(type & CL_DEVICE_TYPE_GPU))
+        return CL_DEVICE_NOT_FOUND;
+    if (devices && room)
+        devices[0] = (cl_device_id)&device;
+    if (count)
+        *count = 1;
+    return CL_SUCCESS;
+}
+
+static cl_int platform_ids(cl_uint room, cl_platform_id *platforms, cl_uint *count)
+{
+    dispatch.clGetPlatformInfo = platform_info;
+    dispatch.clGetDeviceIDs = device_ids;
+    dispatch.clGetDeviceInfo = device_info;
+    if (platforms && room)
+        platforms[0] = (cl_platform_id)&platform;
+    if (count)
+        *count = 1;
+    return CL_SUCCESS;
+}
+
+void *clGetExtensionFunctionAddress(const char *func_name)
+{
+    if (strcmp(func_name, "clGetPlatformInfo") == 0)
+        return (void *)platform_info;
+    return strcmp(func_name, "clIcdGetPlatformIDsKHR") == 0 ? (void *)platform_ids : NULL;
+}

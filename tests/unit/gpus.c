@@ -1,0 +1,98 @@
+/* Saved /sys and /dev trees, and what drivers say of GPUs that we do not have. */
+#include "probes/host/gpus.h"
+#include "reports/analysis/checks.h"
+#include "reports/result/schema.h"
+#include "tests/support/shell.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+static struct result result;
+static struct error error;
+
+static void finish(void)
+{
+    result_free(&result);
+    scratch_leave();
+}
+
+TestSuite(gpus, .init = scratch_enter, .fini = finish);
+
+static void add_to_bus(const char *address, const char *class, const char *vendor)
+{
+    write_file(text_format("sys/bus/pci/devices/%s/class", address), class);
+    write_file(text_format("sys/bus/pci/devices/%s/vendor", address), vendor);
+}
+
+static struct device *add_listed(const char *vendor_id, double units, double mhz)
+{
+    struct device *device = record_add(&device_record, &result.devices, &error);
+    device->type = "gpu";
+    device->compute_units = units;
+    fact_add_text(&device->facts, "vendor_id", vendor_id, &error);
+    fact_add_number(&device->facts, "max_clock_frequency", mhz, "MHz", &error);
+    return device;
+}
+
+Test(gpus, one_on_the_bus_that_no_driver_lists)
+{
+    add_to_bus("0000:01:00.0", "0x030200\n", "0x10de\n");
+    add_to_bus("0000:01:00.1", "0x040300\n", "0x1002\n"); /* sound */
+    add_to_bus("0000:02:00.0", "0x030000\n", "0x1a03\n"); /* a server's console */
+    cr_assert_eq(symlink("../../drivers/nouveau", "sys/bus/pci/devices/0000:01:00.0/driver"), 0);
+    gpus_probe(".", &result, &error);
+    cr_assert_eq(result.findings.count, 1);
+    expect_finding(&result, "gpu-unlisted", SEVERITY_WARNING,
+                   "NVIDIA GPU at 0000:01:00.0 (kernel driver: nouveau)");
+    result_free(&result);
+    add_listed("0x10de", 1, 1);
+    gpus_probe(".", &result, &error);
+    cr_assert_str_empty(all_findings(&result));
+}
+
+Test(gpus, a_node_that_this_user_cannot_open)
+{
+    enum { NOBODY = 65534 };
+    bool is_root = geteuid() == 0;
+    write_file("dev/kfd", "");
+    write_file("dev/dri/renderD128", "");
+    cr_assert(chmod(".", 0755) == 0 && chmod("dev/dri/renderD128", 0666) == 0 &&
+              chmod("dev/kfd", 0060) == 0);
+    cr_assert(!is_root || (chown("dev/kfd", 0, 4242) == 0 && seteuid(NOBODY) == 0));
+    gpus_probe(".", &result, &error);
+    cr_assert(!is_root || seteuid(0) == 0);
+    cr_assert_eq(result.findings.count, 1);
+    expect_finding(&result, "device-permission", SEVERITY_WARNING,
+                   is_root ? "/dev/kfd (group 4242, mode 0060). Your groups are: root"
+                           : "/dev/kfd");
+    expect_finding(&result, "device-permission", SEVERITY_WARNING, "usermod -aG");
+}
+
+Test(gpus, module_and_library_versions)
+{
+    write_file("sys/module/nvidia/version", "550.54.15\n");
+    gpus_check_nvidia_versions(".", "/usr/lib/libnvidia-opencl.so.550.54.15", &result, &error);
+    gpus_check_nvidia_versions(".", "/usr/lib/libnvidia-opencl.so.1", &result, &error);
+    cr_assert_str_empty(all_findings(&result));
+    gpus_check_nvidia_versions(".", "/usr/lib/libnvidia-opencl.so.580.178.04", &result, &error);
+    expect_finding(&result, "driver-mismatch", SEVERITY_WARNING,
+                   "550.54.15, but its OpenCL library is 580.178.04");
+}
+
+Test(gpus, compute_units_are_not_threads)
+{
+    struct device *device = add_listed("0x10de", 48, 1500);
+    fact_add_number(&device->facts, "compute_capability_major_nv", 7, NULL, &error);
+    fact_add_number(&device->facts, "compute_capability_minor_nv", 5, NULL, &error);
+    EXPECT_IN(explain_compute_units(device, 4.608e12),
+              "64 fp32 lanes: 3072 lanes in all. At 1500 MHz that is 9.22 TFLOP/s in theory");
+    EXPECT_IN(explain_compute_units(device, 4.608e12), "(50%)");
+    device = add_listed("0x1002", 48, 1000);
+    fact_add_number(&device->facts, "simd_per_compute_unit_amd", 4, NULL, &error);
+    fact_add_number(&device->facts, "simd_width_amd", 16, NULL, &error);
+    EXPECT_IN(explain_compute_units(device, 1e12), "3072 lanes");
+    device = add_listed("0x8086", 48, 1000);
+    fact_add_text(&device->facts, "sub_group_sizes_intel", "8 16 32", &error);
+    EXPECT_IN(explain_compute_units(device, 1e11), "384 lanes");
+    EXPECT_IN(explain_compute_units(add_listed("0x5143", 48, 1000), 1e11), "no theoretical figure");
+}
