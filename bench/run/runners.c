@@ -58,12 +58,14 @@ static void add_runner(struct suite *suite, struct case_spec spec, struct error 
     }
 }
 
-static void report_missing(struct suite *suite, const char *message, const char *advice,
-                           struct error *error)
+static void report_missing(struct suite *suite, const char *message, struct error *error)
 {
     suite->result.unanswered = true;
     finding_add(&suite->result.findings,
-                (struct finding){"device-missing", SEVERITY_WARNING, message, advice}, error);
+                (struct finding){"device-missing", SEVERITY_WARNING, message,
+                                 "Run `treeprobe probe` to see what each --device value picks, and "
+                                 "why a device may be missing."},
+                error);
 }
 
 static void add_engine(struct suite *suite, const char *word, const text_list *devices,
@@ -78,12 +80,11 @@ static void add_engine(struct suite *suite, const char *word, const text_list *d
             add_runner(suite, spec, error);
     }
     if (engine && devices->count && suite->runners.count == before)
-        report_missing(suite,
-                       text_format("The engine %s runs on none of the devices that were asked for.",
-                                   engine->name),
-                       engine->runs_on_cuda ? "Give it --device cpu or --device cuda."
-                                            : "Give it --device cpu, gpu or opencl.",
-                       error);
+        report_missing(
+            suite,
+            text_format("The engine %s needs the CPU or %s device, and --device picked none.",
+                        engine->name, engine->runs_on_opencl ? "an OpenCL" : "a CUDA"),
+            error);
 }
 
 static void choose_devices(struct suite *suite, text_list *devices, struct error *error)
@@ -99,7 +100,7 @@ static void choose_devices(struct suite *suite, text_list *devices, struct error
                 suite,
                 text_format("No device here matches --device %s, so nothing was measured for it.",
                             *word),
-                "Run `treeprobe probe` to see the devices, and why one may be missing.", error);
+                error);
         free(matches.items);
     }
 }

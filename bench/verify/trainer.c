@@ -132,10 +132,11 @@ static void measure_group_size(const struct subject *subject, size_t size, size_
     struct gbt_opencl *trainer = NULL;
     struct error refusal = {0};
     double seconds = 0;
-    exam->announce(id);
+    exam->announce("build");
     if (gbt_program_build_with(&program, exam->session, size, "", &refusal))
         trainer = gbt_opencl_load(&model, subject->table, subject->training, &program,
                                   subject->pool, NULL, &refusal);
+    exam->announce(id);
     if (trainer && gbt_opencl_time_histogram(trainer, &seconds, &refusal)) {
         exam_record(exam, id, (double)(subject->table->rows * subject->table->columns) / seconds,
                     "cell/s", NULL, error);

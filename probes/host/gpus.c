@@ -47,6 +47,14 @@ static const char *kernel_driver_of(const char *folder)
                : "none";
 }
 
+static bool has_driver_finding(const struct result *result)
+{
+    LIST_EACH (finding, &result->findings)
+        if (text_starts_with(finding->id, "icd-") || text_starts_with(finding->id, "driver-"))
+            return true;
+    return false;
+}
+
 /* A container is often given only some of a vendor's GPUs, so one that is listed answers for all.
  * Returns whether it is a GPU that OpenCL does not list. */
 static bool probe_pci_device(const char *folder, struct result *result, struct error *error)
@@ -71,7 +79,8 @@ static bool probe_pci_device(const char *folder, struct result *result, struct e
             "gpu-unlisted", count_listed(result, NULL) ? SEVERITY_NOTE : SEVERITY_WARNING,
             text_format("The %s GPU at %s (kernel driver: %s) is listed by no OpenCL driver.",
                         vendor->name, basename(folder), driver),
-            vendor->advice},
+            has_driver_finding(result) ? "The finding about a driver may be why: mend that first."
+                                       : vendor->advice},
         error);
     return true;
 }

@@ -19,12 +19,12 @@
     X(ReleaseContext)                                                                              \
     X(CreateCommandQueue)                                                                          \
     X(ReleaseCommandQueue)                                                                         \
-    X(CreateProgramWithSource) X(BuildProgram) X(GetProgramBuildInfo) X(ReleaseProgram)            \
-        X(CreateKernel) X(SetKernelArg) X(GetKernelWorkGroupInfo) X(ReleaseKernel) X(CreateBuffer) \
-            X(ReleaseMemObject) X(EnqueueWriteBuffer) X(EnqueueReadBuffer) X(EnqueueCopyBuffer)    \
-                X(EnqueueFillBuffer) X(EnqueueMapBuffer) X(EnqueueUnmapMemObject)                  \
-                    X(EnqueueNDRangeKernel) X(GetEventProfilingInfo) X(ReleaseEvent) X(Flush)      \
-                        X(Finish)
+    X(CreateProgramWithSource)                                                                     \
+    X(BuildProgram) X(GetProgramBuildInfo) X(ReleaseProgram) X(CreateKernel) X(SetKernelArg)       \
+        X(GetKernelWorkGroupInfo) X(ReleaseKernel) X(CreateBuffer) X(ReleaseMemObject)             \
+            X(EnqueueWriteBuffer) X(EnqueueReadBuffer) X(EnqueueCopyBuffer) X(EnqueueFillBuffer)   \
+                X(EnqueueMapBuffer) X(EnqueueUnmapMemObject) X(EnqueueNDRangeKernel)               \
+                    X(GetEventProfilingInfo) X(ReleaseEvent) X(Flush) X(Finish)
 
 struct opencl_api {
 #define DECLARE(name) __typeof__(cl##name) *(name);

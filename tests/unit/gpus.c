@@ -44,6 +44,12 @@ Test(gpus, one_on_the_bus_that_no_driver_lists)
     cr_assert_eq(result.findings.count, 1);
     expect_finding(&result, "gpu-unlisted", SEVERITY_WARNING,
                    "NVIDIA GPU at 0000:01:00.0 (kernel driver: nouveau)");
+    expect_finding(&result, "gpu-unlisted", SEVERITY_WARNING, "Install NVIDIA's driver");
+    result_free(&result);
+    finding_add(&result.findings, (struct finding){.id = "icd-unregistered", .message = ""},
+                &error);
+    gpus_probe(".", &result, &error);
+    expect_finding(&result, "gpu-unlisted", SEVERITY_WARNING, "mend that first");
     result_free(&result);
     add_listed("0x10de", 1, 1);
     gpus_probe(".", &result, &error);

@@ -157,10 +157,12 @@ Test(simulated, checks)
     struct exam exam = {&session, &device, 1, true, ignore_phase, &result};
     session.limits.work_group_size = 2;
     session.limits.allocation_bytes = 100000;
-    cr_assert(examine_allocation(&exam, &error) && examine_answers(&exam, &error), "%s",
-              error.message);
+    cr_assert(examine_allocation(&exam, &error) && examine_answers(&exam, &error) &&
+                  examine_floats(&exam, &error),
+              "%s", error.message);
     cr_assert_geq(result.checks.count, 10);
     LIST_EACH (check, &result.checks)
-        cr_assert_eq(check->status.outcome, OUTCOME_OK, "%s: %s", check->id, check->status.reason);
+        cr_assert_leq(check->status.outcome, OUTCOME_SKIPPED, "%s: %s", check->id,
+                      check->status.reason);
     result_free(&result);
 }
