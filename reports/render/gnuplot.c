@@ -24,7 +24,7 @@ static void write_label(FILE *script, const char *text)
 static void write_script(FILE *script, const struct plot *plot, size_t number)
 {
     fprintf(script,
-            "set terminal svg size 560,380 dynamic noenhanced font 'sans-serif,13' name 'plot%zu'\n"
+            "set terminal svg size 560,420 dynamic noenhanced font 'sans-serif,16' name 'plot%zu'\n"
             "set border 3 linecolor '#888888'\nset tics nomirror\nset grid linetype 1 linecolor "
             "'#e4e4e4'\n"
             "set key below left Left reverse samplen 2\n%s\nset xlabel ",
