@@ -41,7 +41,10 @@ static bool audit_program(struct subject *subject, const struct gbt_program *pro
     return ok;
 }
 
-static const char *retry_unoptimised(struct subject *subject, size_t count_group)
+/* A driver may have other bugs without its optimiser, as PoCL 3.1 has. Those say nothing of this
+ * one. */
+static const char *retry_unoptimised(struct subject *subject, size_t count_group,
+                                     const struct gbt_audit *first)
 {
     struct gbt_program program;
     struct gbt_audit audit = {0};
@@ -51,6 +54,9 @@ static const char *retry_unoptimised(struct subject *subject, size_t count_group
                                       "-cl-opt-disable", &failure) &&
                audit_program(subject, &program, &audit, &failure);
     gbt_program_free(&program);
+    if (ran && audit.kernel && !text_equal(audit.kernel, first->kernel))
+        return text_format("with optimisation off another kernel, %s, is the first to differ",
+                           audit.kernel);
     return exam_retry_verdict(ran, !audit.kernel);
 }
 
@@ -72,7 +78,7 @@ bool audit_training(const struct exam *exam, const struct table *table,
             exam, id, OUTCOME_WRONG,
             text_format("the kernel %s is the first to differ from its C twin: %s; %s",
                         audit.kernel, audit.mismatch,
-                        retry_unoptimised(&subject, program.count_group)),
+                        retry_unoptimised(&subject, program.count_group, &audit)),
             error);
     } else if (ok) {
         exam_record(exam, id, NAN, NULL,

@@ -20,7 +20,8 @@
     X(CreateCommandQueue)                                                                          \
     X(ReleaseCommandQueue)                                                                         \
     X(CreateProgramWithSource)                                                                     \
-    X(BuildProgram) X(GetProgramBuildInfo) X(ReleaseProgram) X(CreateKernel) X(SetKernelArg)       \
+    X(BuildProgram)                                                                                \
+    X(GetProgramBuildInfo) X(ReleaseProgram) X(CreateKernel) X(SetKernelArg)                       \
         X(GetKernelWorkGroupInfo) X(ReleaseKernel) X(CreateBuffer) X(ReleaseMemObject)             \
             X(EnqueueWriteBuffer) X(EnqueueReadBuffer) X(EnqueueCopyBuffer) X(EnqueueFillBuffer)   \
                 X(EnqueueMapBuffer) X(EnqueueUnmapMemObject) X(EnqueueNDRangeKernel)               \

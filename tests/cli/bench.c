@@ -61,7 +61,8 @@ Test(bench, a_wrong_model_is_narrowed_to_its_tree_and_kernel)
                    "the kernel advance_rows is the first to differ");
     expect_finding(result, "wrong-result", SEVERITY_FAULT,
                    "in tree 2 at level 2, element 77 of the scores");
-    expect_finding(result, "wrong-result", SEVERITY_FAULT, "right with optimisation off");
+    expect_finding(result, "wrong-result", SEVERITY_FAULT, "with optimisation off");
+    cr_expect_null(strstr(all_findings(result), "also wrong"), "%s", all_findings(result));
 }
 
 Test(bench, harmless_oddities_of_a_driver_pass)
