@@ -7,8 +7,10 @@ CFLAGS ?= -O3 -g
 # The model's bits depend on -ffp-contract=off, so it comes after the user's flags.
 STANDARD := -std=c11 -D_GNU_SOURCE -I. -DTREEPROBE_VERSION='"$(VERSION)"'
 EXACT := -ffp-contract=off -fno-fast-math
-WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wdouble-promotion -Wformat=2 -Wundef -Wvla \
+WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wundef -Wvla \
 	-Wstrict-prototypes -Wmissing-prototypes -Wcast-align -Wwrite-strings -Wno-psabi $(if $(STRICT),-Werror)
+# A stray double would change the model's bits. clang would also report every use of NAN.
+WARNINGS += $(if $(findstring clang,$(shell $(CC) --version)),,-Wdouble-promotion)
 COMPILE = $(CC) $(STANDARD) $(CPPFLAGS) $(CFLAGS) $(EXACT) -pthread -MMD -MP
 LIBRARIES := -Wl,--build-id -pthread -lhwloc -ljansson -lcsv -lmd -lm -ldl
 

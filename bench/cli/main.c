@@ -102,7 +102,7 @@ int main(int argument_count, char **arguments)
         raise(supervisor_stop_signal());
     }
     if (error.kind == ERROR_NONE)
-        return code;
+        return (int)code;
     fprintf(stderr, "treeprobe: %s\n", text_clean(error.message, false));
     if (code == EXIT_FAULT)
         return EXIT_FAULT;

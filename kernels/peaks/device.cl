@@ -8,7 +8,8 @@
 #define START(i) vector x##i = (vector)(seed + i + get_local_id(0));
 #define STEP(i) x##i = mad(x##i, a, a);
 #define SUM(i) +x##i
-#define ROUND EIGHT(STEP)
+#define FOUR_ROUNDS EIGHT(STEP) EIGHT(STEP) EIGHT(STEP) EIGHT(STEP)
+#define HALF_TRIP FOUR_ROUNDS FOUR_ROUNDS FOUR_ROUNDS FOUR_ROUNDS
 #define ARITHMETIC(name, type, scalar)                                                             \
     KERNEL name(__global type *out, uint trips, uint seed)                                         \
     {                                                                                              \
@@ -16,9 +17,7 @@
         vector a = (vector)((scalar)seed / 2);                                                     \
         EIGHT(START)                                                                               \
         for (uint trip = 0; trip < trips; trip++) {                                                \
-            ROUND ROUND ROUND ROUND ROUND ROUND ROUND ROUND ROUND ROUND ROUND ROUND ROUND ROUND    \
-                ROUND ROUND ROUND ROUND ROUND ROUND ROUND ROUND ROUND ROUND ROUND ROUND ROUND      \
-                    ROUND ROUND ROUND ROUND ROUND                                                  \
+            HALF_TRIP HALF_TRIP                                                                    \
         }                                                                                          \
         out[get_global_id(0)] = EIGHT(SUM);                                                        \
     }

@@ -10,22 +10,16 @@
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
 
+/* clang-format off */
 #define OPENCL_FUNCTIONS(X)                                                                        \
-    X(GetPlatformIDs)                                                                              \
-    X(GetPlatformInfo)                                                                             \
-    X(GetDeviceIDs)                                                                                \
-    X(GetDeviceInfo)                                                                               \
-    X(CreateContext)                                                                               \
-    X(ReleaseContext)                                                                              \
-    X(CreateCommandQueue)                                                                          \
-    X(ReleaseCommandQueue)                                                                         \
-    X(CreateProgramWithSource)                                                                     \
-    X(BuildProgram)                                                                                \
-    X(GetProgramBuildInfo) X(ReleaseProgram) X(CreateKernel) X(SetKernelArg)                       \
-        X(GetKernelWorkGroupInfo) X(ReleaseKernel) X(CreateBuffer) X(ReleaseMemObject)             \
-            X(EnqueueWriteBuffer) X(EnqueueReadBuffer) X(EnqueueCopyBuffer) X(EnqueueFillBuffer)   \
-                X(EnqueueMapBuffer) X(EnqueueUnmapMemObject) X(EnqueueNDRangeKernel)               \
-                    X(GetEventProfilingInfo) X(ReleaseEvent) X(Flush) X(Finish)
+    X(GetPlatformIDs) X(GetPlatformInfo) X(GetDeviceIDs) X(GetDeviceInfo)                          \
+    X(CreateContext) X(ReleaseContext) X(CreateCommandQueue) X(ReleaseCommandQueue)                \
+    X(CreateProgramWithSource) X(BuildProgram) X(GetProgramBuildInfo) X(ReleaseProgram)            \
+    X(CreateKernel) X(SetKernelArg) X(GetKernelWorkGroupInfo) X(ReleaseKernel)                     \
+    X(CreateBuffer) X(ReleaseMemObject) X(EnqueueWriteBuffer) X(EnqueueReadBuffer)                 \
+    X(EnqueueCopyBuffer) X(EnqueueFillBuffer) X(EnqueueMapBuffer) X(EnqueueUnmapMemObject)         \
+    X(EnqueueNDRangeKernel) X(GetEventProfilingInfo) X(ReleaseEvent) X(Flush) X(Finish)
+/* clang-format on */
 
 struct opencl_api {
 #define DECLARE(name) __typeof__(cl##name) *(name);

@@ -80,16 +80,11 @@ GBT_INLINE void second(struct pass pass, unsigned width)
 }
 
 /* Each kind of pass gets an unrolled copy for each width. */
+/* clang-format off */
 #define EACH_WIDTH(X, kind)                                                                        \
-    X(kind, 1)                                                                                     \
-    X(kind, 2)                                                                                     \
-    X(kind, 3)                                                                                     \
-    X(kind, 4)                                                                                     \
-    X(kind, 5)                                                                                     \
-    X(kind, 6)                                                                                     \
-    X(kind, 7)                                                                                     \
-    X(kind, 8)                                                                                     \
+    X(kind, 1) X(kind, 2) X(kind, 3) X(kind, 4) X(kind, 5) X(kind, 6) X(kind, 7) X(kind, 8)        \
     X(kind, 9) X(kind, 10) X(kind, 11) X(kind, 12) X(kind, 13) X(kind, 14) X(kind, 15) X(kind, 16)
+/* clang-format on */
 #define DEFINE_PASS(kind, width)                                                                   \
     static void kind##_##width(const struct pass *pass)                                            \
     {                                                                                              \
