@@ -5,8 +5,6 @@
 #include "kernels/gbt/table.h"
 #include "reports/result/case.h"
 
-#define CUDA_DEVICE "cuda"
-
 struct engine {
     const char *name;
     bool runs_on_opencl, runs_on_cuda;

@@ -144,7 +144,7 @@ bool run_leak_job(const struct job *job, struct result *reply, struct error *err
     struct trial trial;
     struct sample unused;
     bool ok = trial_open(&trial, job, NULL, &unused, error) &&
-              (!trial_fell_back(&trial) ||
+              (!case_fell_back(&job->spec, &trial.warm_up) ||
                FAIL(error, ERROR_UNAVAILABLE, "the library trains on the CPU instead")) &&
               (job->cycles ? run_cycles(&trial, history, job->cycles, error)
                            : run_until_settled(&trial, history, error));

@@ -8,7 +8,6 @@
 #include "reports/analysis/timings.h"
 #include "reports/result/schema.h"
 #include "reports/result/text.h"
-#include "reports/result/units.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -68,9 +67,7 @@ static double weight_of(const struct suite *suite, const struct case_spec *spec)
 
 static const char *label_of(const struct case_spec *spec)
 {
-    const char *threads =
-        case_uses_threads(spec) ? text_format(", %s", show_plural(spec->threads, "thread")) : "";
-    return text_format("%s%s: %s", case_runner(spec), threads, case_shape(spec));
+    return text_format("%s%s: %s", case_runner(spec), case_threads_remark(spec), case_shape(spec));
 }
 
 static struct status judge_sample(const struct bench_case *item, const struct report *report)
@@ -80,7 +77,7 @@ static struct status judge_sample(const struct bench_case *item, const struct re
         return report->status;
     if (!reply || !reply->samples.count)
         return (struct status){.outcome = OUTCOME_ERROR, .reason = "the worker sent no sample"};
-    if (!case_is_on_cpu(&item->spec) && text_equal(reply->used.device, CPU_DEVICE))
+    if (case_fell_back(&item->spec, &reply->used))
         return (struct status){.outcome = OUTCOME_SKIPPED,
                                .reason = "the library trained on the CPU instead"};
     if (isnan(reply->loss) && !case_is_reference(&item->spec))
@@ -161,8 +158,7 @@ static bool take_profile(struct suite *suite, struct bench_case *item, struct er
     }
     if (ok)
         find_failure(&suite->result, text_format("Profiling %s", label_of(&item->spec)),
-                     case_is_reference(&item->spec) && !case_is_on_cpu(&item->spec), &report.status,
-                     error);
+                     case_runs_only_a_driver(&item->spec), &report.status, error);
     result_free(&report.reply);
     return ok && suite_checkpoint(suite, error);
 }

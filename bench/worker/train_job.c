@@ -72,7 +72,7 @@ bool run_train_job(const struct job *job, struct result *reply, struct error *er
         return false;
     struct trial trial;
     bool ok = trial_open(&trial, job, NULL, sample, error);
-    if (ok && trial_fell_back(&trial))
+    if (ok && case_fell_back(&job->spec, &trial.warm_up))
         outcome->used = trial.warm_up;
     else
         ok = ok && measure(&trial, meter, outcome, sample, error);

@@ -102,11 +102,6 @@ void trial_close(struct trial *trial)
     *trial = (struct trial){0};
 }
 
-bool trial_fell_back(const struct trial *trial)
-{
-    return !case_is_on_cpu(trial->spec) && text_equal(trial->warm_up.device, CPU_DEVICE);
-}
-
 bool trial_load(struct trial *trial, const struct training *training, struct error *error)
 {
     trial->stretch = 1;

@@ -22,9 +22,6 @@ void trial_close(struct trial *trial);
 
 bool trial_make_dataset(const struct job *job, struct dataset *dataset, struct error *error);
 
-/* Whether an engine that was asked for a GPU warmed up on the CPU. */
-bool trial_fell_back(const struct trial *trial);
-
 bool trial_load(struct trial *trial, const struct training *training, struct error *error);
 
 /* Boosts in stretches short enough to show progress between them. */

@@ -156,7 +156,7 @@ static const struct bench_case *yardstick_for(const struct result *result,
     const struct bench_case *best = NULL;
     LIST_EACH (other, &result->cases) {
         bool same_hardware = text_equal(other->spec.device, item->spec.device) ||
-                             (text_equal(item->spec.device, "cuda") &&
+                             (text_equal(item->spec.device, CUDA_DEVICE) &&
                               text_starts_with(other->spec.device, "nvidia-gpu"));
         if (timings_has_times(other) && case_is_reference(&other->spec) && same_hardware &&
             case_same_task(&other->spec, &item->spec) &&

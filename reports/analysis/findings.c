@@ -67,21 +67,14 @@ void find_host_limits(struct result *result, struct error *error)
             error);
 }
 
-static bool runs_only_a_driver(const struct case_spec *spec)
-{
-    return case_is_reference(spec) && !case_is_on_cpu(spec);
-}
-
 static const char *name_case(const struct case_spec *spec)
 {
-    const char *threads =
-        case_uses_threads(spec) ? text_format(", %s", show_plural(spec->threads, "thread")) : "";
-    return text_format("%s (%s%s)", case_runner(spec), case_shape(spec), threads);
+    return text_format("%s (%s%s)", case_runner(spec), case_shape(spec), case_threads_remark(spec));
 }
 
 static void find_skip(struct result *result, const struct bench_case *item, struct error *error)
 {
-    if (text_equal(item->used.device, CPU_DEVICE) && !case_is_on_cpu(&item->spec))
+    if (case_fell_back(&item->spec, &item->used))
         add(result, "fallback", SEVERITY_WARNING,
             text_format("%s %s was asked for %s and trained on the CPU, so it gets no GPU time.",
                         item->spec.engine, text_or(item->used.version, ""), item->spec.device),
@@ -147,7 +140,7 @@ static void find_case_failure(struct result *result, const struct bench_case *it
                  others
                      ? text_format("%s, like %s,", name, show_plural((double)others, "other case"))
                      : name,
-                 runs_only_a_driver(&item->spec), &item->status, error);
+                 case_runs_only_a_driver(&item->spec), &item->status, error);
 }
 
 void find_case_problems(struct result *result, struct error *error)
@@ -183,7 +176,7 @@ void find_leak_problems(struct result *result, const struct leak *leak, struct e
     const char *runner = case_runner(&leak->spec);
     const char *growth = describe_growth(leak);
     find_failure(result, text_format("The leak check of %s", runner),
-                 runs_only_a_driver(&leak->spec), &leak->status, error);
+                 case_runs_only_a_driver(&leak->spec), &leak->status, error);
     if (leak->status.outcome == OUTCOME_SKIPPED)
         add(result, "skipped", SEVERITY_WARNING,
             text_format("The leak check of %s was skipped: %s.", runner,

@@ -77,6 +77,21 @@ bool case_uses_threads(const struct case_spec *spec)
     return case_is_on_cpu(spec) || !case_is_reference(spec);
 }
 
+const char *case_threads_remark(const struct case_spec *spec)
+{
+    return case_uses_threads(spec) ? text_format(", %s", show_plural(spec->threads, "thread")) : "";
+}
+
+bool case_runs_only_a_driver(const struct case_spec *spec)
+{
+    return case_is_reference(spec) && !case_is_on_cpu(spec);
+}
+
+bool case_fell_back(const struct case_spec *spec, const struct description *used)
+{
+    return !case_is_on_cpu(spec) && text_equal(used->device, CPU_DEVICE);
+}
+
 bool case_same_task(const struct case_spec *a, const struct case_spec *b)
 {
     const struct training *x = &a->training;

@@ -6,6 +6,7 @@
 
 #define REFERENCE_ENGINE "reference"
 #define CPU_DEVICE "cpu"
+#define CUDA_DEVICE "cuda"
 
 enum workload { WORKLOAD_TREES, WORKLOAD_BFGS };
 
@@ -105,6 +106,15 @@ bool case_is_on_cpu(const struct case_spec *spec);
 
 /* False for the reference on an OpenCL device, where threads only bin the table. */
 bool case_uses_threads(const struct case_spec *spec);
+
+/* ", 4 threads", or "" where they do not matter. */
+const char *case_threads_remark(const struct case_spec *spec);
+
+/* Whether nothing runs but our own code and an OpenCL driver. */
+bool case_runs_only_a_driver(const struct case_spec *spec);
+
+/* Whether an engine that was asked for another device trained on the CPU. */
+bool case_fell_back(const struct case_spec *spec, const struct description *used);
 
 /* Whether two cases train on the same table with the same parameters. */
 bool case_same_task(const struct case_spec *a, const struct case_spec *b);

@@ -25,7 +25,7 @@ const struct device *result_device(const struct result *result, const char *id)
 bool result_is_gpu(const struct result *result, const char *device_id)
 {
     const struct device *device = result_device(result, device_id);
-    return device ? text_equal(device->type, "gpu") : text_starts_with(device_id, "cuda");
+    return device ? text_equal(device->type, "gpu") : text_starts_with(device_id, CUDA_DEVICE);
 }
 
 const char *device_pci_address(const struct device *device)
