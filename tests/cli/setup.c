@@ -115,6 +115,14 @@ Test(setup, a_driver_that_crashes_only_beside_another_is_named_with_it)
     expect_only_pocl(result);
 }
 
+Test(setup, a_driver_that_vanishes_beside_another_is_named)
+{
+    add_stub("zshy");
+    const struct result *result = measure(0, PROBE);
+    expect_finding(result, "icd-clash", SEVERITY_WARNING, "zshy.icd, is listed alone");
+    expect_only_pocl(result);
+}
+
 Test(setup, a_crash_at_exit_is_named_and_its_devices_are_kept)
 {
     const struct result *result =

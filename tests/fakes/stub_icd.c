@@ -1,5 +1,6 @@
 /* The least that a loader takes for a driver, with one GPU. Tests copy it, and the copy's name says
- * how it misbehaves: crash, hang, clash (only beside PoCL), or empty (no device). */
+ * how it misbehaves: crash, hang, clash (only beside PoCL), empty (no device), or shy (no platform
+ * beside PoCL). */
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
@@ -17,6 +18,11 @@ static bool is_called(const char *word)
 {
     Dl_info self;
     return dladdr(&dispatch, &self) && strstr(basename(self.dli_fname), word);
+}
+
+static bool is_beside_pocl(void)
+{
+    return dlopen("libpocl.so.2", RTLD_LAZY | RTLD_NOLOAD) != NULL;
 }
 
 static cl_int answer(const void *value, size_t size, size_t room, void *to, size_t *size_out)
@@ -54,8 +60,7 @@ static cl_int device_ids(cl_platform_id which, cl_device_type type, cl_uint room
                          cl_device_id *devices, cl_uint *count)
 {
     (void)which;
-    if (is_called("crash") ||
-        (is_called("clash") && dlopen("libpocl.so.2", RTLD_LAZY | RTLD_NOLOAD)))
+    if (is_called("crash") || (is_called("clash") && is_beside_pocl()))
         abort();
     while (is_called("hang"))
         pause();
@@ -70,6 +75,8 @@ static cl_int device_ids(cl_platform_id which, cl_device_type type, cl_uint room
 
 static cl_int platform_ids(cl_uint room, cl_platform_id *platforms, cl_uint *count)
 {
+    if (is_called("shy") && is_beside_pocl())
+        return CL_PLATFORM_NOT_FOUND_KHR;
     dispatch.clGetPlatformInfo = platform_info;
     dispatch.clGetDeviceIDs = device_ids;
     dispatch.clGetDeviceInfo = device_info;
