@@ -5,7 +5,8 @@ BUILD ?= build
 CFLAGS ?= -O3 -g
 
 # The model's bits depend on -ffp-contract=off, so it comes after the user's flags.
-STANDARD := -std=c11 -D_GNU_SOURCE -I. -DTREEPROBE_VERSION='"$(VERSION)"'
+STANDARD := -std=c11 -D_GNU_SOURCE -I. -DTREEPROBE_VERSION='"$(VERSION)"' \
+	-DLEDGER_FILE='"$(BUILD)/ledger.so"'
 EXACT := -ffp-contract=off -fno-fast-math
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wundef -Wvla \
 	-Wstrict-prototypes -Wmissing-prototypes -Wcast-align -Wwrite-strings -Wno-psabi $(if $(STRICT),-Werror)
@@ -16,16 +17,17 @@ LIBRARIES := -Wl,--build-id -pthread -lhwloc -ljansson -lcsv -lmd -lm -ldl
 
 FOLDERS := bench kernels probes reports
 SOURCES := $(sort $(shell find $(FOLDERS) -name '*.c'))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+LEDGER_SOURCES := $(wildcard probes/ledger/*.c)
+OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(LEDGER_SOURCES),$(SOURCES)))
 TEST_SOURCES := $(wildcard tests/unit/*.c tests/cli/*.c tests/support/*.c)
 TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o)
 FAKE_SOURCES := $(wildcard tests/fakes/*.c)
 FAKES := $(FAKE_SOURCES:%.c=$(BUILD)/%.so)
-ALL_CODE := $(sort $(shell find $(FOLDERS) tests -name '*.[ch]' -o -name '*.cl'))
+ALL_CODE := $(sort $(shell find $(FOLDERS) tests -name '*.[ch]' -o -name '*.cpp' -o -name '*.cl'))
 PYTHON_SCRIPTS = $(shell grep -l '^\#!.*python' scripts/*)
 TIDY := $(addprefix tidy/,$(SOURCES) $(TEST_SOURCES) $(FAKE_SOURCES))
 
-.PHONY: all test test-programs test-sanitized test-oclgrind lint format benchmark clean $(TIDY)
+.PHONY: all test test-programs test-sanitized test-oclgrind lint format benchmark onedal tidy-onedal clean $(TIDY)
 
 all: $(BUILD)/treeprobe
 
@@ -37,6 +39,14 @@ $(BUILD)/%.o: %.c Makefile
 	$(COMPILE) $(WARNINGS) -c -o $@ $<
 	@sed -n 's|^EMBED_TEXT(.*, "\(.*\)");|$@: \1\n\1:|p' $< >>$(@:.o=.d)
 
+# The ledger goes into the executable, which hands it to its workers. It replaces malloc, so it
+# takes none of CFLAGS, where a sanitizer may be.
+$(BUILD)/ledger.so: $(wildcard probes/ledger/*) Makefile
+	@mkdir -p $(@D)
+	$(CC) $(STANDARD) $(CPPFLAGS) -O2 $(WARNINGS) -shared -fPIC -pthread -o $@ $(LEDGER_SOURCES) -ldl
+
+$(BUILD)/bench/leak/ledger.o: $(BUILD)/ledger.so
+
 $(BUILD)/tests/%.o: tests/%.c Makefile
 	@mkdir -p $(@D)
 	$(COMPILE) -Wall -Wextra -Wno-psabi $(if $(STRICT),-Werror) -c -o $@ $<
@@ -44,7 +54,8 @@ $(BUILD)/tests/%.o: tests/%.c Makefile
 # Fakes are loaded into processes with and without sanitizers, so they never have one.
 $(BUILD)/tests/fakes/%.so: tests/fakes/%.c Makefile
 	@mkdir -p $(@D)
-	$(CC) $(STANDARD) -O1 -g -Wall -Wextra $(if $(STRICT),-Werror) -MMD -MP -shared -fPIC -o $@ $< -ldl
+	$(CC) $(STANDARD) -O1 -g -Wall -Wextra $(if $(STRICT),-Werror) -MMD -MP -shared -fPIC -o $@ $< -ldl \
+		$(if $(findstring stub_engine,$@),-l:libOpenCL.so.1)
 
 $(BUILD)/treeprobe-tests: $(TEST_OBJECTS) $(filter-out %/main.o,$(OBJECTS))
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcriterion
@@ -58,7 +69,7 @@ SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno
 
 test-sanitized:
 	LSAN_OPTIONS=suppressions=$(CURDIR)/tests/fixtures/lsan.supp:print_suppressions=0 \
-	ASAN_OPTIONS=allocator_may_return_null=1:handle_segv=0:intercept_tls_get_addr=0 \
+	ASAN_OPTIONS=allocator_may_return_null=1:handle_segv=0:intercept_tls_get_addr=0:verify_asan_link_order=0 \
 	$(MAKE) test BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS)'
 
 test-oclgrind: test-programs
@@ -80,6 +91,19 @@ format:
 
 benchmark: $(BUILD)/treeprobe
 	scripts/benchmark $(BUILD)/treeprobe $(BENCHMARK_FLAGS)
+
+# ONEDAL is the prefix that oneDAL is installed under.
+ONEDAL ?= $(CONDA_PREFIX)
+ONEDAL_FLAGS = -std=c++17 -Ibench/engines -isystem $(ONEDAL)/include -isystem $(ONEDAL)/include/dal
+onedal:
+	@mkdir -p $(BUILD)
+	$(CXX) $(ONEDAL_FLAGS) -O2 -g -Wall -Wextra -shared -fPIC -o $(BUILD)/onedal.so \
+		bench/engines/example/onedal.cpp -Wl,--no-as-needed,--disable-new-dtags,-rpath,$(abspath $(ONEDAL))/lib \
+		$(wildcard $(addprefix $(ONEDAL)/lib/lib*dal_,core.so* thread.so*) \
+		$(addprefix $(ONEDAL)/lib/libdaal_,core.so thread.so) $(addprefix $(ONEDAL)/lib/,libtbb.so.2 libtbbmalloc.so.2))
+
+tidy-onedal:
+	clang-tidy --quiet bench/engines/example/onedal.cpp -- $(ONEDAL_FLAGS)
 
 clean:
 	rm -rf $(BUILD)

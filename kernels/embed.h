@@ -5,3 +5,10 @@
 #define EMBED_TEXT(name, path)                                                                     \
     __asm__(".pushsection .rodata\n" #name ":\n.incbin \"" path "\"\n.byte 0\n.popsection");       \
     extern const char(name)[] __attribute__((visibility("hidden")))
+
+/* The same for any bytes, which end at `name`_end. */
+#define EMBED_BYTES(name, path)                                                                    \
+    __asm__(".pushsection .rodata\n" #name ":\n.incbin \"" path "\"\n" #name                       \
+            "_end:\n.popsection");                                                                 \
+    extern const char(name)[] __attribute__((visibility("hidden"))),                               \
+        name##_end[] __attribute__((visibility("hidden")))

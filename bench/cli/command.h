@@ -6,7 +6,15 @@
 enum exit_code { EXIT_NO_FAULT = 0, EXIT_FAULT = 1, EXIT_USAGE = 2, EXIT_UNANSWERED = 3 };
 
 /* Bits, so that an option can name the commands that take it. */
-enum { FOR_RUN = 1, FOR_PROBE = 2, FOR_BENCH = 4, FOR_LEAK = 8, FOR_REPORT = 16, FOR_VERIFY = 32 };
+enum {
+    FOR_RUN = 1,
+    FOR_PROBE = 2,
+    FOR_BENCH = 4,
+    FOR_LEAK = 8,
+    FOR_REPORT = 16,
+    FOR_VERIFY = 32,
+    FOR_WATCH = 64
+};
 
 struct command {
     const char *name, *operands, *summary;

@@ -24,8 +24,11 @@ static const struct command commands[] = {
     {"bench", NULL,
      "Time training across engines, devices, threads and sizes, and explain the times.", FOR_BENCH,
      STAGES(stage_read_table, stage_probe, stage_choose_runners, stage_bench)},
-    {"leak", NULL, "Train in a loop, and say whether memory keeps growing.", FOR_LEAK,
-     STAGES(stage_read_table, stage_probe, stage_choose_runners, stage_leak)},
+    {"leak", NULL, "Train in a loop, and say whether anything leaks, and whose fault it is.",
+     FOR_LEAK, STAGES(stage_read_table, stage_probe, stage_choose_runners, stage_leak)},
+    {"watch", "-- COMMAND [ARGUMENTS]",
+     "Run your own program, and say what it does with the machine.", FOR_WATCH,
+     STAGES(stage_probe, stage_watch)},
     {"report", "RESULT.json", "Turn a saved result into an HTML page or text.", FOR_REPORT,
      command_report, NULL},
 };
@@ -41,25 +44,17 @@ static void write_help(FILE *out)
           out);
 }
 
-static bool asks_for_help(char **arguments)
-{
-    for (; *arguments; arguments++)
-        if (text_equal(*arguments, "--help") || text_equal(*arguments, "-h"))
-            return true;
-    return false;
-}
-
 static enum exit_code run_command(const struct command *command, char **arguments,
                                   struct error *error)
 {
-    if (asks_for_help(arguments)) {
-        options_write_help(command, stdout);
-        return EXIT_NO_FAULT;
-    }
     struct request request;
-    enum exit_code code = options_parse(command, arguments, &request, error)
-                              ? command->run(command, &request, error)
-                              : EXIT_USAGE;
+    enum exit_code code = EXIT_NO_FAULT;
+    if (!options_parse(command, arguments, &request, error))
+        code = EXIT_USAGE;
+    else if (request.wants_help)
+        options_write_help(command, stdout);
+    else
+        code = command->run(command, &request, error);
     request_free(&request);
     return code;
 }
@@ -72,7 +67,8 @@ static enum exit_code dispatch(char **arguments, struct error *error)
     if (text_equal(*arguments, "--version"))
         printf("treeprobe %s (workload %d, schema %d)\n", TREEPROBE_VERSION, WORKLOAD_VERSION,
                RESULT_SCHEMA);
-    else if (text_equal(*arguments, "help") || asks_for_help(arguments))
+    else if (text_equal(*arguments, "help") || text_equal(*arguments, "--help") ||
+             text_equal(*arguments, "-h"))
         write_help(stdout);
     else
         error_set(error, ERROR_USAGE, "there is no command \"%s\"; see `treeprobe --help`",

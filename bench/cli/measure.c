@@ -1,4 +1,4 @@
-/* run, probe, bench and leak: each is a list of stages that fill one result. */
+/* The commands that measure: each is a list of stages that fill one result. */
 #include "bench/cli/command.h"
 #include "reports/render/html.h"
 #include "reports/render/terminal.h"
@@ -44,7 +44,8 @@ static void print_result(const struct command *command, const struct suite *suit
 static void conclude(const struct command *command, struct suite *suite, struct error *error)
 {
     const char *report_path = NULL;
-    if (suite_finish(suite, error) && command->bit == FOR_RUN && is_regular_file(suite->path)) {
+    if (suite_finish(suite, error) && command->bit & (FOR_RUN | FOR_WATCH) &&
+        is_regular_file(suite->path)) {
         report_path = path_with_ending(suite->path, ".html");
         if (!result_save(&suite->result, html_write, report_path, error))
             report_path = NULL;

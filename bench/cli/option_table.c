@@ -2,6 +2,7 @@
 #include "bench/cli/option_table.h"
 
 #include "bench/engines/engine.h"
+#include "bench/leak/routine.h"
 #include "bench/run/devices.h"
 #include "reports/result/text.h"
 
@@ -18,8 +19,16 @@ static bool check_device(const char *text, struct error *error)
                 text);
 }
 
+static bool check_readable(const char *path, struct error *error)
+{
+    return access(path, R_OK) == 0 ||
+           FAIL(error, ERROR_USAGE, "cannot read \"%s\": %s", path, strerror(errno));
+}
+
 static bool check_engine(const char *text, struct error *error)
 {
+    if (engine_word_is_plugin(text))
+        return check_readable(text, error);
     size_t length = strcspn(text, "=");
     const struct engine *engine = engine_find(text_keep_part(text, length), error);
     if (!engine || !text[length])
@@ -27,18 +36,21 @@ static bool check_engine(const char *text, struct error *error)
     const char *path = text + length + 1;
     if (!engine->library_file)
         return FAIL(error, ERROR_USAGE, "%s is built in, and takes no path", engine->name);
-    return access(path, R_OK) == 0 ||
-           FAIL(error, ERROR_USAGE, "cannot read \"%s\": %s", path, strerror(errno));
+    return check_readable(path, error);
 }
 
 static bool check_parameter(const char *text, struct error *error)
 {
     size_t name_length = strcspn(text, "=");
-    size_t engine_length = strcspn(text, ":");
     if (name_length == 0 || !text[name_length] || strpbrk(text, " \t\n") || strlen(text) > 200)
         return FAIL(error, ERROR_USAGE,
                     "\"%s\" is not NAME=VALUE, without spaces and at most 200 bytes long", text);
-    return engine_length > name_length || engine_find(text_keep_part(text, engine_length), error);
+    return true;
+}
+
+static bool check_loop(const char *text, struct error *error)
+{
+    return routine_find(text, error) != NULL;
 }
 
 static bool check_instruction_set(const char *text, struct error *error)
@@ -55,7 +67,7 @@ static bool check_format(const char *text, struct error *error)
 
 enum {
     TRAINING = FOR_RUN | FOR_BENCH | FOR_LEAK,
-    MEASURING = TRAINING | FOR_PROBE | FOR_VERIFY,
+    MEASURING = TRAINING | FOR_PROBE | FOR_VERIFY | FOR_WATCH,
 };
 
 #define AT(member) offsetof(struct request, member)
@@ -77,7 +89,7 @@ const struct option_row option_table[] = {
     {"--device", "LIST", OPTION_TEXTS, TRAINING | FOR_VERIFY, AT(devices), 0, 0, check_device,
      "cpu, gpu, opencl, cuda, all, or ids from probe"},
     {"--engine", "LIST", OPTION_TEXTS, TRAINING, AT(engines), 0, 0, check_engine,
-     "reference (default), xgboost[=PATH], lightgbm[=PATH]"},
+     "reference (default), xgboost[=PATH], lightgbm[=PATH], or a plug-in's path"},
     {"--param", "NAME=VALUE", OPTION_PAIRS, TRAINING, AT(parameters), 0, 0, check_parameter,
      "passed to outside engines, or as ENGINE:NAME=VALUE to one"},
     {"--workload", "trees|bfgs", OPTION_CHOICE, FOR_BENCH, AT(workload), 0, 0, NULL,
@@ -110,8 +122,8 @@ const struct option_row option_table[] = {
      "least sum of hessians in a leaf (1)"},
     {"--constant-labels", NULL, OPTION_FLAG, TRAINING, AT(constant_labels), 0, 0, NULL,
      "train with every label set to 1"},
-    {"--repeats", "N", OPTION_COUNT, FOR_RUN | FOR_BENCH, AT(repeats), 1, 1000, NULL,
-     "fresh processes a case (3, or 2 with --quick)"},
+    {"--repeats", "N", OPTION_COUNT, FOR_RUN | FOR_BENCH | FOR_WATCH, AT(repeats), 1, 1000, NULL,
+     "fresh processes a case (3; 2 with --quick; 1 for watch)"},
     {"--data", "FILE", OPTION_TEXT, TRAINING, AT(file.path), 0, 0, NULL,
      "a CSV or TSV table; every fifth row is held out"},
     {"--target", "COLUMN", OPTION_TEXT, TRAINING, AT(file.target), 0, 0, NULL,
@@ -124,8 +136,14 @@ const struct option_row option_table[] = {
      "the table's decimal mark, where that is unclear"},
     {"--cycles", "N", OPTION_COUNT, FOR_RUN | FOR_LEAK, AT(cycles), 1, 1e9, NULL,
      "trainings in a leak check (as many as the verdict needs)"},
+    {"--duration", "TIME", OPTION_DURATION, FOR_LEAK, AT(duration_s), 0.1, 1e8, NULL,
+     "loop for so long instead, such as 90, 20m or 8h"},
+    {"--loops", "LIST", OPTION_TEXTS, FOR_LEAK, AT(loops), 0, 0, check_loop,
+     "run just these loops, such as training or build"},
+    {"--preset", "classic", OPTION_CHOICE, FOR_LEAK, AT(preset), 0, 0, NULL,
+     "1000 x 10, constant labels, 50 trees, depth 6, rate 0.3, 10k cycles"},
     {"--valgrind", NULL, OPTION_FLAG, FOR_LEAK, AT(valgrind), 0, 0, NULL,
-     "count the heap with Valgrind's Memcheck"},
+     "rerun under Valgrind, to give the call stacks that grow"},
     {0},
 };
 /* clang-format on */

@@ -11,7 +11,8 @@ enum option_type {
     OPTION_COUNT, /* a whole number, perhaps with k or M */
     OPTION_COUNTS,
     OPTION_NUMBER,
-    OPTION_CHOICE, /* an enum, in the order of the words in `value_name`, from 1 */
+    OPTION_DURATION, /* seconds, or a number with s, m or h */
+    OPTION_CHOICE,   /* an enum, in the order of the words in `value_name`, from 1 */
 };
 
 struct option_row {

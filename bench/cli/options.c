@@ -1,6 +1,7 @@
 #include "bench/cli/options.h"
 
 #include "bench/cli/option_table.h"
+#include "bench/engines/engine.h"
 #include "reports/result/text.h"
 
 #include <math.h>
@@ -12,11 +13,14 @@ enum { DEFAULT_TIMEOUT_S = 120, MAX_LIST_ITEMS = 1000 };
 static bool parse_number(const struct option_row *row, const char *text, double *number,
                          struct error *error)
 {
-    bool whole = row->type != OPTION_NUMBER;
+    bool whole = row->type == OPTION_COUNT || row->type == OPTION_COUNTS;
     char *end = NULL;
     *number = strtod(text, &end);
     if (whole && end != text && *end && strchr("kKmM", *end))
         *number *= strchr("kK", *end++) ? 1e3 : 1e6;
+    const char *units = "smh";
+    if (row->type == OPTION_DURATION && end != text && *end && strchr(units, *end))
+        *number *= pow(60, (double)(strchr(units, *end++) - units));
     if (end == text || *end || strpbrk(text, "xX") ||
         (whole && fabs(*number - rint(*number)) > 1e-6))
         return FAIL(error, ERROR_USAGE, "\"%s\" is not a %snumber", text, whole ? "whole " : "");
@@ -66,6 +70,7 @@ static bool store_item(const struct option_row *row, const char *text, void *pla
     case OPTION_CHOICE:
         return parse_choice(row, text, place, error);
     case OPTION_NUMBER:
+    case OPTION_DURATION:
         return parse_number(row, text, place, error);
     case OPTION_COUNT:
         if (!parse_number(row, text, &number, error))
@@ -130,6 +135,21 @@ static bool take_option(const struct command *command, char ***arguments, struct
            FAIL(error, cause.kind, "%s: %s", row->name, cause.message);
 }
 
+/* A plug-in's name is not known until a worker has loaded it. */
+static bool check_parameter_owners(const struct request *request, struct error *error)
+{
+    LIST_EACH (engine, &request->engines)
+        if (engine_word_is_plugin(*engine))
+            return true;
+    LIST_EACH (parameter, &request->parameters) {
+        size_t length = strcspn(*parameter, ":");
+        if (length < strcspn(*parameter, "=") &&
+            !engine_find(text_keep_part(*parameter, length), error))
+            return false;
+    }
+    return true;
+}
+
 static bool check_together(const struct request *request, struct error *error)
 {
     const struct table_file *file = &request->file;
@@ -161,6 +181,7 @@ static bool check_together(const struct request *request, struct error *error)
          "--workload bfgs takes its sizes from --parameters, and no table, tree or engine flags"},
         {!is_bfgs && request->bfgs_sizes.count,
          "--parameters needs --workload bfgs; --param passes settings to an engine"},
+        {request->cycles && request->duration_s > 0, "give --cycles or --duration, not both"},
         {has_odd_size, "--parameters must be even, as they come in pairs"},
         {parameter_bytes > 3000, "the --param values come to more than 3000 bytes"},
         {request->l2 > 0 && request->l2 < 1e-6, "--l2 must be 0, or at least 1e-6"},
@@ -171,28 +192,61 @@ static bool check_together(const struct request *request, struct error *error)
     return true;
 }
 
+static void suggest(size_list *list, size_t value, struct error *error)
+{
+    if (list->count == 0)
+        append(list, &value, sizeof value, error);
+}
+
+/* Flags that were given stand. */
+static void apply_classic_preset(struct request *request, struct error *error)
+{
+    suggest(&request->trees, 50, error);
+    suggest(&request->depths, 6, error);
+    request->constant_labels = true;
+    request->rate = request->rate > 0 ? request->rate : 0.3;
+    request->cycles = request->cycles || request->duration_s > 0 ? request->cycles : 10000;
+    request->file.objective = request->file.objective ? request->file.objective : CHOOSE_REGRESSION;
+}
+
+static bool take_operand(const struct command *command, const char *word, struct request *request,
+                         struct error *error)
+{
+    if (!command->operands)
+        return FAIL(error, ERROR_USAGE,
+                    "%s takes only options, and \"%s\" is not one; lists have commas and no spaces",
+                    command->name, word);
+    return append(&request->files, &(const char *){text_keep(word)}, sizeof word, error);
+}
+
+static bool begins_command(const struct command *command, const char *word)
+{
+    return command->bit == FOR_WATCH && (*word != '-' || text_equal(word, "--"));
+}
+
 bool options_parse(const struct command *command, char **arguments, struct request *request,
                    struct error *error)
 {
     *request = (struct request){.timeout_s = DEFAULT_TIMEOUT_S,
                                 .seed = DEFAULT_SEED,
-                                .rate = DEFAULT_RATE,
                                 .l2 = DEFAULT_L2,
                                 .min_child_weight = DEFAULT_MIN_CHILD_WEIGHT};
     bool ok = true;
-    while (ok && *arguments) {
-        if (**arguments == '-')
-            ok = take_option(command, &arguments, request, error);
-        else if (command->operands)
-            ok = append(&request->files, &(const char *){text_keep(*arguments++)},
-                        sizeof(const char *), error);
-        else
-            ok = FAIL(
-                error, ERROR_USAGE,
-                "%s takes only options, and \"%s\" is not one; lists have commas and no spaces",
-                command->name, *arguments);
+    while (ok && *arguments && !begins_command(command, *arguments)) {
+        request->wants_help = text_equal(*arguments, "--help") || text_equal(*arguments, "-h");
+        if (request->wants_help)
+            return true;
+        ok = **arguments == '-' ? take_option(command, &arguments, request, error)
+                                : take_operand(command, *arguments++, request, error);
     }
-    return ok && check_together(request, error);
+    request->command = arguments + text_equal(*arguments, "--");
+    if (request->preset == PRESET_CLASSIC)
+        apply_classic_preset(request, error);
+    request->rate = request->rate > 0 ? request->rate : DEFAULT_RATE;
+    if (ok && command->bit == FOR_WATCH && !*request->command)
+        return FAIL(error, ERROR_USAGE,
+                    "watch needs a command: treeprobe watch -- python train.py");
+    return ok && check_together(request, error) && check_parameter_owners(request, error);
 }
 
 void request_free(struct request *request)

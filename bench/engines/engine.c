@@ -18,8 +18,19 @@ const struct engine *engine_find(const char *name, struct error *error)
             return engines[i];
         names = text_join(names, ", ", engines[i]->name);
     }
-    error_set(error, ERROR_USAGE, "there is no engine \"%s\"; there are %s", name, names);
+    error_set(error, ERROR_USAGE,
+              "there is no engine \"%s\"; there are %s, or the path of a plug-in", name, names);
     return NULL;
+}
+
+bool engine_word_is_plugin(const char *word)
+{
+    return strcspn(word, "/.") < strcspn(word, "=");
+}
+
+const struct engine *engine_for(const struct case_spec *spec, struct error *error)
+{
+    return spec->is_plugin ? &plugin_engine : engine_find(spec->engine, error);
 }
 
 static const char *first_match(const char *folder, const char *below, const char *file)

@@ -1,155 +1,157 @@
-/* The leak check's worker: trains in a loop, and samples what the process holds between cycles. */
-#include "bench/worker/trial.h"
-#include "kernels/parallel/pages.h"
+/* The leak check's worker: runs one routine again and again, for as long as the job says. */
+#include "bench/leak/history.h"
+#include "bench/leak/routine.h"
+#include "bench/leak/stacks.h"
 #include "probes/counters/clock.h"
 #include "probes/counters/process.h"
-#include "reports/analysis/growth.h"
+#include "reports/analysis/leaks.h"
 #include "reports/result/schema.h"
 
+#include <link.h>
 #include <math.h>
 #include <string.h>
 
-enum { MAX_SAMPLES = 1024, FIRST_VERDICT_CYCLES = 64, LAST_VERDICT_CYCLES = 4096 };
+/* A loop that stays flat ends after FAIR_CYCLES, or after a small part of its patience. */
+enum { FAIR_CYCLES = 256, MOST_CYCLES = 8192 };
 
-/* Past this, no further doubling of the cycles is begun. */
-static const double PATIENCE_S = 11;
+/* Of a loop's cycles or time. The rest is sampled after trimming. */
+static const double UNTRIMMED_SHARE = 2.0 / 3;
 
-static const struct gauge {
-    const char *name, *unit;
-    double (*read)(void);
-    double resolution;
-    bool under_valgrind; /* where the others would measure Valgrind itself */
-} gauges[] = {
-    {"heap", "bytes", process_heap_bytes, 128, false},
-    {"valgrind", "bytes", process_valgrind_bytes, 128, true},
-    {"resident", "bytes", process_resident_bytes, 65536, false},
-    {"trimmed", "bytes", process_trimmed_bytes, 65536, false},
-    {"mappings", "mappings", process_mappings, 2, false},
-    {"descriptors", "descriptors", process_descriptors, 0.5, false},
-    {"threads", "threads", process_threads, 0.5, false},
+struct looper {
+    const struct routine *routine;
+    struct rig rig;
+    struct history *history;
+    bool has_room;
+    double started_at, last_cycle_s;
 };
 
-enum { GAUGES = COUNT_OF(gauges) };
-
-/* Outside the heap and touched beforehand, so that the checker's own memory never grows. */
-struct history {
-    size_t cycles, count, cycles_per_sample;
-    double samples[GAUGES][MAX_SAMPLES];
-};
-
-static bool applies(const struct gauge *gauge)
+/* Stops before a cycle that would end after the deadline. */
+static bool run_until(struct looper *looper, double cycles, double deadline, struct error *error)
 {
-    return gauge->under_valgrind == process_is_under_valgrind();
-}
-
-static void take_samples(struct history *history)
-{
-    if (++history->cycles % history->cycles_per_sample != 0)
-        return;
-    for (size_t i = 0; i < GAUGES; i++)
-        history->samples[i][history->count] = applies(&gauges[i]) ? gauges[i].read() : (double)NAN;
-    if (++history->count < MAX_SAMPLES)
-        return;
-    history->count /= 2;
-    history->cycles_per_sample *= 2;
-    for (size_t i = 0; i < GAUGES; i++)
-        for (size_t at = 0; at < history->count; at++)
-            history->samples[i][at] = history->samples[i][2 * at + 1];
-}
-
-static struct growth judge(const struct history *history, size_t gauge)
-{
-    return growth_judge((struct series){history->samples[gauge], history->count,
-                                        (double)history->cycles_per_sample,
-                                        gauges[gauge].resolution});
-}
-
-static bool is_settled(const struct history *history)
-{
-    for (size_t i = 0; i < GAUGES; i++)
-        if (!isnan(history->samples[i][0]) && judge(history, i).verdict > GROWTH_PLATEAU)
+    for (double now = clock_seconds();
+         looper->has_room && (double)history_cycles(looper->history) < cycles &&
+         (now + looper->last_cycle_s < deadline || history_cycles(looper->history) == 0);
+         now += looper->last_cycle_s) {
+        worker_announce(looper->routine->name);
+        if (!looper->routine->cycle(&looper->rig, error))
             return false;
-    return true;
-}
-
-static bool run_cycles(struct trial *trial, struct history *history, size_t until,
-                       struct error *error)
-{
-    const struct training *training = &trial->spec->training;
-    while (history->cycles < until) {
-        double loss = 0;
-        bool ok = trial_load(trial, training, error) &&
-                  trial_boost(trial, training->trees, error) && trial_loss(trial, &loss, error);
-        trial->engine->unload(trial->state);
-        if (!ok)
-            return false;
-        take_samples(history);
+        looper->has_room = history_add_cycle(looper->history);
+        looper->last_cycle_s = clock_seconds() - now;
     }
     return true;
+}
+
+static bool run_as_told(struct looper *looper, double cycles, double seconds, struct error *error)
+{
+    double start = looper->started_at;
+    bool ok = run_until(looper, UNTRIMMED_SHARE * cycles, start + UNTRIMMED_SHARE * seconds, error);
+    history_start_trimming(looper->history);
+    return ok && run_until(looper, cycles, start + seconds, error);
 }
 
 /* Whatever still grows gets twice the cycles, again and again, to level off in. */
-static bool run_until_settled(struct trial *trial, struct history *history, struct error *error)
+static bool run_while_growing(struct looper *looper, double most, double deadline,
+                              struct error *error)
 {
-    double start = clock_seconds();
-    bool ok = run_cycles(trial, history, FIRST_VERDICT_CYCLES, error);
-    while (ok && !is_settled(history) && history->cycles < LAST_VERDICT_CYCLES &&
-           clock_seconds() - start < PATIENCE_S)
-        ok = run_cycles(trial, history, 2 * history->cycles, error);
-    return ok;
+    for (size_t before = 0; before < history_cycles(looper->history);) {
+        before = history_cycles(looper->history);
+        if (!history_is_settled(looper->history) &&
+            !run_until(looper, fmin(2 * (double)before, most), deadline, error))
+            return false;
+    }
+    return true;
 }
 
-static void record_resource(const struct history *history, size_t gauge, struct leak *leak,
-                            struct error *error)
+static int find_allocator(struct dl_phdr_info *object, size_t size, void *reason)
 {
-    struct resource *resource = record_add(&resource_record, &leak->resources, error);
-    if (!resource)
-        return;
-    resource->name = gauges[gauge].name;
-    resource->unit = gauges[gauge].unit;
-    if (isnan(history->samples[gauge][0])) {
-        resource->unknown = "its counter cannot be read here";
-        resource->growth.verdict = GROWTH_INCONCLUSIVE;
-        return;
-    }
-    resource->growth = judge(history, gauge);
-    for (size_t i = 0; i < history->count; i++) {
-        double *sample = LIST_ADD(&resource->samples, error);
-        if (sample)
-            *sample = history->samples[gauge][i];
-    }
+    static const char *const reasons[] = {"it has loaded tbbmalloc", "it has loaded jemalloc",
+                                          "it has loaded tcmalloc", "it has loaded mimalloc"};
+    (void)size;
+    for (size_t i = 0; i < COUNT_OF(reasons); i++)
+        if (strstr(basename(object->dlpi_name), strrchr(reasons[i], ' ') + 1))
+            *(const char **)reason = reasons[i];
+    return 0;
 }
 
-static bool record_leak(const struct history *history, struct result *reply, struct error *error)
+/* Why the heap's counters do not see all, or NULL. Allocates nothing. */
+static const char *private_allocator_of(const struct rig *rig)
 {
+    enum { LEAST_MODEL_BYTES = 256 };
+    bool is_unseen = rig->heap_with_model - process_heap_bytes() < LEAST_MODEL_BYTES;
+    const char *reason = is_unseen ? "a trained model takes nothing from the heap" : NULL;
+    dl_iterate_phdr(find_allocator, &reason);
+    return reason;
+}
+
+static bool run_as_needed(struct looper *looper, const struct job *job, struct error *error)
+{
+    bool is_main = looper->routine == routines;
+    double start = looper->started_at;
+    double spare = job->spawned_at + job->patience_s - start;
+    double deadline = start + UNTRIMMED_SHARE * spare;
+    double last_moment = job->spawned_at + job->grace_s;
+    bool ok = run_until(looper, UNTRIMMED_SHARE * LEAST_CYCLES,
+                        start + UNTRIMMED_SHARE * (last_moment - start), error) &&
+              run_until(looper, FAIR_CYCLES, start + spare / (is_main ? 4 : 8), error);
+    /* Pages are coarse, so where they are all there is to see, every cycle counts. */
+    if (is_main && private_allocator_of(&looper->rig))
+        ok = ok && run_until(looper, UNTRIMMED_SHARE * MOST_CYCLES, deadline, error);
+    ok = ok && run_while_growing(looper, UNTRIMMED_SHARE * MOST_CYCLES, deadline, error);
+    double cycles = (double)history_cycles(looper->history) / UNTRIMMED_SHARE;
+    history_start_trimming(looper->history);
+    return ok && run_until(looper, LEAST_CYCLES, last_moment, error) &&
+           run_until(looper, cycles, start + spare, error) &&
+           run_while_growing(looper, MOST_CYCLES, start + spare, error);
+}
+
+static bool run_cycles(struct looper *looper, const struct job *job, struct error *error)
+{
+    looper->started_at = clock_seconds();
+    if (job->cycles)
+        return run_as_told(looper, (double)job->cycles, INFINITY, error);
+    if (job->duration_s > 0)
+        return run_as_told(looper, INFINITY, job->duration_s, error);
+    return run_as_needed(looper, job, error);
+}
+
+static bool record_loop(const struct looper *looper, struct result *reply, struct error *error)
+{
+    const char *allocator = private_allocator_of(&looper->rig);
     struct leak *leak = record_add(&leak_record, &reply->leaks, error);
-    if (!leak)
+    struct loop *loop = leak ? record_add(&loop_record, &leak->loops, error) : NULL;
+    if (!loop)
         return false;
-    leak->cycles = history->cycles;
-    leak->cycles_per_sample = history->cycles_per_sample;
-    for (size_t i = 0; i < GAUGES; i++)
-        if (applies(&gauges[i]))
-            record_resource(history, i, leak, error);
-    leak_conclude(leak);
+    loop->startup_s = looper->started_at - looper->rig.job->spawned_at;
+    loop->private_allocator = allocator;
+    history_record(looper->history, loop, error);
+    loop_conclude(loop);
     return error->kind == ERROR_NONE;
+}
+
+/* The scan before these cycles is the baseline, so nothing from start-up is among the changes. */
+static bool log_stacks(struct looper *looper, struct error *error)
+{
+    process_valgrind_bytes();
+    for (unsigned i = 0; i < STACK_CYCLES; i++)
+        if (!looper->routine->cycle(&looper->rig, error))
+            return false;
+    process_print_changed_stacks();
+    return true;
 }
 
 bool run_leak_job(const struct job *job, struct result *reply, struct error *error)
 {
-    struct history *history = pages_allocate(1, sizeof *history, error);
-    if (!history)
-        return false;
-    memset(history, 0, sizeof *history);
-    history->cycles_per_sample = 1;
-    struct trial trial;
-    struct sample unused;
-    bool ok = trial_open(&trial, job, NULL, &unused, error) &&
-              (!case_fell_back(&job->spec, &trial.warm_up) ||
-               FAIL(error, ERROR_UNAVAILABLE, "the library trains on the CPU instead")) &&
-              (job->cycles ? run_cycles(&trial, history, job->cycles, error)
-                           : run_until_settled(&trial, history, error));
-    trial_close(&trial);
-    ok = ok && record_leak(history, reply, error);
-    pages_free(history);
+    struct looper looper = {.routine = routine_find(job->subject, error),
+                            .rig = {.job = job, .heap_with_model = NAN},
+                            .has_room = true};
+    bool ok = looper.routine &&
+              (!ledger_takes_own_calls(&job->spec, looper.routine->kind) ||
+               ledger_wrap_own_calls(error)) &&
+              looper.routine->begin(&looper.rig, error) &&
+              (looper.history = history_open(job, error)) && run_cycles(&looper, job, error) &&
+              (!process_is_under_valgrind() || log_stacks(&looper, error)) &&
+              record_loop(&looper, reply, error);
+    rig_close(&looper.rig);
+    history_close(looper.history);
     return ok;
 }

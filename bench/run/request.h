@@ -7,10 +7,12 @@ typedef LIST(size_t) size_list;
 typedef LIST(const char *) text_list;
 
 struct request {
-    bool json, quick, valgrind, all_facts;
+    bool wants_help, json, quick, valgrind, all_facts;
     const char *output, *format;
-    double timeout_s;
-    text_list devices, engines, parameters, instruction_sets, files;
+    double timeout_s, duration_s;
+    text_list devices, engines, parameters, instruction_sets, loops, files;
+    char **command; /* to watch; ends with NULL */
+    enum { PRESET_CLASSIC = 1 } preset;
     size_list rows, columns, trees, depths, bins, threads, bfgs_sizes;
     enum { CHOOSE_TREES = 1, CHOOSE_BFGS } workload;
     size_t seed, repeats, cycles;

@@ -11,7 +11,7 @@ static bool can_use(const struct engine *engine, const char *device)
 {
     if (text_equal(device, CUDA_DEVICE))
         return engine->runs_on_cuda;
-    return text_equal(device, CPU_DEVICE) || engine->runs_on_opencl;
+    return text_equal(device, CPU_DEVICE) ? !engine->needs_device : engine->runs_on_opencl;
 }
 
 /* A parameter is NAME=VALUE for every outside engine, or ENGINE:NAME=VALUE for one. */
@@ -28,22 +28,48 @@ static const char *parameters_for(const struct request *request, const struct en
     return list;
 }
 
-static const struct engine *describe_engine(const struct suite *suite, const char *word,
-                                            struct case_spec *spec, struct error *error)
+/* Only a worker may load it, so one is asked for its name and its devices. */
+static bool ask_plugin(struct suite *suite, const char *path, struct engine *engine,
+                       struct error *error)
 {
+    struct report report;
+    bool ok = suite_run_job(suite, &(struct job){.kind = JOB_PLUGIN, .spec = {.library = path}},
+                            NULL, &report, error);
+    const fact_list *facts = &report.reply.environment;
+    *engine = (struct engine){.name = fact_text(facts, "name"),
+                              .runs_on_opencl = fact_number(facts, "opencl") > 0,
+                              .runs_on_cuda = fact_number(facts, "cuda") > 0,
+                              .needs_device = fact_number(facts, "cpu") == 0};
+    if (ok && !engine->name)
+        ok = FAIL(error, ERROR_USAGE, "the plug-in %s cannot be used: %s", path,
+                  text_or(report.status.reason, "it has no name"));
+    result_free(&report.reply);
+    return ok;
+}
+
+static bool describe_engine(struct suite *suite, const char *word, struct engine *engine,
+                            struct case_spec *spec, struct error *error)
+{
+    *spec = (struct case_spec){.is_plugin = engine_word_is_plugin(word), .library_number = 1};
     size_t length = strcspn(word, "=");
-    const struct engine *engine = engine_find(text_keep_part(word, length), error);
-    if (!engine)
-        return NULL;
-    *spec = (struct case_spec){.engine = engine->name, .library_number = 1};
+    if (spec->is_plugin) {
+        spec->library = strchr(word, '/') ? word : text_format("./%s", word);
+        if (!ask_plugin(suite, spec->library, engine, error))
+            return false;
+    } else {
+        const struct engine *known = engine_find(text_keep_part(word, length), error);
+        if (!known)
+            return false;
+        *engine = *known;
+        if (engine->library_file)
+            spec->library = word[length] ? word + length + 1 : engine_locate(engine);
+    }
+    spec->engine = engine->name;
+    spec->parameters = spec->library ? parameters_for(suite->request, engine) : NULL;
     LIST_EACH (runner, &suite->runners)
         if (text_equal(runner->engine, engine->name))
             spec->library_number = runner->library_number + 1;
-    if (engine->library_file) {
-        spec->library = word[length] ? word + length + 1 : engine_locate(engine);
-        spec->parameters = parameters_for(suite->request, engine);
-    }
-    return engine;
+    return true;
 }
 
 static void add_runner(struct suite *suite, struct case_spec spec, struct error *error)
@@ -68,23 +94,31 @@ static void report_missing(struct suite *suite, const char *message, struct erro
                 error);
 }
 
+static const char *name_devices_of(const struct engine *engine)
+{
+    const char *list = engine->needs_device ? NULL : "the CPU";
+    list = engine->runs_on_opencl ? text_join(list, " or ", "an OpenCL device") : list;
+    return engine->runs_on_cuda ? text_join(list, " or ", "a CUDA device") : list;
+}
+
 static void add_engine(struct suite *suite, const char *word, const text_list *devices,
                        struct error *error)
 {
     struct case_spec spec;
-    const struct engine *engine = describe_engine(suite, word, &spec, error);
+    struct engine engine;
+    if (!describe_engine(suite, word, &engine, &spec, error))
+        return;
     size_t before = suite->runners.count;
     LIST_EACH (device, devices) {
         spec.device = *device;
-        if (engine && can_use(engine, *device))
+        if (can_use(&engine, *device))
             add_runner(suite, spec, error);
     }
-    if (engine && devices->count && suite->runners.count == before)
-        report_missing(
-            suite,
-            text_format("The engine %s needs the CPU or %s device, and --device picked none.",
-                        engine->name, engine->runs_on_opencl ? "an OpenCL" : "a CUDA"),
-            error);
+    if (devices->count && suite->runners.count == before)
+        report_missing(suite,
+                       text_format("The engine %s needs %s, and --device picked none.", engine.name,
+                                   name_devices_of(&engine)),
+                       error);
 }
 
 static void choose_devices(struct suite *suite, text_list *devices, struct error *error)
@@ -107,7 +141,6 @@ static void choose_devices(struct suite *suite, text_list *devices, struct error
 
 bool stage_choose_runners(struct suite *suite, struct error *error)
 {
-
     choose_devices(suite, &suite->devices, error);
     if (suite->request->engines.count == 0)
         add_engine(suite, REFERENCE_ENGINE, &suite->devices, error);

@@ -8,6 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 const char *scratch_make(struct error *error)
 {
@@ -32,4 +34,14 @@ void scratch_remove(const char *folder)
     enum { OPEN_FOLDERS = 16 };
     if (folder)
         nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
+const char *scratch_memory_file(const char *name, const void *bytes, size_t size,
+                                struct error *error)
+{
+    int file = memfd_create(name, MFD_CLOEXEC);
+    if (file >= 0 && write(file, bytes, size) == (ssize_t)size)
+        return text_format("/proc/%d/fd/%d", (int)getpid(), file);
+    error_set(error, ERROR_UNAVAILABLE, "cannot hold %s in memory: %s", name, strerror(errno));
+    return NULL;
 }

@@ -11,7 +11,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
+
+/* A process stuck inside a driver may not die even when killed. It is then left behind. */
+static const double REAP_TIMEOUT_S = 5;
 
 typedef LIST(const char *) word_list;
 
@@ -124,4 +128,18 @@ bool spawn_worker(const struct job *job, const struct supervision *supervision, 
     free(arguments.items);
     free(environment.items);
     return ok;
+}
+
+int spawn_end(struct child *child)
+{
+    kill(-child->id, SIGKILL);
+    int status = 0;
+    double deadline = clock_seconds() + REAP_TIMEOUT_S;
+    while (waitpid(child->id, &status, WNOHANG) == 0 && clock_seconds() < deadline)
+        clock_pause(0.001);
+    if (child->messages >= 0)
+        close(child->messages);
+    if (child->log >= 0)
+        close(child->log);
+    return status;
 }

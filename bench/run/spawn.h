@@ -11,3 +11,6 @@ struct child {
 
 bool spawn_worker(const struct job *job, const struct supervision *supervision, struct child *child,
                   struct error *error);
+
+/* Kills it with its helpers, if it still lives, and gives its wait status. */
+int spawn_end(struct child *child);

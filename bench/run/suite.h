@@ -40,7 +40,7 @@ unsigned suite_usable_cpus(const struct suite *suite);
 /* The stages, in the order in which they can run. */
 typedef bool suite_stage(struct suite *suite, struct error *error);
 suite_stage stage_read_table, stage_probe, stage_choose_runners, stage_verify, stage_bench,
-    stage_leak;
+    stage_leak, stage_watch;
 
 /* Adds one section of `verify` on one device to the result's checks. */
 bool suite_verify_section(struct suite *suite, const char *device, const char *name,

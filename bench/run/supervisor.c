@@ -14,9 +14,6 @@
 
 enum { TICK_MS = 200, EXIT_POLL_MS = 1, MAX_READS_AT_ONCE = 64 };
 
-/* A process stuck inside a driver may not die even when killed. It is then left behind. */
-static const double REAP_TIMEOUT_S = 5;
-
 static volatile sig_atomic_t stop_signal;
 
 static void note_signal(int number)
@@ -87,18 +84,11 @@ static bool attend(struct child *child, const struct supervision *supervision, s
     return true;
 }
 
-static int kill_and_reap(struct child *child)
+const char *supervisor_describe_signal(int number)
 {
-    kill(-child->id, SIGKILL);
-    int status = 0;
-    double deadline = clock_seconds() + REAP_TIMEOUT_S;
-    while (waitpid(child->id, &status, WNOHANG) == 0 && clock_seconds() < deadline)
-        poll(NULL, 0, EXIT_POLL_MS);
-    if (child->messages >= 0)
-        close(child->messages);
-    if (child->log >= 0)
-        close(child->log);
-    return status;
+    return text_format("it died of signal %d (%s)%s", number, strsignal(number),
+                       number == SIGKILL ? ", which is what the kernel sends when memory runs out"
+                                         : "");
 }
 
 static struct status judge_ending(const struct inbox *inbox, int status)
@@ -110,15 +100,9 @@ static struct status judge_ending(const struct inbox *inbox, int status)
         return (struct status){OUTCOME_ERROR, last->failure, inbox->last_working_phase, NULL};
     if (failed && last->failure_kind == ERROR_WRONG)
         return (struct status){OUTCOME_WRONG, last->failure, NULL, NULL};
-    if (WIFSIGNALED(status)) {
-        const char *hint = WTERMSIG(status) == SIGKILL
-                               ? ", which is what the kernel sends when memory runs out"
-                               : "";
-        return (struct status){OUTCOME_CRASHED,
-                               text_format("it died of signal %d (%s)%s", WTERMSIG(status),
-                                           strsignal(WTERMSIG(status)), hint),
-                               phase, NULL};
-    }
+    if (WIFSIGNALED(status))
+        return (struct status){OUTCOME_CRASHED, supervisor_describe_signal(WTERMSIG(status)), phase,
+                               NULL};
     if (WEXITSTATUS(status) != 0 || !inbox->replied)
         return (struct status){
             OUTCOME_CRASHED,
@@ -138,7 +122,7 @@ bool supervise(const struct job *job, const struct supervision *supervision, str
     struct inbox inbox = {0};
     if (!stop_signal && spawn_worker(job, supervision, &child, error)) {
         bool in_time = attend(&child, supervision, &inbox);
-        report->status = judge_ending(&inbox, kill_and_reap(&child));
+        report->status = judge_ending(&inbox, spawn_end(&child));
         if (!in_time)
             report->status = (struct status){
                 OUTCOME_TIMED_OUT,

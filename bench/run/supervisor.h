@@ -23,6 +23,9 @@ void supervisor_catch_signals(void);
 /* The signal that asked us to stop, or 0. */
 int supervisor_stop_signal(void);
 
+/* Why a process that died of this signal failed. */
+const char *supervisor_describe_signal(int number);
+
 /* A worker that fails is data, in `report`. This fails only if none can be started, or on a signal.
  */
 bool supervise(const struct job *job, const struct supervision *supervision, struct report *report,

@@ -1,5 +1,4 @@
 /* Watches a training closely, in a process of its own so that no timed sample pays for it. */
-#include "bench/engines/cuda.h"
 #include "bench/verify/sections.h"
 #include "bench/worker/trial.h"
 #include "probes/counters/clock.h"
@@ -77,25 +76,19 @@ static bool profile_phases(const struct job *job, struct profile *profile, struc
     return ok;
 }
 
-struct watch {
+struct gpu_watch {
     struct gpu_meter meter;
     atomic_bool finished, abandoned;
     struct gpu_reading sum;
     unsigned readings;
 };
 
-static void pause_for(double seconds)
-{
-    struct timespec time = {(time_t)seconds, (long)(1e9 * (seconds - floor(seconds)))};
-    nanosleep(&time, NULL);
-}
-
 static void *watch_gpu(void *context)
 {
-    struct watch *watch = context;
+    struct gpu_watch *watch = context;
     double start = clock_seconds();
     while (!watch->abandoned && clock_seconds() - start < SETTLING_S + WATCHING_S) {
-        pause_for(WATCHING_S / 8);
+        clock_pause(WATCHING_S / 8);
         struct gpu_reading reading = gpu_meter_read(&watch->meter);
         if (watch->abandoned || clock_seconds() - start < SETTLING_S)
             continue;
@@ -110,7 +103,7 @@ static void *watch_gpu(void *context)
 }
 
 /* Boosts on past the case's own rounds, until the watcher has seen enough. */
-static bool boost_while_watched(struct trial *trial, unsigned rounds, struct watch *watch,
+static bool boost_while_watched(struct trial *trial, unsigned rounds, struct gpu_watch *watch,
                                 struct error *error)
 {
     pthread_t watcher;
@@ -128,7 +121,7 @@ static bool boost_while_watched(struct trial *trial, unsigned rounds, struct wat
     return ok;
 }
 
-static void record_watch(const struct watch *watch, double used_before, struct profile *profile)
+static void record_watch(const struct gpu_watch *watch, double used_before, struct profile *profile)
 {
     if (watch->readings == 0) {
         profile->gpu_unknown = "the training ended before the GPU's counters had settled";
@@ -143,24 +136,18 @@ static void record_watch(const struct watch *watch, double used_before, struct p
         profile->gpu_unknown = "this GPU does not report its busy share, as under MIG";
 }
 
-static bool open_meter(const struct job *job, struct gpu_meter *meter, struct error *error)
-{
-    const char *name = NULL;
-    const char *address = job->pci_address;
-    return (!text_equal(job->spec.device, CUDA_DEVICE) || cuda_open(&name, &address, error)) &&
-           gpu_meter_open(meter, "", address, error);
-}
-
 static bool profile_gpu(const struct job *job, struct usage_meter *usage, struct profile *profile,
                         struct error *error)
 {
     enum { MAX_NODES_KEPT = 1 << 21 };
-    struct watch watch = {0};
+    struct gpu_watch watch = {0};
     struct error no_meter = {0};
     struct trial trial;
     struct sample sample;
     bool ok = trial_open(&trial, job, NULL, &sample, error);
-    if (ok && open_meter(job, &watch.meter, &no_meter)) {
+    if (ok && trial.all_at_once)
+        error_set(&no_meter, ERROR_UNAVAILABLE, "the engine cannot boost on while it is watched");
+    if (ok && !trial.all_at_once && trial_open_gpu_meter(job, &watch.meter, &no_meter)) {
         double used_before = gpu_meter_read(&watch.meter).used_bytes;
         struct training training = job->spec.training;
         training.trees = MAX_OF(training.trees, (unsigned)MAX_NODES_KEPT >> training.depth);

@@ -2,8 +2,8 @@
 
 #include "reports/result/schema.h"
 
-static const char *const job_names[] = {"probe",  "train", "profile", "leak",
-                                        "verify", "audit", "bfgs",    NULL};
+static const char *const job_names[] = {"probe", "train", "profile", "leak",  "verify",
+                                        "audit", "bfgs",  "plugin",  "meter", NULL};
 static const char *const error_names[] = {"none", "usage", "unavailable", "failed", "wrong", NULL};
 
 #define OWNER struct job
@@ -18,6 +18,9 @@ static const struct field job_fields[] = {
     FIELD(pci_address, TEXT),
     FIELD(on_gpu, BOOL),
     FIELD(cycles, SIZE),
+    FIELD(duration_s, NUMBER),
+    FIELD(patience_s, NUMBER),
+    FIELD(grace_s, NUMBER),
     FIELD(subject, TEXT),
     FIELD(quick, BOOL),
     FIELD(spawned_at, NUMBER),

@@ -8,16 +8,29 @@
 
 enum { MESSAGE_DESCRIPTOR = 3 };
 
-enum job_kind { JOB_PROBE, JOB_TRAIN, JOB_PROFILE, JOB_LEAK, JOB_VERIFY, JOB_AUDIT, JOB_BFGS };
+enum job_kind {
+    JOB_PROBE,
+    JOB_TRAIN,
+    JOB_PROFILE,
+    JOB_LEAK,
+    JOB_VERIFY,
+    JOB_AUDIT,
+    JOB_BFGS,
+    JOB_PLUGIN,
+    JOB_METER
+};
 
 struct job {
     enum job_kind kind;
     struct case_spec spec;
     struct table_file file;  /* its path goes on the command line: it need not be UTF-8 */
     const char *pci_address; /* of the device, if it is a GPU and says */
-    const char *subject;     /* the section to verify, or the one driver being probed */
+    const char *subject;     /* the section to verify, the loop, or the one driver being probed */
     bool on_gpu, quick;
-    size_t cycles; /* of a leak check; 0 for as many as the verdict needs */
+    /* A loop runs for `cycles` or `duration_s`. With neither, it runs until its verdict is clear,
+     * or until the process is `patience_s` old; `grace_s`, if it has too few cycles by then. */
+    size_t cycles;
+    double duration_s, patience_s, grace_s;
     double spawned_at;
 };
 

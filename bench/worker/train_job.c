@@ -13,8 +13,9 @@
 static bool time_boost(struct trial *trial, struct sample *sample, struct error *error)
 {
     unsigned trees = trial->spec->training.trees;
-    unsigned quarter = (trees - 1) / 4;
-    const unsigned rounds[] = {1, quarter, trees - 1 - 2 * quarter, quarter};
+    unsigned first = trial->all_at_once ? trees : 1;
+    unsigned quarter = (trees - first) / 4;
+    const unsigned rounds[] = {first, quarter, trees - first - 2 * quarter, quarter};
     double marks[COUNT_OF(rounds) + 1] = {clock_seconds()};
     for (size_t i = 0; i < COUNT_OF(rounds); i++) {
         if (!trial_boost(trial, rounds[i], error))

@@ -1,6 +1,7 @@
 #include "bench/worker/trial.h"
 
 #include "bench/data/generate.h"
+#include "bench/engines/cuda.h"
 #include "probes/counters/clock.h"
 #include "reports/result/schema.h"
 #include "reports/result/text.h"
@@ -64,7 +65,7 @@ static bool warm_up(struct trial *trial, struct error *error)
 bool trial_open(struct trial *trial, const struct job *job, struct gbt_profile *profile,
                 struct sample *sample, struct error *error)
 {
-    *trial = (struct trial){.spec = &job->spec, .engine = engine_find(job->spec.engine, error)};
+    *trial = (struct trial){.spec = &job->spec, .engine = engine_for(&job->spec, error)};
     /* The tables come first: the engine may pin this thread, and their threads would inherit that.
      */
     worker_announce("data");
@@ -78,6 +79,8 @@ bool trial_open(struct trial *trial, const struct job *job, struct gbt_profile *
     trial->state = trial->outputs ? trial->engine->open(&job->spec, profile, error) : NULL;
     if (!trial->state)
         return false;
+    trial->all_at_once =
+        trial->engine->takes_all_rounds && trial->engine->takes_all_rounds(trial->state);
     start = clock_seconds();
     sample->startup_s = start - job->spawned_at - sample->data_s;
 
@@ -104,7 +107,7 @@ void trial_close(struct trial *trial)
 
 bool trial_load(struct trial *trial, const struct training *training, struct error *error)
 {
-    trial->stretch = 1;
+    trial->stretch = trial->all_at_once ? training->trees : 1;
     return trial->engine->load(trial->state, &trial->dataset.training, training, error);
 }
 
@@ -142,4 +145,12 @@ bool trial_loss(struct trial *trial, double *loss, struct error *error)
     }
     *loss = binary ? sum / (double)table->rows : sqrt(sum / (double)table->rows);
     return true;
+}
+
+bool trial_open_gpu_meter(const struct job *job, struct gpu_meter *meter, struct error *error)
+{
+    const char *name = NULL;
+    const char *address = job->pci_address;
+    return (!text_equal(job->spec.device, CUDA_DEVICE) || cuda_open(&name, &address, error)) &&
+           gpu_meter_open(meter, "", address, error);
 }

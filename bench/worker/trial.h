@@ -3,6 +3,7 @@
 
 #include "bench/engines/engine.h"
 #include "bench/worker/worker.h"
+#include "probes/counters/gpu.h"
 
 struct trial {
     const struct case_spec *spec;
@@ -12,6 +13,7 @@ struct trial {
     double *outputs; /* one for each held-out row */
     struct description warm_up;
     unsigned stretch; /* rounds a call */
+    bool all_at_once; /* the engine takes all rounds in one call */
 };
 
 /* Opens the engine, makes the tables, builds and warms up, and fills those times into `sample`.
@@ -29,3 +31,6 @@ bool trial_boost(struct trial *trial, unsigned rounds, struct error *error);
 
 /* Log loss or RMSE on the held-out rows. */
 bool trial_loss(struct trial *trial, double *loss, struct error *error);
+
+/* For the GPU of a case whose engine is open. */
+bool trial_open_gpu_meter(const struct job *job, struct gpu_meter *meter, struct error *error);

@@ -5,14 +5,25 @@
 #include "reports/result/list.h"
 #include "reports/result/text.h"
 
+#include <glob.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { NVML_CLOCK_SM = 1 };
 
+struct nvml_process {
+    unsigned id;
+    unsigned long long bytes;
+    unsigned instances[2];
+};
+
 static struct nvml {
     int (*Init_v2)(void);
+    int (*DeviceGetHandleByIndex_v2)(unsigned index, void **device);
+    int (*DeviceGetComputeRunningProcesses_v3)(void *device, unsigned *count,
+                                               struct nvml_process *processes);
     const char *(*ErrorString)(int status);
     int (*DeviceGetHandleByPciBusId_v2)(const char *address, void **device);
     int (*DeviceGetUtilizationRates)(void *device, unsigned gpu_and_memory[2]);
@@ -22,7 +33,7 @@ static struct nvml {
     int (*DeviceGetCurrentClocksThrottleReasons)(void *device, unsigned long long *reasons);
 } nvml;
 
-static bool open_nvml(struct gpu_meter *meter, const char *pci_address, struct error *error)
+static bool load_nvml(struct error *error)
 {
 #define SYMBOL(name)                                                                               \
     {                                                                                              \
@@ -31,6 +42,9 @@ static bool open_nvml(struct gpu_meter *meter, const char *pci_address, struct e
     static const struct symbol symbols[] = {
         SYMBOL(Init_v2),
         SYMBOL(ErrorString),
+        SYMBOL(DeviceGetHandleByIndex_v2),
+        {"nvmlDeviceGetComputeRunningProcesses_v3",
+         offsetof(struct nvml, DeviceGetComputeRunningProcesses_v3), true},
         SYMBOL(DeviceGetHandleByPciBusId_v2),
         SYMBOL(DeviceGetUtilizationRates),
         SYMBOL(DeviceGetMemoryInfo),
@@ -42,9 +56,16 @@ static bool open_nvml(struct gpu_meter *meter, const char *pci_address, struct e
     struct error cause = {0};
     if (!library_open("libnvidia-ml.so.1", symbols, COUNT_OF(symbols), &nvml, &cause))
         return FAIL(error, ERROR_UNAVAILABLE,
-                    "it is not an amdgpu device, and NVML did not load: %s", cause.message);
+                    "there is no such amdgpu device, and NVML did not load: %s", cause.message);
     int status = nvml.Init_v2();
-    status = status ? status : nvml.DeviceGetHandleByPciBusId_v2(pci_address, &meter->nvml_device);
+    return status == 0 || FAIL(error, ERROR_UNAVAILABLE, "NVML says: %s", nvml.ErrorString(status));
+}
+
+static bool open_nvml(struct gpu_meter *meter, const char *pci_address, struct error *error)
+{
+    if (!load_nvml(error))
+        return false;
+    int status = nvml.DeviceGetHandleByPciBusId_v2(pci_address, &meter->nvml_device);
     return status == 0 || FAIL(error, ERROR_UNAVAILABLE, "NVML says of %s: %s", pci_address,
                                nvml.ErrorString(status));
 }
@@ -121,4 +142,43 @@ struct gpu_reading gpu_meter_read(const struct gpu_meter *meter)
     else if (meter->nvml_device)
         read_nvml(meter->nvml_device, &reading);
     return reading;
+}
+
+double gpu_meter_own_bytes(const struct gpu_meter *meter)
+{
+    struct nvml_process processes[256];
+    unsigned count = COUNT_OF(processes);
+    if (!meter->nvml_device || !nvml.DeviceGetComputeRunningProcesses_v3 ||
+        nvml.DeviceGetComputeRunningProcesses_v3(meter->nvml_device, &count, processes) != 0)
+        return NAN;
+    for (unsigned i = 0; i < count; i++)
+        if (processes[i].id == (unsigned)getpid() && processes[i].bytes + 1 > 1)
+            return (double)processes[i].bytes; /* all ones would mean "not known" */
+    return NAN;
+}
+
+static void add_meter(gpu_meter_list *meters, struct gpu_meter meter, struct error *error)
+{
+    struct gpu_meter *added = LIST_ADD(meters, error);
+    if (added)
+        *added = meter;
+}
+
+bool gpu_meters_open(gpu_meter_list *meters, const char *root, struct error *error)
+{
+    glob_t files = {0};
+    glob(text_format("%s/sys/bus/pci/devices/*/gpu_busy_percent", root), 0, NULL, &files);
+    for (size_t i = 0; i < files.gl_pathc; i++) {
+        const char *path = files.gl_pathv[i];
+        const char *folder = text_keep_part(path, (size_t)(strrchr(path, '/') - path));
+        add_meter(meters, (struct gpu_meter){.sysfs_folder = folder}, error);
+    }
+    globfree(&files);
+    struct error no_nvml = {0};
+    void *device = NULL;
+    if (load_nvml(&no_nvml))
+        for (unsigned i = 0; nvml.DeviceGetHandleByIndex_v2(i, &device) == 0; i++)
+            add_meter(meters, (struct gpu_meter){.nvml_device = device}, error);
+    return meters->count > 0 ||
+           FAIL(error, ERROR_UNAVAILABLE, "%s", text_or(no_nvml.message, "NVML lists no GPU"));
 }

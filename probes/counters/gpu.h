@@ -1,7 +1,7 @@
 /* A GPU's own counters, from NVML or from amdgpu's files. Only workers may call this. */
 #pragma once
 
-#include "reports/result/error.h"
+#include "reports/result/list.h"
 
 /* NaN or NULL for what this GPU does not give. */
 struct gpu_reading {
@@ -22,3 +22,11 @@ bool gpu_meter_open(struct gpu_meter *meter, const char *root, const char *pci_a
 
 /* Allocates nothing, and may be called from any one thread. */
 struct gpu_reading gpu_meter_read(const struct gpu_meter *meter);
+
+/* What NVML counts to this process. NaN where it cannot tell, as in most containers. */
+double gpu_meter_own_bytes(const struct gpu_meter *meter);
+
+typedef LIST(struct gpu_meter) gpu_meter_list;
+
+/* A meter for every GPU that has counters. Fails if there is none. */
+bool gpu_meters_open(gpu_meter_list *meters, const char *root, struct error *error);

@@ -2,11 +2,9 @@
 
 #include "probes/host/sysfile.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <malloc.h>
 #include <math.h>
-#include <stdalign.h>
 #include <unistd.h>
 #include <valgrind/memcheck.h>
 
@@ -54,7 +52,14 @@ bool process_reset_peak(void)
 double process_trimmed_bytes(void)
 {
     malloc_trim(0);
-    return 1024 * own_number("smaps_rollup", "Anonymous");
+    return 1024 *
+           (own_number("smaps_rollup", "Anonymous") + fmax(own_number("status", "RssShmem"), 0));
+}
+
+double process_mapped_bytes(void)
+{
+    struct mallinfo2 heap = mallinfo2();
+    return process_address_space_bytes() - (double)(heap.arena + heap.hblkhd);
 }
 
 double process_mappings(void)
@@ -73,16 +78,7 @@ double process_mappings(void)
 
 double process_descriptors(void)
 {
-    int folder = open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0)
-        return NAN;
-    alignas(struct dirent64) char entries[4096];
-    int count = -3; /* ".", ".." and the folder itself */
-    for (ssize_t got = 0; (got = getdents64(folder, entries, sizeof entries)) > 0;)
-        for (ssize_t at = 0; at < got; count++)
-            at += ((const struct dirent64 *)(void *)(entries + at))->d_reclen;
-    close(folder);
-    return count;
+    return sysfile_list("/proc/self/fd", NULL, NULL) - 1; /* less that of the folder itself */
 }
 
 double process_threads(void)
@@ -105,4 +101,9 @@ double process_valgrind_bytes(void)
     VALGRIND_COUNT_LEAKS(lost, doubtful, reachable, suppressed);
     unsigned long bytes = lost + doubtful + reachable + suppressed;
     return bytes ? (double)bytes : (double)NAN; /* any tool but Memcheck gives zeros */
+}
+
+void process_print_changed_stacks(void)
+{
+    VALGRIND_MONITOR_COMMAND("leak_check full kinds all changed");
 }

@@ -11,8 +11,12 @@ double process_address_space_bytes(void);
 /* Starts the peak again from the present size. Returns whether the kernel allows that. */
 bool process_reset_peak(void);
 
-/* Anonymous memory after the allocator has handed back all that it can. */
+/* Anonymous and shared memory after the allocator has handed back all that it can. */
 double process_trimmed_bytes(void);
+
+/* Address space outside the heap, touched or not. Neighbouring mappings merge, so counting them
+ * would miss it. */
+double process_mapped_bytes(void);
 
 double process_mappings(void);
 double process_descriptors(void);
@@ -22,3 +26,6 @@ bool process_is_under_valgrind(void);
 
 /* Every block that Memcheck finds, reachable ones too: a trainer that hoards still leaks. */
 double process_valgrind_bytes(void);
+
+/* Has Memcheck log the stacks whose blocks have changed since `process_valgrind_bytes`. */
+void process_print_changed_stacks(void);

@@ -52,7 +52,7 @@ static double busy_seconds(struct usage_meter *meter)
     return ticks / (double)sysconf(_SC_CLK_TCK);
 }
 
-static double seconds_in(struct timeval time)
+double usage_seconds(struct timeval time)
 {
     return (double)time.tv_sec + 1e-6 * (double)time.tv_usec;
 }
@@ -63,8 +63,8 @@ struct usage usage_read(struct usage_meter *meter)
                           .periods = cgroup_read_periods(&meter->limits)};
     struct rusage own;
     getrusage(RUSAGE_SELF, &own);
-    usage.user_s = seconds_in(own.ru_utime);
-    usage.system_s = seconds_in(own.ru_stime);
+    usage.user_s = usage_seconds(own.ru_utime);
+    usage.system_s = usage_seconds(own.ru_stime);
     usage.wall_s = clock_seconds();
     return usage;
 }

@@ -4,6 +4,8 @@
 #include "probes/host/cgroup.h"
 #include "reports/result/case.h"
 
+#include <sys/time.h>
+
 struct usage {
     double wall_s, user_s, system_s;
     double busy_s; /* of every process on the CPUs that we may use, with what the hypervisor took */
@@ -14,6 +16,8 @@ struct usage {
 struct usage_meter *usage_meter_open(const char *root, struct error *error);
 void usage_meter_close(struct usage_meter *meter);
 struct usage usage_read(struct usage_meter *meter);
+
+double usage_seconds(struct timeval time);
 
 /* Fills a sample's CPU times and shares. */
 void usage_record(struct usage before, struct usage after, struct sample *sample);

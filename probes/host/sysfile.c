@@ -1,9 +1,11 @@
 #include "probes/host/sysfile.h"
 
 #include <ctype.h>
+#include <dirent.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <math.h>
+#include <stdalign.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -70,4 +72,24 @@ const char *sysfile_find(const char *text, const char *key)
 double sysfile_find_number(const char *text, const char *key)
 {
     return number_at(sysfile_find(text, key));
+}
+
+double sysfile_list(const char *folder, void (*visit)(void *context, const char *name),
+                    void *context)
+{
+    int file = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (file < 0)
+        return NAN;
+    alignas(struct dirent64) char entries[4096];
+    double count = 0;
+    for (ssize_t got = 0; (got = getdents64(file, entries, sizeof entries)) > 0;)
+        for (ssize_t at = 0; at < got;) {
+            const struct dirent64 *entry = (const void *)(entries + at);
+            at += entry->d_reclen;
+            count += entry->d_name[0] != '.';
+            if (visit && entry->d_name[0] != '.')
+                visit(context, entry->d_name);
+        }
+    close(file);
+    return count;
 }

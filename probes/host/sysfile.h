@@ -15,3 +15,8 @@ const char *sysfile_find(const char *text, const char *key);
 
 /* That as a number, or NaN. */
 double sysfile_find_number(const char *text, const char *key);
+
+/* Visits the names in a folder, but not those that start with a dot. `visit` may be NULL.
+ * Gives their number, or NaN. */
+double sysfile_list(const char *folder, void (*visit)(void *context, const char *name),
+                    void *context);

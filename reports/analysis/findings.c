@@ -16,7 +16,7 @@ static void add(struct result *result, const char *id, enum severity severity, c
     finding_add(&result->findings, (struct finding){id, severity, message, advice}, error);
 }
 
-static const char *first_line(const char *text)
+const char *first_line(const char *text)
 {
     text = text_or(text, "no reason was given");
     size_t length = MIN_OF(strcspn(text, "\n"), 400);
@@ -153,47 +153,4 @@ void find_case_problems(struct result *result, struct error *error)
         else if (!case_is_reference(&item->spec))
             find_other_work(result, item, error);
     }
-}
-
-static const char *describe_growth(const struct leak *leak)
-{
-    const char *list = NULL;
-    LIST_EACH (resource, &leak->resources) {
-        const struct growth *growth = &resource->growth;
-        const char *unit = text_equal(resource->unit, "bytes") ? "bytes" : NULL;
-        if (!resource->unknown && growth->verdict == leak->verdict && !isnan(growth->per_cycle))
-            list = text_join(list, "; ",
-                             text_format("%s by %s a cycle (%s to %s)", resource->name,
-                                         show_quantity(growth->per_cycle, unit),
-                                         show_quantity(growth->per_cycle_low, unit),
-                                         show_quantity(growth->per_cycle_high, unit)));
-    }
-    return list;
-}
-
-void find_leak_problems(struct result *result, const struct leak *leak, struct error *error)
-{
-    const char *runner = case_runner(&leak->spec);
-    const char *growth = describe_growth(leak);
-    find_failure(result, text_format("The leak check of %s", runner),
-                 case_runs_only_a_driver(&leak->spec), &leak->status, error);
-    if (leak->status.outcome == OUTCOME_SKIPPED)
-        add(result, "skipped", SEVERITY_WARNING,
-            text_format("The leak check of %s was skipped: %s.", runner,
-                        first_line(leak->status.reason)),
-            NULL, error);
-    else if (leak->verdict == GROWTH_LEAK)
-        add(result, "leak", SEVERITY_FAULT,
-            text_format("%s keeps growing over %zu trainings: %s.", runner, leak->cycles,
-                        text_or(growth, "")),
-            "Check it on another device or driver, to see whether the growth follows the library.",
-            error);
-    else if (leak->verdict == GROWTH_INCONCLUSIVE && leak->status.outcome == OUTCOME_OK)
-        add(result, "leak-inconclusive", SEVERITY_WARNING,
-            text_format("%s has no leak verdict after %s: %s.", runner,
-                        show_plural((double)leak->cycles, "training"),
-                        growth ? text_format("it grows unevenly, %s", growth)
-                               : "that is too few to judge"),
-            text_format("Run `treeprobe leak --cycles %zu`.", MAX_OF(4 * leak->cycles, 256)),
-            error);
 }

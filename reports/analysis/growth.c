@@ -3,8 +3,6 @@
  * the second half of the run, at a rate that is not dying away. */
 #include "reports/analysis/growth.h"
 
-#include "reports/result/text.h"
-
 #include <math.h>
 
 enum { WINDOWS = 8, LATE_STEPS = 4 };
@@ -61,70 +59,112 @@ static enum growth_verdict verdict_of(const double floors[WINDOWS], double toler
     return steady ? GROWTH_LEAK : GROWTH_INCONCLUSIVE;
 }
 
+/* How far the floor has been seen to fall. */
+static double wobble_of(const double floors[WINDOWS])
+{
+    return fmax(-last_steps(floors, LATE_STEPS).lowest, 0);
+}
+
+/* Half the width of Student's 95% interval for the mean of the last few steps. */
+static double margin_of(const double floors[WINDOWS], size_t count)
+{
+    static const double t[] = {[2] = 12.706, [4] = 3.182};
+    double mean = last_steps(floors, count).rise / (double)count;
+    double squares = 0;
+    for (size_t i = WINDOWS - count; i < WINDOWS; i++)
+        squares += pow(floors[i] - floors[i - 1] - mean, 2);
+    return t[count] * sqrt(squares / (double)(count * (count - 1)));
+}
+
+static double floor_before(struct series series, size_t end)
+{
+    double floor = INFINITY;
+    for (size_t at = end - end / WINDOWS; at < end; at++)
+        floor = fmin(floor, series.samples[at]);
+    return floor;
+}
+
+static double largest_late_jump(struct series series)
+{
+    double jump = 0;
+    for (size_t at = series.count / 2 - series.count / (2 * (size_t)WINDOWS); at < series.count;
+         at++)
+        jump = fmax(jump, series.samples[at] - series.samples[at - 1]);
+    return jump;
+}
+
+/* An array that doubles whenever it is full is flat for ever longer, yet grows at one rate in every
+ * doubling of the cycles. If the series does that, this makes `growth` a leak. */
+static void judge_doublings(struct series series, double tolerance, struct growth *growth)
+{
+    enum { DOUBLINGS = 4, LEAST_SAMPLES = 2 * WINDOWS << DOUBLINGS };
+    const double alike = 3;
+    if (series.count < LEAST_SAMPLES)
+        return;
+    struct steps rates = {0, INFINITY, -INFINITY};
+    for (size_t i = 0, end = series.count; i < DOUBLINGS; i++, end /= 2) {
+        double rise = floor_before(series, end) - floor_before(series, end / 2);
+        double rate = 2 * rise / (double)end / series.cycles_per_sample;
+        if (rise <= LATE_STEPS * tolerance || (i == 0 && largest_late_jump(series) < rise / alike))
+            return;
+        rates = (struct steps){rates.rise + rate / DOUBLINGS, fmin(rates.lowest, rate),
+                               fmax(rates.highest, rate)};
+    }
+    if (rates.highest <= alike * rates.lowest)
+        *growth = (struct growth){
+            GROWTH_LEAK, rates.rise, rates.lowest, rates.highest, growth->detection_floor, 0};
+}
+
+static struct growth guess_from_few(struct series series)
+{
+    struct growth growth = {GROWTH_INCONCLUSIVE, NAN, NAN, NAN, NAN, NAN};
+    size_t steps = series.count / 2;
+    if (steps > 0)
+        growth.per_cycle =
+            (series.samples[series.count - 1] - series.samples[series.count - 1 - steps]) /
+            ((double)steps * series.cycles_per_sample);
+    return growth;
+}
+
 struct growth growth_judge(struct series series)
 {
-    if (series.count < GROWTH_MIN_SAMPLES)
-        return (struct growth){GROWTH_INCONCLUSIVE, NAN, NAN, NAN, NAN, NAN};
+    if (series.count < WINDOWS)
+        return guess_from_few(series);
     size_t window = series.count / WINDOWS;
     double window_cycles = (double)window * series.cycles_per_sample;
     double floors[WINDOWS];
     find_floors(series, window, floors);
-    double wobble = fmax(-last_steps(floors, LATE_STEPS).lowest,
-                         0); /* how far the floor has been seen to fall */
-    double tolerance = series.resolution + wobble;
+    double tolerance = series.resolution + wobble_of(floors);
     enum growth_verdict verdict = verdict_of(floors, tolerance);
 
     /* A plateau may have been reached only in the second half. */
     size_t count = verdict == GROWTH_PLATEAU ? LATE_STEPS / 2 : LATE_STEPS;
     struct steps steps = last_steps(floors, count);
     double per_window = steps.rise / (double)count;
-    return (struct growth){
+    double unseen = tolerance - series.resolution / 2;
+    struct growth growth = {
         .verdict = verdict,
         .per_cycle = per_window / window_cycles,
-        .per_cycle_low = steps.lowest / window_cycles,
-        .per_cycle_high = steps.highest / window_cycles,
-        .detection_floor = (series.resolution / 2 + wobble) / window_cycles,
+        .per_cycle_low = (per_window - margin_of(floors, count)) / window_cycles,
+        .per_cycle_high = (per_window + margin_of(floors, count)) / window_cycles,
+        .detection_floor =
+            (verdict <= GROWTH_PLATEAU ? fmax(unseen, per_window) : unseen) / window_cycles,
         .warmup_cycles = find_warmup(series, window, floors, per_window / (double)window,
                                      tolerance + steps.highest - steps.lowest),
     };
+    if (verdict == GROWTH_LEAK && !(growth.per_cycle_low > 0))
+        growth.verdict = GROWTH_INCONCLUSIVE;
+    if (growth.verdict != GROWTH_LEAK)
+        judge_doublings(series, tolerance, &growth);
+    return growth;
 }
 
-static struct resource *find_resource(struct leak *leak, const char *name)
+bool growth_is_flat(struct series series)
 {
-    LIST_EACH (resource, &leak->resources)
-        if (text_equal(resource->name, name) && !resource->unknown)
-            return resource;
-    return NULL;
-}
-
-/* Resident memory that goes away when the allocator is told to trim was free all along. */
-static void excuse_retained_memory(struct leak *leak)
-{
-    struct resource *resident = find_resource(leak, "resident");
-    const struct resource *trimmed = find_resource(leak, "trimmed");
-    if (resident && trimmed && resident->growth.verdict >= GROWTH_INCONCLUSIVE &&
-        trimmed->growth.verdict <= GROWTH_PLATEAU)
-        resident->growth.verdict = GROWTH_RETAINED;
-}
-
-void leak_conclude(struct leak *leak)
-{
-    excuse_retained_memory(leak);
-    const struct resource *worst = NULL;
-    const struct resource *worst_bytes = NULL;
-    LIST_EACH (resource, &leak->resources) {
-        if (resource->unknown)
-            continue;
-        if (!worst || resource->growth.verdict > worst->growth.verdict)
-            worst = resource;
-        /* Only a leak displaces the first, which is the most exact. */
-        bool displaces = worst_bytes && resource->growth.verdict == GROWTH_LEAK &&
-                         worst_bytes->growth.verdict != GROWTH_LEAK;
-        if (text_equal(resource->unit, "bytes") && (!worst_bytes || displaces))
-            worst_bytes = resource;
-    }
-    leak->verdict = worst ? worst->growth.verdict : GROWTH_INCONCLUSIVE;
-    leak->resource = worst ? worst->name : NULL;
-    leak->bytes_per_cycle = worst_bytes ? worst_bytes->growth.per_cycle : (double)NAN;
-    leak->detection_floor_bytes = worst_bytes ? worst_bytes->growth.detection_floor : (double)NAN;
+    double floors[WINDOWS];
+    if (series.count < WINDOWS)
+        return false;
+    find_floors(series, series.count / WINDOWS, floors);
+    return floors[WINDOWS - 1] - floors[WINDOWS / 2 - 2] <=
+           2 * (series.resolution + wobble_of(floors));
 }

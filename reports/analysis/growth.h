@@ -3,8 +3,6 @@
 
 #include "reports/result/leak.h"
 
-enum { GROWTH_MIN_SAMPLES = 32 };
-
 struct series {
     const double *samples;
     size_t count;
@@ -12,8 +10,8 @@ struct series {
     double resolution; /* a change of this much or less means nothing */
 };
 
-/* Gives clean, plateau, inconclusive or leak. */
+/* Gives clean, plateau, inconclusive or leak. Under eight samples it is always inconclusive. */
 struct growth growth_judge(struct series series);
 
-/* Sets the verdict and figures of a leak check from those of its resources. */
-void leak_conclude(struct leak *leak);
+/* Whether the second half has no rise at all, not even the single step that `clean` allows. */
+bool growth_is_flat(struct series series);

@@ -3,8 +3,6 @@
 #include "reports/result/text.h"
 #include "reports/result/units.h"
 
-#include <string.h>
-
 static const char *shown(const fact_list *facts, const char *key)
 {
     LIST_EACH (fact, facts)
@@ -20,10 +18,7 @@ static void add_data_rows(const struct data_summary *data, struct sheet *sheet, 
                           data->file, data->training_rows, data->held_out_rows,
                           show_plural((double)data->columns, "column"), text_or(data->target, "?"),
                           text_or(data->objective, "?")));
-    for (const char *line = data->remarks; !text_is_empty(line); line += *line == '\n') {
-        SHEET_ROW(sheet, "", text_keep_part(line, strcspn(line, "\n")));
-        line += strcspn(line, "\n");
-    }
+    sheet_add_lines(sheet, "", data->remarks, error);
 }
 
 void sheets_for_overview(const struct result *result, sheet_list *sheets, struct error *error)

@@ -1,4 +1,4 @@
-/* Timings and leak checks. */
+/* Timings and checks. */
 #include "reports/analysis/explain.h"
 #include "reports/analysis/timings.h"
 #include "reports/render/sheet.h"
@@ -109,46 +109,15 @@ static bool is_first_of_runner(const struct result *result, const struct bench_c
     return true;
 }
 
-static void add_resource_row(struct sheet *sheet, const struct resource *resource,
-                             struct error *error)
-{
-    const struct growth *growth = &resource->growth;
-    const char *unit = text_equal(resource->unit, "bytes") ? "bytes" : NULL;
-    if (resource->unknown)
-        SHEET_ROW(sheet, resource->name, "not measured");
-    else
-        SHEET_ROW(sheet, resource->name, verdict_names[growth->verdict],
-                  show_quantity(growth->per_cycle, unit),
-                  text_format("%s to %s", show_quantity(growth->per_cycle_low, unit),
-                              show_quantity(growth->per_cycle_high, unit)),
-                  show_quantity(growth->detection_floor, unit), show_number(growth->warmup_cycles));
-}
-
-static void add_leak(const struct leak *leak, sheet_list *sheets, struct error *error)
-{
-    const char *verdict =
-        leak->resources.count ? verdict_names[leak->verdict] : outcome_names[leak->status.outcome];
-    struct sheet *sheet =
-        sheet_add(sheets, text_format("Leak check of %s: %s", case_runner(&leak->spec), verdict),
-                  "llrrrr", error);
-    if (!sheet || !leak->resources.count)
-        return;
-    sheet->has_headings = true;
-    sheet->note = text_format("%s of %s", show_plural((double)leak->cycles, "training"),
-                              case_shape(&leak->spec));
-    SHEET_ROW(sheet, "resource", "verdict", "growth a cycle", "range", "detection floor",
-              "warm-up cycles");
-    LIST_EACH (resource, &leak->resources)
-        add_resource_row(sheet, resource, error);
-}
-
 void sheets_for_measurements(const struct result *result, sheet_list *sheets, struct error *error)
 {
     LIST_EACH (item, &result->cases)
-        if (is_first_of_runner(result, item))
+        if (item->spec.workload == WORKLOAD_COMMAND)
+            sheets_for_watch(result, item, sheets, error);
+        else if (is_first_of_runner(result, item))
             (item->spec.workload == WORKLOAD_BFGS ? add_minimisations : add_timings)(
                 result, &item->spec, sheets, error);
     add_checks(result, sheets, error);
     LIST_EACH (leak, &result->leaks)
-        add_leak(leak, sheets, error);
+        sheets_for_leak(leak, sheets, error);
 }

@@ -80,28 +80,79 @@ static void plot_threads(const struct result *result, struct plot *plot, struct 
     }
 }
 
+static void add_growth_line(struct plot *plot, const struct leak *leak, const struct loop *loop,
+                            const struct resource *resource, struct error *error)
+{
+    const number_list *samples = &resource->samples;
+    const char *name =
+        text_format("%s, %s", case_runner(&leak->spec), text_or(resource->name, "?"));
+    struct plot_line *line = add_line(
+        plot,
+        loop == leak->loops.items ? name : text_format("%s (%s)", name, text_or(loop->name, "?")),
+        error);
+    for (size_t i = 0; line && i < samples->count; i++) {
+        line->is_dense = true;
+        add_point(line, resource->first_cycle + (double)i * resource->cycles_per_sample,
+                  (samples->items[i] - samples->items[0]) / 1024, error);
+    }
+}
+
+static bool is_worth_plotting(const struct resource *resource)
+{
+    bool is_minor = text_equal(resource->name, "trimmed") || text_equal(resource->name, "mapped");
+    return resource_is_bytes(resource) && resource->samples.count >= 2 &&
+           (!is_minor || resource->growth.verdict == GROWTH_LEAK);
+}
+
 static void plot_memory(const struct result *result, struct plot *plot, struct error *error)
 {
     *plot = (struct plot){.title = "Memory against cycle",
-                          .x_label = "trainings",
+                          .x_label = "cycles",
                           .y_label = "growth since the first (KiB)",
                           .caption = "A leak is a line that keeps rising.",
                           .axes = "set offsets 0, 0, 8, 8"};
     LIST_EACH (leak, &result->leaks)
-        LIST_EACH (resource, &leak->resources) {
-            const number_list *samples = &resource->samples;
-            if (!text_equal(resource->unit, "bytes") || text_equal(resource->name, "trimmed") ||
-                samples->count < 2)
-                continue;
-            struct plot_line *line = add_line(
-                plot, text_format("%s, %s", case_runner(&leak->spec), text_or(resource->name, "?")),
-                error);
-            for (size_t i = 0; line && i < samples->count; i++) {
-                line->is_dense = true;
-                add_point(line, (double)((i + 1) * leak->cycles_per_sample),
-                          (samples->items[i] - samples->items[0]) / 1024, error);
-            }
-        }
+        LIST_EACH (loop, &leak->loops)
+            LIST_EACH (resource, &loop->resources)
+                if (is_worth_plotting(resource))
+                    add_growth_line(plot, leak, loop, resource, error);
+}
+
+static void add_moments(const struct result *result, struct plot *plot, const char *name,
+                        size_t member_offset, double scale, struct error *error)
+{
+    struct plot_line *line = NULL;
+    LIST_EACH (moment, &result->watch.moments) {
+        double value = moment_member(moment, member_offset);
+        line = line || isnan(value) ? line : add_line(plot, name, error);
+        add_point(line, moment->at_s, scale * value, error);
+    }
+    if (line)
+        line->is_dense = line->points.count > 20;
+}
+
+#define ADD_MOMENTS(name, member, scale)                                                           \
+    add_moments(result, plot, name, offsetof(struct moment, member), scale, error)
+
+static void plot_watched_memory(const struct result *result, struct plot *plot, struct error *error)
+{
+    *plot = (struct plot){"Memory over time", "Of all the command's processes together.",
+                          "seconds",          "MiB",
+                          "set yrange [0:*]", {0}};
+    ADD_MOMENTS("resident", resident_bytes, 0x1p-20);
+    ADD_MOMENTS("on the GPU", gpu_memory_bytes, 0x1p-20);
+}
+
+static void plot_watched_use(const struct result *result, struct plot *plot, struct error *error)
+{
+    *plot = (struct plot){"Use over time",
+                          "100% is all usable CPUs, or a GPU that is never idle.",
+                          "seconds",
+                          "busy (%)",
+                          "set yrange [0:110]",
+                          {0}};
+    ADD_MOMENTS("CPUs", cpus_used, 100 / fact_number(&result->environment, "cpu.usable"));
+    ADD_MOMENTS("GPU", gpu_busy_share, 100);
 }
 
 static void free_plot(struct plot *plot)
@@ -113,8 +164,8 @@ static void free_plot(struct plot *plot)
 
 void plots_for_result(const struct result *result, plot_list *plots, struct error *error)
 {
-    static void (*const makers[])(const struct result *, struct plot *,
-                                  struct error *) = {plot_sizes, plot_threads, plot_memory};
+    static void (*const makers[])(const struct result *, struct plot *, struct error *) = {
+        plot_sizes, plot_threads, plot_memory, plot_watched_memory, plot_watched_use};
     for (size_t i = 0; i < COUNT_OF(makers); i++) {
         struct plot plot;
         makers[i](result, &plot, error);

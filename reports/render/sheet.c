@@ -4,6 +4,7 @@
 #include "reports/result/units.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct sheet *sheet_add(sheet_list *sheets, const char *title, const char *alignment,
                         struct error *error)
@@ -19,6 +20,15 @@ void sheet_add_row(struct sheet *sheet, struct sheet_row row, struct error *erro
     struct sheet_row *added = sheet ? LIST_ADD(&sheet->rows, error) : NULL;
     for (size_t i = 0; added && i < SHEET_MAX_COLUMNS; i++)
         added->cells[i] = text_clean(row.cells[i], false);
+}
+
+void sheet_add_lines(struct sheet *sheet, const char *heading, const char *lines,
+                     struct error *error)
+{
+    for (const char *line = lines; !text_is_empty(line); line += *line == '\n') {
+        SHEET_ROW(sheet, line == lines ? heading : "", text_keep_part(line, strcspn(line, "\n")));
+        line += strcspn(line, "\n");
+    }
 }
 
 void sheets_free(sheet_list *sheets)

@@ -25,6 +25,10 @@ struct sheet *sheet_add(sheet_list *sheets, const char *title, const char *align
 void sheet_add_row(struct sheet *sheet, struct sheet_row row, struct error *error);
 void sheets_free(sheet_list *sheets);
 
+/* A row of two cells for each line of `lines`, with `heading` beside the first. */
+void sheet_add_lines(struct sheet *sheet, const char *heading, const char *lines,
+                     struct error *error);
+
 #define SHEET_ROW(sheet, ...) sheet_add_row(sheet, (struct sheet_row){{__VA_ARGS__}}, error)
 
 /* machine_sheets.c */
@@ -33,6 +37,11 @@ void sheets_for_machine(const struct result *result, sheet_list *sheets, struct 
 
 /* measurement_sheets.c */
 void sheets_for_measurements(const struct result *result, sheet_list *sheets, struct error *error);
+
+/* leak_sheets.c and watch_sheets.c: parts of those. */
+void sheets_for_leak(const struct leak *leak, sheet_list *sheets, struct error *error);
+void sheets_for_watch(const struct result *result, const struct bench_case *item,
+                      sheet_list *sheets, struct error *error);
 
 /* The one sentence that sums a result up, and how grave it is. */
 const char *result_headline(const struct result *result, enum severity *severity);

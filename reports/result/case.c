@@ -30,6 +30,8 @@ static const char *task_id(const struct case_spec *spec)
 
 const char *case_id(const struct case_spec *spec)
 {
+    if (spec->workload == WORKLOAD_COMMAND)
+        return text_format("command/%s", spec->parameters);
     const char *id = text_format("%s/%s", spec->engine, spec->device);
     if (spec->library_number > 1)
         id = text_format("%s/library=%u", id, spec->library_number);
@@ -43,6 +45,8 @@ const char *case_id(const struct case_spec *spec)
 
 const char *case_shape(const struct case_spec *spec)
 {
+    if (spec->workload == WORKLOAD_COMMAND)
+        return text_or(spec->parameters, "?");
     if (spec->workload == WORKLOAD_BFGS)
         return text_format("%zu parameters", spec->rows);
     const struct training *training = &spec->training;
@@ -56,6 +60,8 @@ const char *case_shape(const struct case_spec *spec)
 
 const char *case_runner(const struct case_spec *spec)
 {
+    if (spec->workload == WORKLOAD_COMMAND)
+        return "command";
     const char *number = spec->library_number > 1 ? text_format(" %u", spec->library_number) : "";
     const char *runner =
         text_format("%s%s on %s", text_or(spec->engine, "?"), number, text_or(spec->device, "?"));
@@ -74,7 +80,7 @@ bool case_is_on_cpu(const struct case_spec *spec)
 
 bool case_uses_threads(const struct case_spec *spec)
 {
-    return case_is_on_cpu(spec) || !case_is_reference(spec);
+    return spec->workload != WORKLOAD_COMMAND && (case_is_on_cpu(spec) || !case_is_reference(spec));
 }
 
 const char *case_threads_remark(const struct case_spec *spec)

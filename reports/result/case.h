@@ -8,13 +8,15 @@
 #define CPU_DEVICE "cpu"
 #define CUDA_DEVICE "cuda"
 
-enum workload { WORKLOAD_TREES, WORKLOAD_BFGS };
+enum workload { WORKLOAD_TREES, WORKLOAD_BFGS, WORKLOAD_COMMAND };
 
-/* For BFGS, `rows` and `columns` are those of its matrix, and `training` is all zeros. */
+/* For BFGS, `rows` and `columns` are those of its matrix, and `training` is all zeros.
+ * A watched command has only an engine, a device and, as `parameters`, its command line. */
 struct case_spec {
     enum workload workload;
     const char *engine;
     const char *library;     /* where an outside engine was asked to come from */
+    bool is_plugin;          /* then `library` is its path */
     unsigned library_number; /* tells two libraries of one engine apart: 2 for the second */
     const char *parameters;  /* NAME=VALUE words passed through to it */
     const char *device;

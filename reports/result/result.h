@@ -5,6 +5,7 @@
 #include "reports/result/fact.h"
 #include "reports/result/finding.h"
 #include "reports/result/leak.h"
+#include "reports/result/watch.h"
 
 enum { RESULT_SCHEMA = 1 };
 
@@ -46,6 +47,7 @@ struct result {
     LIST(struct check) checks;
     LIST(struct bench_case) cases;
     LIST(struct leak) leaks;
+    struct watch watch;
     LIST(struct explanation) explanations;
     finding_list findings;
 };

@@ -2,7 +2,8 @@
 #include "reports/result/schema.h"
 
 const char *const objective_names[] = {"regression", "binary", NULL};
-static const char *const workload_names[] = {"trees", "bfgs", NULL};
+static const char *const workload_names[] = {"trees", "bfgs", "command", NULL};
+static const char *const loop_kind_names[] = {"engine", "stage", "driver", "cpu", "valgrind", NULL};
 const char *const outcome_names[] = {"ok",      "skipped",   "wrong", "error",
                                      "crashed", "timed_out", NULL};
 const char *const verdict_names[] = {"clean", "plateau", "retained", "inconclusive", "leak", NULL};
@@ -55,6 +56,7 @@ static const struct field case_spec_fields[] = {
     ENUM_FIELD(workload, workload_names),
     FIELD(engine, TEXT),
     FIELD(library, TEXT),
+    FIELD(is_plugin, BOOL),
     FIELD(library_number, UNSIGNED),
     FIELD_AS("engine_parameters", parameters, TEXT),
     FIELD(device, TEXT),
@@ -163,11 +165,44 @@ static const struct record growth_record = RECORD_OF(growth_fields);
 
 #define OWNER struct resource
 static const struct field resource_fields[] = {
-    FIELD(name, TEXT),       FIELD(unit, TEXT),
-    FIELD(unknown, TEXT),    FLAT_FIELD(growth, growth_record),
+    FIELD(name, TEXT),
+    FIELD(unit, TEXT),
+    FIELD(unknown, TEXT),
+    FLAT_FIELD(growth, growth_record),
+    FIELD(blocks_per_cycle, NUMBER),
+    FIELD(made_per_cycle, NUMBER),
+    FIELD(room, NUMBER),
+    FIELD(limit, TEXT),
+    FIELD(first_cycle, NUMBER),
+    FIELD(cycles_per_sample, NUMBER),
     FIELD(samples, NUMBERS),
 };
 const struct record resource_record = RECORD_OF(resource_fields);
+#undef OWNER
+
+#define OWNER struct loop
+static const struct field loop_fields[] = {
+    FIELD(name, TEXT),
+    ENUM_FIELD(kind, loop_kind_names),
+    FLAT_FIELD(status, status_record),
+    ENUM_FIELD(verdict, verdict_names),
+    FIELD(resource, TEXT),
+    FIELD(cycles, SIZE),
+    FIELD(startup_s, NUMBER),
+    FIELD(cycle_s, NUMBER),
+    FIELD(private_allocator, TEXT),
+    NESTED_FIELD(resources, RECORDS, resource_record),
+};
+const struct record loop_record = RECORD_OF(loop_fields);
+#undef OWNER
+
+#define OWNER struct stack
+static const struct field stack_fields[] = {
+    FIELD(bytes_per_cycle, NUMBER),
+    FIELD(blocks_per_cycle, NUMBER),
+    FIELD(frames, TEXT),
+};
+static const struct record stack_record = RECORD_OF(stack_fields);
 #undef OWNER
 
 #define OWNER struct leak
@@ -176,14 +211,41 @@ static const struct field leak_fields[] = {
     FLAT_FIELD(spec, case_spec_record),
     FLAT_FIELD(status, status_record),
     ENUM_FIELD(verdict, verdict_names),
+    FIELD(loop, TEXT),
     FIELD(resource, TEXT),
-    FIELD(bytes_per_cycle, NUMBER),
-    FIELD(detection_floor_bytes, NUMBER),
     FIELD(cycles, SIZE),
-    FIELD(cycles_per_sample, SIZE),
-    NESTED_FIELD(resources, RECORDS, resource_record),
+    FIELD(bytes_per_cycle, NUMBER),
+    FIELD(bytes_per_cycle_low, NUMBER),
+    FIELD(bytes_per_cycle_high, NUMBER),
+    FIELD(detection_floor_bytes, NUMBER),
+    FIELD(cycles_to_limit, NUMBER),
+    FIELD(limit, TEXT),
+    FIELD(culprit, TEXT),
+    FIELD(evidence, TEXT),
+    NESTED_FIELD(stacks, RECORDS, stack_record),
+    NESTED_FIELD(loops, RECORDS, loop_record),
 };
 const struct record leak_record = RECORD_OF(leak_fields);
+#undef OWNER
+
+#define OWNER struct moment
+static const struct field moment_fields[] = {
+    FIELD(at_s, NUMBER),           FIELD(cpus_used, NUMBER),        FIELD(processes, NUMBER),
+    FIELD(threads, NUMBER),        FIELD(runnable_threads, NUMBER), FIELD(resident_bytes, NUMBER),
+    FIELD(gpu_busy_share, NUMBER), FIELD(gpu_memory_bytes, NUMBER),
+};
+static const struct record moment_record = RECORD_OF(moment_fields);
+#undef OWNER
+
+#define OWNER struct watch
+static const struct field watch_fields[] = {
+    FIELD(command, TEXT),
+    FIELD(interval_s, NUMBER),
+    FIELD(drivers, TEXT),
+    FIELD(gpu_unknown, TEXT),
+    NESTED_FIELD(moments, RECORDS, moment_record),
+};
+static const struct record watch_record = RECORD_OF(watch_fields);
 #undef OWNER
 
 #define OWNER struct check
@@ -238,6 +300,7 @@ static const struct field result_fields[] = {
     NESTED_FIELD(checks, RECORDS, check_record),
     NESTED_FIELD(cases, RECORDS, case_record),
     NESTED_FIELD(leaks, RECORDS, leak_record),
+    NESTED_FIELD(watch, RECORD, watch_record),
 };
 const struct record result_record = RECORD_OF(result_fields);
 #undef OWNER

@@ -100,3 +100,16 @@ Test(broken_engines, another_library_is_named_as_such)
     expect_finding(measure(3, "treeprobe bench --device cpu --engine xgboost=$FAKES/layer.so" TASK),
                    "skipped", SEVERITY_WARNING, "has no function XGBoostVersion");
 }
+
+#ifndef __SANITIZE_ADDRESS__
+
+Test(engines, a_sawtooth_and_a_large_first_cycle_are_not_leaks)
+{
+    struct outcome_of_run run =
+        shell(CURRENT "treeprobe leak --device cpu --threads 1 --engine xgboost,lightgbm --loops "
+                      "training --cycles 300 --trees 3");
+    cr_assert(run.code == 0 || run.code == 3, "%s", run.out);
+    EXPECT_IN(run.out, "300 cycles");
+}
+
+#endif

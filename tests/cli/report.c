@@ -47,7 +47,8 @@ Test(report, a_result_with_fields_missing_still_opens)
     write_file("bare.json", "{\"schema\": 1, \"later\": 5, \"devices\": [{}], \"platforms\": [{}], "
                             "\"environment\": [{}], \"findings\": [{}],"
                             "\"explanations\": [{}], \"cases\": [{\"samples\": [{}]}, {}], "
-                            "\"leaks\": [{\"resources\": [{}]}]}");
+                            "\"leaks\": [{}, {\"loops\": [{\"resources\": [{}]}, {}], \"stacks\": "
+                            "[{}]}], \"watch\": {\"moments\": [{}]}}");
     cr_assert_eq(shell("treeprobe report bare.json && treeprobe report bare.json -o bare.txt").code,
                  0);
 }

@@ -1,6 +1,7 @@
-/* An OpenCL loader layer that makes a sound driver faulty, in the ways that FAULT lists:
- * NAME or NAME=NUMBER, with commas between. */
+/* An OpenCL loader layer that makes a sound driver faulty, in the ways that FAULT lists. */
 #define CL_TARGET_OPENCL_VERSION 300
+#include "tests/fakes/fault.h"
+
 #include <CL/cl_layer.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -13,18 +14,6 @@
 
 static const cl_icd_dispatch *driver;
 static cl_icd_dispatch layer;
-
-/* The fault's number, 1 if it has none, and 0 if it was not asked for. */
-static double fault(const char *name)
-{
-    size_t length = strlen(name);
-    for (const char *at = getenv("FAULT"); at; at = strchr(at, ',')) {
-        at += *at == ',';
-        if (strncmp(at, name, length) == 0 && strchr("=,", at[length]))
-            return at[length] == '=' ? strtod(at + length + 1, NULL) : 1;
-    }
-    return 0;
-}
 
 static void maybe_die(const char *crash, const char *hang)
 {
@@ -92,6 +81,7 @@ static cl_int build_program(cl_program program, cl_uint count, const cl_device_i
                             const char *options, void (*notify)(cl_program, void *), void *data)
 {
     maybe_die("crash-build", "hang-build");
+    hoard(fault("leak-build"));
     char more[1024];
     bool optimises = options && !strstr(options, "-cl-opt-disable");
     if (fault("miscompile") || (fault("misoptimise") && optimises)) {
@@ -138,16 +128,21 @@ static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size,
 /* The trainer makes this kernel once in each training. */
 static cl_kernel create_kernel(cl_program program, const char *name, cl_int *status)
 {
-    static void **hoard;
     bool once_a_training = strcmp(name, "copy_to_columns") == 0;
-    if (once_a_training && fault("leak-heap")) {
-        void **block = malloc((size_t)fault("leak-heap"));
-        *block = hoard;
-        hoard = block;
-    }
+    hoard(once_a_training ? fault("leak-heap") : 0);
     if (once_a_training && fault("leak-descriptor"))
         open("/dev/null", O_RDONLY);
     return driver->clCreateKernel(program, name, status);
+}
+
+static cl_int release_event(cl_event event)
+{
+    return fault("swallow-events") ? CL_SUCCESS : driver->clReleaseEvent(event);
+}
+
+static cl_int release_buffer(cl_mem buffer)
+{
+    return fault("swallow-buffers") ? CL_SUCCESS : driver->clReleaseMemObject(buffer);
 }
 
 static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
@@ -215,6 +210,8 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
         .clBuildProgram = build_program,
         .clCreateBuffer = create_buffer,
         .clCreateKernel = create_kernel,
+        .clReleaseEvent = release_event,
+        .clReleaseMemObject = release_buffer,
         .clEnqueueNDRangeKernel = launch,
         .clEnqueueReadBuffer = read_buffer,
         .clGetEventProfilingInfo = get_profiling_info,

@@ -1,9 +1,11 @@
 /* Saved /sys and /dev trees, and what drivers say of GPUs that we do not have. */
 #include "probes/host/gpus.h"
+#include "probes/counters/drm.h"
 #include "reports/analysis/checks.h"
 #include "reports/result/schema.h"
 #include "tests/support/shell.h"
 
+#include <math.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -101,4 +103,18 @@ Test(gpus, compute_units_are_not_threads)
     fact_add_text(&device->facts, "sub_group_sizes_intel", "8 16 32", &error);
     EXPECT_IN(explain_compute_units(device, 1e11), "384 lanes");
     EXPECT_IN(explain_compute_units(add_listed("0x5143", 48, 1000), 1e11), "no theoretical figure");
+}
+
+Test(gpus, drm_memory_counts_each_client_once)
+{
+    const char *xe =
+        "pos:\t0\ndrm-client-id:\t3\ndrm-total-gtt:\t192 KiB\ndrm-shared-vram0:\t9 MiB\n"
+        "drm-total-vram0:\t16 MiB\ndrm-total-system:\t5\ndrm-total-cycles-rcs:\t7655\n";
+    write_file("root/proc/self/fdinfo/0", "pos:\t0\n");
+    cr_assert(isnan(drm_own_bytes("root")));
+    write_file("root/proc/self/fdinfo/4", xe);
+    write_file("root/proc/self/fdinfo/5", xe);
+    write_file("root/proc/self/fdinfo/6",
+               "pos:\t0\ndrm-client-id:\t8\ndrm-memory-vram:\t2048 KiB\n");
+    cr_assert_eq(drm_own_bytes("root"), (192 << 10) + (18 << 20) + 5);
 }

@@ -1,4 +1,5 @@
 #include "reports/analysis/growth.h"
+#include "reports/analysis/leaks.h"
 #include "tests/support/tables.h"
 
 #include <criterion/criterion.h>
@@ -58,6 +59,34 @@ Test(growth, a_rise_that_ends_is_never_a_leak)
                       GROWTH_LEAK, "%d", until);
 }
 
+Test(growth, an_array_that_doubles_is_a_leak_and_slowing_growth_is_not)
+{
+    enum { LONG = 1024 };
+    double doubling[LONG];
+    double slowing[LONG];
+    for (int shift = 0; shift < 10; shift++) {
+        for (int i = 0; i < LONG; i++) {
+            doubling[i] = 1000 * exp2(ceil(log2((i + 1) * (1 + shift / 10.0))));
+            slowing[i] = 1e5 * floor(log2(i + 1));
+        }
+        struct growth growth = growth_judge((struct series){doubling, LONG, 1, 128});
+        cr_assert(growth.verdict == GROWTH_LEAK && growth.per_cycle > 700 &&
+                      growth.per_cycle < 3000,
+                  "%d: %g", shift, growth.per_cycle);
+        cr_assert_neq(growth_judge((struct series){slowing, LONG, 1, 128}).verdict, GROWTH_LEAK);
+    }
+}
+
+Test(growth, the_interval_holds_the_true_rate)
+{
+    int held = 0;
+    for (uint64_t seed = 0; seed < 200; seed++) {
+        struct growth growth = judge((struct shape){.per_cycle = 300, .noise = 5000}, seed);
+        held += growth.per_cycle_low <= 300 && 300 <= growth.per_cycle_high;
+    }
+    cr_assert_geq(held, 190);
+}
+
 Test(growth, resident_memory_that_trimming_frees_is_retained)
 {
     struct resource resources[] = {
@@ -65,10 +94,14 @@ Test(growth, resident_memory_that_trimming_frees_is_retained)
         {.name = "resident", .unit = "bytes", .growth = {GROWTH_LEAK, 9000}},
         {.name = "trimmed", .unit = "bytes", .growth = {GROWTH_CLEAN, 0}},
     };
-    struct leak leak = {.resources = {resources, 3}};
+    struct loop loop = {.name = "training", .resources = {resources, 3}};
+    struct leak leak = {.spec = {.device = "cpu"}, .loops = {&loop, 1}};
+    loop_conclude(&loop);
     leak_conclude(&leak);
     cr_assert(leak.verdict == GROWTH_RETAINED && leak.bytes_per_cycle == 0);
+    cr_assert_str_eq(leak.culprit, "allocator");
     resources[1].growth.verdict = resources[2].growth.verdict = GROWTH_LEAK;
+    loop_conclude(&loop);
     leak_conclude(&leak);
     cr_assert(leak.verdict == GROWTH_LEAK && leak.bytes_per_cycle == 9000);
 }

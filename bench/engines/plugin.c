@@ -1,0 +1,182 @@
+/* The engine that drives a user's plug-in. */
+#include "bench/engines/cuda.h"
+#include "bench/engines/outside.h"
+#include "bench/engines/treeprobe_plugin.h"
+#include "bench/worker/worker.h"
+#include "probes/opencl/enumerate.h"
+#include "reports/result/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct plugged {
+    const struct treeprobe_plugin *plugin;
+    void *state;
+    const char *library, *device;
+    bool is_loaded;
+    char message[TREEPROBE_MESSAGE_SIZE + 1];
+};
+
+static const char *flaw_in(const struct treeprobe_plugin *plugin)
+{
+    enum { DEVICES = TREEPROBE_RUNS_ON_CPU | TREEPROBE_RUNS_ON_OPENCL | TREEPROBE_RUNS_ON_CUDA };
+    if (!plugin || plugin->version < 1)
+        return "it gives no table of version 1 or later";
+    if (plugin->version > TREEPROBE_PLUGIN_VERSION)
+        return text_format("it is of version %u, and this treeprobe knows up to %d",
+                           plugin->version, TREEPROBE_PLUGIN_VERSION);
+    const char *name = text_or(plugin->name, "?");
+    if (strlen(name) > 32 || name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-_")])
+        return "its name must be 1 to 32 of a-z, 0-9, - and _";
+    if (engine_find(name, &(struct error){0}))
+        return text_format("the name %s belongs to a built-in engine", name);
+    if (!(plugin->open && plugin->load && plugin->boost && plugin->predict && plugin->unload &&
+          plugin->close))
+        return "one of its functions is NULL";
+    return plugin->flags & DEVICES ? NULL : "its flags name no device";
+}
+
+static bool load_plugin(const char *path, struct plugged *self, struct error *error)
+{
+    static const struct symbol symbol = {"treeprobe_plugin_entry", 0, false};
+    __typeof__(treeprobe_plugin_entry) *entry = NULL;
+    void *handle = library_open(path, &symbol, 1, &entry, error);
+    if (!handle)
+        return false;
+    self->library = library_path(handle);
+    self->plugin = entry(TREEPROBE_PLUGIN_VERSION);
+    const char *flaw = flaw_in(self->plugin);
+    return !flaw || FAIL(error, ERROR_UNAVAILABLE, "%s", flaw);
+}
+
+bool run_plugin_job(const struct job *job, struct result *reply, struct error *error)
+{
+    struct plugged self;
+    worker_announce("loading the plug-in");
+    if (!load_plugin(job->spec.library, &self, error))
+        return false;
+    fact_list *facts = &reply->environment;
+    unsigned flags = self.plugin->flags;
+    fact_add_text(facts, "name", self.plugin->name, error);
+    fact_add_number(facts, "cpu", flags & TREEPROBE_RUNS_ON_CPU, NULL, error);
+    fact_add_number(facts, "opencl", flags & TREEPROBE_RUNS_ON_OPENCL, NULL, error);
+    fact_add_number(facts, "cuda", flags & TREEPROBE_RUNS_ON_CUDA, NULL, error);
+    return error->kind == ERROR_NONE;
+}
+
+static bool check(struct plugged *self, enum treeprobe_status status, struct error *error)
+{
+    return status == TREEPROBE_OK ||
+           FAIL(error, status == TREEPROBE_UNSUPPORTED ? ERROR_UNAVAILABLE : ERROR_FAILED, "%s",
+                text_or(self->message, "the plug-in gave no reason"));
+}
+
+static bool find_device(const struct plugged *self, struct treeprobe_setup *setup,
+                        struct error *error)
+{
+    if (text_equal(setup->device, CPU_DEVICE))
+        return self->plugin->flags & TREEPROBE_RUNS_ON_CPU ||
+               FAIL(error, ERROR_UNAVAILABLE, "the plug-in does not run on the CPU");
+    const char *unused = NULL;
+    if (text_equal(setup->device, CUDA_DEVICE))
+        return cuda_open(&unused, &unused, error);
+    struct opencl_device device;
+    bool found = opencl_find_device(setup->device, &device, error);
+    setup->opencl_platform = device.platform;
+    setup->opencl_device = device.device;
+    return found;
+}
+
+static void *open_plugin(const struct case_spec *spec, struct gbt_profile *profile,
+                         struct error *error)
+{
+    (void)profile;
+    struct treeprobe_setup setup = {.device = spec->device,
+                                    .threads = spec->threads,
+                                    .parameters = text_or(spec->parameters, "")};
+    struct plugged *self = allocate(1, sizeof *self, error);
+    if (self && load_plugin(spec->library, self, error) && find_device(self, &setup, error) &&
+        check(self, self->plugin->open(&setup, &self->state, self->message), error)) {
+        self->device = spec->device;
+        return self;
+    }
+    free(self);
+    return NULL;
+}
+
+static bool takes_all_rounds(void *state)
+{
+    return ((struct plugged *)state)->plugin->flags & TREEPROBE_ALL_ROUNDS_AT_ONCE;
+}
+
+static struct treeprobe_table view_of(const struct table *table)
+{
+    return (struct treeprobe_table){table->rows, table->columns, table->values, table->targets};
+}
+
+static bool load(void *state, const struct table *table, const struct training *training,
+                 struct error *error)
+{
+    struct plugged *self = state;
+    struct treeprobe_table view = view_of(table);
+    struct treeprobe_training settings = {training->objective == OBJECTIVE_BINARY,
+                                          training->trees,
+                                          training->depth,
+                                          training->bins,
+                                          training->seed,
+                                          training->rate,
+                                          training->l2,
+                                          training->min_child_weight};
+    self->is_loaded = true;
+    return check(self, self->plugin->load(self->state, &view, &settings, self->message), error);
+}
+
+static bool boost(void *state, unsigned rounds, struct error *error)
+{
+    struct plugged *self = state;
+    return check(self, self->plugin->boost(self->state, rounds, self->message), error);
+}
+
+static bool predict(void *state, const struct table *table, double *outputs, struct error *error)
+{
+    struct plugged *self = state;
+    struct treeprobe_table view = view_of(table);
+    return check(self, self->plugin->predict(self->state, &view, outputs, self->message), error);
+}
+
+static bool describe(void *state, struct description *used, struct error *error)
+{
+    (void)error;
+    const struct plugged *self = state;
+    used->device = self->device;
+    used->library = self->library;
+    used->version = text_keep(text_or(self->plugin->library_version, "unknown"));
+    return true;
+}
+
+static void unload(void *state)
+{
+    struct plugged *self = state;
+    if (self->is_loaded)
+        self->plugin->unload(self->state);
+    self->is_loaded = false;
+}
+
+static void close_plugin(void *state)
+{
+    struct plugged *self = state;
+    self->plugin->close(self->state);
+    free(self);
+}
+
+const struct engine plugin_engine = {
+    .name = "plug-in",
+    .open = open_plugin,
+    .takes_all_rounds = takes_all_rounds,
+    .load = load,
+    .boost = boost,
+    .predict = predict,
+    .describe = describe,
+    .unload = unload,
+    .close = close_plugin,
+};

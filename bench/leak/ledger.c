@@ -1,0 +1,44 @@
+#include "bench/leak/ledger.h"
+
+#include "bench/run/scratch.h"
+#include "kernels/embed.h"
+#include "probes/opencl/loader.h"
+
+#include <CL/cl_icd.h>
+#include <dlfcn.h>
+
+EMBED_BYTES(ledger_file, LEDGER_FILE);
+
+const char *ledger_path(struct error *error)
+{
+    static const char *path;
+    if (!path)
+        path = scratch_memory_file("treeprobe-ledger", ledger_file,
+                                   (uintptr_t)ledger_file_end - (uintptr_t)ledger_file, error);
+    return path;
+}
+
+struct ledger *ledger_find(void)
+{
+    return dlsym(RTLD_DEFAULT, "treeprobe_ledger");
+}
+
+bool ledger_takes_own_calls(const struct case_spec *spec, enum loop_kind kind)
+{
+    return kind == LOOP_DRIVER || case_runs_only_a_driver(spec);
+}
+
+bool ledger_wrap_own_calls(struct error *error)
+{
+    static cl_icd_dispatch loader;
+    struct ledger *ledger = ledger_find();
+    if (!opencl_load(error) || !ledger)
+        return error->kind == ERROR_NONE;
+    const cl_icd_dispatch *layer = ledger->layer_over(&loader);
+#define SPLICE(name)                                                                               \
+    loader.cl##name = cl.name;                                                                     \
+    cl.name = layer->cl##name ? layer->cl##name : cl.name;
+    OPENCL_FUNCTIONS(SPLICE)
+#undef SPLICE
+    return true;
+}

@@ -1,0 +1,73 @@
+/* Counts live heap blocks, and leaves the work to whichever allocator comes next. */
+#include "probes/ledger/ledger.h"
+
+#include <dlfcn.h>
+#include <malloc.h>
+#include <stdlib.h>
+
+/* clang-format off */
+#define FUNCTIONS(X) X(malloc) X(calloc) X(realloc) X(memalign) X(aligned_alloc) X(posix_memalign) X(free)
+#define DECLARE(name) __typeof__(name) *(name);
+#define FIND(name) *(void **)&functions.name = dlsym(RTLD_NEXT, #name);
+/* clang-format on */
+
+struct allocator {
+    FUNCTIONS(DECLARE)
+};
+
+/* The first call can come before any constructor. All are looked up then: a later dlsym could come
+ * from within dlerror, and would free the message that that is working on. */
+static const struct allocator *next(void)
+{
+    static struct allocator functions;
+    if (!functions.free) {
+        FUNCTIONS(FIND)
+    }
+    return &functions;
+}
+
+static void *counted(void *block, long change)
+{
+    if (block)
+        atomic_fetch_add_explicit(&treeprobe_ledger.blocks, change, memory_order_relaxed);
+    return block;
+}
+
+void *malloc(size_t size)
+{
+    return counted(next()->malloc(size), 1);
+}
+
+void *calloc(size_t nmemb, size_t size)
+{
+    return counted(next()->calloc(nmemb, size), 1);
+}
+
+void *realloc(void *ptr, size_t size)
+{
+    void *moved = next()->realloc(counted(ptr, -1), size);
+    counted(moved || size == 0 ? moved : ptr, 1);
+    return moved;
+}
+
+void *memalign(size_t alignment, size_t size)
+{
+    return counted(next()->memalign(alignment, size), 1);
+}
+
+void *aligned_alloc(size_t alignment, size_t size)
+{
+    return counted(next()->aligned_alloc(alignment, size), 1);
+}
+
+int posix_memalign(void **memptr, size_t alignment, size_t size)
+{
+    int status = next()->posix_memalign(memptr, alignment, size);
+    counted(status == 0 ? *memptr : NULL, 1);
+    return status;
+}
+
+void free(void *ptr)
+{
+    next()->free(counted(ptr, -1));
+}

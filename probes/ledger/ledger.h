@@ -1,0 +1,32 @@
+/* The ledger is a small shared library that only the leak check's workers load. Preloaded, it
+ * counts heap blocks; as a layer of the OpenCL loader, it counts the references that a program
+ * holds. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+enum ledger_object {
+    LEDGER_CONTEXT,
+    LEDGER_QUEUE,
+    LEDGER_PROGRAM,
+    LEDGER_KERNEL,
+    LEDGER_BUFFER,
+    LEDGER_EVENT,
+    LEDGER_SAMPLER,
+    LEDGER_OBJECTS
+};
+
+struct ledger {
+    atomic_long blocks;
+    atomic_long made[LEDGER_OBJECTS], held[LEDGER_OBJECTS];
+
+    /* Puts the layer over a `cl_icd_dispatch`, and gives its own. That has NULL for calls that it
+     * leaves alone. */
+    const void *(*layer_over)(const void *dispatch);
+
+    /* Waits for every queue that the program holds. */
+    void (*drain)(void);
+};
+
+extern struct ledger treeprobe_ledger;

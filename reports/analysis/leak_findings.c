@@ -1,0 +1,158 @@
+#include "reports/analysis/findings.h"
+#include "reports/analysis/leaks.h"
+#include "reports/result/text.h"
+#include "reports/result/units.h"
+
+#include <math.h>
+
+static const char *describe_resource(const struct resource *resource)
+{
+    struct growth growth = resource_net_growth(resource);
+    const char *text =
+        text_format("%s by %s a cycle", resource->name, resource_show(resource, growth.per_cycle));
+    if (!(growth.per_cycle_low < growth.per_cycle_high))
+        return text;
+    const char *overhead = growth.per_cycle < resource->growth.per_cycle
+                               ? text_format("; %s with the allocator's overhead",
+                                             show_bytes(resource->growth.per_cycle))
+                               : "";
+    return text_format("%s (%s to %s%s)", text, resource_show(resource, growth.per_cycle_low),
+                       resource_show(resource, growth.per_cycle_high), overhead);
+}
+
+/* Of the resources that share the loop's verdict; NULL if none of them grew. */
+static const char *describe_growth(const struct loop *loop)
+{
+    const char *list = NULL;
+    LIST_EACH (resource, &loop->resources)
+        if (!resource->unknown && resource->growth.verdict == loop->verdict &&
+            resource->growth.per_cycle > 0)
+            list = text_join(list, "; ", describe_resource(resource));
+    return list;
+}
+
+static const char *advice_for(const struct leak *leak)
+{
+    if (text_equal(leak->culprit, "driver"))
+        return "Make OpenCL objects once and reuse them, or try another version of the driver.";
+    return leak->stacks.count ? "Send the stacks above to the library's maker."
+           : text_equal(leak->resource, "heap")
+               ? "Add --valgrind to see which call stacks hold the memory."
+               : "Send this result to the library's maker.";
+}
+
+static double two_digits_of(double count)
+{
+    double step = pow(10, fmax(floor(log10(count)) - 1, 0));
+    return rint(count / step) * step;
+}
+
+static const char *describe_leak(const struct leak *leak, const struct loop *loop)
+{
+    const char *limit =
+        leak->limit ? text_format(" At that rate it would exhaust %s in about %s.", leak->limit,
+                                  show_plural(two_digits_of(leak->cycles_to_limit), "cycle"))
+                    : "";
+    return text_format("%s keeps growing over %s of the loop \"%s\": %s.%s Culprit: %s. %s",
+                       case_runner(&leak->spec), show_plural((double)loop->cycles, "cycle"),
+                       loop->name, text_or(describe_growth(loop), ""), limit, leak->culprit,
+                       leak->evidence);
+}
+
+/* Opening a device makes the same calls as the bare loops, so their finding stands for both. */
+static void find_set_up_leaks(struct result *result, const struct leak *leak, struct error *error)
+{
+    bool blamed_driver = false;
+    LIST_EACH (loop, &leak->loops) {
+        bool is_bare = loop->kind == LOOP_DRIVER;
+        bool is_minor = loop_leak_is_minor(leak, loop);
+        if (loop->verdict != GROWTH_LEAK || text_equal(loop->name, leak->loop) ||
+            !(is_bare || (is_minor && !blamed_driver)))
+            continue;
+        blamed_driver |= is_bare;
+        const char *growth = text_or(describe_growth(loop), "");
+        const char *message =
+            is_bare
+                ? text_format(
+                      "With no engine, the loop \"%s\" on %s keeps growing: %s. Culprit: driver.",
+                      loop->name, leak->spec.device, growth)
+                : text_format("Opening and closing %s keeps growing: %s. Suspects are the engine "
+                              "and the driver.",
+                              case_runner(&leak->spec), growth);
+        finding_add(&result->findings,
+                    (struct finding){"leak", is_minor ? SEVERITY_WARNING : SEVERITY_FAULT, message,
+                                     text_format("It matters to a program that repeats this step. "
+                                                 "`treeprobe leak --loops %s` runs it alone.",
+                                                 loop->name)},
+                    error);
+    }
+}
+
+static void find_open_question(struct result *result, const struct leak *leak, struct error *error)
+{
+    const struct loop *main = leak->loops.items;
+    const char *growth = describe_growth(main);
+    if (main->verdict == GROWTH_INCONCLUSIVE)
+        finding_add(
+            &result->findings,
+            (struct finding){
+                "leak-inconclusive", SEVERITY_WARNING,
+                text_format("%s has no verdict after %s of the loop \"%s\": %s.",
+                            case_runner(&leak->spec), show_plural((double)main->cycles, "cycle"),
+                            main->name,
+                            growth ? text_format("this growth may yet level off: %s", growth)
+                                   : "that is too few to judge"),
+                text_format("Run it again with --cycles %zu.", MAX_OF(4 * main->cycles, 64))},
+            error);
+    if (main->private_allocator)
+        finding_add(&result->findings,
+                    (struct finding){"private-allocator", SEVERITY_NOTE,
+                                     text_format("The heap's counters do not see all that %s "
+                                                 "holds: %s. So pages are watched too, which is "
+                                                 "coarser.",
+                                                 case_runner(&leak->spec), main->private_allocator),
+                                     "More --cycles lower the detection floor."},
+                    error);
+}
+
+static void report_skip(struct result *result, const char *what, const struct status *status,
+                        struct error *error)
+{
+    finding_add(&result->findings,
+                (struct finding){
+                    "skipped", SEVERITY_WARNING,
+                    text_format("%s was skipped: %s.", what, first_line(status->reason)), NULL},
+                error);
+}
+
+static void find_loop_failure(struct result *result, const struct leak *leak,
+                              const struct loop *loop, struct error *error)
+{
+    const char *what = text_format("The loop \"%s\" of %s", loop->name, case_runner(&leak->spec));
+    bool was_asked_for = loop == leak->loops.items || loop->kind == LOOP_MEMCHECK;
+    if (loop->kind != LOOP_ON_CPU)
+        find_failure(result, what,
+                     loop->kind == LOOP_DRIVER || case_runs_only_a_driver(&leak->spec),
+                     &loop->status, error);
+    if (was_asked_for && loop->status.outcome == OUTCOME_SKIPPED)
+        report_skip(result, what, &loop->status, error);
+}
+
+void find_leak_problems(struct result *result, const struct leak *leak, struct error *error)
+{
+    LIST_EACH (loop, &leak->loops)
+        find_loop_failure(result, leak, loop, error);
+    if (leak->loops.count == 0)
+        report_skip(result, text_format("The leak check of %s", case_runner(&leak->spec)),
+                    &leak->status, error);
+    const struct loop *deciding = leak_loop(leak, leak->loop);
+    if (!deciding)
+        return;
+    find_open_question(result, leak, error);
+    if (leak->verdict == GROWTH_LEAK)
+        finding_add(&result->findings,
+                    (struct finding){"leak", SEVERITY_FAULT, describe_leak(leak, deciding),
+                                     advice_for(leak)},
+                    error);
+    find_set_up_leaks(result, leak, error);
+}

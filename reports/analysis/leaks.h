@@ -1,0 +1,21 @@
+/* From the growth of each resource in each loop to one verdict, and to whose fault it is. */
+#pragma once
+
+#include "reports/result/leak.h"
+
+/* Sets the loop's verdict from those of its resources. */
+void loop_conclude(struct loop *loop);
+
+/* Sums the loops up. It may be called again as more are added. The first loop is the main one. */
+void leak_conclude(struct leak *leak);
+
+/* Whether it is a small leak in setting a device up. If trainings repeated that step, the main loop
+ * would leak too, so by itself this does not decide the verdict. */
+bool loop_leak_is_minor(const struct leak *leak, const struct loop *loop);
+
+/* The heap's growth less the allocator's own overhead: what the program asked for. Any other
+ * resource's growth is given as it is. */
+struct growth resource_net_growth(const struct resource *resource);
+
+/* blame.c: sets the culprit, and the evidence for that. */
+void leak_blame(struct leak *leak);

@@ -1,0 +1,105 @@
+/* A leak check: the main loop's resources, the other loops, and the stacks that grow. */
+#include "reports/analysis/leaks.h"
+#include "reports/render/sheet.h"
+#include "reports/result/schema.h"
+#include "reports/result/text.h"
+#include "reports/result/units.h"
+
+#include <math.h>
+
+static const char *show_interval(const struct resource *resource, struct growth growth)
+{
+    return isnan(growth.per_cycle_low)
+               ? "-"
+               : text_format("%s to %s", resource_show(resource, growth.per_cycle_low),
+                             resource_show(resource, growth.per_cycle_high));
+}
+
+static void add_resource(struct sheet *sheet, const struct resource *resource, struct error *error)
+{
+    struct growth growth = resource_net_growth(resource);
+    SHEET_ROW(sheet, resource->name, verdict_names[growth.verdict],
+              resource_show(resource, growth.per_cycle), show_interval(resource, growth),
+              resource_show(resource, growth.detection_floor), show_number(growth.warmup_cycles));
+}
+
+static const char *describe_loop(const struct leak *leak, const struct loop *loop)
+{
+    const char *note =
+        text_format("%s of the loop \"%s\", at %s%s.", show_plural((double)loop->cycles, "cycle"),
+                    text_or(loop->name, "?"), case_shape(&leak->spec),
+                    leak->spec.constant_labels ? ", with constant labels" : "");
+    const char *last_reason = NULL;
+    LIST_EACH (resource, &loop->resources)
+        if (resource->unknown && !text_equal(resource->unknown, last_reason)) {
+            bool is_object = text_starts_with(resource->name, OPENCL_RESOURCE);
+            note = text_format("%s Not measured: %s, as %s.", note,
+                               is_object ? "OpenCL objects" : text_or(resource->name, "?"),
+                               resource->unknown);
+            last_reason = resource->unknown;
+        }
+    return text_clean(note, false);
+}
+
+static void add_main_loop(const struct leak *leak, sheet_list *sheets, struct error *error)
+{
+    const struct loop *main = leak->loops.items;
+    bool has_figures = main && main->resources.count;
+    struct sheet *sheet = sheet_add(sheets,
+                                    text_format("Leak check of %s: %s", case_runner(&leak->spec),
+                                                has_figures ? verdict_names[leak->verdict]
+                                                            : outcome_names[leak->status.outcome]),
+                                    "llrrrr", error);
+    if (!sheet || !has_figures)
+        return;
+    sheet->has_headings = true;
+    sheet->note = describe_loop(leak, main);
+    SHEET_ROW(sheet, "resource", "verdict", "growth a cycle", "interval", "detection floor",
+              "warm-up cycles");
+    LIST_EACH (resource, &main->resources)
+        if (!resource->unknown)
+            add_resource(sheet, resource, error);
+}
+
+static void add_other_loop(struct sheet *sheet, const struct loop *loop, struct error *error)
+{
+    static const char *const kinds[] = {[LOOP_ENGINE] = "engine",
+                                        [LOOP_STAGE] = "stage",
+                                        [LOOP_DRIVER] = "bare call",
+                                        [LOOP_ON_CPU] = "no driver",
+                                        [LOOP_MEMCHECK] = "rerun"};
+    const struct resource *resource = loop_resource(loop, loop->resource);
+    if (!resource) {
+        SHEET_ROW(sheet, loop->name, kinds[loop->kind], "-", outcome_names[loop->status.outcome]);
+        return;
+    }
+    struct growth growth = resource_net_growth(resource);
+    SHEET_ROW(sheet, loop->name, kinds[loop->kind], show_number((double)loop->cycles),
+              verdict_names[loop->verdict], resource->name,
+              resource_show(resource, growth.per_cycle),
+              resource_show(resource, growth.detection_floor));
+}
+
+void sheets_for_leak(const struct leak *leak, sheet_list *sheets, struct error *error)
+{
+    add_main_loop(leak, sheets, error);
+    const char *runner = case_runner(&leak->spec);
+    struct sheet *sheet =
+        leak->loops.count > 1
+            ? sheet_add(sheets, text_format("Other loops of %s", runner), "llrllrr", error)
+            : NULL;
+    if (sheet)
+        sheet->has_headings = true;
+    SHEET_ROW(sheet, "loop", "kind", "cycles", "verdict", "resource", "growth a cycle",
+              "detection floor");
+    for (size_t i = 1; i < leak->loops.count; i++)
+        add_other_loop(sheet, &leak->loops.items[i], error);
+    sheet = leak->stacks.count
+                ? sheet_add(sheets, text_format("Stacks that grow in %s", runner), "ll", error)
+                : NULL;
+    LIST_EACH (stack, &leak->stacks)
+        sheet_add_lines(sheet,
+                        text_format("%s in %s a cycle", show_bytes(stack->bytes_per_cycle),
+                                    show_plural(stack->blocks_per_cycle, "block")),
+                        stack->frames, error);
+}

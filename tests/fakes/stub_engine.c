@@ -1,0 +1,182 @@
+/* A plug-in whose model is the mean target, and which leaks or fails as FAULT says. */
+#define CL_TARGET_OPENCL_VERSION 120
+#include "bench/engines/treeprobe_plugin.h"
+#include "tests/fakes/fault.h"
+
+#include <CL/cl.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { MODEL_BYTES = 4096 };
+
+struct stub {
+    cl_context context;
+    cl_command_queue queue;
+    double mean;
+    size_t rows;
+    void *model;
+};
+
+static enum treeprobe_status open_stub(const struct treeprobe_setup *setup, void **state,
+                                       char *message)
+{
+    if (strstr(setup->parameters, "refuse=")) {
+        snprintf(message, TREEPROBE_MESSAGE_SIZE, "the stub refuses %s", setup->parameters);
+        return TREEPROBE_UNSUPPORTED;
+    }
+    struct stub *self = *state = calloc(1, sizeof *self);
+    cl_device_id device = setup->opencl_device;
+    if (device) {
+        self->context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+        self->queue = clCreateCommandQueue(self->context, device, 0, NULL);
+    }
+    hoard(fault("leak-open"));
+    return TREEPROBE_OK;
+}
+
+static void *sleep_for_ever(void *unused)
+{
+    while (!unused)
+        pause();
+    return NULL;
+}
+
+static void leak_from_the_kernel(void)
+{
+    static char *arena;
+    static size_t used;
+    pthread_t thread;
+    if (fault("leak-descriptor"))
+        open("/dev/null", O_RDONLY);
+    if (fault("leak-thread"))
+        pthread_create(&thread, NULL, sleep_for_ever, NULL);
+    if (fault("leak-mapping"))
+        arena = mmap(NULL, 65536, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (fault("leak-arena") && !arena)
+        arena = mmap(NULL, 1 << 30, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (fault("leak-arena")) {
+        madvise(arena, 1 << 30, MADV_NOHUGEPAGE);
+        memset(arena + used, 1, (size_t)fault("leak-arena"));
+        used += (size_t)fault("leak-arena");
+    }
+}
+
+/* Each hole is a little too small for the next request, and a pin stops it from being merged. */
+static void fragment(void)
+{
+    enum { PINS = 512 };
+    static void *pins[PINS];
+    static void *holes[PINS];
+    static size_t count;
+    if (count == 0) {
+        for (size_t i = 0; i < PINS; i++) {
+            holes[i] = malloc(60000 + 64 * i);
+            pins[i] = malloc(20000);
+        }
+        for (size_t i = 0; i < PINS; i++)
+            free(holes[i]);
+    }
+    size_t bytes = 60000 + 64 * (count++ % PINS);
+    static void *volatile block; /* or the compiler would leave all this out */
+    block = memset(malloc(bytes), pins[0] != NULL, bytes);
+    free(block);
+}
+
+static void leak_from_the_heap(bool constant_labels)
+{
+    static _Thread_local bool has_been_here;
+    static size_t trainings;
+    static void *array;
+    trainings++;
+    hoard(fault("leak-load"));
+    hoard(constant_labels ? fault("leak-constant") : 0);
+    hoard(has_been_here ? 0 : fault("leak-per-thread"));
+    hoard((double)trainings < fault("fill-cache") ? 1000 : 0);
+    has_been_here = true;
+    if (fault("leak-doubling") && (trainings & (trainings - 1)) == 0) {
+        free(array);
+        array = malloc(trainings * (size_t)fault("leak-doubling"));
+    }
+    if (fault("fragment"))
+        fragment();
+}
+
+static void use_device(struct stub *self)
+{
+    size_t bytes = fault("keep-buffer") > 1 ? (size_t)fault("keep-buffer") : 1024;
+    cl_mem buffer = clCreateBuffer(self->context, CL_MEM_READ_WRITE, bytes, NULL, NULL);
+    cl_event event = NULL;
+    clEnqueueFillBuffer(self->queue, buffer, &(char){1}, 1, 0, bytes, 0, NULL, &event);
+    clFinish(self->queue);
+    if (!fault("keep-event"))
+        clReleaseEvent(event);
+    if (!fault("keep-buffer"))
+        clReleaseMemObject(buffer);
+}
+
+static enum treeprobe_status load(void *state, const struct treeprobe_table *table,
+                                  const struct treeprobe_training *training, char *message)
+{
+    struct stub *self = state;
+    self->mean = 0;
+    self->rows = table->rows;
+    for (size_t row = 0; row < table->rows; row++)
+        self->mean += table->targets[row];
+    self->mean /= (double)table->rows;
+    self->model = fault("leak-arena") ? NULL : malloc(MODEL_BYTES);
+    leak_from_the_heap(self->mean == 1);
+    leak_from_the_kernel();
+    if (self->queue)
+        use_device(self);
+    snprintf(message, TREEPROBE_MESSAGE_SIZE, "%u trees are too many", training->trees);
+    return fault("fail-from") && training->trees >= fault("fail-from") ? TREEPROBE_FAILED
+                                                                       : TREEPROBE_OK;
+}
+
+static enum treeprobe_status boost(void *state, unsigned rounds, char *message)
+{
+    (void)state;
+    *message = '\0';
+    hoard(fault("leak-boost") * rounds);
+    return TREEPROBE_OK;
+}
+
+static enum treeprobe_status predict(void *state, const struct treeprobe_table *table,
+                                     double *outputs, char *message)
+{
+    *message = '\0';
+    for (size_t row = 0; row < table->rows; row++)
+        outputs[row] = ((struct stub *)state)->mean;
+    hoard(fault("leak-predict"));
+    return TREEPROBE_OK;
+}
+
+static void unload(void *state)
+{
+    free(((struct stub *)state)->model);
+}
+
+static void close_stub(void *state)
+{
+    struct stub *self = state;
+    if (self->queue) {
+        clReleaseCommandQueue(self->queue);
+        clReleaseContext(self->context);
+    }
+    free(self);
+}
+
+const struct treeprobe_plugin *treeprobe_plugin_entry(unsigned host_version)
+{
+    static struct treeprobe_plugin plugin = {
+        1,         "stub",    "1.2.3", TREEPROBE_RUNS_ON_CPU | TREEPROBE_RUNS_ON_OPENCL,
+        open_stub, load,      boost,   predict,
+        unload,    close_stub};
+    plugin.version = fault("from-the-future") ? host_version + 1 : 1;
+    plugin.flags |= fault("all-at-once") ? TREEPROBE_ALL_ROUNDS_AT_ONCE : 0;
+    return &plugin;
+}
