@@ -13,19 +13,27 @@ enum {
     FOR_LEAK = 8,
     FOR_REPORT = 16,
     FOR_VERIFY = 32,
-    FOR_WATCH = 64
+    FOR_WATCH = 64,
+    FOR_COMPARE = 128,
+    FOR_AB = 256
 };
+
+struct command;
+
+/* Gives the exit code, which counts only if the error is left unset. */
+typedef enum exit_code command_runner(const struct command *command, const struct request *request,
+                                      struct error *error);
 
 struct command {
     const char *name, *operands, *summary;
     unsigned bit;
-    /* Gives the exit code, which counts only if the error is left unset. */
-    enum exit_code (*run)(const struct command *command, const struct request *request,
-                          struct error *error);
+    command_runner *run;
     suite_stage *const *stages; /* of a command that measures; ends with NULL */
 };
 
-enum exit_code command_measure(const struct command *command, const struct request *request,
-                               struct error *error);
-enum exit_code command_report(const struct command *command, const struct request *request,
-                              struct error *error);
+command_runner command_measure, command_report, command_compare;
+
+/* It is here because each side may have flags of its own. */
+suite_stage stage_ab;
+
+enum exit_code exit_code_of(const struct result *result);

@@ -29,7 +29,13 @@ static const struct command commands[] = {
     {"watch", "-- COMMAND [ARGUMENTS]",
      "Run your own program, and say what it does with the machine.", FOR_WATCH,
      STAGES(stage_probe, stage_watch)},
-    {"report", "RESULT.json", "Turn a saved result into an HTML page or text.", FOR_REPORT,
+    {"compare", "BEFORE.json... AFTER.json",
+     "Say what got slower or went wrong between results, and what changed.", FOR_COMPARE,
+     command_compare, NULL},
+    {"ab", NULL, "Time two environments in turns, until it is clear which is faster.", FOR_AB,
+     STAGES(stage_ab)},
+    {"report", "RESULT.json...",
+     "Turn saved results into a page, Markdown, CSV, JUnit XML or benchmark JSON.", FOR_REPORT,
      command_report, NULL},
 };
 

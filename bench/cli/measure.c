@@ -4,7 +4,6 @@
 #include "reports/render/terminal.h"
 #include "reports/result/text.h"
 
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -16,12 +15,6 @@ static const char *dated_path(void)
     const char *path = text_format("treeprobe-%s.json", stamp);
     return access(path, F_OK) == 0 ? text_format("treeprobe-%s-%d.json", stamp, (int)getpid())
                                    : path;
-}
-
-static bool is_regular_file(const char *path)
-{
-    struct stat status;
-    return path && stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 static void print_result(const struct command *command, const struct suite *suite,
@@ -44,7 +37,7 @@ static void print_result(const struct command *command, const struct suite *suit
 static void conclude(const struct command *command, struct suite *suite, struct error *error)
 {
     const char *report_path = NULL;
-    if (suite_finish(suite, error) && command->bit & (FOR_RUN | FOR_WATCH) &&
+    if (suite_finish(suite, error) && command->bit & (FOR_RUN | FOR_WATCH | FOR_AB) &&
         is_regular_file(suite->path)) {
         report_path = path_with_ending(suite->path, ".html");
         if (!result_save(&suite->result, html_write, report_path, error))
@@ -69,6 +62,13 @@ static void give_up(const struct command *command, struct suite *suite)
         fprintf(stderr, "The partial result is in %s\n", text_clean(suite->live_path, false));
 }
 
+enum exit_code exit_code_of(const struct result *result)
+{
+    if (finding_count(&result->findings, SEVERITY_FAULT) > 0)
+        return EXIT_FAULT;
+    return result->unanswered ? EXIT_UNANSWERED : EXIT_NO_FAULT;
+}
+
 enum exit_code command_measure(const struct command *command, const struct request *request,
                                struct error *error)
 {
@@ -86,9 +86,7 @@ enum exit_code command_measure(const struct command *command, const struct reque
         conclude(command, &suite, error);
     else
         give_up(command, &suite);
-    enum exit_code code = suite.result.unanswered ? EXIT_UNANSWERED : EXIT_NO_FAULT;
-    if (finding_count(&suite.result.findings, SEVERITY_FAULT) > 0)
-        code = EXIT_FAULT;
+    enum exit_code code = exit_code_of(&suite.result);
     suite_close(&suite);
     return code;
 }

@@ -4,6 +4,7 @@
 #include "bench/engines/engine.h"
 #include "bench/leak/routine.h"
 #include "bench/run/devices.h"
+#include "reports/render/formats.h"
 #include "reports/result/text.h"
 
 #include <errno.h>
@@ -61,12 +62,13 @@ static bool check_instruction_set(const char *text, struct error *error)
 
 static bool check_format(const char *text, struct error *error)
 {
-    return text_equal(text, "html") || text_equal(text, "text") ||
-           FAIL(error, ERROR_USAGE, "\"%s\" is not html or text", text);
+    return format_named(text) ||
+           FAIL(error, ERROR_USAGE, "\"%s\" is not html, md, csv, junit, gbench or text", text);
 }
 
 enum {
-    TRAINING = FOR_RUN | FOR_BENCH | FOR_LEAK,
+    TIMING = FOR_RUN | FOR_BENCH | FOR_AB,
+    TRAINING = TIMING | FOR_LEAK,
     MEASURING = TRAINING | FOR_PROBE | FOR_VERIFY | FOR_WATCH,
 };
 
@@ -74,12 +76,18 @@ enum {
 
 /* clang-format off */
 const struct option_row option_table[] = {
-    {"--json", NULL, OPTION_FLAG, MEASURING, AT(json), 0, 0, NULL,
+    {"--json", NULL, OPTION_FLAG, MEASURING | FOR_COMPARE, AT(json), 0, 0, NULL,
      "print the result document instead of text"},
-    {"-o", "PATH", OPTION_TEXT, MEASURING | FOR_REPORT, AT(output), 0, 0, NULL,
+    {"-o", "PATH", OPTION_TEXT, MEASURING | FOR_REPORT | FOR_COMPARE, AT(output), 0, 0, NULL,
      "write the result, or the report, there"},
-    {"--format", "html|text", OPTION_TEXT, FOR_REPORT, AT(format), 0, 0, check_format,
-     "by default html, or text if -o ends in .txt"},
+    {"--format", "FORMAT", OPTION_TEXT, FOR_REPORT | FOR_COMPARE, AT(format), 0, 0, check_format,
+     "html, md, csv, junit, gbench or text (by the ending of -o)"},
+    {"--threshold", "PERCENT", OPTION_PERCENT, FOR_COMPARE | FOR_AB, AT(threshold), 0.1, 10000, NULL,
+     "the smallest change that matters (5)"},
+    {"--a", "'NAME=VALUE ...'", OPTION_WORDS, FOR_AB, AT(sides[0]), 0, 0, NULL,
+     "variables for side A, and then perhaps flags of its own"},
+    {"--b", "'NAME=VALUE ...'", OPTION_WORDS, FOR_AB, AT(sides[1]), 0, 0, NULL,
+     "the same for side B; ratios are B over A"},
     {"--all", NULL, OPTION_FLAG, FOR_PROBE, AT(all_facts), 0, 0, NULL,
      "show every device property; --json always does"},
     {"--quick", NULL, OPTION_FLAG, MEASURING, AT(quick), 0, 0, NULL,
@@ -92,9 +100,9 @@ const struct option_row option_table[] = {
      "reference (default), xgboost[=PATH], lightgbm[=PATH], or a plug-in's path"},
     {"--param", "NAME=VALUE", OPTION_PAIRS, TRAINING, AT(parameters), 0, 0, check_parameter,
      "passed to outside engines, or as ENGINE:NAME=VALUE to one"},
-    {"--workload", "trees|bfgs", OPTION_CHOICE, FOR_BENCH, AT(workload), 0, 0, NULL,
+    {"--workload", "trees|bfgs", OPTION_CHOICE, FOR_BENCH | FOR_AB, AT(workload), 0, 0, NULL,
      "boosted trees (default), or a dense minimiser in fp64"},
-    {"--parameters", "LIST", OPTION_COUNTS, FOR_BENCH, AT(bfgs_sizes), 2, MAX_PARAMETERS, NULL,
+    {"--parameters", "LIST", OPTION_COUNTS, FOR_BENCH | FOR_AB, AT(bfgs_sizes), 2, MAX_PARAMETERS, NULL,
      "even sizes for the BFGS workload"},
     {"--rows", "LIST", OPTION_COUNTS, TRAINING, AT(rows), 1, MAX_ROWS, NULL,
      "rows to train on, such as 10k,1M"},
@@ -122,8 +130,10 @@ const struct option_row option_table[] = {
      "least sum of hessians in a leaf (1)"},
     {"--constant-labels", NULL, OPTION_FLAG, TRAINING, AT(constant_labels), 0, 0, NULL,
      "train with every label set to 1"},
-    {"--repeats", "N", OPTION_COUNT, FOR_RUN | FOR_BENCH | FOR_WATCH, AT(repeats), 1, 1000, NULL,
-     "fresh processes a case (3; 2 with --quick; 1 for watch)"},
+    {"--repeats", "N", OPTION_COUNT, TIMING | FOR_WATCH, AT(repeats), 1, MAX_SAMPLES, NULL,
+     "fresh processes a case (6 or 3, by its size)"},
+    {"--trainings", "N", OPTION_COUNT, TIMING, AT(trainings), 1, 1e6, NULL,
+     "the most short trainings in a process; the fastest counts (30)"},
     {"--data", "FILE", OPTION_TEXT, TRAINING, AT(file.path), 0, 0, NULL,
      "a CSV or TSV table; every fifth row is held out"},
     {"--target", "COLUMN", OPTION_TEXT, TRAINING, AT(file.target), 0, 0, NULL,
@@ -136,8 +146,8 @@ const struct option_row option_table[] = {
      "the table's decimal mark, where that is unclear"},
     {"--cycles", "N", OPTION_COUNT, FOR_RUN | FOR_LEAK, AT(cycles), 1, 1e9, NULL,
      "trainings in a leak check (as many as the verdict needs)"},
-    {"--duration", "TIME", OPTION_DURATION, FOR_LEAK, AT(duration_s), 0.1, 1e8, NULL,
-     "loop for so long instead, such as 90, 20m or 8h"},
+    {"--duration", "TIME", OPTION_DURATION, FOR_LEAK | FOR_AB, AT(duration_s), 0.1, 1e8, NULL,
+     "such as 90, 20m or 8h: how long leak loops, or the most that ab takes (50)"},
     {"--loops", "LIST", OPTION_TEXTS, FOR_LEAK, AT(loops), 0, 0, check_loop,
      "run just these loops, such as training or build"},
     {"--preset", "classic", OPTION_CHOICE, FOR_LEAK, AT(preset), 0, 0, NULL,

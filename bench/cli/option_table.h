@@ -6,13 +6,15 @@
 enum option_type {
     OPTION_FLAG,
     OPTION_TEXT,
+    OPTION_WORDS, /* a text that may be empty, or start with -- */
     OPTION_TEXTS, /* a comma list; the option may be repeated */
     OPTION_PAIRS, /* one text each time, commas and all */
     OPTION_COUNT, /* a whole number, perhaps with k or M */
     OPTION_COUNTS,
     OPTION_NUMBER,
     OPTION_DURATION, /* seconds, or a number with s, m or h */
-    OPTION_CHOICE,   /* an enum, in the order of the words in `value_name`, from 1 */
+    OPTION_PERCENT,
+    OPTION_CHOICE, /* an enum, in the order of the words in `value_name`, from 1 */
 };
 
 struct option_row {

@@ -2,6 +2,7 @@
 
 #include "bench/cli/option_table.h"
 #include "bench/engines/engine.h"
+#include "reports/compare/compare.h"
 #include "reports/result/text.h"
 
 #include <math.h>
@@ -59,12 +60,13 @@ static bool store_item(const struct option_row *row, const char *text, void *pla
                        struct error *error)
 {
     double number = 0;
-    if (!*text)
+    if (!*text && row->type != OPTION_WORDS)
         return FAIL(error, ERROR_USAGE, "a value is empty");
     if (row->check && !row->check(text, error))
         return false;
     switch (row->type) {
     case OPTION_TEXT:
+    case OPTION_WORDS:
         *(const char **)place = text;
         return true;
     case OPTION_CHOICE:
@@ -72,6 +74,14 @@ static bool store_item(const struct option_row *row, const char *text, void *pla
     case OPTION_NUMBER:
     case OPTION_DURATION:
         return parse_number(row, text, place, error);
+    case OPTION_PERCENT:
+        if (!parse_number(row, text_keep_part(text, strlen(text) - (text[strlen(text) - 1] == '%')),
+                          &number, error))
+            return false;
+        *(double *)place = number / 100;
+        return number >= 1 || strchr(text, '%') ||
+               FAIL(error, ERROR_USAGE, "it is in per cent: write %g%% or %g%%, whichever you mean",
+                    100 * number, number);
     case OPTION_COUNT:
         if (!parse_number(row, text, &number, error))
             return false;
@@ -128,7 +138,8 @@ static bool take_option(const struct command *command, char ***arguments, struct
         *(bool *)((char *)request + row->offset) = true;
         return !word[length] || FAIL(error, ERROR_USAGE, "%s takes no value", row->name);
     }
-    if (!word[length] && (!**arguments || text_starts_with(**arguments, "--")))
+    if (!word[length] &&
+        (!**arguments || (text_starts_with(**arguments, "--") && row->type != OPTION_WORDS)))
         return FAIL(error, ERROR_USAGE, "%s needs a value: %s", row->name, row->value_name);
     struct error cause = {0};
     return store(row, word[length] ? word + length + 1 : *(*arguments)++, request, &cause) ||
@@ -216,7 +227,10 @@ static bool take_operand(const struct command *command, const char *word, struct
         return FAIL(error, ERROR_USAGE,
                     "%s takes only options, and \"%s\" is not one; lists have commas and no spaces",
                     command->name, word);
-    return append(&request->files, &(const char *){text_keep(word)}, sizeof word, error);
+    const char **file = LIST_ADD(&request->files, error);
+    if (file)
+        *file = word;
+    return file != NULL;
 }
 
 static bool begins_command(const struct command *command, const char *word)
@@ -227,7 +241,9 @@ static bool begins_command(const struct command *command, const char *word)
 bool options_parse(const struct command *command, char **arguments, struct request *request,
                    struct error *error)
 {
-    *request = (struct request){.timeout_s = DEFAULT_TIMEOUT_S,
+    *request = (struct request){.arguments = arguments,
+                                .timeout_s = DEFAULT_TIMEOUT_S,
+                                .threshold = DEFAULT_THRESHOLD,
                                 .seed = DEFAULT_SEED,
                                 .l2 = DEFAULT_L2,
                                 .min_child_weight = DEFAULT_MIN_CHILD_WEIGHT};

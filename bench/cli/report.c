@@ -1,39 +1,95 @@
-/* report: a saved result as a page or as text, on any machine. */
+/* report and compare: both work from saved results alone, on any machine. */
 #include "bench/cli/command.h"
-#include "reports/render/html.h"
-#include "reports/render/terminal.h"
+#include "reports/compare/compare.h"
+#include "reports/compare/survey.h"
+#include "reports/render/formats.h"
 #include "reports/result/text.h"
 
-#include <string.h>
-
-static bool write_text(const struct result *result, FILE *out, struct error *error)
+static bool holds_result(const char *path)
 {
-    return terminal_write(result, MACHINE_OVERVIEW, out, error);
+    struct result result;
+    bool opens = is_regular_file(path) && result_load(&result, path, &(struct error){0});
+    if (is_regular_file(path))
+        result_free(&result);
+    return opens;
+}
+
+static bool check_output(const struct request *request, bool is_result, struct error *error)
+{
+    const char *path = request->output;
+    bool is_input = false;
+    LIST_EACH (file, &request->files)
+        is_input |= is_same_file(path, *file);
+    return !(is_input || (!is_result && holds_result(path))) ||
+           FAIL(error, ERROR_USAGE,
+                "-o %s would put a report where a result belongs; give another name, such as "
+                "report.html",
+                path);
+}
+
+static bool deliver(const struct result *result, result_writer *write, const char *path,
+                    FILE *notes, struct error *error)
+{
+    if (!path)
+        return write(result, stdout, error);
+    bool ok = result_save(result, write, path, error);
+    if (ok && is_regular_file(path))
+        fprintf(notes, "%s: %s\n", write == result_write_json ? "Result" : "Report",
+                text_clean(path, false));
+    return ok;
+}
+
+static const struct format *format_asked_for(const struct request *request)
+{
+    return request->format ? format_named(request->format) : format_for_path(request->output);
 }
 
 enum exit_code command_report(const struct command *command, const struct request *request,
                               struct error *error)
 {
-    (void)command;
-    const char *ending = request->output ? strrchr(request->output, '.') : NULL;
-    if (request->files.count != 1)
-        error_set(error, ERROR_USAGE, "report takes one result file");
-    else if (text_equal(ending, ".json") || is_same_file(request->output, request->files.items[0]))
-        error_set(error, ERROR_USAGE,
-                  "-o %s would put a report where a result belongs; end it in .html or .txt",
-                  request->output);
-    if (error->kind != ERROR_NONE)
-        return EXIT_USAGE;
-    bool as_text =
-        request->format ? text_equal(request->format, "text") : text_equal(ending, ".txt");
-    result_writer *write = as_text ? write_text : html_write;
-    struct result result;
-    if (result_load(&result, request->files.items[0], error)) {
-        if (!request->output)
-            write(&result, stdout, error);
-        else if (result_save(&result, write, request->output, error))
-            printf("Report: %s\n", text_clean(request->output, false));
-    }
-    result_free(&result);
+    const struct format *format = format_asked_for(request);
+    struct result summary;
+    result_begin(&summary, command->name);
+    bool ok = (request->files.count > 0 ||
+               FAIL(error, ERROR_USAGE, "report takes one or more result files")) &&
+              check_output(request, false, error);
+    if (ok && request->files.count == 1)
+        ok = result_load(&summary, request->files.items[0], error);
+    else if (ok &&
+             (ok = result_load_inputs(&summary, request->files.items, request->files.count, error)))
+        survey_conclude(&summary, error);
+    if (ok)
+        deliver(&summary, (format ? format : format_named("html"))->write, request->output, stdout,
+                error);
+    result_free(&summary);
     return EXIT_NO_FAULT;
+}
+
+/* With -o, the file gets the format, and the terminal still gets the verdict. */
+enum exit_code command_compare(const struct command *command, const struct request *request,
+                               struct error *error)
+{
+    const struct format *format = format_asked_for(request);
+    bool saves_result = !request->format && (!format || text_equal(format->name, "gbench"));
+    result_writer *show = request->json ? result_write_json : format_named("text")->write;
+    struct result summary;
+    result_begin(&summary, command->name);
+    summary.threshold = request->threshold;
+    bool ok =
+        (request->files.count >= 2 ||
+         FAIL(error, ERROR_USAGE, "compare takes two result files or more: BEFORE... AFTER")) &&
+        check_output(request, saves_result, error) &&
+        result_load_inputs(&summary, request->files.items, request->files.count, error) &&
+        (summary.inputs.count == request->files.count ||
+         FAIL(error, ERROR_USAGE, "compare takes measured results, not comparisons"));
+    if (ok) {
+        compare_inputs(&summary, error);
+        deliver(&summary, format && !request->output ? format->write : show, NULL, stdout, error);
+    }
+    if (ok && request->output)
+        deliver(&summary, saves_result ? result_write_json : format->write, request->output,
+                request->json ? stderr : stdout, error);
+    enum exit_code code = exit_code_of(&summary);
+    result_free(&summary);
+    return code;
 }

@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* Allocators and drivers have been seen to spread over new pages for 120 cycles. */
-enum { MAX_SAMPLES = 1024, LEAST_PAGED_CYCLES = 256 };
+enum { TRACK_SAMPLES = 1024, LEAST_PAGED_CYCLES = 256 };
 
 static const double HUGE_LEAK_BYTES = 0x1p28;
 
@@ -18,7 +18,7 @@ struct track {
     bool is_running;
     size_t first_cycle, cycles, stride, count;
     struct memory_room room;
-    double samples[MAX_SAMPLES];
+    double samples[TRACK_SAMPLES];
 };
 
 struct history {
@@ -59,7 +59,7 @@ void history_close(struct history *history)
 
 static void add_sample(struct track *track, double sample)
 {
-    if (track->count == MAX_SAMPLES) {
+    if (track->count == TRACK_SAMPLES) {
         track->count /= 2;
         track->stride *= 2;
         for (size_t at = 0; at < track->count; at++)

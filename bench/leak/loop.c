@@ -97,7 +97,7 @@ static bool run_as_needed(struct looper *looper, const struct job *job, struct e
     if (is_main && private_allocator_of(&looper->rig))
         ok = ok && run_until(looper, UNTRIMMED_SHARE * MOST_CYCLES, deadline, error);
     ok = ok && run_while_growing(looper, UNTRIMMED_SHARE * MOST_CYCLES, deadline, error);
-    double cycles = (double)history_cycles(looper->history) / UNTRIMMED_SHARE;
+    double cycles = fmin((double)history_cycles(looper->history) / UNTRIMMED_SHARE, MOST_CYCLES);
     history_start_trimming(looper->history);
     return ok && run_until(looper, LEAST_CYCLES, last_moment, error) &&
            run_until(looper, cycles, start + spare, error) &&

@@ -21,8 +21,8 @@ static bool check(struct suite *suite, const struct case_spec *spec, struct erro
     leak->id = case_id(spec);
     leak->spec = *spec;
     leak->verdict = GROWTH_INCONCLUSIVE;
-    leak->status = (struct status){.outcome = OUTCOME_SKIPPED,
-                                   .reason = text_or(misfit, "the run ended first")};
+    leak->status =
+        (struct status){.outcome = OUTCOME_SKIPPED, .reason = text_or(misfit, NOT_RUN_YET)};
     progress_step(&suite->progress, text_format("%s: %s", case_runner(spec), case_shape(spec)), 1);
     if (!misfit && !check_for_leaks(suite, leak, error))
         return false;
@@ -44,10 +44,10 @@ static void plan_checks(const struct suite *suite, spec_list *specs, struct erro
         planner.request = &plain;
         planner.result.data = (struct data_summary){0};
     }
-    LIST_EACH (runner, &suite->runners) {
-        bool is_slow = !case_is_on_cpu(runner) && !result_is_gpu(&suite->result, runner->device);
-        plan_grid(&planner, runner, is_slow ? CPU_DRIVER_SHAPE : LEAK_SHAPE, specs, error);
-    }
+    LIST_EACH (runner, &suite->runners)
+        plan_grid(&planner, runner,
+                  plan_is_on_cpu_driver(suite, runner) ? CPU_DRIVER_SHAPE : LEAK_SHAPE, specs,
+                  error);
 }
 
 static bool is_answered(const struct result *result, const struct leak *open)

@@ -1,7 +1,8 @@
 /* The sweep. Each sample is a fresh process, and the repeats go round-robin over all cases, so that
  * a slow spell of the machine is spread over them. */
+#include "bench/run/bench_stage.h"
+
 #include "bench/run/plan.h"
-#include "bench/run/referee.h"
 #include "reports/analysis/checks.h"
 #include "reports/analysis/explain.h"
 #include "reports/analysis/findings.h"
@@ -13,13 +14,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { USUAL_REPEATS = 3, QUICK_REPEATS = 2 };
+enum { USUAL_ROUNDS = 6, QUICK_ROUNDS = 3, MOST_TRAININGS = 30 };
 
-static const char *const NOT_RUN_YET = "the run ended before its turn";
+/* A case that is guessed to take longer than this is left out of every second round. */
+static const double LIGHT_WEIGHT = 1;
 
-static bool is_waiting(const struct bench_case *item)
+/* How long a process goes on training. On a GPU, starting it has taken as long already. */
+static const double USUAL_TRAININGS_S = 0.2, GPU_TRAININGS_S = 0.4, QUICK_TRAININGS_S = 0.05;
+
+bool bench_is_waiting(const struct bench_case *item)
 {
-    return item->status.outcome == OUTCOME_OK || item->status.reason == NOT_RUN_YET;
+    return item->status.outcome == OUTCOME_OK || text_equal(item->status.reason, NOT_RUN_YET);
 }
 
 static void add_case(struct result *result, const struct case_spec *spec, struct error *error)
@@ -34,7 +39,7 @@ static void add_case(struct result *result, const struct case_spec *spec, struct
 }
 
 /* The CPU's cases come first, so that they can vouch for the models of the others. */
-static bool plan_cases(struct suite *suite, struct error *error)
+bool bench_plan(struct suite *suite, bool with_preset, struct error *error)
 {
     struct shape usual = {100000, 28, suite->request->quick ? 20 : 100, 6, MAX_BINS};
     spec_list specs = {0};
@@ -46,6 +51,12 @@ static bool plan_cases(struct suite *suite, struct error *error)
                 plan_bfgs(suite, runner, &specs, error);
             else if (plan_is_custom(suite->request))
                 plan_grid(suite, runner, usual, &specs, error);
+            else if (!with_preset)
+                plan_grid(suite, runner,
+                          plan_is_on_cpu_driver(suite, runner)
+                              ? (struct shape){1000, 28, 10, 6, MAX_BINS}
+                              : (struct shape){20000, 28, 20, 6, MAX_BINS},
+                          &specs, error);
             else
                 plan_preset(suite, runner, &specs, error);
         }
@@ -55,7 +66,7 @@ static bool plan_cases(struct suite *suite, struct error *error)
     return suite_checkpoint(suite, error);
 }
 
-/* A rough guess in seconds, for the progress bar alone. */
+/* A rough guess in seconds, from the case alone. */
 static double weight_of(const struct suite *suite, const struct case_spec *spec)
 {
     double cells =
@@ -63,11 +74,6 @@ static double weight_of(const struct suite *suite, const struct case_spec *spec)
     if (result_is_gpu(&suite->result, spec->device))
         return 0.7 + cells / 3e10;
     return 0.02 + cells / (case_is_on_cpu(spec) ? 4e8 : 1.5e7) / spec->threads;
-}
-
-static const char *label_of(const struct case_spec *spec)
-{
-    return text_format("%s%s: %s", case_runner(spec), case_threads_remark(spec), case_shape(spec));
 }
 
 static struct status judge_sample(const struct bench_case *item, const struct report *report)
@@ -86,11 +92,14 @@ static struct status judge_sample(const struct bench_case *item, const struct re
     return report->status;
 }
 
-static bool take_sample(struct suite *suite, ruling_list *rulings, struct bench_case *item,
-                        struct error *error)
+bool bench_take_sample(struct suite *suite, ruling_list *rulings, struct bench_case *item,
+                       struct error *error)
 {
     bool is_bfgs = item->spec.workload == WORKLOAD_BFGS;
     struct job job = suite_job(suite, is_bfgs ? JOB_BFGS : JOB_TRAIN, &item->spec);
+    job.cycles = suite->request->trainings ? suite->request->trainings : MOST_TRAININGS;
+    job.duration_s = job.on_gpu ? GPU_TRAININGS_S : USUAL_TRAININGS_S;
+    job.duration_s = suite->request->quick ? QUICK_TRAININGS_S : job.duration_s;
     struct report report;
     bool ok = suite_run_job(suite, &job, NULL, &report, error);
     const struct bench_case *reply = report.reply.cases.items;
@@ -111,30 +120,38 @@ static bool take_sample(struct suite *suite, ruling_list *rulings, struct bench_
     return ok && suite_checkpoint(suite, error);
 }
 
+static bool has_turn(const struct suite *suite, const struct bench_case *item, size_t round)
+{
+    return bench_is_waiting(item) && (suite->request->repeats || round % 2 == 0 ||
+                                      weight_of(suite, &item->spec) <= LIGHT_WEIGHT);
+}
+
 static bool sweep(struct suite *suite, struct error *error)
 {
     const struct request *request = suite->request;
-    size_t usual_repeats = request->quick ? QUICK_REPEATS : USUAL_REPEATS;
-    size_t repeats = request->repeats ? request->repeats : usual_repeats;
+    size_t usual_rounds = request->quick ? QUICK_ROUNDS : USUAL_ROUNDS;
+    size_t rounds = request->repeats ? request->repeats : usual_rounds;
     size_t steps = 0;
     double weight = 0;
-    LIST_EACH (item, &suite->result.cases) {
-        steps += is_waiting(item) * repeats;
-        weight += is_waiting(item) * (double)repeats * weight_of(suite, &item->spec);
-    }
+    for (size_t round = 0; round < rounds; round++)
+        LIST_EACH (item, &suite->result.cases) {
+            steps += has_turn(suite, item, round);
+            weight += has_turn(suite, item, round) * weight_of(suite, &item->spec);
+        }
     progress_begin(&suite->progress, "bench", steps, weight);
     ruling_list rulings = {0};
     bool ok = true;
-    for (size_t repeat = 0; repeat < repeats; repeat++)
+    for (size_t round = 0; round < rounds; round++)
         LIST_EACH (item, &suite->result.cases)
-            if (ok && is_waiting(item)) {
-                progress_step(&suite->progress, label_of(&item->spec),
+            if (ok && has_turn(suite, item, round)) {
+                progress_step(&suite->progress, case_title(&item->spec),
                               weight_of(suite, &item->spec));
-                ok = take_sample(suite, &rulings, item, error);
+                ok = suite_time_controls_if_due(suite, error) &&
+                     bench_take_sample(suite, &rulings, item, error);
             }
     progress_end(&suite->progress);
     free(rulings.items);
-    return ok;
+    return ok && suite_time_controls(suite, error);
 }
 
 /* An outside library on a CPU shows us nothing that its samples do not. */
@@ -157,7 +174,7 @@ static bool take_profile(struct suite *suite, struct bench_case *item, struct er
         memset(&reply->profile.phases, 0, sizeof reply->profile.phases);
     }
     if (ok)
-        find_failure(&suite->result, text_format("Profiling %s", label_of(&item->spec)),
+        find_failure(&suite->result, text_format("Profiling %s", case_title(&item->spec)),
                      case_runs_only_a_driver(&item->spec), &report.status, error);
     result_free(&report.reply);
     return ok && suite_checkpoint(suite, error);
@@ -172,7 +189,7 @@ static bool profile_main_cases(struct suite *suite, struct error *error)
     bool ok = true;
     LIST_EACH (item, &suite->result.cases)
         if (ok && deserves_profile(&suite->result, item)) {
-            progress_step(&suite->progress, label_of(&item->spec), 1);
+            progress_step(&suite->progress, case_title(&item->spec), 1);
             ok = take_profile(suite, item, error);
         }
     progress_end(&suite->progress);
@@ -200,7 +217,8 @@ static bool is_made_up_for(const struct suite *suite, const struct case_spec *sk
 
 bool stage_bench(struct suite *suite, struct error *error)
 {
-    if (!plan_cases(suite, error) || !sweep(suite, error) || !profile_main_cases(suite, error))
+    if (!bench_plan(suite, true, error) || !sweep(suite, error) ||
+        !profile_main_cases(suite, error))
         return false;
     LIST_EACH (item, &suite->result.cases)
         suite->result.unanswered |=

@@ -162,6 +162,11 @@ static unsigned place_of(const struct suite *suite, const struct case_spec *runn
     return ON_CPU;
 }
 
+bool plan_is_on_cpu_driver(const struct suite *suite, const struct case_spec *runner)
+{
+    return place_of(suite, runner) == ON_CPU_DRIVER;
+}
+
 void plan_preset(const struct suite *suite, const struct case_spec *runner, spec_list *specs,
                  struct error *error)
 {

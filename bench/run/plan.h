@@ -11,6 +11,8 @@ struct shape {
 /* Whether the request names its own tables, so that no preset applies. */
 bool plan_is_custom(const struct request *request);
 
+bool plan_is_on_cpu_driver(const struct suite *suite, const struct case_spec *runner);
+
 /* Every mix of the request's lists, with `usual` standing in for those not given. */
 void plan_grid(const struct suite *suite, const struct case_spec *runner, struct shape usual,
                spec_list *specs, struct error *error);

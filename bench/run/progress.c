@@ -26,6 +26,12 @@ void progress_begin(struct progress *progress, const char *stage, size_t steps, 
                                   .started_at = clock_seconds()};
 }
 
+static const char *count_of(const struct progress *progress)
+{
+    return progress->total ? text_format("%zu/%zu", progress->done, progress->total)
+                           : text_format("%zu", progress->done);
+}
+
 static void draw(struct progress *progress)
 {
     double now = clock_seconds();
@@ -37,8 +43,8 @@ static void draw(struct progress *progress)
     }
     char line[256];
     int filled = (int)(fmin(share, 1) * BAR_WIDTH);
-    snprintf(line, sizeof line, "%s [%.*s%*s] %zu/%zu  %s%s", progress->stage, filled,
-             "####################", BAR_WIDTH - filled, "", progress->done, progress->total, left,
+    snprintf(line, sizeof line, "%s [%.*s%*s] %s  %s%s", progress->stage, filled,
+             "####################", BAR_WIDTH - filled, "", count_of(progress), left,
              progress->label);
     struct winsize window = {0};
     int width =
@@ -57,8 +63,7 @@ void progress_step(struct progress *progress, const char *label, double weight)
     if (has_terminal())
         draw(progress);
     else
-        fprintf(stderr, "%s %zu/%zu: %s\n", progress->stage, progress->done, progress->total,
-                progress->label);
+        fprintf(stderr, "%s %s: %s\n", progress->stage, count_of(progress), progress->label);
 }
 
 void progress_tick(void *progress)

@@ -6,7 +6,7 @@
 
 struct progress {
     const char *stage, *label;
-    size_t done, total;
+    size_t done, total; /* 0 if that is not known */
     double started_at, drawn_at;
     double weight_done, weight_total, weight_now; /* guesses at each step's length, in any unit */
     double step_started_at;

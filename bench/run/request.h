@@ -9,13 +9,15 @@ typedef LIST(const char *) text_list;
 struct request {
     bool wants_help, json, quick, valgrind, all_facts;
     const char *output, *format;
-    double timeout_s, duration_s;
+    double timeout_s, duration_s, threshold;
+    const char *sides[2]; /* of `ab` */
     text_list devices, engines, parameters, instruction_sets, loops, files;
-    char **command; /* to watch; ends with NULL */
+    char **arguments; /* all of them, as given */
+    char **command;   /* to watch; ends with NULL */
     enum { PRESET_CLASSIC = 1 } preset;
     size_list rows, columns, trees, depths, bins, threads, bfgs_sizes;
     enum { CHOOSE_TREES = 1, CHOOSE_BFGS } workload;
-    size_t seed, repeats, cycles;
+    size_t seed, repeats, trainings, cycles;
     double rate, l2, min_child_weight;
     bool constant_labels;
     struct table_file file;

@@ -13,14 +13,6 @@
 
 enum { MAX_SETTINGS = 16 };
 
-static const char *time_now(void)
-{
-    char text[32];
-    time_t now = time(NULL);
-    strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &(struct tm){0}));
-    return text_keep(text);
-}
-
 /* An earlier file stays until the new result is complete. A pipe or a device is written once. */
 static const char *choose_live_path(const char *path)
 {
@@ -40,12 +32,8 @@ void suite_open(struct suite *suite, const struct request *request, const char *
                             .live_path = choose_live_path(path),
                             .started_at = clock_seconds()};
     struct result *result = &suite->result;
-    result_init(result);
-    result->version = TREEPROBE_VERSION;
+    result_begin(result, command);
     result->build_id = library_own_build_id();
-    result->workload_version = WORKLOAD_VERSION;
-    result->command = command;
-    result->started = time_now();
     result->partial = true;
     supervisor_catch_signals();
 }
@@ -72,6 +60,7 @@ bool suite_finish(struct suite *suite, struct error *error)
 void suite_close(struct suite *suite)
 {
     result_free(&suite->result);
+    usage_meter_close(suite->usage);
     free(suite->runners.items);
     free(suite->devices.items);
     scratch_remove(suite->driver_folder);

@@ -4,6 +4,7 @@
 #include "bench/run/progress.h"
 #include "bench/run/request.h"
 #include "bench/run/supervisor.h"
+#include "probes/counters/usage.h"
 
 typedef LIST(struct case_spec) spec_list;
 
@@ -14,6 +15,8 @@ struct suite {
     const char *live_path; /* where it is kept meanwhile */
     struct progress progress;
     double started_at;
+    struct usage_meter *usage; /* from the first control on */
+    struct usage usage_at_control;
     const char *driver_folder; /* of the drivers that workers get, if some had to be left out */
     text_list devices;         /* the ids that --device stands for */
     spec_list runners;         /* each engine on each of its devices, with no task yet */
@@ -36,6 +39,10 @@ bool suite_run_job(struct suite *suite, const struct job *job,
 struct job suite_job(const struct suite *suite, enum job_kind kind, const struct case_spec *spec);
 
 unsigned suite_usable_cpus(const struct suite *suite);
+
+/* Adds one timing of the controls to the result; or does so unless the last one is recent. */
+bool suite_time_controls(struct suite *suite, struct error *error);
+bool suite_time_controls_if_due(struct suite *suite, struct error *error);
 
 /* The stages, in the order in which they can run. */
 typedef bool suite_stage(struct suite *suite, struct error *error);

@@ -156,6 +156,16 @@ static struct status status_of(int ending)
     return (struct status){0};
 }
 
+/* For `compare`. They cannot run beside the command, so they come in a row before and after it. */
+static bool time_controls(struct suite *suite, struct error *error)
+{
+    enum { IN_A_ROW = 4 };
+    bool ok = true;
+    for (int i = 0; ok && i < IN_A_ROW; i++)
+        ok = suite_time_controls(suite, error);
+    return ok;
+}
+
 /* The moments are those of the last run. */
 static bool watch_once(struct suite *suite, struct usage_meter *usage, struct bench_case *item,
                        struct error *error)
@@ -163,7 +173,7 @@ static bool watch_once(struct suite *suite, struct usage_meter *usage, struct be
     struct vigil vigil = {.suite = suite};
     suite->result.watch.moments.count = 0;
     suite->result.watch.interval_s = FIRST_INTERVAL_S;
-    bool ok = meter_start(suite, &vigil.meter, error);
+    bool ok = time_controls(suite, error) && meter_start(suite, &vigil.meter, error);
     struct usage before = usage_read(usage);
     if (ok && start_command(&vigil, error)) {
         attend(&vigil, error);
@@ -198,12 +208,13 @@ bool stage_watch(struct suite *suite, struct error *error)
                                     .device = CPU_DEVICE,
                                     .parameters = result->watch.command};
     item->id = case_id(&item->spec);
-    item->status = (struct status){.outcome = OUTCOME_SKIPPED, .reason = "it was stopped"};
+    item->status = (struct status){.outcome = OUTCOME_SKIPPED, .reason = NOT_RUN_YET};
     prctl(PR_SET_CHILD_SUBREAPER, 1); /* so that a process whose parent has gone is still seen */
     bool ok = suite_checkpoint(suite, error) && watch_once(suite, usage, item, error);
     for (size_t i = 1; ok && i < suite->request->repeats && item->status.outcome == OUTCOME_OK; i++)
         ok = watch_once(suite, usage, item, error);
     usage_meter_close(usage);
+    ok = ok && (supervisor_stop_signal() || time_controls(suite, error));
     if (ok)
         find_watch_problems(result, error);
     return ok &&

@@ -2,8 +2,8 @@
 
 #include "reports/result/schema.h"
 
-static const char *const job_names[] = {"probe", "train", "profile", "leak",  "verify",
-                                        "audit", "bfgs",  "plugin",  "meter", NULL};
+static const char *const job_names[] = {"probe", "train",  "profile", "leak",    "verify", "audit",
+                                        "bfgs",  "plugin", "meter",   "control", NULL};
 static const char *const error_names[] = {"none", "usage", "unavailable", "failed", "wrong", NULL};
 
 #define OWNER struct job

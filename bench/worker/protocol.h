@@ -17,7 +17,8 @@ enum job_kind {
     JOB_AUDIT,
     JOB_BFGS,
     JOB_PLUGIN,
-    JOB_METER
+    JOB_METER,
+    JOB_CONTROL
 };
 
 struct job {
@@ -28,7 +29,8 @@ struct job {
     const char *subject;     /* the section to verify, the loop, or the one driver being probed */
     bool on_gpu, quick;
     /* A loop runs for `cycles` or `duration_s`. With neither, it runs until its verdict is clear,
-     * or until the process is `patience_s` old; `grace_s`, if it has too few cycles by then. */
+     * or until the process is `patience_s` old; `grace_s`, if it has too few cycles by then.
+     * A timed sample trains again while that fits in `duration_s`, up to `cycles` times. */
     size_t cycles;
     double duration_s, patience_s, grace_s;
     double spawned_at;

@@ -5,6 +5,7 @@
 #include "probes/counters/threads.h"
 #include "probes/counters/usage.h"
 #include "reports/result/schema.h"
+#include "reports/result/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -64,6 +65,40 @@ static bool measure(struct trial *trial, struct usage_meter *meter, struct bench
            trial->engine->describe(trial->state, &outcome->used, error);
 }
 
+/* Every reference training must give the first one's model, or the fastest could be a wrong one. */
+static bool train_again(struct trial *trial, struct usage_meter *meter, const char *hash,
+                        struct sample *best, struct error *error)
+{
+    struct sample sample = *best;
+    struct description used = {0};
+    trial->engine->unload(trial->state);
+    if (!time_training(trial, meter, &sample, error) ||
+        (hash && !trial->engine->describe(trial->state, &used, error)))
+        return false;
+    double prepare_s = fmin(sample.prepare_s, best->prepare_s);
+    if (sample.boost_s < best->boost_s)
+        *best = sample;
+    best->prepare_s = prepare_s;
+    best->trainings++;
+    return text_equal(hash, used.model_hash) ||
+           FAIL(error, ERROR_WRONG, "two trainings in one process gave the model hashes %s and %s",
+                hash, used.model_hash);
+}
+
+/* A short training is at the mercy of one interruption, which the fastest of several escapes. */
+static bool keep_fastest(const struct job *job, struct trial *trial, struct usage_meter *meter,
+                         struct bench_case *outcome, struct error *error)
+{
+    struct sample *best = outcome->samples.items;
+    double training_s = best->prepare_s + best->boost_s;
+    double deadline = clock_seconds() - training_s + job->duration_s;
+    bool ok = true;
+    for (best->trainings = 1;
+         ok && best->trainings < (double)job->cycles && clock_seconds() + training_s < deadline;)
+        ok = train_again(trial, meter, outcome->used.model_hash, best, error);
+    return ok;
+}
+
 bool run_train_job(const struct job *job, struct result *reply, struct error *error)
 {
     struct bench_case *outcome = record_add(&case_record, &reply->cases, error);
@@ -76,7 +111,8 @@ bool run_train_job(const struct job *job, struct result *reply, struct error *er
     if (ok && case_fell_back(&job->spec, &trial.warm_up))
         outcome->used = trial.warm_up;
     else
-        ok = ok && measure(&trial, meter, outcome, sample, error);
+        ok = ok && measure(&trial, meter, outcome, sample, error) &&
+             keep_fastest(job, &trial, meter, outcome, error);
     trial_close(&trial);
     usage_meter_close(meter);
     return ok;

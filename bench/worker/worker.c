@@ -14,9 +14,10 @@
 static const double HEARTBEAT_S = 0.1;
 
 static job_runner *const runners[] = {
-    [JOB_PROBE] = run_probe_job, [JOB_TRAIN] = run_train_job,   [JOB_PROFILE] = run_profile_job,
-    [JOB_LEAK] = run_leak_job,   [JOB_VERIFY] = run_verify_job, [JOB_AUDIT] = run_audit_job,
-    [JOB_BFGS] = run_bfgs_job,   [JOB_PLUGIN] = run_plugin_job, [JOB_METER] = run_meter_job,
+    [JOB_PROBE] = run_probe_job,     [JOB_TRAIN] = run_train_job,   [JOB_PROFILE] = run_profile_job,
+    [JOB_LEAK] = run_leak_job,       [JOB_VERIFY] = run_verify_job, [JOB_AUDIT] = run_audit_job,
+    [JOB_BFGS] = run_bfgs_job,       [JOB_PLUGIN] = run_plugin_job, [JOB_METER] = run_meter_job,
+    [JOB_CONTROL] = run_control_job,
 };
 
 void worker_announce(const char *phase)

@@ -13,4 +13,4 @@ void worker_announce(const char *phase);
 
 typedef bool job_runner(const struct job *job, struct result *reply, struct error *error);
 job_runner run_probe_job, run_train_job, run_profile_job, run_leak_job, run_verify_job,
-    run_audit_job, run_bfgs_job, run_plugin_job, run_meter_job;
+    run_audit_job, run_bfgs_job, run_plugin_job, run_meter_job, run_control_job;

@@ -62,9 +62,11 @@ struct usage usage_read(struct usage_meter *meter)
     struct usage usage = {.busy_s = busy_seconds(meter),
                           .periods = cgroup_read_periods(&meter->limits)};
     struct rusage own;
+    struct rusage children;
     getrusage(RUSAGE_SELF, &own);
-    usage.user_s = usage_seconds(own.ru_utime);
-    usage.system_s = usage_seconds(own.ru_stime);
+    getrusage(RUSAGE_CHILDREN, &children);
+    usage.user_s = usage_seconds(own.ru_utime) + usage_seconds(children.ru_utime);
+    usage.system_s = usage_seconds(own.ru_stime) + usage_seconds(children.ru_stime);
     usage.wall_s = clock_seconds();
     return usage;
 }

@@ -7,7 +7,7 @@
 #include <sys/time.h>
 
 struct usage {
-    double wall_s, user_s, system_s;
+    double wall_s, user_s, system_s; /* with the children that it has waited for */
     double busy_s; /* of every process on the CPUs that we may use, with what the hypervisor took */
     struct cgroup_periods periods;
 };

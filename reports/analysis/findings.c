@@ -69,7 +69,7 @@ void find_host_limits(struct result *result, struct error *error)
 
 static const char *name_case(const struct case_spec *spec)
 {
-    return text_format("%s (%s%s)", case_runner(spec), case_shape(spec), case_threads_remark(spec));
+    return text_format("%s (%s)", case_runner(spec), case_label(spec));
 }
 
 static void find_skip(struct result *result, const struct bench_case *item, struct error *error)

@@ -4,30 +4,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_SAMPLES_USED = 1000 };
-
-static int by_value(const void *left, const void *right)
-{
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 struct spread spread_of(double *values, size_t count)
 {
-    if (count == 0)
-        return (struct spread){NAN, NAN, NAN};
-    qsort(values, count, sizeof *values, by_value);
-    return (struct spread){values[0], (values[(count - 1) / 2] + values[count / 2]) / 2,
-                           values[count - 1]};
+    sort_values(values, count);
+    return (struct spread){quantile_of(values, count, 0), quantile_of(values, count, 0.5),
+                           quantile_of(values, count, 1)};
 }
 
 static struct spread spread_of_sums(const struct bench_case *item, const size_t *offsets,
                                     size_t terms)
 {
-    double values[MAX_SAMPLES_USED];
+    double values[MAX_SAMPLES];
     size_t count = 0;
-    for (size_t i = 0; i < MIN_OF(item->samples.count, MAX_SAMPLES_USED); i++) {
+    for (size_t i = 0; i < MIN_OF(item->samples.count, MAX_SAMPLES); i++) {
         values[count] = 0;
         for (size_t term = 0; term < terms; term++)
             values[count] += *(const double *)(const void *)((const char *)&item->samples.items[i] +
@@ -46,6 +35,24 @@ struct spread timings_total(const struct bench_case *item)
 {
     const size_t offsets[] = {offsetof(struct sample, prepare_s), offsetof(struct sample, boost_s)};
     return spread_of_sums(item, offsets, COUNT_OF(offsets));
+}
+
+double sample_time(const struct sample *sample)
+{
+    return isnan(sample->iteration_s) ? sample->prepare_s + sample->boost_s : sample->iteration_s;
+}
+
+struct trimmed timings_log_summary(const struct bench_case *item)
+{
+    double logs[MAX_SAMPLES];
+    size_t count = 0;
+    for (size_t i = 0; timings_has_times(item) && i < MIN_OF(item->samples.count, MAX_SAMPLES);
+         i++) {
+        logs[count] = log(sample_time(&item->samples.items[i]));
+        count += isfinite(logs[count]) ? 1 : 0;
+    }
+    sort_values(logs, count);
+    return trimmed_of(logs, count);
 }
 
 bool timings_has_times(const struct bench_case *item)

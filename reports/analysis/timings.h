@@ -1,6 +1,7 @@
 /* Figures from a case's samples, and the cases that a statement should rest on. */
 #pragma once
 
+#include "reports/analysis/statistics.h"
 #include "reports/result/result.h"
 
 struct spread {
@@ -15,6 +16,12 @@ struct spread timings_spread(const struct bench_case *item, size_t member_offset
 
 /* Prepare plus boost. */
 struct spread timings_total(const struct bench_case *item);
+
+/* What verdicts rest on: prepare plus boost, or for BFGS an iteration, as their number varies. */
+double sample_time(const struct sample *sample);
+
+/* Of the logarithms of those times. */
+struct trimmed timings_log_summary(const struct bench_case *item);
 
 /* Reorders the values. */
 struct spread spread_of(double *values, size_t count);

@@ -23,8 +23,7 @@ static struct finding too_many_threads(const struct result *result, const struct
         "too-many-threads", SEVERITY_WARNING,
         text_format("For most of its time, the command had %s wanting to run on %s.",
                     show_plural(runnable, "thread"), show_plural(usable, "usable CPU")),
-        text_format("Try OMP_NUM_THREADS=%s, and fewer processes; `treeprobe ab` can time both.",
-                    show_number(usable))};
+        text_format("Try OMP_NUM_THREADS=%s, or fewer processes.", show_number(usable))};
 }
 
 static struct finding throttled(const struct result *result, const struct bench_case *item)

@@ -3,13 +3,14 @@
 #include "reports/result/text.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Okabe and Ito's colours, which people with colour blindness can tell apart. */
-static const char *const colours[] = {"#0072B2", "#D55E00", "#009E73", "#CC79A7",
-                                      "#E69F00", "#56B4E9", "#000000"};
+static const char *const colours[] = {"#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00",
+                                      "#56B4E9", "#000000", "#F0E442", "#999999"};
 
 /* gnuplot runs backticks, and does not escape all that it puts in an SVG. So only plain characters
  * get through, in single quotes. */
@@ -17,37 +18,79 @@ static void write_label(FILE *script, const char *text)
 {
     fputc('\'', script);
     for (text = text_or(text, ""); *text; text++)
-        fputc(isalnum((unsigned char)*text) || strchr(" ,.-+:()/", *text) ? *text : '?', script);
+        fputc(isalnum((unsigned char)*text) || strchr(" ,.-+:()/_%", *text) ? *text : '?', script);
     fputc('\'', script);
+}
+
+static void write_rows(FILE *script, const struct plot *plot)
+{
+    enum { LONGEST = 44 };
+    fprintf(script, "set yrange [%zu.6:-0.6]\nset ytics scale 0 font ',13' (",
+            plot->rows.count - 1);
+    for (size_t i = 0; i < plot->rows.count; i++) {
+        write_label(script, text_format("%.*s", LONGEST, text_or(plot->rows.items[i], "")));
+        fprintf(script, " %zu%s", i, i + 1 < plot->rows.count ? ", " : ")\n");
+    }
+}
+
+static void write_ratio_axis(FILE *script, const struct plot *plot)
+{
+    double low = 0.9;
+    double high = 1.1;
+    LIST_EACH (line, &plot->lines)
+        LIST_EACH (point, &line->points) {
+            low = fmin(low, point->low / 1.05);
+            high = fmax(high, point->high * 1.05);
+        }
+    fprintf(script, "set xrange [%.9g:%.9g]\nset xtics %.9g\n", low, high,
+            pow(10, ceil(log10((high - low) / 2.5))) / 2);
+    fputs("set arrow from 1, graph 0 to 1, graph 1 nohead dashtype 2 linecolor '#555555'\n",
+          script);
+}
+
+static void write_frame(FILE *script, const struct plot *plot, size_t number)
+{
+    size_t named = 0;
+    LIST_EACH (line, &plot->lines)
+        named += line->name != NULL;
+    fprintf(script,
+            "set terminal svg size 560,%zu dynamic noenhanced font 'sans-serif,16' name 'plot%zu'\n"
+            "set border 3 linecolor '#888888'\nset tics nomirror\nset grid linetype 1 linecolor "
+            "'#e4e4e4'\n"
+            "set key below left Left reverse samplen 2 font ',14'\n%s\n",
+            (plot->rows.count ? 110 + 26 * plot->rows.count : 340) + 18 * named, number,
+            text_or(plot->axes, ""));
+    if (plot->rows.count)
+        write_rows(script, plot);
+    if (plot->is_about_one)
+        write_ratio_axis(script, plot);
+    fputs("set xlabel ", script);
+    write_label(script, plot->x_label);
+    fputs("\nset ylabel ", script);
+    write_label(script, plot->y_label);
 }
 
 static void write_script(FILE *script, const struct plot *plot, size_t number)
 {
-    fprintf(script,
-            "set terminal svg size 560,420 dynamic noenhanced font 'sans-serif,16' name 'plot%zu'\n"
-            "set border 3 linecolor '#888888'\nset tics nomirror\nset grid linetype 1 linecolor "
-            "'#e4e4e4'\n"
-            "set key below left Left reverse samplen 2\n%s\nset xlabel ",
-            number, plot->axes);
-    write_label(script, plot->x_label);
-    fputs("\nset ylabel ", script);
-    write_label(script, plot->y_label);
+    static const char *const styles[] = {
+        [PLOT_POINTS] = "1:2 with linespoints pointtype 7 pointsize 0.6 linewidth 2",
+        [PLOT_CURVE] = "1:2 with lines linewidth 2",
+        [PLOT_GUIDE] = "1:2 with lines dashtype 2",
+        [PLOT_INTERVALS] = "1:2:3:4 with xerrorbars pointtype 7 pointsize 0.6",
+        [PLOT_BARS] = "1:2:3:4:($2-0.35):($2+0.35) with boxxyerror fillstyle solid",
+    };
+    write_frame(script, plot, number);
     for (size_t i = 0; i < plot->lines.count; i++) {
         fprintf(script, "\n$line%zu << END\n", i);
         LIST_EACH (point, &plot->lines.items[i].points)
-            fprintf(script, "%.9g %.9g\n", point->x, point->y);
+            fprintf(script, "%.12g %.9g %.9g %.9g\n", point->x, point->y, point->low, point->high);
         fputs("END", script);
     }
-    for (size_t i = 0; i < plot->lines.count; i++) {
+    for (size_t i = 0, coloured = 0; i < plot->lines.count; i++) {
         const struct plot_line *line = &plot->lines.items[i];
-        fprintf(script, "%s $line%zu using 1:2 with ", i ? "," : "\nplot", i);
-        if (line->is_guide)
-            fputs("lines dashtype 2 linecolor '#888888'", script);
-        else
-            fprintf(script, "%s linewidth 2 linecolor '%s'",
-                    line->is_dense ? "lines" : "linespoints pointtype 7 pointsize 0.6",
-                    colours[i % COUNT_OF(colours)]);
-        fputs(" title ", script);
+        fprintf(script, "%s $line%zu using %s linecolor '%s' title ", i ? "," : "\nplot", i,
+                styles[line->style],
+                line->style == PLOT_GUIDE ? "#888888" : colours[coloured++ % COUNT_OF(colours)]);
         write_label(script, line->name);
     }
     fputc('\n', script);

@@ -1,5 +1,6 @@
 #include "reports/render/html.h"
 
+#include "reports/render/formats.h"
 #include "reports/render/plot.h"
 #include "reports/render/sheet.h"
 #include "reports/result/schema.h"
@@ -7,7 +8,6 @@
 #include "reports/result/units.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static const char HEAD[] =
     "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
@@ -36,53 +36,42 @@ static const char HEAD[] =
     "table{border-collapse:collapse;font-size:.9rem;font-variant-numeric:tabular-nums}\n"
     "th,td{padding:.2rem .6rem;border-bottom:1px solid "
     "#e2e6eb;text-align:left;vertical-align:top}\n"
-    "th,.r,td:first-child{white-space:nowrap}\n"
+    "td.r,td:first-child{white-space:nowrap}\n"
+    "td:last-child:not(.r){min-width:9rem;overflow-wrap:anywhere}\n"
+    "@media(max-width:40rem){td:first-child{white-space:normal;min-width:7rem;overflow-wrap:"
+    "anywhere}}\n"
     ".r{text-align:right}\n"
     "ul{padding-left:1.2rem;margin:.3rem 0}\n"
     "summary{cursor:pointer;padding:.2rem 0}\n"
     "pre{white-space:pre-wrap;overflow-wrap:anywhere;font-size:.8rem}\n"
-    "@media print{body{font-size:11px;max-width:none}.wide{overflow:visible}}\n"
+    "@media "
+    "print{body{font-size:11px;max-width:none}.wide{overflow:visible}tr,.finding{break-inside:"
+    "avoid}h2{break-after:avoid}}\n"
     "</style>\n</head>\n<body>\n<h1>treeprobe report</h1>\n";
-
-static void write_escaped(FILE *out, const char *text)
-{
-    for (text = text_clean(text, true); *text; text++) {
-        if (strchr("&<>\"'", *text))
-            fprintf(out, "&#%d;", *text);
-        else
-            fputc(*text, out);
-    }
-}
-
-/* `before` and `after` are our own markup; `text` is anybody's. */
-static void write_between(FILE *out, const char *before, const char *text, const char *after)
-{
-    fputs(before, out);
-    write_escaped(out, text);
-    fputs(after, out);
-}
 
 static void write_verdict(FILE *out, const struct result *result)
 {
-    write_between(out, "<p class=\"aside\">",
-                  text_format("treeprobe %s %s, started %s, took %s", text_or(result->version, "?"),
-                              text_or(result->command, ""), text_or(result->started, "?"),
-                              show_seconds(result->duration_s)),
-                  "</p>\n");
+    markup_write(out, "<p class=\"aside\">",
+                 text_format("treeprobe %s %s, started %s%s", text_or(result->version, "?"),
+                             text_or(result->command, ""), text_or(result->started, "?"),
+                             result->duration_s > 0
+                                 ? text_format(", took %s", show_seconds(result->duration_s))
+                                 : ""),
+                 "</p>\n");
     enum severity gravest = SEVERITY_NOTE;
     const char *headline = result_headline(result, &gravest);
-    write_between(out, text_format("<p class=\"verdict %s\">", severity_names[gravest]), headline,
-                  "</p>\n");
+    markup_write(out, text_format("<p class=\"verdict %s\">", severity_names[gravest]), headline,
+                 "</p>\n");
     for (int severity = SEVERITY_FAULT; severity >= SEVERITY_NOTE; severity--)
         LIST_EACH (finding, &result->findings) {
             if ((int)finding->severity != severity)
                 continue;
             fprintf(out, "<p class=\"finding %s\"><b>%s</b> ", severity_names[severity],
                     severity_names[severity]);
-            write_between(out, "<code>", finding->id, "</code> ");
-            write_escaped(out, finding->message);
+            markup_write(out, "<code>", finding->id, "</code> ");
+            markup_write(out, "", finding->message, "");
             if (!text_is_empty(finding->advice))
-                write_between(out, "<br><i>", finding->advice, "</i>");
+                markup_write(out, "<br><i>", finding->advice, "</i>");
             fputs("</p>\n", out);
         }
 }
@@ -90,13 +79,13 @@ static void write_verdict(FILE *out, const struct result *result)
 static void write_table(FILE *out, const struct sheet *sheet)
 {
     if (sheet->note)
-        write_between(out, "<p class=\"aside\">", sheet->note, "</p>\n");
+        markup_write(out, "<p class=\"aside\">", sheet->note, "</p>\n");
     fputs("<div class=\"wide\"><table>\n", out);
     LIST_EACH (row, &sheet->rows) {
         const char *tag = sheet->has_headings && row == sheet->rows.items ? "th" : "td";
-        fputs("<tr>", out);
+        fputs(row->is_marked ? "<tr class=\"fault\">" : "<tr>", out);
         for (size_t i = 0; sheet->alignment[i]; i++)
-            write_between(
+            markup_write(
                 out, text_format("<%s%s>", tag, sheet->alignment[i] == 'r' ? " class=\"r\"" : ""),
                 row->cells[i], text_format("</%s>", tag));
         fputs("</tr>\n", out);
@@ -112,8 +101,8 @@ static void write_sheets(FILE *out, const struct result *result,
     make(result, &sheets, error);
     LIST_EACH (sheet, &sheets) {
         bool folded = all_folded || sheet->is_detail;
-        write_between(out, folded ? "<details><summary>" : "<h2>", sheet->title,
-                      folded ? "</summary>\n" : "</h2>\n");
+        markup_write(out, folded ? "<details><summary>" : "<h2>", sheet->title,
+                     folded ? "</summary>\n" : "</h2>\n");
         write_table(out, sheet);
         fputs(folded ? "</details>\n" : "", out);
     }
@@ -129,17 +118,17 @@ static void write_plots(FILE *out, const struct result *result, struct error *er
     LIST_EACH (plot, &plots) {
         char *svg = plot_draw(plot, (size_t)(plot - plots.items), &no_plot);
         if (svg) {
-            write_between(out, "<figure><h2>", plot->title, "</h2>\n");
+            markup_write(out, "<figure><h2>", plot->title, "</h2>\n");
             fputs(svg, out);
-            write_between(out, "<figcaption>", plot->caption, "</figcaption></figure>\n");
+            markup_write(out, "<figcaption>", plot->caption, "</figcaption></figure>\n");
         }
         free(svg);
     }
     fputs("</div>\n", out);
     if (no_plot.kind != ERROR_NONE)
-        write_between(out, "<p class=\"finding\">Plots are missing (", no_plot.message,
-                      "). Install gnuplot, here or on another machine, and run "
-                      "<code>treeprobe report RESULT.json -o REPORT.html</code>.</p>\n");
+        markup_write(out, "<p class=\"finding\">Plots are missing (", no_plot.message,
+                     "). Install gnuplot, here or on another machine, and run "
+                     "<code>treeprobe report RESULT.json -o REPORT.html</code>.</p>\n");
     plots_free(&plots);
 }
 
@@ -149,7 +138,7 @@ static void write_explanations(FILE *out, const struct result *result)
         return;
     fputs("<h2>What the numbers mean</h2>\n<ul>\n", out);
     LIST_EACH (explanation, &result->explanations)
-        write_between(out, "<li>", explanation->text, "</li>\n");
+        markup_write(out, "<li>", explanation->text, "</li>\n");
     fputs("</ul>\n", out);
 }
 
@@ -157,11 +146,11 @@ static void write_log(FILE *out, const char *id, const struct status *status)
 {
     if (status->outcome == OUTCOME_OK)
         return;
-    write_between(out, "<details><summary>",
-                  text_format("%s: %s", outcome_names[status->outcome], text_or(id, "?")),
-                  "</summary>");
-    write_between(out, "<pre>", text_join(status->reason, "\n\n", text_or(status->log, "")),
-                  "</pre></details>\n");
+    markup_write(out, "<details><summary>",
+                 text_format("%s: %s", outcome_names[status->outcome], text_or(id, "?")),
+                 "</summary>");
+    markup_write(out, "<pre>", text_join(status->reason, "\n\n", text_or(status->log, "")),
+                 "</pre></details>\n");
 }
 
 bool html_write(const struct result *result, FILE *out, struct error *error)
@@ -172,12 +161,13 @@ bool html_write(const struct result *result, FILE *out, struct error *error)
     write_plots(out, result, error);
     write_explanations(out, result);
     write_sheets(out, result, sheets_for_measurements, false, error);
-    fputs("<h2>Details</h2>\n", out);
+    fputs(result->inputs.count ? "" : "<h2>Details</h2>\n", out);
     LIST_EACH (item, &result->cases)
         write_log(out, item->id, &item->status);
     LIST_EACH (leak, &result->leaks)
         write_log(out, leak->id, &leak->status);
-    write_sheets(out, result, sheets_for_machine, true, error);
+    if (!result->inputs.count)
+        write_sheets(out, result, sheets_for_machine, true, error);
     fputs("</body>\n</html>\n", out);
     return error->kind == ERROR_NONE;
 }

@@ -23,6 +23,10 @@ static void add_data_rows(const struct data_summary *data, struct sheet *sheet, 
 
 void sheets_for_overview(const struct result *result, sheet_list *sheets, struct error *error)
 {
+    if (result->inputs.count) {
+        sheets_for_inputs(result, sheets, error);
+        return;
+    }
     const fact_list *host = &result->environment;
     struct sheet *sheet = sheet_add(sheets, "Machine", "ll", error);
     SHEET_ROW(sheet, "System",
@@ -43,7 +47,7 @@ void sheets_for_overview(const struct result *result, sheet_list *sheets, struct
         add_data_rows(&result->data, sheet, error);
 }
 
-static bool is_main_host_fact(const char *key)
+bool host_fact_is_main(const char *key)
 {
     return !text_starts_with(key, "mitigation.") && !text_starts_with(key, "library.");
 }
@@ -93,9 +97,9 @@ static void add_facts(sheet_list *sheets, const char *title, const fact_list *fa
 
 void sheets_for_machine(const struct result *result, sheet_list *sheets, struct error *error)
 {
-    add_facts(sheets, "Host", &result->environment, is_main_host_fact, false, error);
+    add_facts(sheets, "Host", &result->environment, host_fact_is_main, false, error);
     add_facts(sheets, "Host: mitigations and loaded libraries", &result->environment,
-              is_main_host_fact, true, error);
+              host_fact_is_main, true, error);
     LIST_EACH (platform, &result->platforms)
         add_facts(sheets, text_format("Platform %s", text_or(platform->name, "?")),
                   &platform->facts, NULL, false, error);

@@ -111,6 +111,10 @@ static bool is_first_of_runner(const struct result *result, const struct bench_c
 
 void sheets_for_measurements(const struct result *result, sheet_list *sheets, struct error *error)
 {
+    if (result_is_comparison(result))
+        sheets_for_comparison(result, sheets, error);
+    else if (result->inputs.count)
+        sheets_for_survey(result, sheets, error);
     LIST_EACH (item, &result->cases)
         if (item->spec.workload == WORKLOAD_COMMAND)
             sheets_for_watch(result, item, sheets, error);
@@ -118,6 +122,7 @@ void sheets_for_measurements(const struct result *result, sheet_list *sheets, st
             (item->spec.workload == WORKLOAD_BFGS ? add_minimisations : add_timings)(
                 result, &item->spec, sheets, error);
     add_checks(result, sheets, error);
+    sheets_for_peak_shares(result, 1, sheets, error);
     LIST_EACH (leak, &result->leaks)
         sheets_for_leak(leak, sheets, error);
 }

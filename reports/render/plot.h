@@ -1,30 +1,55 @@
-/* Line plots, drawn by gnuplot. */
+/* Plots, drawn by gnuplot. */
 #pragma once
 
 #include "reports/result/result.h"
 
+/* `low` and `high` are ends along x, for intervals and bars. */
 struct plot_point {
-    double x, y;
+    double x, y, low, high;
 };
 
+enum plot_style { PLOT_POINTS, PLOT_CURVE, PLOT_GUIDE, PLOT_INTERVALS, PLOT_BARS };
+
 struct plot_line {
-    const char *name;
-    bool is_guide; /* dashed and grey */
-    bool is_dense; /* too many points to mark */
+    const char *name; /* NULL to leave it out of the key */
+    enum plot_style style;
     LIST(struct plot_point) points;
 };
 
 struct plot {
     const char *title, *caption, *x_label, *y_label;
-    const char *axes; /* gnuplot commands of our own; never outside text */
+    const char *axes;        /* gnuplot commands of our own; never outside text */
+    bool is_about_one;       /* x is a ratio, with a guide at 1 */
+    LIST(const char *) rows; /* names for y = 0, 1, 2 and so on, from the top */
     LIST(struct plot_line) lines;
 };
 
 typedef LIST(struct plot) plot_list;
 
-/* plots.c: those that the result has the data for. */
-void plots_for_result(const struct result *result, plot_list *plots, struct error *error);
+/* plot.c. A NULL line takes points and does nothing, and so does a point that is not finite. */
+struct plot_line *plot_add_line(struct plot *plot, const char *name, enum plot_style style,
+                                struct error *error);
+void plot_add_point(struct plot_line *line, double x, double y, struct error *error);
+void plot_add_span(struct plot_line *line, double y, double x, double low, double high,
+                   struct error *error);
+
+/* Gives its y. */
+double plot_add_row(struct plot *plot, const char *name, struct error *error);
+
+/* Takes the plot over, or frees it if it has no points. */
+void plots_keep(plot_list *plots, struct plot *plot, struct error *error);
 void plots_free(plot_list *plots);
+
+/* result_plots.c: those that the result has the data for. */
+void plots_for_result(const struct result *result, plot_list *plots, struct error *error);
+
+/* The same plots, with lines for each of a few results. */
+enum { MOST_EXAMPLES = 3 };
+void plots_for_examples(const struct result *const *results, size_t count, plot_list *plots,
+                        struct error *error);
+
+/* summary_plots.c */
+void plots_for_summary(const struct result *summary, plot_list *plots, struct error *error);
 
 /* gnuplot.c: an <svg> element, for `free`. `number` keeps its ids apart from those of the others.
  */

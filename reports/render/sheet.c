@@ -57,8 +57,17 @@ const char *result_headline(const struct result *result, enum severity *severity
     const char *also =
         warnings > 0 ? text_format(", with %s", show_plural(warnings, "warning")) : "";
     if (faults > 0)
-        return text_format("%s found%s.", show_plural(faults, "fault"), also);
+        return text_format("%s found%s.%s", show_plural(faults, "fault"), also,
+                           comparison_tally(result));
     if (result->unanswered)
-        return "No fault found, but not all that was asked for could be measured.";
-    return text_format("No fault found%s.", also);
+        return text_format("No fault found, but %s.%s",
+                           result_is_comparison(result)
+                               ? "the question is still open"
+                               : "not all that was asked for could be measured",
+                           comparison_tally(result));
+    return text_format("No fault found%s%s.%s",
+                       result->inputs.count && !result_is_comparison(result)
+                           ? text_format(" in %zu results", result->inputs.count)
+                           : "",
+                       also, comparison_tally(result));
 }

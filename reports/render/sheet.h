@@ -3,10 +3,11 @@
 
 #include "reports/result/result.h"
 
-enum { SHEET_MAX_COLUMNS = 14 };
+enum { SHEET_MAX_COLUMNS = 14, LONG_TABLE = 16 };
 
 struct sheet_row {
     const char *cells[SHEET_MAX_COLUMNS]; /* already cleaned */
+    bool is_marked;                       /* as a fault */
 };
 
 struct sheet {
@@ -29,19 +30,30 @@ void sheets_free(sheet_list *sheets);
 void sheet_add_lines(struct sheet *sheet, const char *heading, const char *lines,
                      struct error *error);
 
-#define SHEET_ROW(sheet, ...) sheet_add_row(sheet, (struct sheet_row){{__VA_ARGS__}}, error)
+#define SHEET_ROW(sheet, ...)                                                                      \
+    sheet_add_row(sheet, (struct sheet_row){.cells = {__VA_ARGS__}}, error)
 
 /* machine_sheets.c */
 void sheets_for_overview(const struct result *result, sheet_list *sheets, struct error *error);
 void sheets_for_machine(const struct result *result, sheet_list *sheets, struct error *error);
 
+bool host_fact_is_main(const char *key);
+
 /* measurement_sheets.c */
 void sheets_for_measurements(const struct result *result, sheet_list *sheets, struct error *error);
 
-/* leak_sheets.c and watch_sheets.c: parts of those. */
+/* Parts of those, from the other files. */
+void sheets_for_inputs(const struct result *summary, sheet_list *sheets, struct error *error);
+void sheets_for_survey(const struct result *summary, sheet_list *sheets, struct error *error);
+void sheets_for_comparison(const struct result *result, sheet_list *sheets, struct error *error);
+void sheets_for_peak_shares(const struct result *results, size_t count, sheet_list *sheets,
+                            struct error *error);
 void sheets_for_leak(const struct leak *leak, sheet_list *sheets, struct error *error);
 void sheets_for_watch(const struct result *result, const struct bench_case *item,
                       sheet_list *sheets, struct error *error);
+
+/* " Timed cases: 3 same, 1 slower.", or "". */
+const char *comparison_tally(const struct result *result);
 
 /* The one sentence that sums a result up, and how grave it is. */
 const char *result_headline(const struct result *result, enum severity *severity);

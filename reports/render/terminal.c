@@ -56,7 +56,8 @@ static void write_row(FILE *out, const struct sheet *sheet, const struct sheet_r
         if (sheet->alignment[i] == 'r') {
             fprintf(out, "%*s%s", padding, "", cell);
         } else if (i + 1 == columns) {
-            write_wrapped(out, cell, at, at);
+            /* After wide columns there is no room to wrap in, so the words go on underneath. */
+            write_wrapped(out, cell, at, at < LINE_WIDTH / 2 ? at : 3 * INDENT);
             return;
         } else {
             fprintf(out, "%s%*s", cell, padding, "");

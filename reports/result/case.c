@@ -68,6 +68,21 @@ const char *case_runner(const struct case_spec *spec)
     return spec->instruction_set ? text_format("%s (%s)", runner, spec->instruction_set) : runner;
 }
 
+static const char *threads_remark(const struct case_spec *spec)
+{
+    return case_uses_threads(spec) ? text_format(", %s", show_plural(spec->threads, "thread")) : "";
+}
+
+const char *case_title(const struct case_spec *spec)
+{
+    return text_format("%s: %s", case_runner(spec), case_label(spec));
+}
+
+const char *case_label(const struct case_spec *spec)
+{
+    return text_format("%s%s", case_shape(spec), threads_remark(spec));
+}
+
 bool case_is_reference(const struct case_spec *spec)
 {
     return text_equal(spec->engine, REFERENCE_ENGINE);
@@ -81,11 +96,6 @@ bool case_is_on_cpu(const struct case_spec *spec)
 bool case_uses_threads(const struct case_spec *spec)
 {
     return spec->workload != WORKLOAD_COMMAND && (case_is_on_cpu(spec) || !case_is_reference(spec));
-}
-
-const char *case_threads_remark(const struct case_spec *spec)
-{
-    return case_uses_threads(spec) ? text_format(", %s", show_plural(spec->threads, "thread")) : "";
 }
 
 bool case_runs_only_a_driver(const struct case_spec *spec)

@@ -37,6 +37,8 @@ enum outcome {
     OUTCOME_TIMED_OUT
 };
 
+#define NOT_RUN_YET "the run ended before its turn"
+
 /* How a piece of work ended. All but `outcome` is absent when it went well. */
 struct status {
     enum outcome outcome;
@@ -57,8 +59,9 @@ struct description {
     double iterations, largest_gradient; /* of BFGS */
 };
 
-/* One training in one fresh process. */
+/* One fresh process: its fastest preparing, and its training with the fastest boosting. */
 struct sample {
+    double trainings;
     double startup_s, build_s, data_s, prepare_s, boost_s;
     double user_s, system_s; /* over prepare and boost, as are the shares below */
     double early_round_s, late_round_s;
@@ -103,14 +106,17 @@ const char *case_shape(const struct case_spec *spec);
 /* "reference on cpu" */
 const char *case_runner(const struct case_spec *spec);
 
+/* "100k x 28, 100 trees, depth 6, 2 threads" */
+const char *case_label(const struct case_spec *spec);
+
+/* The runner, and then the label. */
+const char *case_title(const struct case_spec *spec);
+
 bool case_is_reference(const struct case_spec *spec);
 bool case_is_on_cpu(const struct case_spec *spec);
 
 /* False for the reference on an OpenCL device, where threads only bin the table. */
 bool case_uses_threads(const struct case_spec *spec);
-
-/* ", 4 threads", or "" where they do not matter. */
-const char *case_threads_remark(const struct case_spec *spec);
 
 /* Whether nothing runs but our own code and an OpenCL driver. */
 bool case_runs_only_a_driver(const struct case_spec *spec);

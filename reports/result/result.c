@@ -2,11 +2,38 @@
 #include "reports/result/text.h"
 
 #include <math.h>
+#include <time.h>
 
 void result_init(struct result *result)
 {
     record_init(&result_record, result);
     result->schema = RESULT_SCHEMA;
+}
+
+#define TIME_FORMAT "%Y-%m-%dT%H:%M:%SZ"
+
+void result_begin(struct result *result, const char *command)
+{
+    char started[32];
+    time_t now = time(NULL);
+    strftime(started, sizeof started, TIME_FORMAT, gmtime_r(&now, &(struct tm){0}));
+    result_init(result);
+    result->version = TREEPROBE_VERSION;
+    result->workload_version = WORKLOAD_VERSION;
+    result->command = command;
+    result->started = text_keep(started);
+}
+
+double result_start_time(const struct result *result)
+{
+    struct tm parts = {0};
+    return strptime(text_or(result->started, ""), TIME_FORMAT, &parts) ? (double)timegm(&parts)
+                                                                       : (double)NAN;
+}
+
+bool result_is_comparison(const struct result *result)
+{
+    return !isnan(result->threshold);
 }
 
 void result_free(struct result *result)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "reports/result/check.h"
+#include "reports/result/comparison.h"
 #include "reports/result/fact.h"
 #include "reports/result/finding.h"
 #include "reports/result/leak.h"
@@ -33,6 +34,7 @@ struct explanation {
 };
 
 struct result {
+    const char *name; /* among the inputs of another: from its file */
     unsigned schema;
     const char *version, *build_id;
     unsigned workload_version;
@@ -50,10 +52,26 @@ struct result {
     struct watch watch;
     LIST(struct explanation) explanations;
     finding_list findings;
+    LIST(struct control) controls;
+
+    /* Of `compare`, `ab` and a `report` on several. The last input is "after". */
+    double threshold;
+    LIST(struct comparison) comparisons;
+    LIST(struct change) changes;
+    LIST(struct result) inputs;
 };
 
 void result_init(struct result *result);
 void result_free(struct result *result);
+
+/* Initialises it as this treeprobe's result of a command that starts now. */
+void result_begin(struct result *result, const char *command);
+
+/* In seconds since 1970; NaN if it does not say. */
+double result_start_time(const struct result *result);
+
+/* Whether it is from `compare` or `ab`. */
+bool result_is_comparison(const struct result *result);
 
 const struct device *result_device(const struct result *result, const char *id);
 

@@ -7,6 +7,9 @@ static const char *const loop_kind_names[] = {"engine", "stage", "driver", "cpu"
 const char *const outcome_names[] = {"ok",      "skipped",   "wrong", "error",
                                      "crashed", "timed_out", NULL};
 const char *const verdict_names[] = {"clean", "plateau", "retained", "inconclusive", "leak", NULL};
+const char *const comparison_names[] = {"same",         "faster",       "slower", "wrong",
+                                        "inconclusive", "incomparable", NULL};
+const char *const comparison_kind_names[] = {"time", "peak", "limit", "answer", "leak", NULL};
 const char *const severity_names[] = {"note", "warning", "fault", NULL};
 
 #define OWNER struct fact
@@ -100,6 +103,7 @@ const struct record description_record = RECORD_OF(description_fields);
 
 #define OWNER struct sample
 static const struct field sample_fields[] = {
+    FIELD(trainings, NUMBER),
     FIELD(startup_s, NUMBER),
     FIELD(build_s, NUMBER),
     FIELD(data_s, NUMBER),
@@ -280,9 +284,43 @@ static const struct field data_fields[] = {
 static const struct record data_record = RECORD_OF(data_fields);
 #undef OWNER
 
+#define OWNER struct control
+static const struct field control_fields[] = {FIELD(at_s, NUMBER), FIELD(compute_s, NUMBER),
+                                              FIELD(memory_s, NUMBER), FIELD(threads_s, NUMBER),
+                                              FIELD(other_load_cpus, NUMBER)};
+static const struct record control_record = RECORD_OF(control_fields);
+#undef OWNER
+
+#define OWNER struct comparison
+static const struct field comparison_fields[] = {
+    FIELD(id, TEXT),
+    ENUM_FIELD(kind, comparison_kind_names),
+    ENUM_FIELD(verdict, comparison_names),
+    FIELD(group, TEXT),
+    FIELD(label, TEXT),
+    FIELD(ratio, NUMBER),
+    FIELD(ratio_low, NUMBER),
+    FIELD(ratio_high, NUMBER),
+    FIELD(before, NUMBER),
+    FIELD(after, NUMBER),
+    FIELD(unit, TEXT),
+    FIELD(note, TEXT),
+};
+const struct record comparison_record = RECORD_OF(comparison_fields);
+#undef OWNER
+
+#define OWNER struct change
+static const struct field change_fields[] = {FIELD(key, TEXT), FIELD(before, TEXT),
+                                             FIELD(after, TEXT)};
+static const struct record change_record = RECORD_OF(change_fields);
+#undef OWNER
+
+static const struct record input_record;
+
 #define OWNER struct result
 static const struct field result_fields[] = {
     FIELD(schema, UNSIGNED),
+    FIELD(name, TEXT),
     FIELD(version, TEXT),
     FIELD(build_id, TEXT),
     FIELD(workload_version, UNSIGNED),
@@ -293,6 +331,9 @@ static const struct field result_fields[] = {
     FIELD(unanswered, BOOL),
     NESTED_FIELD(findings, RECORDS, finding_record),
     NESTED_FIELD(explanations, RECORDS, explanation_record),
+    FIELD(threshold, NUMBER),
+    NESTED_FIELD(comparisons, RECORDS, comparison_record),
+    NESTED_FIELD(changes, RECORDS, change_record),
     NESTED_FIELD(environment, RECORDS, fact_record),
     NESTED_FIELD(platforms, RECORDS, platform_record),
     NESTED_FIELD(devices, RECORDS, device_record),
@@ -301,6 +342,12 @@ static const struct field result_fields[] = {
     NESTED_FIELD(cases, RECORDS, case_record),
     NESTED_FIELD(leaks, RECORDS, leak_record),
     NESTED_FIELD(watch, RECORD, watch_record),
+    NESTED_FIELD(controls, RECORDS, control_record),
+    NESTED_FIELD(inputs, RECORDS, input_record), /* must stay last */
 };
 const struct record result_record = RECORD_OF(result_fields);
+
+/* An input has no inputs of its own, so a file cannot nest results without end. */
+static const struct record input_record = {sizeof(OWNER), result_fields,
+                                           COUNT_OF(result_fields) - 1};
 #undef OWNER

@@ -5,8 +5,12 @@
 #include "reports/result/result.h"
 
 extern const struct record result_record, device_record, case_spec_record, case_record,
-    sample_record, description_record, leak_record, loop_record, resource_record;
+    sample_record, description_record, leak_record, loop_record, resource_record, comparison_record;
 
 /* Indexed by their enums, and ending with NULL. */
-extern const char *const objective_names[], *const outcome_names[], *const verdict_names[],
-                                                                        *const severity_names[];
+extern const char *const objective_names[];
+extern const char *const outcome_names[];
+extern const char *const verdict_names[];
+extern const char *const severity_names[];
+extern const char *const comparison_names[];
+extern const char *const comparison_kind_names[];

@@ -100,6 +100,47 @@ bool result_load(struct result *result, const char *path, struct error *error)
     return ok;
 }
 
+/* How many bytes of folders all the paths begin with. */
+static size_t shared_folders(const char *const *paths, size_t count)
+{
+    size_t length = (size_t)(basename(paths[0]) - paths[0]);
+    for (size_t i = 1; i < count; i++)
+        while (length > 0 &&
+               (paths[0][length - 1] != '/' || strncmp(paths[0], paths[i], length) != 0))
+            length--;
+    return length;
+}
+
+static bool add_input(struct result *summary, struct result *input, const char *name,
+                      struct error *error)
+{
+    struct result *added = LIST_ADD(&summary->inputs, error);
+    if (added) {
+        *added = *input;
+        added->name = name;
+        result_init(input);
+    }
+    return added != NULL;
+}
+
+bool result_load_inputs(struct result *summary, const char *const *paths, size_t count,
+                        struct error *error)
+{
+    size_t skipped = shared_folders(paths, count);
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        struct result file;
+        const char *name = path_with_ending(paths[i] + skipped, "");
+        ok = result_load(&file, paths[i], error);
+        LIST_EACH (input, &file.inputs)
+            ok = ok && add_input(summary, input,
+                                 text_format("%s: %s", name, text_or(input->name, "?")), error);
+        ok = ok && (file.inputs.count || add_input(summary, &file, name, error));
+        result_free(&file);
+    }
+    return ok;
+}
+
 const char *path_with_ending(const char *path, const char *ending)
 {
     const char *dot = strrchr(path, '.');
@@ -113,4 +154,10 @@ bool is_same_file(const char *a, const char *b)
     struct stat second;
     return a && b && stat(a, &first) == 0 && stat(b, &second) == 0 &&
            first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+bool is_regular_file(const char *path)
+{
+    struct stat status;
+    return path && stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }

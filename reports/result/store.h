@@ -17,8 +17,13 @@ bool result_save(const struct result *result, result_writer *write, const char *
 /* `result` needs `result_free` whether or not this succeeds. */
 bool result_load(struct result *result, const char *path, struct error *error);
 
+/* Adds each file to the summary's inputs, named after it. A summary among them adds its inputs. */
+bool result_load_inputs(struct result *summary, const char *const *paths, size_t count,
+                        struct error *error);
+
 /* `path` with its ".json" replaced by, or else followed by, another ending. */
 const char *path_with_ending(const char *path, const char *ending);
 
 /* False if either is NULL or does not exist. */
 bool is_same_file(const char *a, const char *b);
+bool is_regular_file(const char *path);

@@ -61,7 +61,8 @@ static bool is_harmful(wchar_t character)
 {
     bool reorders_text = (character >= 0x202A && character <= 0x202E) ||
                          (character >= 0x2066 && character <= 0x2069);
-    return iswcntrl((wint_t)character) || reorders_text || character > 0x10FFFF;
+    return iswcntrl((wint_t)character) || reorders_text || character > 0x10FFFF ||
+           character == 0xFFFE || character == 0xFFFF; /* XML forbids these */
 }
 
 static void write_clean(FILE *out, const char *text, bool keep_lines)
@@ -131,4 +132,9 @@ bool text_starts_with(const char *text, const char *prefix)
 const char *text_or(const char *text, const char *otherwise)
 {
     return text && *text ? text : otherwise;
+}
+
+bool text_has(const char *text, const char *part)
+{
+    return strstr(text ? text : "", part) != NULL;
 }

@@ -29,4 +29,5 @@ const char *text_join(const char *list, const char *separator, const char *item)
 bool text_is_empty(const char *text);
 bool text_equal(const char *a, const char *b);
 bool text_starts_with(const char *text, const char *prefix);
+bool text_has(const char *text, const char *part);
 const char *text_or(const char *text, const char *otherwise);

@@ -11,6 +11,7 @@ enum {
     MAX_DEPTH = 12,
     MAX_BINS = 255,
     MAX_THREADS = 4096,
+    MAX_SAMPLES = 1000,
     MAX_PARAMETERS = 262144,
 };
 

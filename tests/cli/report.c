@@ -2,14 +2,14 @@
 
 TestSuite(report, .init = scratch_enter, .fini = scratch_leave);
 
-Test(report, run_writes_a_page_with_three_plots_and_nothing_to_fetch)
+Test(report, run_writes_a_page_with_four_plots_and_nothing_to_fetch)
 {
     struct outcome_of_run run =
         shell("treeprobe run --quick --device cpu --rows 100,1000 --threads 1,2 "
               "--trees 3 --repeats 1 -o result.json");
     cr_assert_eq(run.code, 0, "%s", run.out);
     EXPECT_IN(run.out, "Report: result.html");
-    cr_assert_str_eq(shell("grep -c '<svg' result.html").out, "3\n");
+    cr_assert_str_eq(shell("grep -c '<svg' result.html").out, "4\n");
     cr_assert_str_empty(shell("grep -E '<script|<link|src=|href=.[^#]' result.html").out);
 }
 
@@ -51,4 +51,41 @@ Test(report, a_result_with_fields_missing_still_opens)
                             "[{}]}], \"watch\": {\"moments\": [{}]}}");
     cr_assert_eq(shell("treeprobe report bare.json && treeprobe report bare.json -o bare.txt").code,
                  0);
+}
+
+#define SAMPLES " $SOURCE/docs/samples/h100.json $SOURCE/docs/samples/cpu-only.json"
+
+Test(report, machines_stand_side_by_side)
+{
+    const char *page = shell("treeprobe report" SAMPLES).out;
+    static const char *const parts[] = {"Relative speed: reference on cpu",
+                                        "h100 is the fastest",
+                                        "Time by phase",
+                                        "share of the peaks",
+                                        "What differs",
+                                        "Memory against cycle"};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        EXPECT_IN(page, parts[i]);
+    cr_assert_null(strstr(page, "Plots are missing"));
+}
+
+Test(report, other_programs_read_the_other_formats_and_hostile_text_stays_text)
+{
+    shell("sed 's/\"reference\"/\"=cmd|\\\\\"<b>\\\\u0001]]>,@all\"/' "
+          "$SOURCE/docs/samples/h100.json >a.json; cp a.json b.json; "
+          "for ending in csv xml json md; do treeprobe report a.json b.json -o out.$ending; done");
+    write_file(
+        "read.py",
+        "import csv, json, xml.etree.ElementTree as tree\n"
+        "rows = list(csv.DictReader(open('out.csv', encoding='utf-8')))\n"
+        "cases = [row for row in rows if row['kind'] == 'case']\n"
+        "assert all(None not in row and None not in row.values() for row in rows)\n"
+        "assert cases[0]['engine'].startswith('\\'=cmd|\"<b>') and float(cases[0]['boost_s']) > 0\n"
+        "suites = tree.parse('out.xml').getroot()\n"
+        "assert [int(s.get('tests')) for s in suites] == [len(s) for s in suites] != []\n"
+        "runs = json.load(open('out.json'))['benchmarks']\n"
+        "assert len(runs) == sum(int(row['samples']) for row in cases)\n");
+    struct outcome_of_run run = shell("python3 read.py");
+    cr_assert_eq(run.code, 0, "%s", run.err);
+    EXPECT_IN(shell("cat out.md").out, "=cmd\\|\"\\<b\\>");
 }

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 static const cl_icd_dispatch *driver;
@@ -24,6 +25,34 @@ static void maybe_die(const char *crash, const char *hang)
     }
     while (fault(hang))
         pause();
+}
+
+static double stretched_until;
+
+static double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+/* Called when the program has waited for the device. Makes all since the last such wait, or since
+ * the last training was freed, take `slow` times as long. It spins, as a sleep would overshoot. */
+static void stretch_time(void)
+{
+    double now = seconds_now();
+    double end =
+        now +
+        (stretched_until > 0 && fault("slow") ? (fault("slow") - 1) * (now - stretched_until) : 0);
+    while ((stretched_until = seconds_now()) < end)
+        continue;
+}
+
+static cl_int finish(cl_command_queue queue)
+{
+    cl_int status = driver->clFinish(queue);
+    stretch_time();
+    return status;
 }
 
 static void at_exit(void)
@@ -142,6 +171,7 @@ static cl_int release_event(cl_event event)
 
 static cl_int release_buffer(cl_mem buffer)
 {
+    stretched_until = seconds_now();
     return fault("swallow-buffers") ? CL_SUCCESS : driver->clReleaseMemObject(buffer);
 }
 
@@ -165,6 +195,8 @@ static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blockin
 {
     cl_int status = driver->clEnqueueReadBuffer(queue, buffer, blocking, offset, size, to, waits,
                                                 wait_for, event);
+    if (blocking)
+        stretch_time();
     if (fault("flip-bit") && size > 4)
         ((unsigned char *)to)[4] ^= 1;
     return status;
@@ -210,6 +242,7 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
         .clBuildProgram = build_program,
         .clCreateBuffer = create_buffer,
         .clCreateKernel = create_kernel,
+        .clFinish = finish,
         .clReleaseEvent = release_event,
         .clReleaseMemObject = release_buffer,
         .clEnqueueNDRangeKernel = launch,

@@ -139,9 +139,12 @@ static enum treeprobe_status load(void *state, const struct treeprobe_table *tab
 
 static enum treeprobe_status boost(void *state, unsigned rounds, char *message)
 {
-    (void)state;
+    struct stub *self = state;
     *message = '\0';
     hoard(fault("leak-boost") * rounds);
+    volatile double sum = 0;
+    for (size_t step = (size_t)(fault("work") * rounds * (double)self->rows); step > 0; step--)
+        sum += 1;
     return TREEPROBE_OK;
 }
 

@@ -3,6 +3,7 @@
 #include "treeprobe_plugin.h"
 
 #include <daal.h>
+#include <mutex>
 
 #include <algorithm>
 #include <cmath>
@@ -97,7 +98,11 @@ template <typename Work> treeprobe_status guarded(char *message, Work work)
 treeprobe_status open(const treeprobe_setup *setup, void **state, char *message)
 {
     return guarded(message, [&] {
-        daal::services::Environment::getInstance()->setNumberOfThreads(setup->threads);
+        // The count is the whole process's, and setting it again leaks 32 bytes in oneDAL 2026.
+        static std::once_flag once;
+        std::call_once(once, [&] {
+            daal::services::Environment::getInstance()->setNumberOfThreads(setup->threads);
+        });
         *state = new State;
     });
 }

@@ -1,0 +1,55 @@
+#include "kernels/peaks/controls.h"
+
+#include "kernels/parallel/pages.h"
+#include "kernels/parallel/pool.h"
+#include "probes/counters/clock.h"
+
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+
+enum { TABLE_WORDS = 1 << 21, BINS = 2048, STEPS = 1 << 21, MEETINGS = 128 };
+
+/* Counts scattered keys, as a histogram does. That keeps a core's units full, and so feels a
+ * neighbour on the same core. */
+static void count_keys(size_t steps)
+{
+    volatile uint32_t bins[BINS] = {0};
+    for (uint32_t i = 0; i < steps; i++)
+        bins[i * 2654435761U >> 21] += i;
+}
+
+static void count_share(void *context, size_t task, unsigned thread)
+{
+    (void)context, (void)task, (void)thread;
+    count_keys(STEPS / MEETINGS);
+}
+
+static void gather(const volatile uint64_t *table)
+{
+    for (uint32_t i = 0; i < STEPS / 4; i++)
+        (void)table[i * 2654435761U >> 11];
+}
+
+bool controls_measure(unsigned threads, struct control *control, struct error *error)
+{
+    uint64_t *table = pages_allocate(TABLE_WORDS, sizeof *table, error);
+    struct pool *pool = table ? pool_open(threads, POOL_PINNED, error) : NULL;
+    if (pool) {
+        memset(table, 1, TABLE_WORDS * sizeof *table);
+        double marks[4] = {clock_seconds()};
+        count_keys(STEPS);
+        marks[1] = clock_seconds();
+        gather(table);
+        pool_run(pool, threads, count_share, NULL); /* wakes the threads */
+        marks[2] = clock_seconds();
+        for (unsigned i = 0; i < MEETINGS; i++)
+            pool_run(pool, threads, count_share, NULL);
+        marks[3] = clock_seconds();
+        *control =
+            (struct control){0, marks[1] - marks[0], marks[2] - marks[1], marks[3] - marks[2], NAN};
+    }
+    pool_close(pool);
+    pages_free(table);
+    return pool != NULL;
+}

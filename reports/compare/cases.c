@@ -1,0 +1,114 @@
+/* Timed cases and leak checks. */
+#include "reports/analysis/timings.h"
+#include "reports/compare/parts.h"
+#include "reports/result/schema.h"
+#include "reports/result/text.h"
+#include "reports/result/units.h"
+
+#include <math.h>
+
+/* CUDA is in no list of devices, so it has gone if the NVIDIA driver has. */
+static bool device_is_gone(const struct pairing *pairing, const char *id)
+{
+    const char *key = "picks.gpu";
+    if (!text_equal(id, CUDA_DEVICE))
+        return !device_after(pairing, id);
+    return text_has(fact_text(&pairing->before->environment, key), CUDA_DEVICE) &&
+           !text_has(fact_text(&pairing->after->environment, key), CUDA_DEVICE);
+}
+
+static bool is_same_workload(const struct pairing *pairing, const struct case_spec *spec,
+                             struct comparison *row)
+{
+    if (spec->workload == WORKLOAD_COMMAND ||
+        pairing->before->workload_version == pairing->after->workload_version)
+        return true;
+    row->verdict = COMPARISON_INCOMPARABLE;
+    row->note = "the workload version differs";
+    return false;
+}
+
+static void compare_case(struct inquiry *inquiry, const struct bench_case *before)
+{
+    const struct pairing *pairing = inquiry->latest;
+    const struct bench_case *after = case_after(pairing, before);
+    const struct case_spec *spec = after ? &after->spec : &before->spec;
+    struct comparison *row =
+        add_row(inquiry, OF_TIME, before->id, case_runner(spec), case_label(&before->spec));
+    if (!row || !is_same_workload(pairing, spec, row) ||
+        !judge_outcomes(&before->status, after ? &after->status : NULL,
+                        device_is_gone(pairing, before->spec.device), row) ||
+        !after || !judge_models(before, after, row))
+        return;
+    struct estimate estimate = estimate_case(inquiry, before, after);
+    judge_estimate(inquiry, estimate, spec->device, spec->threads, row);
+    row->before = exp(estimate.before);
+    row->after = exp(estimate.after);
+    row->unit = "s";
+    if (row->verdict == COMPARISON_SLOWER)
+        row->note = where_case_slowed(before, after);
+    if (case_uses_threads(spec) && spec->threads != before->spec.threads)
+        row->note = text_join(row->note, "; ",
+                              text_format("it now has %s", show_plural(spec->threads, "thread")));
+}
+
+void compare_cases(struct inquiry *inquiry)
+{
+    LIST_EACH (before, &inquiry->latest->before->cases)
+        compare_case(inquiry, before);
+    LIST_EACH (after, &inquiry->latest->after->cases) {
+        bool is_paired = false;
+        LIST_EACH (before, &inquiry->latest->before->cases)
+            is_paired = is_paired || (before->spec.rows == after->spec.rows &&
+                                      case_after(inquiry->latest, before) == after);
+        struct comparison *row = is_paired
+                                     ? NULL
+                                     : add_row(inquiry, OF_TIME, after->id,
+                                               case_runner(&after->spec), case_label(&after->spec));
+        if (row) {
+            row->verdict = COMPARISON_INCOMPARABLE;
+            row->note = "the baseline does not have it";
+        }
+    }
+}
+
+static void judge_leaks(const struct leak *before, const struct leak *after, double threshold,
+                        struct comparison *row)
+{
+    bool leaked = before->verdict == GROWTH_LEAK;
+    bool leaks = after->verdict == GROWTH_LEAK;
+    row->note = text_format("it was %s, and is now %s", verdict_names[before->verdict],
+                            verdict_names[after->verdict]);
+    row->before = before->bytes_per_cycle;
+    row->after = after->bytes_per_cycle;
+    row->unit = "bytes";
+    if (before->verdict == GROWTH_INCONCLUSIVE || after->verdict == GROWTH_INCONCLUSIVE ||
+        (leaks && !leaked && after->bytes_per_cycle > 0 &&
+         after->bytes_per_cycle < before->detection_floor_bytes))
+        row->verdict = COMPARISON_INCONCLUSIVE;
+    else if (leaks != leaked)
+        row->verdict = leaks ? COMPARISON_WRONG : COMPARISON_FASTER;
+    else if (leaks && after->bytes_per_cycle_low > (1 + threshold) * before->bytes_per_cycle_high)
+        row->verdict = COMPARISON_WRONG;
+    if (leaks && after->culprit)
+        row->note = text_format("%s: %s a cycle, culprit %s", row->note,
+                                show_bytes(after->bytes_per_cycle), after->culprit);
+}
+
+void compare_leaks(struct inquiry *inquiry)
+{
+    const struct pairing *pairing = inquiry->latest;
+    LIST_EACH (before, &pairing->before->leaks) {
+        const struct leak *after = NULL;
+        LIST_EACH (other, &pairing->after->leaks)
+            after = specs_match(pairing, &before->spec, &other->spec) ? other : after;
+        struct comparison *row =
+            add_row(inquiry, OF_LEAK, text_format("leak/%s", text_or(before->id, "?")),
+                    case_runner(after ? &after->spec : &before->spec), "leak check");
+        if (row &&
+            judge_outcomes(&before->status, after ? &after->status : NULL,
+                           device_is_gone(pairing, before->spec.device), row) &&
+            after)
+            judge_leaks(before, after, inquiry->summary->threshold, row);
+    }
+}

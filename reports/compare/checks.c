@@ -1,0 +1,142 @@
+/* Known answers, peaks and limits. */
+#include "reports/analysis/checks.h"
+#include "reports/compare/parts.h"
+#include "reports/result/text.h"
+
+#include <math.h>
+
+/* A peak is one figure a run, so its noise is that of the device's cases, and at least this. */
+static const struct {
+    const char *prefix;
+    double noise;
+} least_noise[] = {
+    {"peak.fp", 0.01}, {"peak.local_atomics", 0.01}, {"peak.bandwidth", 0.03}, {"", 0.15}};
+
+static const double PEAK_FREEDOM = 10;
+
+/* As a cost, so that more is worse. */
+static double log_cost(double value, const char *unit)
+{
+    return text_equal(unit, "s") ? log(value) : -log(value);
+}
+
+static void judge_peak(const struct inquiry *inquiry, const struct check *after,
+                       struct comparison *row)
+{
+    double sum = 0;
+    double squares = 0;
+    double files = 0;
+    LIST_EACH (baseline, &inquiry->baselines) {
+        double cost = log_cost(
+            check_value(baseline->before, device_before(baseline, after->device), after->id),
+            after->unit);
+        sum += isfinite(cost) ? cost : 0;
+        squares += isfinite(cost) ? cost * cost : 0;
+        files += isfinite(cost) ? 1 : 0;
+    }
+    size_t kind = 0;
+    while (!text_starts_with(after->id, least_noise[kind].prefix))
+        kind++;
+    double noise = fmax(noise_of_device(inquiry, after->device), least_noise[kind].noise);
+    if (files > 1)
+        noise = fmax(noise, sqrt((squares - sum * sum / files) / (files - 1)));
+    struct estimate estimate = {sum / files, log_cost(after->value, after->unit),
+                                noise * sqrt(1 + 1 / files), PEAK_FREEDOM};
+    judge_estimate(inquiry, estimate, after->device, MAX_THREADS, row);
+    row->before = exp(text_equal(after->unit, "s") ? estimate.before : -estimate.before);
+    row->after = after->value;
+    row->unit = after->unit;
+}
+
+static const struct check *find_check(const struct result *result, const char *device,
+                                      const char *id)
+{
+    LIST_EACH (check, &result->checks)
+        if (device && text_equal(check->device, device) && text_equal(check->id, id))
+            return check;
+    return NULL;
+}
+
+/* A section that crashed leaves one check under its own name, and none of those that it had. */
+static const struct check *find_new_failure(const struct pairing *pairing, const char *device)
+{
+    LIST_EACH (check, &pairing->after->checks)
+        if (text_equal(check->device, device) && check->status.outcome > OUTCOME_WRONG &&
+            !find_check(pairing->before, device_before(pairing, device), check->id))
+            return check;
+    return NULL;
+}
+
+static void compare_check(struct inquiry *inquiry, const struct check *before)
+{
+    const char *device = device_after(inquiry->latest, before->device);
+    const struct check *after = find_check(inquiry->latest->after, device, before->id);
+    after = after ? after : find_new_failure(inquiry->latest, device);
+    bool is_peak = text_starts_with(before->id, "peak.");
+    /* A skipped check was not tried, as for want of free memory. */
+    if (!device || text_starts_with(before->id, "work_groups.") ||
+        (after && after->status.outcome == OUTCOME_SKIPPED))
+        return;
+    struct comparison *row =
+        add_row(inquiry, is_peak ? OF_PEAK : OF_ANSWER,
+                text_format("check/%s/%s", text_or(before->device, "?"), text_or(before->id, "?")),
+                device, before->id);
+    if (row && judge_outcomes(&before->status, after ? &after->status : NULL, false, row) &&
+        is_peak && after)
+        judge_peak(inquiry, after, row);
+}
+
+void compare_checks(struct inquiry *inquiry)
+{
+    LIST_EACH (before, &inquiry->latest->before->checks)
+        compare_check(inquiry, before);
+}
+
+static void compare_limit(struct inquiry *inquiry, const struct device *before,
+                          const struct device *after, const char *name, struct interval values)
+{
+    struct comparison *row =
+        values.low > 0 && values.high > 0
+            ? add_row(inquiry, OF_LIMIT, text_format("limit/%s/%s", text_or(before->id, "?"), name),
+                      after->id, name)
+            : NULL;
+    if (!row)
+        return;
+    row->before = values.low;
+    row->after = values.high;
+    row->unit = text_has(name, "bytes") ? "bytes" : NULL;
+    row->ratio = row->ratio_low = row->ratio_high = row->before / row->after;
+    row->verdict = verdict_of_ratio(row, inquiry->summary->threshold);
+}
+
+void compare_limits(struct inquiry *inquiry)
+{
+    LIST_EACH (before, &inquiry->latest->before->devices) {
+        const char *id = device_after(inquiry->latest, before->id);
+        const struct device *after = id ? result_device(inquiry->latest->after, id) : NULL;
+        if (!after) {
+            struct comparison *row =
+                add_row(inquiry, OF_LIMIT, text_format("device/%s", text_or(before->id, "?")),
+                        before->id, text_or(before->name, "the device"));
+            if (row)
+                judge_outcomes(&(struct status){0}, NULL, true, row);
+            continue;
+        }
+        const struct {
+            const char *name;
+            struct interval values;
+        } limits[] = {
+            {"compute_units", {before->compute_units, after->compute_units}},
+            {"global_memory_bytes", {before->global_memory_bytes, after->global_memory_bytes}},
+            {"max_allocation_bytes", {before->max_allocation_bytes, after->max_allocation_bytes}},
+            {"local_memory_bytes",
+             {fact_number(&before->facts, "local_mem_size"),
+              fact_number(&after->facts, "local_mem_size")}},
+            {"max_work_group_size",
+             {fact_number(&before->facts, "max_work_group_size"),
+              fact_number(&after->facts, "max_work_group_size")}},
+        };
+        for (size_t i = 0; i < COUNT_OF(limits); i++)
+            compare_limit(inquiry, before, after, limits[i].name, limits[i].values);
+    }
+}

@@ -1,0 +1,20 @@
+/* Before against after. */
+#pragma once
+
+#include "reports/result/result.h"
+
+#define DEFAULT_THRESHOLD 0.05
+
+/* Of all the comparisons in one result together, in each direction. */
+#define FALSE_ALARM_SHARE 0.05
+
+/* Fills the comparisons, changes and findings of a result that has a threshold and two or more
+ * inputs. The last input is "after", and the others are baselines. */
+void compare_inputs(struct result *summary, struct error *error);
+
+/* The same for two inputs whose cases match one by one, and whose samples were taken in pairs. */
+void compare_interleaved(struct result *summary, struct error *error);
+
+/* Whether more pairs of samples could not change the verdict, with so many cases under test. */
+bool compare_is_decided(const struct bench_case *a, const struct bench_case *b, size_t cases,
+                        double threshold);

@@ -1,0 +1,111 @@
+/* Updates rename devices and list them in another order, so an id alone does not find one again. */
+#include "reports/compare/parts.h"
+#include "reports/result/text.h"
+
+#include <string.h>
+
+/* 0 if they cannot be the same device. */
+static int likeness(const struct device *before, const struct device *after)
+{
+    const char *address = device_pci_address(before);
+    bool same_family = before->id && after->id &&
+                       strncmp(before->id, after->id, strcspn(before->id, "-") + 1) == 0;
+    if (!text_equal(before->type, after->type))
+        return 0;
+    return 1 + 16 * (address && text_equal(address, device_pci_address(after))) + 8 * same_family +
+           4 * text_equal(before->name, after->name) + 2 * text_equal(before->id, after->id);
+}
+
+static bool pair_likest(struct pairing *pairing)
+{
+    struct device_pair *best_pair = NULL;
+    const char *best_id = NULL;
+    int best = 0;
+    for (size_t i = 0; i < pairing->devices.count; i++)
+        LIST_EACH (after, &pairing->after->devices) {
+            int score = likeness(&pairing->before->devices.items[i], after);
+            if (score > best && after->id && !pairing->devices.items[i].after &&
+                !device_before(pairing, after->id)) {
+                best = score;
+                best_pair = &pairing->devices.items[i];
+                best_id = after->id;
+            }
+        }
+    if (best_pair)
+        best_pair->after = best_id;
+    return best_pair != NULL;
+}
+
+void pair_devices(struct pairing *pairing, struct error *error)
+{
+    LIST_EACH (device, &pairing->before->devices) {
+        struct device_pair *pair = LIST_ADD(&pairing->devices, error);
+        if (!pair)
+            return;
+        pair->before = text_or(device->id, "?");
+    }
+    while (pair_likest(pairing))
+        continue;
+}
+
+const char *device_after(const struct pairing *pairing, const char *id)
+{
+    LIST_EACH (pair, &pairing->devices)
+        if (text_equal(pair->before, id))
+            return pair->after;
+    return id;
+}
+
+const char *device_before(const struct pairing *pairing, const char *id)
+{
+    LIST_EACH (pair, &pairing->devices)
+        if (text_equal(pair->after, id))
+            return pair->before;
+    return result_device(pairing->after, id) ? NULL : id;
+}
+
+static bool uses_every_cpu(const struct result *result, const struct case_spec *spec)
+{
+    return spec->threads == fact_number(&result->environment, "cpu.usable");
+}
+
+static bool match_but_for_threads(const struct pairing *pairing, const struct case_spec *before,
+                                  const struct case_spec *after)
+{
+    struct case_spec moved = *before;
+    moved.device = device_after(pairing, before->device);
+    if (before->workload != WORKLOAD_TREES)
+        return moved.device && before->workload == after->workload && before->rows == after->rows &&
+               case_same_runner(&moved, after);
+    return moved.device && case_same_runner(&moved, after) && case_same_task(&moved, after);
+}
+
+bool specs_match(const struct pairing *pairing, const struct case_spec *before,
+                 const struct case_spec *after)
+{
+    return match_but_for_threads(pairing, before, after) &&
+           (!case_uses_threads(before) || before->threads == after->threads);
+}
+
+/* A machine that has lost CPUs runs "all of them" under another id. */
+const struct bench_case *case_after(const struct pairing *pairing, const struct bench_case *before)
+{
+    const struct bench_case *on_every_cpu = NULL;
+    LIST_EACH (after, &pairing->after->cases) {
+        if (specs_match(pairing, &before->spec, &after->spec))
+            return after;
+        if (uses_every_cpu(pairing->before, &before->spec) &&
+            uses_every_cpu(pairing->after, &after->spec) &&
+            match_but_for_threads(pairing, &before->spec, &after->spec))
+            on_every_cpu = after;
+    }
+    return on_every_cpu;
+}
+
+const struct bench_case *case_before(const struct pairing *pairing, const struct bench_case *after)
+{
+    LIST_EACH (before, &pairing->before->cases)
+        if (specs_match(pairing, &before->spec, &after->spec))
+            return before;
+    return NULL;
+}

@@ -1,0 +1,21 @@
+/* A result's environment as one flat list, for telling what differs between results. */
+#pragma once
+
+#include "reports/result/result.h"
+
+struct setting {
+    const char *key, *value; /* both interned, so that equal ones are the same pointer */
+};
+
+typedef LIST(struct setting) setting_list;
+
+/* Gives the id under which a device is listed. */
+typedef const char *device_namer(const void *context, const char *id);
+
+/* The likeliest causes of a change come first. What varies by itself, such as free memory, is left
+ * out. `namer` may be NULL. For `free`. */
+setting_list settings_of(const struct result *result, bool with_every_property, device_namer *namer,
+                         const void *context, struct error *error);
+
+/* "absent" if it is not there. */
+const char *setting_value(const setting_list *settings, const char *key);

@@ -1,0 +1,187 @@
+#include "reports/compare/survey.h"
+
+#include "reports/analysis/timings.h"
+#include "reports/result/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Of a case with one sample, whose noise cannot be seen. */
+static const double UNKNOWN_ERROR = 0.1;
+
+static struct score *new_scores(size_t count, struct error *error)
+{
+    struct score *scores = allocate(count, sizeof *scores, error);
+    for (size_t i = 0; scores && i < count; i++)
+        scores[i] = (struct score){NAN, NAN};
+    return scores;
+}
+
+static const char *track_name(const struct result *result, const struct case_spec *spec)
+{
+    struct case_spec placed = *spec;
+    if (!case_is_on_cpu(spec))
+        placed.device = result_is_gpu(result, spec->device) ? "gpu" : "a CPU driver";
+    return text_keep(case_runner(&placed));
+}
+
+static size_t find_track(struct survey *survey, const char *name, struct error *error)
+{
+    size_t index = 0;
+    while (index < survey->tracks.count && survey->tracks.items[index].name != name)
+        index++;
+    struct track *added = index == survey->tracks.count ? LIST_ADD(&survey->tracks, error) : NULL;
+    if (added)
+        *added = (struct track){name, new_scores(survey->count, error)};
+    return index;
+}
+
+static struct task *find_task(struct survey *survey, const struct result *result,
+                              const struct case_spec *spec, struct error *error)
+{
+    size_t track = find_track(survey, track_name(result, spec), error);
+    LIST_EACH (task, &survey->tasks)
+        if (task->track == track && task->workload_version == result->workload_version &&
+            case_same_task(task->spec, spec) && case_same_engine(task->spec, spec))
+            return task;
+    struct task *task = LIST_ADD(&survey->tasks, error);
+    if (task)
+        *task =
+            (struct task){track, spec, result->workload_version, new_scores(survey->count, error)};
+    return error->kind == ERROR_NONE ? task : NULL;
+}
+
+static void add_times(struct survey *survey, size_t index, struct error *error)
+{
+    LIST_EACH (item, &survey->results[index].cases) {
+        struct trimmed logs = timings_log_summary(item);
+        struct task *task = logs.kept > 0 && error->kind == ERROR_NONE
+                                ? find_task(survey, &survey->results[index], &item->spec, error)
+                                : NULL;
+        if (task && !(task->times[index].value < logs.mean))
+            task->times[index] = (struct score){
+                logs.mean,
+                logs.kept > 1 ? sqrt(logs.squares / (logs.kept - 1) / logs.kept) : UNKNOWN_ERROR};
+    }
+}
+
+/* NaN unless two results have the task, or there is nothing to set against it. */
+static struct score yardstick_of(const struct survey *survey, const struct task *task,
+                                 double *scratch)
+{
+    size_t count = 0;
+    const struct score *first = NULL;
+    for (size_t i = 0; i < survey->count; i++)
+        if (!isnan(task->times[i].value)) {
+            scratch[count++] = task->times[i].value;
+            first = first ? first : &task->times[i];
+        }
+    if (count < 2)
+        return (struct score){NAN, NAN};
+    return survey->count <= FEW_RESULTS ? *first
+                                        : (struct score){spread_of(scratch, count).median, 0};
+}
+
+/* The cases of one run share its noise, so their errors are averaged and do not shrink. */
+static void score_track(struct survey *survey, size_t track, double *scratch, double *tasks)
+{
+    struct score *scores = survey->tracks.items[track].scores;
+    memset(scores, 0, survey->count * sizeof *scores);
+    memset(tasks, 0, survey->count * sizeof *tasks);
+    LIST_EACH (task, &survey->tasks) {
+        struct score yardstick =
+            task->track == track ? yardstick_of(survey, task, scratch) : (struct score){NAN, NAN};
+        for (size_t i = 0; i < survey->count; i++) {
+            double difference = task->times[i].value - yardstick.value;
+            if (isnan(difference))
+                continue;
+            scores[i].value += difference;
+            scores[i].error += difference == 0 && yardstick.error > 0
+                                   ? 0
+                                   : hypot(task->times[i].error, yardstick.error);
+            tasks[i]++;
+        }
+    }
+    for (size_t i = 0; i < survey->count; i++)
+        scores[i] = (struct score){scores[i].value / tasks[i], scores[i].error / tasks[i]};
+}
+
+static const char *hardware_of(const struct result *result)
+{
+    const char *cpu = text_or(fact_text(&result->environment, "cpu.model"), "an unknown CPU");
+    LIST_EACH (device, &result->devices)
+        if (text_equal(device->type, "gpu"))
+            return text_format("%s with %s", cpu, text_or(device->name, "a GPU"));
+    return text_keep(cpu);
+}
+
+/* A machine that has lost its GPU still belongs with the many like it. */
+static void sort_into_kinds(struct survey *survey)
+{
+    for (size_t i = 0; i < survey->count; i++)
+        survey->kinds[i] = hardware_of(&survey->results[i]);
+    for (size_t i = 0; i < survey->count; i++) {
+        const char *prefix = text_format("%s with ", survey->kinds[i]);
+        const char *with_gpu = NULL;
+        long lead = 0;
+        for (size_t other = 0; other < survey->count; other++) {
+            bool has_more = text_starts_with(survey->kinds[other], prefix);
+            with_gpu = has_more ? survey->kinds[other] : with_gpu;
+            lead += has_more - 2 * (survey->kinds[other] == survey->kinds[i]);
+        }
+        survey->kinds[i] = lead > 0 ? with_gpu : survey->kinds[i];
+    }
+}
+
+static int by_start(const void *left, const void *right, void *results)
+{
+    size_t a = *(const size_t *)left;
+    size_t b = *(const size_t *)right;
+    const struct result *all = results;
+    int order = strcmp(text_or(all[a].started, ""), text_or(all[b].started, ""));
+    return order ? order : (a > b) - (a < b);
+}
+
+bool survey_open(struct survey *survey, const struct result *summary, struct error *error)
+{
+    size_t count = summary->inputs.count;
+    *survey = (struct survey){.results = summary->inputs.items,
+                              .count = count,
+                              .kinds = allocate(count, sizeof *survey->kinds, error),
+                              .in_time = allocate(count, sizeof *survey->in_time, error)};
+    double *scratch = allocate(2 * count, sizeof *scratch, error);
+    for (size_t i = 0; i < count; i++)
+        add_times(survey, i, error);
+    bool ok = scratch && survey->kinds && survey->in_time && error->kind == ERROR_NONE;
+    for (size_t track = 0; ok && track < survey->tracks.count; track++)
+        score_track(survey, track, scratch, scratch + count);
+    free(scratch);
+    if (!ok)
+        return false;
+    sort_into_kinds(survey);
+    for (size_t i = 0; i < count; i++)
+        survey->in_time[i] = i;
+    qsort_r(survey->in_time, count, sizeof *survey->in_time, by_start, summary->inputs.items);
+    return true;
+}
+
+void survey_close(struct survey *survey)
+{
+    LIST_EACH (track, &survey->tracks)
+        free(track->scores);
+    LIST_EACH (task, &survey->tasks)
+        free(task->times);
+    free(survey->tracks.items);
+    free(survey->tasks.items);
+    free(survey->kinds);
+    free(survey->in_time);
+}
+
+bool survey_begins_kind(const struct survey *survey, size_t index)
+{
+    for (size_t earlier = 0; earlier < index; earlier++)
+        if (survey->kinds[earlier] == survey->kinds[index])
+            return false;
+    return true;
+}

@@ -1,0 +1,59 @@
+/* Many results side by side: machines against each other, one machine over time, or a fleet. */
+#pragma once
+
+#include "reports/result/result.h"
+
+/* Up to so many results are set against the first, and more against their median. */
+enum { FEW_RESULTS = 6 };
+
+/* A logarithm of time, with its standard error. NaN where a result lacks it. */
+struct score {
+    double value, error;
+};
+
+/* One engine on one kind of device, whatever its id on each machine. */
+struct track {
+    const char *name;
+    struct score *scores; /* for each result: the mean over the tasks, against the yardstick */
+};
+
+struct task {
+    size_t track;
+    const struct case_spec *spec;
+    unsigned workload_version;
+    struct score *times; /* for each result, at its best thread count and device */
+};
+
+struct survey {
+    const struct result *results;
+    size_t count;
+    LIST(struct track) tracks;
+    LIST(struct task) tasks;
+    const char **kinds; /* for each result: its CPU and GPU, interned */
+    size_t *in_time;    /* the results' numbers, earliest first */
+};
+
+/* `survey_close` follows, even after a failure. */
+bool survey_open(struct survey *survey, const struct result *summary, struct error *error);
+void survey_close(struct survey *survey);
+
+/* Whether result `index` is the first of its kind. */
+bool survey_begins_kind(const struct survey *survey, size_t index);
+
+/* One track of the results of one kind, earliest first. */
+struct trend {
+    size_t count;
+    size_t *results;
+    struct score *scores;
+    bool is_history; /* no two ran at the same time, so they may be of one machine */
+    size_t step;     /* the first after a lasting change; 0 for none */
+    double levels[2], noise;
+};
+
+/* trend.c. `trend_close` follows, even after a failure. */
+bool trend_open(struct trend *trend, const struct survey *survey, const char *kind, size_t track,
+                struct error *error);
+void trend_close(struct trend *trend);
+
+/* survey_findings.c: the inputs' faults, steps in a history, and odd ones out. */
+void survey_conclude(struct result *summary, struct error *error);

@@ -1,0 +1,112 @@
+/* Where the extra time went. */
+#include "reports/analysis/timings.h"
+#include "reports/compare/parts.h"
+#include "reports/result/text.h"
+#include "reports/result/units.h"
+
+#include <math.h>
+
+/* A part is named if it has this share of the extra time. */
+static const double MOST = 0.7;
+
+#define EXTRA(member) (SAMPLE_MEDIAN(after, member) - SAMPLE_MEDIAN(before, member))
+#define FROM_TO(member)                                                                            \
+    text_format("%s to %s", show_seconds(SAMPLE_MEDIAN(before, member)),                           \
+                show_seconds(SAMPLE_MEDIAN(after, member)))
+
+static const char *by_profile(const struct profile *before, const struct profile *after)
+{
+    double extra = after->prepare_s + after->boost_s - before->prepare_s - before->boost_s;
+    LIST_EACH (then, &before->phases)
+        LIST_EACH (now, &after->phases)
+            if (text_equal(then->name, now->name) && extra > 0 &&
+                now->seconds - then->seconds >= MOST * extra)
+                return text_format(", mostly in %s", text_or(now->name, "?"));
+    return "";
+}
+
+static const char *by_phase(const struct bench_case *before, const struct bench_case *after)
+{
+    double extra = EXTRA(prepare_s) + EXTRA(boost_s);
+    const char *detail = by_profile(&before->profile, &after->profile);
+    if (before->spec.workload != WORKLOAD_TREES)
+        return NULL;
+    if (EXTRA(prepare_s) >= MOST * extra)
+        return text_format("in prepare (%s)%s", FROM_TO(prepare_s), detail);
+    if (EXTRA(boost_s) >= MOST * extra)
+        return text_format("in boost (%s)%s", FROM_TO(boost_s), detail);
+    return "in both prepare and boost";
+}
+
+static const char *by_cpu_time(const struct bench_case *before, const struct bench_case *after)
+{
+    double wall = EXTRA(prepare_s) + EXTRA(boost_s);
+    double cpu = EXTRA(user_s) + EXTRA(system_s);
+    if (isnan(cpu))
+        return NULL;
+    if (cpu < wall / 4)
+        return "it waits, and takes little more CPU time";
+    if (EXTRA(system_s) >= MOST * cpu)
+        return text_format("system time grew (%s)", FROM_TO(system_s));
+    if (EXTRA(user_s) >= MOST * cpu)
+        return text_format("user time grew (%s)", FROM_TO(user_s));
+    return "user and system time both grew";
+}
+
+const char *where_case_slowed(const struct bench_case *before, const struct bench_case *after)
+{
+    const char *cpu = by_cpu_time(before, after);
+    return cpu ? text_join(by_phase(before, after), "; ", cpu) : by_phase(before, after);
+}
+
+enum { FIXED, PER_ROUND, PER_ROW, PER_ROW_AND_ROUND, IN_PROPORTION, MODELS };
+
+static double amount_of(int model, const struct bench_case *before)
+{
+    double rows = (double)before->spec.rows;
+    double rounds = before->spec.training.trees;
+    const double amounts[MODELS] = {1, rounds, rows, rows * rounds, timings_total(before).median};
+    return amounts[model];
+}
+
+struct fit {
+    double cost, misfit;
+};
+
+static struct fit fit_model(int model, const struct slowed_case *cases, size_t count)
+{
+    double sum = 0;
+    double squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        double extra = timings_total(cases[i].after).median - timings_total(cases[i].before).median;
+        double cost = log(extra / amount_of(model, cases[i].before));
+        sum += cost / (double)count;
+        squares += cost * cost / (double)count;
+    }
+    return (struct fit){exp(sum), sqrt(fmax(squares - sum * sum, 0))};
+}
+
+/* A cost is named only if it fits the cases well, and clearly better than every other kind. Time
+ * that goes with the rounds also goes with the time before, so that one is the last resort. */
+const char *where_runner_slowed(const struct slowed_case *cases, size_t count)
+{
+    static const char *const names[MODELS] = {
+        "a training, whatever its rounds and rows", "a round, and does not go with the rows",
+        "a row, and does not go with the rounds", "for each row in each round"};
+    const double loose = 0.4;
+    if (count < 2 || cases[0].before->spec.workload != WORKLOAD_TREES)
+        return "";
+    struct fit fits[MODELS];
+    for (int model = 0; model < MODELS; model++)
+        fits[model] = fit_model(model, cases, count);
+    for (int model = 0; model < IN_PROPORTION; model++) {
+        bool wins = fits[model].misfit < loose &&
+                    fits[model].misfit < fits[IN_PROPORTION].misfit + loose / 4;
+        for (int other = 0; other < IN_PROPORTION; other++)
+            wins &= other == model || fits[other].misfit > 1.5 * fits[model].misfit + loose / 4;
+        if (wins)
+            return text_format(" The extra time is about %s %s.", show_seconds(fits[model].cost),
+                               names[model]);
+    }
+    return fits[IN_PROPORTION].misfit < loose ? " The cases slowed by a like share." : "";
+}

@@ -1,0 +1,55 @@
+#include "reports/render/formats.h"
+
+#include "reports/render/html.h"
+#include "reports/render/terminal.h"
+#include "reports/result/text.h"
+
+#include <string.h>
+#include <strings.h>
+
+static bool text_write(const struct result *result, FILE *out, struct error *error)
+{
+    return terminal_write(result, MACHINE_OVERVIEW, out, error);
+}
+
+static const struct format formats[] = {
+    {"html", ".html", html_write},  {"html", ".htm", html_write},
+    {"md", ".md", markdown_write},  {"csv", ".csv", csv_write_result},
+    {"junit", ".xml", junit_write}, {"gbench", ".json", gbench_write},
+    {"text", ".txt", text_write},
+};
+
+const struct format *format_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (text_equal(formats[i].name, name))
+            return &formats[i];
+    return NULL;
+}
+
+const struct format *format_for_path(const char *path)
+{
+    const char *ending = path ? strrchr(path, '.') : NULL;
+    for (size_t i = 0; ending && i < COUNT_OF(formats); i++)
+        if (strcasecmp(formats[i].ending, ending) == 0)
+            return &formats[i];
+    return NULL;
+}
+
+const struct result *measured_results(const struct result *result, size_t *count)
+{
+    *count = MAX_OF(result->inputs.count, 1);
+    return result->inputs.count ? result->inputs.items : result;
+}
+
+void markup_write(FILE *out, const char *before, const char *text, const char *after)
+{
+    fputs(before, out);
+    for (text = text_clean(text, true); *text; text++) {
+        if (strchr("&<>\"'", *text))
+            fprintf(out, "&#%d;", *text);
+        else
+            fputc(*text, out);
+    }
+    fputs(after, out);
+}

@@ -1,0 +1,26 @@
+/* The ways in which a result can be written. */
+#pragma once
+
+#include "reports/result/store.h"
+
+struct format {
+    const char *name, *ending;
+    result_writer *write;
+};
+
+/* NULL if there is none. */
+const struct format *format_named(const char *name);
+const struct format *format_for_path(const char *path);
+
+/* A file each. For a comparison, CSV and JUnit give its rows, and Google Benchmark's JSON "after".
+ */
+result_writer markdown_write, csv_write_result, junit_write, gbench_write;
+
+/* The results that hold the measurements: a summary's inputs, or else the result itself. */
+const struct result *measured_results(const struct result *result, size_t *count);
+
+/* For HTML and XML: `before` and `after` are our own markup, and `text` is anybody's. */
+void markup_write(FILE *out, const char *before, const char *text, const char *after);
+
+/* The same for Markdown, on one line. */
+void markdown_write_text(FILE *out, const char *before, const char *text, const char *after);

@@ -1,0 +1,129 @@
+/* JUnit XML: a suite for each result, which fails exactly when the result has a fault. */
+#include "reports/analysis/timings.h"
+#include "reports/render/formats.h"
+#include "reports/result/schema.h"
+#include "reports/result/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum ending { PASSED, FAILURE, ERROR, SKIPPED, ENDINGS };
+
+struct test {
+    const char *group, *name, *message;
+    enum ending ending;
+    double seconds;
+};
+
+typedef LIST(struct test) test_list;
+
+static void add(test_list *tests, struct test test, struct error *error)
+{
+    struct test *added = LIST_ADD(tests, error);
+    if (added)
+        *added = test;
+}
+
+static struct test test_of(const char *group, const char *name, const struct status *status)
+{
+    static const enum ending endings[] = {[OUTCOME_SKIPPED] = SKIPPED,
+                                          [OUTCOME_WRONG] = FAILURE,
+                                          [OUTCOME_ERROR] = ERROR,
+                                          [OUTCOME_CRASHED] = ERROR,
+                                          [OUTCOME_TIMED_OUT] = ERROR};
+    return (struct test){group, name, status->reason, endings[status->outcome], 0};
+}
+
+static void list_comparisons(const struct result *result, test_list *tests, struct error *error)
+{
+    static const enum ending endings[] = {[COMPARISON_SLOWER] = FAILURE,
+                                          [COMPARISON_WRONG] = FAILURE,
+                                          [COMPARISON_INCONCLUSIVE] = SKIPPED,
+                                          [COMPARISON_INCOMPARABLE] = SKIPPED};
+    LIST_EACH (row, &result->comparisons) {
+        const char *message = comparison_names[row->verdict];
+        if (!isnan(row->ratio))
+            message = text_format("%s: %.3f (%.3f to %.3f)", message, row->ratio, row->ratio_low,
+                                  row->ratio_high);
+        add(tests,
+            (struct test){comparison_kind_names[row->kind], row->id,
+                          row->note ? text_format("%s; %s", message, row->note) : message,
+                          endings[row->verdict], row->kind == OF_TIME ? row->after : 0},
+            error);
+    }
+}
+
+static void list_measurements(const struct result *result, test_list *tests, struct error *error)
+{
+    LIST_EACH (item, &result->cases) {
+        struct test test = test_of("bench", item->id, &item->status);
+        test.seconds = timings_total(item).median;
+        add(tests, test, error);
+    }
+    LIST_EACH (check, &result->checks)
+        add(tests,
+            test_of("verify",
+                    text_format("%s/%s", text_or(check->device, "?"), text_or(check->id, "?")),
+                    &check->status),
+            error);
+    LIST_EACH (leak, &result->leaks) {
+        struct test test = test_of("leak", leak->id, &leak->status);
+        if (test.ending == PASSED && leak->verdict >= GROWTH_INCONCLUSIVE)
+            test = (struct test){"leak", leak->id, text_or(leak->evidence, "inconclusive"),
+                                 leak->verdict == GROWTH_LEAK ? FAILURE : SKIPPED, 0};
+        add(tests, test, error);
+    }
+}
+
+static struct test test_of_findings(const struct result *result)
+{
+    const char *faults = NULL;
+    LIST_EACH (finding, &result->findings)
+        if (finding->severity == SEVERITY_FAULT)
+            faults = text_join(
+                faults, " ",
+                text_format("[%s] %s", text_or(finding->id, "?"), text_or(finding->message, "")));
+    if (!faults && result->partial)
+        return (struct test){"run", "no fault", "the run did not finish", SKIPPED, 0};
+    return (struct test){"run", "no fault", faults, faults ? FAILURE : PASSED, 0};
+}
+
+static void write_suite(FILE *out, const char *name, const test_list *tests)
+{
+    static const char *const elements[] = {
+        [FAILURE] = "failure", [ERROR] = "error", [SKIPPED] = "skipped"};
+    size_t counts[ENDINGS] = {0};
+    LIST_EACH (test, tests)
+        counts[test->ending]++;
+    markup_write(out, "<testsuite name=\"", name, "\"");
+    fprintf(out, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n", tests->count,
+            counts[FAILURE], counts[ERROR], counts[SKIPPED]);
+    LIST_EACH (test, tests) {
+        markup_write(out, " <testcase classname=\"", text_format("%s.%s", name, test->group), "\"");
+        markup_write(out, " name=\"", test->name, "\"");
+        fprintf(out, " time=\"%.6f\">", isfinite(test->seconds) ? test->seconds : 0);
+        if (test->ending != PASSED)
+            markup_write(out, text_format("<%s message=\"", elements[test->ending]), test->message,
+                         "\"/>");
+        fputs("</testcase>\n", out);
+    }
+    fputs("</testsuite>\n", out);
+}
+
+bool junit_write(const struct result *result, FILE *out, struct error *error)
+{
+    size_t count = 1;
+    const struct result *results =
+        result_is_comparison(result) ? result : measured_results(result, &count);
+    fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n", out);
+    for (const struct result *each = results; each < results + count; each++) {
+        test_list tests = {0};
+        add(&tests, test_of_findings(each), error);
+        list_comparisons(each, &tests, error);
+        list_measurements(each, &tests, error);
+        write_suite(out, text_or(each->name, "treeprobe"), &tests);
+        free(tests.items);
+    }
+    fputs("</testsuites>\n", out);
+    return error->kind == ERROR_NONE;
+}

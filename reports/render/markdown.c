@@ -1,0 +1,66 @@
+/* For an issue tracker: the verdict, the findings and the main tables. */
+#include "reports/render/formats.h"
+#include "reports/render/sheet.h"
+#include "reports/result/schema.h"
+#include "reports/result/text.h"
+
+#include <string.h>
+
+/* A word joiner after "@" or in "://" keeps a tracker from making a mention or a link. */
+void markdown_write_text(FILE *out, const char *before, const char *text, const char *after)
+{
+    fputs(before, out);
+    for (text = text_clean(text, false); *text; text++) {
+        bool would_link = (*text == '@' && text[1] != ' ') || text_starts_with(text, "://");
+        fprintf(out, "%s%c%s", strchr("\\`*_[]<>|#~&$", *text) ? "\\" : "", *text,
+                would_link ? "&#8288;" : "");
+    }
+    fputs(after, out);
+}
+
+static void write_row(FILE *out, const struct sheet *sheet, const struct sheet_row *row)
+{
+    for (size_t i = 0; sheet->alignment[i]; i++)
+        markdown_write_text(out, "| ", row->cells[i], " ");
+    fputs("|\n", out);
+}
+
+static void write_sheet(FILE *out, const struct sheet *sheet)
+{
+    markdown_write_text(out, "\n### ", sheet->title, "\n\n");
+    if (sheet->note)
+        markdown_write_text(out, "", sheet->note, "\n\n");
+    if (sheet->rows.count == 0)
+        return;
+    write_row(out, sheet, sheet->has_headings ? sheet->rows.items : &(struct sheet_row){0});
+    for (const char *alignment = sheet->alignment; *alignment; alignment++)
+        fputs(*alignment == 'r' ? "|--:" : "|---", out);
+    fputs("|\n", out);
+    for (size_t i = sheet->has_headings; i < sheet->rows.count; i++)
+        write_row(out, sheet, &sheet->rows.items[i]);
+}
+
+bool markdown_write(const struct result *result, FILE *out, struct error *error)
+{
+    enum severity gravest = SEVERITY_NOTE;
+    markdown_write_text(out, "## treeprobe: ", result_headline(result, &gravest), "\n\n");
+    for (int severity = SEVERITY_FAULT; severity >= SEVERITY_NOTE; severity--)
+        LIST_EACH (finding, &result->findings)
+            if ((int)finding->severity == severity) {
+                markdown_write_text(out, text_format("- **%s** (", severity_names[severity]),
+                                    finding->id, "): ");
+                markdown_write_text(
+                    out, "", text_join(finding->message, " ", text_or(finding->advice, "")), "\n");
+            }
+    sheet_list sheets = {0};
+    sheets_for_overview(result, &sheets, error);
+    sheets_for_measurements(result, &sheets, error);
+    LIST_EACH (sheet, &sheets)
+        if (!sheet->is_detail)
+            write_sheet(out, sheet);
+    sheets_free(&sheets);
+    fputs(result->explanations.count ? "\n### What the numbers mean\n\n" : "", out);
+    LIST_EACH (explanation, &result->explanations)
+        markdown_write_text(out, "- ", explanation->text, "\n");
+    return error->kind == ERROR_NONE;
+}

@@ -1,0 +1,50 @@
+/* How much of the hardware's measured ceilings the reference's histograms reach. */
+#include "reports/analysis/checks.h"
+#include "reports/render/sheet.h"
+#include "reports/result/text.h"
+#include "reports/result/units.h"
+
+#include <math.h>
+
+static double cells_per_second(const struct profile *profile)
+{
+    LIST_EACH (phase, &profile->phases)
+        if (text_equal(phase->name, "histograms"))
+            return profile->histogram_cells / phase->seconds;
+    return NAN;
+}
+
+static const char *show_part_of(double used, double peak, const char *unit)
+{
+    return peak > 0 ? text_format("%s of %s", show_share(used / peak), show_quantity(peak, unit))
+                    : "-";
+}
+
+void sheets_for_peak_shares(const struct result *results, size_t count, sheet_list *sheets,
+                            struct error *error)
+{
+    struct sheet *sheet = NULL;
+    for (const struct result *result = results; result < results + count; result++)
+        LIST_EACH (item, &result->cases) {
+            const char *device = item->spec.device;
+            double rate = cells_per_second(&item->profile);
+            double bandwidth = check_value(result, device, "peak.bandwidth");
+            if (!(rate > 0 && bandwidth > 0))
+                continue;
+            if (!sheet &&
+                (sheet = sheet_add(sheets, "Histograms, as a share of the peaks", "lrrr", error))) {
+                sheet->has_headings = true;
+                sheet->note = "At each device's largest case. A cell is one byte to read, and two "
+                              "local atomics.";
+                SHEET_ROW(sheet, "device", "rate", "bandwidth", "local atomics");
+            }
+            SHEET_ROW(
+                sheet,
+                count > 1 ? text_format("%s: %s", text_or(result->name, "?"), text_or(device, "?"))
+                          : device,
+                show_quantity(rate, "cell/s"), show_part_of(rate, bandwidth, "B/s"),
+                show_part_of(2 * rate, check_value(result, device, "peak.local_atomics"), "op/s"));
+        }
+    if (sheet)
+        sheet->is_detail = sheet->rows.count > LONG_TABLE;
+}

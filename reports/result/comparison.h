@@ -1,0 +1,41 @@
+/* What `compare` and `ab` add to a result. */
+#pragma once
+
+#include "reports/result/leak.h"
+
+/* Fixed work, timed between the cases. It shows what the machine was doing, whatever the software.
+ */
+struct control {
+    double at_s;
+    double compute_s, memory_s, threads_s;
+    double other_load_cpus; /* since the control before */
+};
+
+enum comparison_verdict {
+    COMPARISON_SAME,
+    COMPARISON_FASTER,
+    COMPARISON_SLOWER,
+    COMPARISON_WRONG,
+    COMPARISON_INCONCLUSIVE,
+    COMPARISON_INCOMPARABLE
+};
+
+enum comparison_kind { OF_TIME, OF_PEAK, OF_LIMIT, OF_ANSWER, OF_LEAK };
+
+/* Above 1, the ratio is for the worse: after over before for a time, and the inverse for a rate or
+ * a limit. */
+struct comparison {
+    const char *id;
+    enum comparison_kind kind;
+    enum comparison_verdict verdict;
+    const char *group, *label; /* such as "reference on cpu" and "100k x 28, 100 trees, depth 6" */
+    double ratio, ratio_low, ratio_high;
+    double before, after;
+    const char *unit;
+    const char *note;
+};
+
+/* A value that one side lacks is "absent". */
+struct change {
+    const char *key, *before, *after;
+};
