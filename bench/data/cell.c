@@ -11,7 +11,7 @@
 #define DIGITS "0123456789"
 #define MINUS_SIGN "\xE2\x88\x92"
 
-enum { EXACT_DIGITS = 15, LONGEST_NUMBER = 400 };
+enum { MOST_DIGITS = 19, MOST_POWER = 22, LONGEST_NUMBER = 400 };
 
 static bool is_digit(char character)
 {
@@ -20,13 +20,15 @@ static bool is_digit(char character)
 
 static const char *read_digits(const char *text, uint64_t *digits)
 {
+    uint64_t value = *digits; /* a copy, as the text could alias it */
     for (; is_digit(*text); text++)
-        *digits = 10 * *digits + (uint64_t)(*text - '0');
+        value = 10 * value + (uint64_t)(*text - '0');
+    *digits = value;
     return text;
 }
 
-/* For exponents and long numbers. It gives what the short way would, only more slowly. */
-static bool read_with_strtod(const char *text, double *number)
+/* For whatever the short way cannot be sure of. */
+__attribute__((noinline)) static bool read_with_strtod(const char *text, double *number)
 {
     char copy[LONGEST_NUMBER];
     size_t length = strlen(text);
@@ -41,10 +43,40 @@ static bool read_with_strtod(const char *text, double *number)
     return *end == '\0';
 }
 
+/* Three roundings put the number within four units of the right double. That gives the right float,
+ * unless it lies about halfway between two. */
+static bool scale(uint64_t digits, long exponent, double *number)
+{
+    static const double powers[2 * MOST_POWER + 1] = {
+        1e-22, 1e-21, 1e-20, 1e-19, 1e-18, 1e-17, 1e-16, 1e-15, 1e-14, 1e-13, 1e-12, 1e-11,
+        1e-10, 1e-9,  1e-8,  1e-7,  1e-6,  1e-5,  1e-4,  1e-3,  1e-2,  1e-1,  1e0,   1e1,
+        1e2,   1e3,   1e4,   1e5,   1e6,   1e7,   1e8,   1e9,   1e10,  1e11,  1e12,  1e13,
+        1e14,  1e15,  1e16,  1e17,  1e18,  1e19,  1e20,  1e21,  1e22};
+    const uint64_t halfway = 1U << 28;
+    if (exponent < -MOST_POWER || exponent > MOST_POWER)
+        return false;
+    *number = (double)digits * powers[MOST_POWER + exponent];
+    uint64_t bits = 0;
+    memcpy(&bits, number, sizeof bits);
+    return (bits - halfway + 4) % (2 * halfway) > 8;
+}
+
+/* Of up to three digits; anything else is left where it is. */
+static const char *read_exponent(const char *text, long *exponent)
+{
+    if (*text != 'e' && *text != 'E')
+        return text;
+    uint64_t size = 0;
+    const char *first = text + 1 + (text[1] == '-' || text[1] == '+');
+    const char *end = read_digits(first, &size);
+    if (end == first || end > first + 3)
+        return text;
+    *exponent += text[1] == '-' ? -(long)size : (long)size;
+    return end;
+}
+
 static bool read_unsigned_number(const char *text, struct cell *cell)
 {
-    static const double powers[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                    1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
     uint64_t digits = 0;
     const char *end = read_digits(text, &digits);
     size_t whole = (size_t)(end - text);
@@ -60,10 +92,10 @@ static bool read_unsigned_number(const char *text, struct cell *cell)
         cell->number = INFINITY;
         return strcasecmp(text, "inf") == 0 || strcasecmp(text, "infinity") == 0;
     }
-    if (*end || whole + decimals > EXACT_DIGITS)
-        return read_with_strtod(text, &cell->number);
-    cell->number = (double)digits / powers[decimals]; /* both exact, so rounded once */
-    return true;
+    long exponent = -(long)decimals;
+    bool is_short = !*read_exponent(end, &exponent) && whole + decimals <= MOST_DIGITS;
+    return (is_short && scale(digits, exponent, &cell->number)) ||
+           read_with_strtod(text, &cell->number);
 }
 
 static bool read_number(const char *text, struct cell *cell)
@@ -73,7 +105,9 @@ static bool read_number(const char *text, struct cell *cell)
         minus = strlen(MINUS_SIGN);
     if (!read_unsigned_number(text + minus + (*text == '+'), cell))
         return false;
-    cell->number = minus ? -cell->number : cell->number;
+    static const double signs[] = {1,
+                                   -1}; /* a branch here would be guessed wrong half of the time */
+    cell->number *= signs[minus > 0];
     return true;
 }
 
@@ -118,15 +152,25 @@ static bool is_decorated_number(const char *text)
     return strpbrk(text, DIGITS) && (!*rest || strcmp(rest, "-") == 0);
 }
 
-struct cell cell_read(const char *text)
+__attribute__((noinline)) static enum cell_kind kind_of_other(const char *text)
 {
-    struct cell cell = {.kind = CELL_NUMBER};
-    if (read_number(text, &cell))
-        return cell;
     if (means_missing(text))
-        return (struct cell){.kind = CELL_MISSING, .number = NAN};
+        return CELL_MISSING;
     if (is_date(text))
-        return (struct cell){.kind = CELL_DATE, .number = NAN};
-    return (struct cell){.kind = is_decorated_number(text) ? CELL_DECORATED : CELL_TEXT,
-                         .number = NAN};
+        return CELL_DATE;
+    return is_decorated_number(text) ? CELL_DECORATED : CELL_TEXT;
+}
+
+void cell_read(const char *text, struct cell *cell)
+{
+    *cell = (struct cell){.kind = CELL_NUMBER};
+    if (!read_number(text, cell))
+        *cell = (struct cell){.kind = kind_of_other(text), .number = NAN};
+}
+
+enum cell_kind cell_kind_of(const char *text)
+{
+    struct cell cell;
+    cell_read(text, &cell);
+    return cell.kind;
 }

@@ -14,9 +14,10 @@ enum cell_kind {
 
 struct cell {
     enum cell_kind kind;
-    double number;
+    double number;           /* exact only once it is rounded to a float */
     char decimal_mark;       /* '.' or ',' if the number has one */
     bool could_be_thousands; /* as 1,234 or 1.234 could */
 };
 
-struct cell cell_read(const char *text);
+void cell_read(const char *text, struct cell *cell);
+enum cell_kind cell_kind_of(const char *text);

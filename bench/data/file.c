@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
-#include <sha2.h>
+#include <md5.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -112,18 +112,19 @@ static bool split_rows(const struct grid *grid, const struct selection *selectio
     return true;
 }
 
+/* It only tells tables apart, and SHA-256 would take as long as reading them. */
 static const char *hash_of(const struct dataset *dataset)
 {
-    SHA2_CTX context;
-    SHA256Init(&context);
+    MD5_CTX context;
+    MD5Init(&context);
     const struct table *tables[] = {&dataset->training, &dataset->held_out};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
-        SHA256Update(&context, (const void *)tables[i]->values,
-                     tables[i]->rows * tables[i]->columns * sizeof(float));
-        SHA256Update(&context, (const void *)tables[i]->targets, tables[i]->rows * sizeof(float));
+        MD5Update(&context, (const void *)tables[i]->values,
+                  tables[i]->rows * tables[i]->columns * sizeof(float));
+        MD5Update(&context, (const void *)tables[i]->targets, tables[i]->rows * sizeof(float));
     }
-    char hash[SHA256_DIGEST_STRING_LENGTH];
-    return text_keep_part(SHA256End(&context, hash), 12);
+    char hash[MD5_DIGEST_STRING_LENGTH];
+    return text_keep_part(MD5End(&context, hash), 12);
 }
 
 static const char *remark_on_rows(const struct grid *grid, const struct labels *labels,
@@ -199,7 +200,7 @@ static bool read_open_file(const struct table_file *file, int descriptor, struct
     size_t size = (size_t)status.st_size;
     if (size == 0)
         return FAIL(error, ERROR_USAGE, "it is empty");
-    void *text = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    void *text = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, descriptor, 0);
     if (text == MAP_FAILED)
         return FAIL(error, ERROR_UNAVAILABLE, "cannot map its %s: %s", show_bytes((double)size),
                     strerror(errno));

@@ -37,7 +37,8 @@ static float number_of_word(struct grid_column *column, const char *word, struct
 static float read_cell(struct grid_column *column, const struct text_row *row, size_t at,
                        struct error *error)
 {
-    struct cell cell = cell_read(row->cells[at]);
+    struct cell cell;
+    cell_read(row->cells[at], &cell);
     sight(&column->kinds[cell.kind], row, at);
     if (cell.kind == CELL_TEXT || cell.kind == CELL_DECORATED)
         return number_of_word(column, row->cells[at], error);

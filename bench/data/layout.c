@@ -20,7 +20,7 @@ static bool survey_row(void *context, const struct text_row *row, struct error *
     struct survey *survey = context;
     size_t numbers = 0;
     for (size_t i = 0; i < row->count; i++)
-        numbers += cell_read(row->cells[i]).kind == CELL_NUMBER;
+        numbers += cell_kind_of(row->cells[i]) == CELL_NUMBER;
     survey->seen[survey->rows].cells = row->count;
     survey->seen[survey->rows].filled = row->filled;
     survey->seen[survey->rows].numbers = numbers;
@@ -109,7 +109,7 @@ static bool compare_row(void *context, const struct text_row *row, struct error 
             first->text = text_keep(row->cells[i]);
             continue;
         }
-        enum cell_kind kind = cell_read(row->cells[i]).kind;
+        enum cell_kind kind = cell_kind_of(row->cells[i]);
         first->numbers_below += kind == CELL_NUMBER;
         first->words_below += kind != CELL_NUMBER && kind != CELL_MISSING;
         first->recurs |= kind != CELL_MISSING && text_equal(first->text, row->cells[i]);
@@ -136,7 +136,7 @@ static bool judge_header(const struct header_survey *survey, bool *has_header, s
     const char *name = NULL;
     for (size_t i = 0; i < survey->layout->columns; i++) {
         const struct first_cell *first = &survey->cells[i];
-        enum cell_kind kind = cell_read(text_or(first->text, "")).kind;
+        enum cell_kind kind = cell_kind_of(text_or(first->text, ""));
         recurring += first->recurs;
         if (first->numbers_below <= first->words_below || kind == CELL_MISSING)
             continue;

@@ -19,7 +19,7 @@ struct walk {
     char *bytes; /* the row's cells, each with a NUL */
     size_t used;
     size_t quoted_breaks;
-    bool after_carriage_return, stopped;
+    bool after_carriage_return, is_between_rows, stopped;
     row_visitor *visit;
     void *context;
     struct error *error;
@@ -73,6 +73,7 @@ static void end_row(int terminator, void *context)
         walk->stopped = !walk->visit(walk->context, &walk->row, walk->error);
     bool ends_crlf = terminator == '\n' && walk->after_carriage_return && walk->row.count == 0;
     walk->after_carriage_return = terminator == '\r';
+    walk->is_between_rows = terminator == '\n';
     walk->row.line += walk->quoted_breaks + !ends_crlf;
     walk->row.count = walk->row.filled = walk->used = walk->quoted_breaks = 0;
 }
@@ -82,17 +83,69 @@ static void parse(struct csv_parser *parser, const char *text, size_t size, stru
     for (size_t at = 0; at < size && !walk->stopped; at += CHUNK_BYTES) {
         size_t chunk = MIN_OF(size - at, CHUNK_BYTES);
         bool parsed = csv_parse(parser, text + at, chunk, end_cell, end_row, walk) == chunk;
-        if (!parsed && !walk->stopped) {
+        if (!parsed && !walk->stopped)
             error_set(
                 walk->error, ERROR_USAGE, "line %zu, column %zu: %s", walk->row.line,
                 walk->row.count + 1,
                 csv_error(parser) == CSV_EPARSE
                     ? "a quote is out of place; quote the whole cell, and double the quotes in it"
                     : csv_strerror(csv_error(parser)));
-            return;
-        }
+        walk->stopped |= !parsed;
         if (!walk->stopped && csv_get_buffer_size(parser) > MAX_ROW_BYTES)
             stop_as_too_long(walk);
+    }
+}
+
+/* With no quotes, and nothing to trim, a line's cells are simply what lies between its delimiters.
+ */
+static bool is_plain(const char *line, size_t length, char delimiter)
+{
+    const char special[] = {'"', '\r', ' ', '\xC2', delimiter == '\t' ? ' ' : '\t'};
+    for (size_t i = 0; i < sizeof special; i++)
+        if (memchr(line, special[i], length))
+            return false;
+    return length + 1 < MAX_CELLS;
+}
+
+/* libcsv alone reads some 100 MB a second, which would leave no time for the numbers. */
+static void split_plain(const char *line, size_t length, char delimiter, struct walk *walk)
+{
+    char *bytes = walk->bytes;
+    char **cells = walk->row.cells;
+    size_t count = 1;
+    cells[0] = bytes;
+    memcpy(bytes, line, length);
+    bytes[length] = '\0';
+    for (size_t i = 0; i < length; i++) {
+        cells[count] = bytes + i + 1;
+        count += line[i] == delimiter;
+    }
+    for (size_t i = 1; i < count; i++)
+        cells[i][-1] = '\0';
+    cells[count] = bytes + length + 1;
+    size_t filled = 0;
+    for (size_t i = 0; i < count; i++)
+        filled += cells[i + 1] > cells[i] + 1;
+    walk->row.filled = filled;
+    walk->row.count = count;
+    end_row('\n', walk);
+}
+
+static void walk_lines(struct csv_parser *parser, const char *text, size_t size, struct walk *walk)
+{
+    char delimiter = (char)csv_get_delim(parser);
+    for (const char *end = text + size; text < end && !walk->stopped;) {
+        const char *line_break = memchr(text, '\n', (size_t)(end - text));
+        size_t whole = (size_t)((line_break ? line_break + 1 : end) - text);
+        size_t length = whole - (line_break != NULL);
+        length -= length > 0 && text[length - 1] == '\r';
+        if (walk->is_between_rows && is_plain(text, length, delimiter)) {
+            split_plain(text, length, delimiter, walk);
+        } else {
+            walk->is_between_rows = false;
+            parse(parser, text, whole, walk);
+        }
+        text += whole;
     }
     if (!walk->stopped && csv_fini(parser, end_cell, end_row, walk) != 0)
         error_set(walk->error, ERROR_USAGE, "line %zu: a quote is never closed", walk->row.line);
@@ -102,8 +155,9 @@ bool rows_walk(const char *text, size_t size, char delimiter, row_visitor *visit
                struct error *error)
 {
     struct walk walk = {
-        .row = {.cells = allocate(MIN_OF(size + 1, MAX_CELLS), sizeof(char *), error), .line = 1},
+        .row = {.cells = allocate(MIN_OF(size + 2, MAX_CELLS), sizeof(char *), error), .line = 1},
         .bytes = allocate(MIN_OF(size + 1, MAX_ROW_BYTES), 1, error),
+        .is_between_rows = true,
         .visit = visit,
         .context = context,
         .error = error,
@@ -113,7 +167,7 @@ bool rows_walk(const char *text, size_t size, char delimiter, row_visitor *visit
     csv_set_delim(&parser, (unsigned char)delimiter);
     csv_set_blk_size(&parser, CHUNK_BYTES);
     if (walk.row.cells && walk.bytes)
-        parse(&parser, text, size, &walk);
+        walk_lines(&parser, text, size, &walk);
     csv_free(&parser);
     free(walk.row.cells);
     free(walk.bytes);

@@ -187,4 +187,10 @@ void judge_estimate(const struct inquiry *inquiry, struct estimate estimate, con
     if (is_crowded(inquiry->latest->before, drift->load_before, drift->load_after, threads))
         row->ratio_high = fmax(row->ratio_high, 1);
     row->verdict = verdict_of_ratio(row, inquiry->summary->threshold);
+    /* What the controls account for is the machine's doing, and no reason for doubt. */
+    struct comparison net = *row;
+    net.ratio = exp(change - fmin(fmax(drift->shift, fmin(change, 0)), fmax(change, 0)));
+    if (row->verdict == COMPARISON_INCONCLUSIVE &&
+        verdict_of_ratio(&net, inquiry->summary->threshold) == COMPARISON_SAME)
+        row->verdict = COMPARISON_SAME;
 }

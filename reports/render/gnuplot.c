@@ -22,15 +22,20 @@ static void write_label(FILE *script, const char *text)
     fputc('\'', script);
 }
 
+/* gnuplot would leave room for wider letters than these are. */
 static void write_rows(FILE *script, const struct plot *plot)
 {
     enum { LONGEST = 44 };
+    size_t longest = 0;
     fprintf(script, "set yrange [%zu.6:-0.6]\nset ytics scale 0 font ',13' (",
             plot->rows.count - 1);
     for (size_t i = 0; i < plot->rows.count; i++) {
-        write_label(script, text_format("%.*s", LONGEST, text_or(plot->rows.items[i], "")));
+        const char *name = text_format("%.*s", LONGEST, text_or(plot->rows.items[i], ""));
+        longest = MAX_OF(longest, strlen(name));
+        write_label(script, name);
         fprintf(script, " %zu%s", i, i + 1 < plot->rows.count ? ", " : ")\n");
     }
+    fprintf(script, "set lmargin at screen %.3f\n", 0.04 + 0.0125 * (double)longest);
 }
 
 static void write_ratio_axis(FILE *script, const struct plot *plot)
@@ -42,8 +47,10 @@ static void write_ratio_axis(FILE *script, const struct plot *plot)
             low = fmin(low, point->low / 1.05);
             high = fmax(high, point->high * 1.05);
         }
+    double decade = pow(10, floor(log10(high - low)));
+    double steps = (high - low) / decade;
     fprintf(script, "set xrange [%.9g:%.9g]\nset xtics %.9g\n", low, high,
-            pow(10, ceil(log10((high - low) / 2.5))) / 2);
+            steps < 2.5 ? decade / 2 : decade * ceil(steps / 5));
     fputs("set arrow from 1, graph 0 to 1, graph 1 nohead dashtype 2 linecolor '#555555'\n",
           script);
 }
@@ -57,8 +64,8 @@ static void write_frame(FILE *script, const struct plot *plot, size_t number)
             "set terminal svg size 560,%zu dynamic noenhanced font 'sans-serif,16' name 'plot%zu'\n"
             "set border 3 linecolor '#888888'\nset tics nomirror\nset grid linetype 1 linecolor "
             "'#e4e4e4'\n"
-            "set key below left Left reverse samplen 2 font ',14'\n%s\n",
-            (plot->rows.count ? 110 + 26 * plot->rows.count : 340) + 18 * named, number,
+            "set key below left Left reverse samplen 2\n%s\n",
+            (plot->rows.count ? 120 + 28 * plot->rows.count : 340) + 22 * named, number,
             text_or(plot->axes, ""));
     if (plot->rows.count)
         write_rows(script, plot);
@@ -75,7 +82,7 @@ static void write_script(FILE *script, const struct plot *plot, size_t number)
     static const char *const styles[] = {
         [PLOT_POINTS] = "1:2 with linespoints pointtype 7 pointsize 0.6 linewidth 2",
         [PLOT_CURVE] = "1:2 with lines linewidth 2",
-        [PLOT_GUIDE] = "1:2 with lines dashtype 2",
+        [PLOT_GUIDE] = "1:2 with lines dashtype 2 linewidth 2",
         [PLOT_INTERVALS] = "1:2:3:4 with xerrorbars pointtype 7 pointsize 0.6",
         [PLOT_BARS] = "1:2:3:4:($2-0.35):($2+0.35) with boxxyerror fillstyle solid",
     };
@@ -90,7 +97,7 @@ static void write_script(FILE *script, const struct plot *plot, size_t number)
         const struct plot_line *line = &plot->lines.items[i];
         fprintf(script, "%s $line%zu using %s linecolor '%s' title ", i ? "," : "\nplot", i,
                 styles[line->style],
-                line->style == PLOT_GUIDE ? "#888888" : colours[coloured++ % COUNT_OF(colours)]);
+                line->style == PLOT_GUIDE ? "#666666" : colours[coloured++ % COUNT_OF(colours)]);
         write_label(script, line->name);
     }
     fputc('\n', script);

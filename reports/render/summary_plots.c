@@ -72,12 +72,16 @@ static void add_history(struct plot *plot, const struct survey *survey, const st
 static void plot_history(const struct survey *survey, const char *kind, plot_list *plots,
                          struct error *error)
 {
-    struct plot plot = {.title = "History",
-                        .caption = text_format("%s. A dashed line marks a lasting step.", kind),
-                        .x_label = "started (UTC)",
-                        .y_label = "time, against the first level",
-                        .axes =
-                            "set yrange [0:*]\nset xtics time rotate by -30 format '%m-%d %H:%M'"};
+    double days = (result_start_time(&survey->results[survey->in_time[survey->count - 1]]) -
+                   result_start_time(&survey->results[survey->in_time[0]])) /
+                  86400;
+    struct plot plot = {
+        .title = "History",
+        .caption = text_format("%s. A dashed line marks a lasting step.", kind),
+        .x_label = "started (UTC)",
+        .y_label = "time, against the first level",
+        .axes = days > 4 ? "set yrange [0:*]\nset xtics time rotate by -30 format '%d %b'"
+                         : "set yrange [0:*]\nset xtics time rotate by -30 format '%H:%M'"};
     for (size_t track = 0; track < survey->tracks.count; track++) {
         struct trend trend;
         if (trend_open(&trend, survey, kind, track, error) && trend.is_history && trend.count >= 3)

@@ -57,6 +57,20 @@ bool result_save(const struct result *result, result_writer *write, const char *
     return ok;
 }
 
+struct source {
+    FILE *file;
+    size_t bytes;
+};
+
+/* Jansson's own reader locks the stream for every byte, and would follow a pipe without end. */
+static size_t read_more(void *buffer, size_t room, void *context)
+{
+    struct source *source = context;
+    size_t got = fread(buffer, 1, room, source->file);
+    source->bytes += got;
+    return source->bytes > (size_t)MAX_RESULT_MIB << 20 ? 0 : got;
+}
+
 static json_t *read_json(const char *path, struct error *error)
 {
     struct stat status;
@@ -70,7 +84,13 @@ static json_t *read_json(const char *path, struct error *error)
                   MAX_RESULT_MIB);
         return NULL;
     }
-    json_t *json = json_load_file(path, 0, &problem);
+    FILE *file = fopen(path, "re");
+    if (!file) {
+        error_set(error, ERROR_USAGE, "cannot read %s: %s", path, strerror(errno));
+        return NULL;
+    }
+    json_t *json = json_load_callback(read_more, &(struct source){file, 0}, 0, &problem);
+    fclose(file);
     if (!json)
         error_set(error, ERROR_USAGE, "%s is not a treeprobe result: line %d: %s", path,
                   problem.line, problem.text);

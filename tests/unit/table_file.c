@@ -126,9 +126,11 @@ Test(table_file, flags_settle_what_is_unclear)
 Test(table_file, numbers_round_as_the_c_library_rounds_them)
 {
     uint64_t state = 1;
-    for (int i = 0; i < 300; i++) {
-        const char *number =
-            text_format(i % 2 ? "%.*f" : "%.*g", 1 + i % 18, tan(3 * random_share(&state)));
+    for (int i = 0; i < 3000; i++) {
+        double value = tan(3 * random_share(&state)) * pow(10, i % 7 * (i % 5 - 2));
+        if (i % 3 == 0) /* halfway between two floats, where a slip would show */
+            value = ((double)(float)value + (double)nextafterf((float)value, 0)) / 2;
+        const char *number = text_format(i % 2 ? "%.*f" : "%.*e", 1 + i % 22, value);
         hash_of(text_format("%s,0\n1,1\n2,0\n3,1\n4,0\n", number), (struct table_file){0});
         cr_assert_eq(dataset.training.values[0], (float)strtod(number, NULL), "%s", number);
     }
