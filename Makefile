@@ -2,6 +2,7 @@
 
 VERSION := 0.1.0
 BUILD ?= build
+PREFIX ?= /usr/local
 CFLAGS ?= -O3 -g
 
 # The model's bits depend on -ffp-contract=off, so it comes after the user's flags.
@@ -21,18 +22,52 @@ LEDGER_SOURCES := $(wildcard probes/ledger/*.c)
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(LEDGER_SOURCES),$(SOURCES)))
 TEST_SOURCES := $(wildcard tests/unit/*.c tests/cli/*.c tests/support/*.c)
 TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o)
+FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
 FAKE_SOURCES := $(wildcard tests/fakes/*.c)
 FAKES := $(FAKE_SOURCES:%.c=$(BUILD)/%.so)
-ALL_CODE := $(sort $(shell find $(FOLDERS) tests -name '*.[ch]' -o -name '*.cpp' -o -name '*.cl'))
+ALL_CODE := $(sort $(shell find $(FOLDERS) tests -name '*.[ch]' -o -name '*.inc' -o -name '*.cpp' -o -name '*.cl'))
 PYTHON_SCRIPTS = $(shell grep -l '^\#!.*python' scripts/*)
-TIDY := $(addprefix tidy/,$(SOURCES) $(TEST_SOURCES) $(FAKE_SOURCES))
+TIDY := $(addprefix tidy/,$(SOURCES) $(TEST_SOURCES) $(FAKE_SOURCES) $(FUZZ_SOURCES))
 
-.PHONY: all test test-programs test-sanitized test-oclgrind lint format benchmark onedal tidy-onedal clean $(TIDY)
+.PHONY: all install uninstall deb tarball fuzz fuzzers
+.PHONY: test test-programs test-sanitized test-oclgrind lint format benchmark onedal tidy-onedal clean $(TIDY)
 
 all: $(BUILD)/treeprobe
 
 $(BUILD)/treeprobe: $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+
+# Each as SOURCE:PLACE, below the prefix.
+INSTALLED := $(BUILD)/treeprobe:bin/treeprobe $(BUILD)/treeprobe.1:share/man/man1/treeprobe.1 \
+	$(BUILD)/completion:share/bash-completion/completions/treeprobe \
+	bench/engines/treeprobe_plugin.h:include/treeprobe_plugin.h \
+	bench/leak/valgrind.supp:share/treeprobe/valgrind.supp \
+	$(foreach file,README.md LICENSE $(wildcard docs/*.*),$(file):share/doc/treeprobe/$(file))
+
+$(BUILD)/treeprobe.1: $(BUILD)/treeprobe
+	$< --man >$@
+
+$(BUILD)/completion: $(BUILD)/treeprobe
+	$< --completion >$@
+
+install: $(BUILD)/treeprobe.1 $(BUILD)/completion
+	@for pair in $(INSTALLED); do \
+		install -D -m 644 "$${pair%:*}" "$(DESTDIR)$(PREFIX)/$${pair#*:}" || exit; done
+	chmod 755 "$(DESTDIR)$(PREFIX)/bin/treeprobe"
+
+uninstall:
+	@for pair in $(INSTALLED); do rm -f "$(DESTDIR)$(PREFIX)/$${pair#*:}"; done
+	@for folder in share/doc/treeprobe/docs share/doc/treeprobe share/treeprobe; do \
+		[ ! -d "$(DESTDIR)$(PREFIX)/$$folder" ] || rmdir "$(DESTDIR)$(PREFIX)/$$folder"; done
+
+deb tarball: $(BUILD)/treeprobe
+	scripts/package $@ $(VERSION) $(BUILD)
+
+# For the tarball: it finds its libraries beside itself, wherever that is.
+$(BUILD)/treeprobe-relocatable: $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -s -o $@ $^ $(LIBRARIES) -Wl,--enable-new-dtags,-rpath,'$$ORIGIN/../lib/treeprobe'
+
+tarball: $(BUILD)/treeprobe-relocatable
 
 $(BUILD)/%.o: %.c Makefile
 	@mkdir -p $(@D)
@@ -71,6 +106,17 @@ test-sanitized:
 	LSAN_OPTIONS=suppressions=$(CURDIR)/tests/fixtures/lsan.supp:print_suppressions=0 \
 	ASAN_OPTIONS=allocator_may_return_null=1:handle_segv=0:intercept_tls_get_addr=0:verify_asan_link_order=0 \
 	$(MAKE) test BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS)'
+
+$(BUILD)/fuzz-%: $(BUILD)/tests/fuzz/%.o $(filter-out %/main.o,$(OBJECTS))
+	$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+
+FUZZ_SECONDS ?= 600
+fuzzers:
+	$(MAKE) CC=clang BUILD=$(BUILD)/fuzz CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link' \
+		$(FUZZ_SOURCES:tests/fuzz/%.c=$(BUILD)/fuzz/fuzz-%)
+
+fuzz: fuzzers $(BUILD)/treeprobe
+	scripts/fuzz $(BUILD) $(FUZZ_SECONDS)
 
 test-oclgrind: test-programs
 	scripts/check-kernels $(BUILD)

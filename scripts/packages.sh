@@ -5,8 +5,9 @@
 {
     run_packages=(gcc libc6-dev make libhwloc-dev libjansson-dev libcsv-dev libmd-dev valgrind
         opencl-c-headers ocl-icd-libopencl1 gnuplot-nox)
-    test_packages=(libcriterion-dev pocl-opencl-icd clinfo hwloc-nox libxgboost0 python3-pip libgomp1)
-    lint_packages=(g++ clang clang-format clang-tidy shellcheck oclgrind)
+    test_packages=(libcriterion-dev pocl-opencl-icd clinfo hwloc-nox libxgboost0 python3-pip libgomp1
+        ocl-icd-opencl-dev procps)
+    lint_packages=(dpkg-dev libclang-rt-dev g++ clang clang-format clang-tidy shellcheck oclgrind)
 }
 
 # Where the user has something else that serves, apt must not replace it.

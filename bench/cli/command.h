@@ -15,7 +15,9 @@ enum {
     FOR_VERIFY = 32,
     FOR_WATCH = 64,
     FOR_COMPARE = 128,
-    FOR_AB = 256
+    FOR_AB = 256,
+    FOR_BUNDLE = 512,
+    FOR_REPLAY = 1024
 };
 
 struct command;
@@ -31,9 +33,12 @@ struct command {
     suite_stage *const *stages; /* of a command that measures; ends with NULL */
 };
 
-command_runner command_measure, command_report, command_compare;
+command_runner command_measure, command_report, command_compare, command_bundle, command_replay;
 
 /* It is here because each side may have flags of its own. */
 suite_stage stage_ab;
 
 enum exit_code exit_code_of(const struct result *result);
+
+/* Fails if -o names an input; or, unless a result is to be written, any result. */
+bool output_spares_results(const struct request *request, bool is_result, struct error *error);

@@ -1,3 +1,4 @@
+#include "bench/cli/manual.h"
 #include "bench/cli/options.h"
 #include "bench/worker/worker.h"
 #include "reports/result/text.h"
@@ -37,18 +38,12 @@ static const struct command commands[] = {
     {"report", "RESULT.json...",
      "Turn saved results into a page, Markdown, CSV, JUnit XML or benchmark JSON.", FOR_REPORT,
      command_report, NULL},
+    {"bundle", "[BEFORE.json] RESULT.json",
+     "Pack a fault for its vendor: shrunk, private, and with a reproducer.", FOR_BUNDLE,
+     command_bundle, NULL},
+    {"replay", "BUNDLE.tar.gz", "Run a bundle's fault again, and say whether it is here.",
+     FOR_REPLAY, command_replay, NULL},
 };
-
-static void write_help(FILE *out)
-{
-    fputs("Usage: treeprobe COMMAND [OPTIONS]\n\n", out);
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(out, "  %-8s %s\n", commands[i].name, commands[i].summary);
-    fputs("\n`treeprobe COMMAND --help` lists a command's options, and `treeprobe --version` gives "
-          "the version.\n"
-          "Exit codes: 0 no fault, 1 a fault, 2 bad usage or input, 3 could not be answered.\n",
-          out);
-}
 
 static enum exit_code run_command(const struct command *command, char **arguments,
                                   struct error *error)
@@ -58,7 +53,7 @@ static enum exit_code run_command(const struct command *command, char **argument
     if (!options_parse(command, arguments, &request, error))
         code = EXIT_USAGE;
     else if (request.wants_help)
-        options_write_help(command, stdout);
+        manual_write_command_help(command, stdout);
     else
         code = command->run(command, &request, error);
     request_free(&request);
@@ -73,9 +68,13 @@ static enum exit_code dispatch(char **arguments, struct error *error)
     if (text_equal(*arguments, "--version"))
         printf("treeprobe %s (workload %d, schema %d)\n", TREEPROBE_VERSION, WORKLOAD_VERSION,
                RESULT_SCHEMA);
+    else if (text_equal(*arguments, "--man"))
+        manual_write_page(commands, COUNT_OF(commands), stdout);
+    else if (text_equal(*arguments, "--completion"))
+        manual_write_completion(commands, COUNT_OF(commands), stdout);
     else if (text_equal(*arguments, "help") || text_equal(*arguments, "--help") ||
              text_equal(*arguments, "-h"))
-        write_help(stdout);
+        manual_write_help(commands, COUNT_OF(commands), stdout);
     else
         error_set(error, ERROR_USAGE, "there is no command \"%s\"; see `treeprobe --help`",
                   *arguments);
@@ -85,7 +84,7 @@ static enum exit_code dispatch(char **arguments, struct error *error)
 int main(int argument_count, char **arguments)
 {
     if (argument_count < 2) {
-        write_help(stderr);
+        manual_write_help(commands, COUNT_OF(commands), stderr);
         return EXIT_USAGE;
     }
     if (text_equal(arguments[1], "worker"))

@@ -193,6 +193,7 @@ static bool check_together(const struct request *request, struct error *error)
         {!is_bfgs && request->bfgs_sizes.count,
          "--parameters needs --workload bfgs; --param passes settings to an engine"},
         {request->cycles && request->duration_s > 0, "give --cycles or --duration, not both"},
+        {request->includes_data && !file->path, "--include-data needs --data"},
         {has_odd_size, "--parameters must be even, as they come in pairs"},
         {parameter_bytes > 3000, "the --param values come to more than 3000 bytes"},
         {request->l2 > 0 && request->l2 < 1e-6, "--l2 must be 0, or at least 1e-6"},
@@ -274,14 +275,4 @@ void request_free(struct request *request)
             free(list.items);
         }
     free(request->files.items);
-}
-
-void options_write_help(const struct command *command, FILE *out)
-{
-    fprintf(out, "Usage: treeprobe %s [OPTIONS]%s\n\n%s\n\n", command->name,
-            command->operands ? text_format(" %s", command->operands) : "", command->summary);
-    for (const struct option_row *row = option_table; row->name; row++)
-        if (row->commands & command->bit)
-            fprintf(out, "  %-30s %s\n",
-                    text_format("%s %s", row->name, text_or(row->value_name, "")), row->help);
 }

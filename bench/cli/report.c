@@ -14,10 +14,10 @@ static bool holds_result(const char *path)
     return opens;
 }
 
-static bool check_output(const struct request *request, bool is_result, struct error *error)
+bool output_spares_results(const struct request *request, bool is_result, struct error *error)
 {
     const char *path = request->output;
-    bool is_input = false;
+    bool is_input = is_same_file(path, request->file.path);
     LIST_EACH (file, &request->files)
         is_input |= is_same_file(path, *file);
     return !(is_input || (!is_result && holds_result(path))) ||
@@ -52,7 +52,7 @@ enum exit_code command_report(const struct command *command, const struct reques
     result_begin(&summary, command->name);
     bool ok = (request->files.count > 0 ||
                FAIL(error, ERROR_USAGE, "report takes one or more result files")) &&
-              check_output(request, false, error);
+              output_spares_results(request, false, error);
     if (ok && request->files.count == 1)
         ok = result_load(&summary, request->files.items[0], error);
     else if (ok &&
@@ -78,7 +78,7 @@ enum exit_code command_compare(const struct command *command, const struct reque
     bool ok =
         (request->files.count >= 2 ||
          FAIL(error, ERROR_USAGE, "compare takes two result files or more: BEFORE... AFTER")) &&
-        check_output(request, saves_result, error) &&
+        output_spares_results(request, saves_result, error) &&
         result_load_inputs(&summary, request->files.items, request->files.count, error) &&
         (summary.inputs.count == request->files.count ||
          FAIL(error, ERROR_USAGE, "compare takes measured results, not comparisons"));

@@ -51,7 +51,7 @@ static const char *ask_python(const char *package)
                          "print(u.find_spec(sys.argv[1]).submodule_search_locations[0], end='')";
     const char *const command[] = {"python3", "-c", script, package, NULL};
     struct error absent = {0};
-    char *output = command_output(command, "", &absent);
+    char *output = command_output(command, "", NULL, &absent);
     const char *folder = text_keep(output);
     free(output);
     return folder;

@@ -132,24 +132,30 @@ static void *open_lightgbm(const struct case_spec *spec, struct gbt_profile *pro
     return NULL;
 }
 
-static bool load(void *state, const struct table *table, const struct training *training,
-                 struct error *error)
+void lightgbm_parameters(char parameters[PARAMETERS_SIZE], const struct case_spec *spec,
+                         const struct training *training, const char *device_parameters)
 {
-    struct lightgbm *self = state;
     bool binary = training->objective == OBJECTIVE_BINARY;
-    char parameters[PARAMETERS_SIZE];
     /* Of two settings of one parameter LightGBM keeps the first, so the user's come first. */
-    snprintf(parameters, sizeof parameters,
+    snprintf(parameters, PARAMETERS_SIZE,
              "%s %s objective=%s boost_from_average=%s num_threads=%u max_depth=%u num_leaves=%u "
              "max_bin=%u "
              "learning_rate=%.9g lambda_l2=%.9g min_sum_hessian_in_leaf=%.9g min_data_in_leaf=0 "
              "min_data_in_bin=1 bin_construct_sample_cnt=%d feature_pre_filter=false "
              "enable_bundle=false "
              "metric=none seed=%u verbosity=1",
-             text_or(self->spec.parameters, ""), self->device_parameters,
-             binary ? "binary" : "regression", binary ? "false" : "true", self->spec.threads,
-             training->depth, 1U << training->depth, training->bins, training->rate, training->l2,
-             training->min_child_weight, GBT_SAMPLE_ROWS, training->seed % INT32_MAX);
+             text_or(spec->parameters, ""), device_parameters, binary ? "binary" : "regression",
+             binary ? "false" : "true", spec->threads, training->depth, 1U << training->depth,
+             training->bins, training->rate, training->l2, training->min_child_weight,
+             GBT_SAMPLE_ROWS, training->seed % INT32_MAX);
+}
+
+static bool load(void *state, const struct table *table, const struct training *training,
+                 struct error *error)
+{
+    struct lightgbm *self = state;
+    char parameters[PARAMETERS_SIZE];
+    lightgbm_parameters(parameters, &self->spec, training, self->device_parameters);
     return CALL(DatasetCreateFromMat, table->values, FLOAT32, (int32_t)table->rows,
                 (int32_t)table->columns, BY_ROW, parameters, NULL, &self->dataset) &&
            CALL(DatasetSetField, self->dataset, "label", table->targets, (int)table->rows,

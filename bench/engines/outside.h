@@ -13,6 +13,13 @@ bool outside_next_parameter(char **list, char **name, char **value);
 
 enum { PARAMETERS_SIZE = 4096 };
 
+/* What each library is told, here and in a reproducer. */
+void lightgbm_parameters(char parameters[PARAMETERS_SIZE], const struct case_spec *spec,
+                         const struct training *training, const char *device_parameters);
+void xgboost_parameters(char parameters[PARAMETERS_SIZE], const struct case_spec *spec,
+                        const struct training *training, double mean_target,
+                        bool has_old_gpu_support);
+
 /* Sums over a model's trees, as its dump is read. */
 struct tree_sizes {
     double trees, leaves, depth;

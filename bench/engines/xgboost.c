@@ -176,27 +176,35 @@ static bool make_matrix(struct xgboost *self, const struct table *table, unsigne
     return ok && error->kind == ERROR_NONE;
 }
 
-static const char *device_parameters(const struct xgboost *self)
+static const char *device_parameters(const struct case_spec *spec, bool has_old_gpu_support)
 {
-    if (case_is_on_cpu(&self->spec))
+    if (case_is_on_cpu(spec))
         return "tree_method=hist";
-    return self->gpu_name && self->version[0] < 2 ? "tree_method=gpu_hist gpu_id=0"
-                                                  : "tree_method=hist device=cuda";
+    return has_old_gpu_support ? "tree_method=gpu_hist gpu_id=0" : "tree_method=hist device=cuda";
+}
+
+void xgboost_parameters(char parameters[PARAMETERS_SIZE], const struct case_spec *spec,
+                        const struct training *training, double mean_target,
+                        bool has_old_gpu_support)
+{
+    bool binary = training->objective == OBJECTIVE_BINARY;
+    snprintf(
+        parameters, PARAMETERS_SIZE,
+        "validate_parameters=1 objective=%s base_score=%.9g nthread=%u max_depth=%u max_bin=%u "
+        "eta=%.9g lambda=%.9g min_child_weight=%.9g seed=%u %s %s",
+        binary ? "binary:logistic" : "reg:squarederror", binary ? 0.5 : mean_target, spec->threads,
+        training->depth, training->bins, training->rate, training->l2, training->min_child_weight,
+        training->seed, device_parameters(spec, has_old_gpu_support),
+        text_or(spec->parameters, ""));
 }
 
 static bool set_parameters(struct xgboost *self, const struct table *table,
                            const struct training *training, struct error *error)
 {
-    bool binary = training->objective == OBJECTIVE_BINARY;
     char list[PARAMETERS_SIZE];
-    snprintf(
-        list, sizeof list,
-        "validate_parameters=1 objective=%s base_score=%.9g nthread=%u max_depth=%u max_bin=%u "
-        "eta=%.9g lambda=%.9g min_child_weight=%.9g seed=%u %s %s",
-        binary ? "binary:logistic" : "reg:squarederror", binary ? 0.5 : table_mean_target(table),
-        self->spec.threads, training->depth, training->bins, training->rate, training->l2,
-        training->min_child_weight, training->seed, device_parameters(self),
-        text_or(self->spec.parameters, ""));
+    xgboost_parameters(list, &self->spec, training,
+                       training->objective == OBJECTIVE_BINARY ? 0 : table_mean_target(table),
+                       self->gpu_name && self->version[0] < 2);
     char *name = NULL;
     char *value = NULL;
     for (char *rest = list; outside_next_parameter(&rest, &name, &value);)

@@ -3,6 +3,7 @@
 #include "bench/leak/history.h"
 #include "bench/leak/routine.h"
 #include "bench/leak/stacks.h"
+#include "bench/run/plan.h"
 #include "bench/run/scratch.h"
 #include "kernels/embed.h"
 #include "probes/counters/clock.h"
@@ -35,11 +36,6 @@ struct checker {
 static bool workers_have_valgrind(const struct suite *suite)
 {
     return text_equal(fact_text(&suite->result.environment, "workers.under_valgrind"), "yes");
-}
-
-static const char *appended(const char *variable, const char *item)
-{
-    return text_format("%s=%s", variable, text_join(getenv(variable), ":", item));
 }
 
 static struct job job_for(const struct checker *checker, const struct routine *routine)
@@ -86,19 +82,17 @@ static bool run_job(struct checker *checker, const struct job *job, struct super
     return ok && suite_checkpoint(checker->suite, error);
 }
 
-/* glibc's thread cache counts freed blocks as used, which looks like slow growth. The last of the
- * loader's layers is the one next to the program. */
+/* glibc's thread cache counts freed blocks as used, which looks like slow growth. */
 static bool run_natively(struct checker *checker, const struct job *job, struct loop *loop,
                          struct error *error)
 {
     const char *ledger = ledger_path(error);
     if (!ledger)
         return false;
-    const char *const environment[] = {
-        appended("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0"),
-        text_format("LD_PRELOAD=%s:%s", ledger, text_or(getenv("LD_PRELOAD"), "")),
-        ledger_takes_own_calls(&job->spec, loop->kind) ? NULL : appended("OPENCL_LAYERS", ledger),
-        NULL};
+    const char *environment[4] = {
+        text_format("GLIBC_TUNABLES=%s",
+                    text_join(getenv("GLIBC_TUNABLES"), ":", "glibc.malloc.tcache_count=0"))};
+    ledger_settings(ledger, !ledger_takes_own_calls(&job->spec, loop->kind), environment + 1);
     return run_job(checker, job, (struct supervision){.environment = environment}, loop, error);
 }
 
@@ -220,7 +214,7 @@ static void prune(struct leak *leak)
     }
 }
 
-bool check_for_leaks(struct suite *suite, struct leak *leak, struct error *error)
+static bool run_loops(struct suite *suite, struct leak *leak, struct error *error)
 {
     const struct request *request = suite->request;
     struct checker checker = {suite, leak, request->quick ? QUICK_BUDGET : USUAL_BUDGET, 0};
@@ -235,4 +229,19 @@ bool check_for_leaks(struct suite *suite, struct leak *leak, struct error *error
         ok = ok && run_under_valgrind(&checker, error);
     prune(leak);
     return ok;
+}
+
+const struct leak *check_for_leaks(struct suite *suite, const struct case_spec *spec,
+                                   struct error *error)
+{
+    struct leak *leak = record_add(&leak_record, &suite->result.leaks, error);
+    if (!leak)
+        return NULL;
+    const char *misfit = plan_misfit(&suite->result, spec);
+    leak->id = case_id(spec);
+    leak->spec = *spec;
+    leak->verdict = GROWTH_INCONCLUSIVE;
+    leak->status =
+        (struct status){.outcome = OUTCOME_SKIPPED, .reason = text_or(misfit, NOT_RUN_YET)};
+    return misfit || run_loops(suite, leak, error) ? leak : NULL;
 }

@@ -3,5 +3,6 @@
 
 #include "bench/run/suite.h"
 
-/* Fills a leak that has its case. */
-bool check_for_leaks(struct suite *suite, struct leak *leak, struct error *error);
+/* Adds it to the result. NULL with the error set. */
+const struct leak *check_for_leaks(struct suite *suite, const struct case_spec *spec,
+                                   struct error *error);

@@ -3,9 +3,11 @@
 #include "bench/run/scratch.h"
 #include "kernels/embed.h"
 #include "probes/opencl/loader.h"
+#include "reports/result/text.h"
 
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
+#include <stdlib.h>
 
 EMBED_BYTES(ledger_file, LEDGER_FILE);
 
@@ -32,7 +34,7 @@ bool ledger_wrap_own_calls(struct error *error)
 {
     static cl_icd_dispatch loader;
     struct ledger *ledger = ledger_find();
-    if (!opencl_load(error) || !ledger)
+    if (!opencl_load(error) || !ledger || loader.clFinish)
         return error->kind == ERROR_NONE;
     const cl_icd_dispatch *layer = ledger->layer_over(&loader);
 #define SPLICE(name)                                                                               \
@@ -41,4 +43,12 @@ bool ledger_wrap_own_calls(struct error *error)
     OPENCL_FUNCTIONS(SPLICE)
 #undef SPLICE
     return true;
+}
+
+void ledger_settings(const char *path, bool as_layer, const char *settings[2])
+{
+    settings[0] = text_format("LD_PRELOAD=%s:%s", path, text_or(getenv("LD_PRELOAD"), ""));
+    settings[1] =
+        as_layer ? text_format("OPENCL_LAYERS=%s", text_join(getenv("OPENCL_LAYERS"), ":", path))
+                 : NULL;
 }

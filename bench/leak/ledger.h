@@ -7,6 +7,10 @@
 /* For the supervisor: the path that LD_PRELOAD and OPENCL_LAYERS take. */
 const char *ledger_path(struct error *error);
 
+/* The variables that load it, as the last layer, which is the one next to the program. The second
+ * is NULL unless `as_layer`. */
+void ledger_settings(const char *path, bool as_layer, const char *settings[2]);
+
 /* For a worker. NULL if it could not be preloaded. */
 struct ledger *ledger_find(void);
 

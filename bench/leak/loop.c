@@ -4,6 +4,7 @@
 #include "bench/leak/stacks.h"
 #include "probes/counters/clock.h"
 #include "probes/counters/process.h"
+#include "probes/opencl/trace.h"
 #include "reports/analysis/leaks.h"
 #include "reports/result/schema.h"
 
@@ -107,6 +108,7 @@ static bool run_as_needed(struct looper *looper, const struct job *job, struct e
 static bool run_cycles(struct looper *looper, const struct job *job, struct error *error)
 {
     looper->started_at = clock_seconds();
+    trace_cycle();
     if (job->cycles)
         return run_as_told(looper, (double)job->cycles, INFINITY, error);
     if (job->duration_s > 0)
@@ -151,6 +153,7 @@ bool run_leak_job(const struct job *job, struct result *reply, struct error *err
               (looper.history = history_open(job, error)) && run_cycles(&looper, job, error) &&
               (!process_is_under_valgrind() || log_stacks(&looper, error)) &&
               record_loop(&looper, reply, error);
+    trace_end();
     rig_close(&looper.rig);
     history_close(looper.history);
     return ok;

@@ -2,7 +2,6 @@
 #include "bench/leak/check.h"
 #include "bench/run/plan.h"
 #include "reports/analysis/findings.h"
-#include "reports/result/schema.h"
 #include "reports/result/text.h"
 
 #include <stdlib.h>
@@ -14,19 +13,10 @@ static const struct shape LEAK_SHAPE = {1000, 10, 10, 4, MAX_BINS},
 
 static bool check(struct suite *suite, const struct case_spec *spec, struct error *error)
 {
-    struct leak *leak = record_add(&leak_record, &suite->result.leaks, error);
-    if (!leak)
-        return false;
-    const char *misfit = plan_misfit(&suite->result, spec);
-    leak->id = case_id(spec);
-    leak->spec = *spec;
-    leak->verdict = GROWTH_INCONCLUSIVE;
-    leak->status =
-        (struct status){.outcome = OUTCOME_SKIPPED, .reason = text_or(misfit, NOT_RUN_YET)};
-    progress_step(&suite->progress, text_format("%s: %s", case_runner(spec), case_shape(spec)), 1);
-    if (!misfit && !check_for_leaks(suite, leak, error))
-        return false;
-    find_leak_problems(&suite->result, leak, error);
+    progress_step(&suite->progress, case_title(spec), 1);
+    const struct leak *leak = check_for_leaks(suite, spec, error);
+    if (leak)
+        find_leak_problems(&suite->result, leak, error);
     return suite_checkpoint(suite, error);
 }
 

@@ -27,15 +27,17 @@ bool bench_is_waiting(const struct bench_case *item)
     return item->status.outcome == OUTCOME_OK || text_equal(item->status.reason, NOT_RUN_YET);
 }
 
-static void add_case(struct result *result, const struct case_spec *spec, struct error *error)
+struct bench_case *bench_add_case(struct result *result, const struct case_spec *spec,
+                                  struct error *error)
 {
     struct bench_case *item = record_add(&case_record, &result->cases, error);
     if (!item)
-        return;
+        return NULL;
     item->id = case_id(spec);
     item->spec = *spec;
     item->status = (struct status){.outcome = OUTCOME_SKIPPED,
                                    .reason = text_or(plan_misfit(result, spec), NOT_RUN_YET)};
+    return item;
 }
 
 /* The CPU's cases come first, so that they can vouch for the models of the others. */
@@ -61,7 +63,7 @@ bool bench_plan(struct suite *suite, bool with_preset, struct error *error)
                 plan_preset(suite, runner, &specs, error);
         }
     LIST_EACH (spec, &specs)
-        add_case(&suite->result, spec, error);
+        bench_add_case(&suite->result, spec, error);
     free(specs.items);
     return suite_checkpoint(suite, error);
 }

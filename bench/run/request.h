@@ -7,6 +7,8 @@ typedef LIST(size_t) size_list;
 typedef LIST(const char *) text_list;
 
 struct request {
+    const char *case_id; /* to bundle */
+    bool includes_data, is_trusting;
     bool wants_help, json, quick, valgrind, all_facts;
     const char *output, *format;
     double timeout_s, duration_s, threshold;

@@ -11,6 +11,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+const char *const scratch_cache_variables[CACHE_VARIABLES] = {
+    "XDG_CACHE_HOME",        "POCL_CACHE_DIR", "CUDA_CACHE_PATH",
+    "MESA_SHADER_CACHE_DIR", "NEO_CACHE_DIR",  "AMD_COMGR_CACHE_DIR"};
+
 const char *scratch_make(struct error *error)
 {
     char path[PATH_MAX];

@@ -33,6 +33,7 @@ static bool begin(struct sitting *sitting, const struct job *job, bool with_even
 {
     *sitting = (struct sitting){.exam = {.threads = job->spec.threads,
                                          .quick = job->quick,
+                                         .only = job->only_check,
                                          .announce = worker_announce,
                                          .result = result}};
     if (case_is_on_cpu(&job->spec))

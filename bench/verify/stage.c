@@ -27,13 +27,17 @@ static bool run_section(struct suite *suite, const char *device, const char *nam
                             error);
     LIST_EACH (check, &report.reply.checks) {
         check->id = text_format("%s%s", check->id, id_ending);
+        check->section = name;
         add_check(suite, *check, error);
     }
     if (ok && report.status.outcome != OUTCOME_OK)
-        add_check(
-            suite,
-            (struct check){.id = name, .device = device, .status = report.status, .value = NAN},
-            error);
+        add_check(suite,
+                  (struct check){.id = name,
+                                 .device = device,
+                                 .section = name,
+                                 .status = report.status,
+                                 .value = NAN},
+                  error);
     result_free(&report.reply);
     return ok && suite_checkpoint(suite, error);
 }
@@ -48,13 +52,10 @@ bool suite_verify_section(struct suite *suite, const char *device, const char *n
 static bool run_cold_and_cached(struct suite *suite, const char *device,
                                 const struct section *section, struct error *error)
 {
-    static const char *const variables[] = {"XDG_CACHE_HOME",  "POCL_CACHE_DIR",
-                                            "CUDA_CACHE_PATH", "MESA_SHADER_CACHE_DIR",
-                                            "NEO_CACHE_DIR",   "AMD_COMGR_CACHE_DIR"};
     const char *folder = scratch_make(error);
-    const char *environment[COUNT_OF(variables) + 1] = {0};
-    for (size_t i = 0; folder && i < COUNT_OF(variables); i++)
-        environment[i] = text_format("%s=%s", variables[i], folder);
+    const char *environment[CACHE_VARIABLES + 1] = {0};
+    for (size_t i = 0; folder && i < CACHE_VARIABLES; i++)
+        environment[i] = text_format("%s=%s", scratch_cache_variables[i], folder);
     bool ok = folder && run_section(suite, device, section->name, environment, "_cold", error) &&
               run_section(suite, device, section->name, environment, "_cached", error);
     scratch_remove(folder);

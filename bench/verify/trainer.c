@@ -109,6 +109,8 @@ bool examine_trainer(const struct exam *exam, struct error *error)
         [OBJECTIVE_REGRESSION] = "trainer.regression", [OBJECTIVE_BINARY] = "trainer.binary"};
     bool ok = true;
     for (enum objective objective = 0; ok && objective < COUNT_OF(ids); objective++) {
+        if (!exam_wants(exam, ids[objective]))
+            continue;
         struct table table = {0};
         struct training training = {objective,
                                     2,

@@ -22,6 +22,8 @@ static const struct field job_fields[] = {
     FIELD(patience_s, NUMBER),
     FIELD(grace_s, NUMBER),
     FIELD(subject, TEXT),
+    FIELD(only_check, TEXT),
+    FIELD(trace_path, TEXT),
     FIELD(quick, BOOL),
     FIELD(spawned_at, NUMBER),
 };

@@ -27,6 +27,8 @@ struct job {
     struct table_file file;  /* its path goes on the command line: it need not be UTF-8 */
     const char *pci_address; /* of the device, if it is a GPU and says */
     const char *subject;     /* the section to verify, the loop, or the one driver being probed */
+    const char *only_check;  /* of that section */
+    const char *trace_path;  /* where to write the OpenCL calls down */
     bool on_gpu, quick;
     /* A loop runs for `cycles` or `duration_s`. With neither, it runs until its verdict is clear,
      * or until the process is `patience_s` old; `grace_s`, if it has too few cycles by then.

@@ -1,6 +1,8 @@
 #include "bench/worker/worker.h"
 
+#include "bench/leak/ledger.h"
 #include "probes/counters/clock.h"
+#include "probes/opencl/trace.h"
 #include "reports/result/text.h"
 
 #include <fcntl.h>
@@ -78,6 +80,8 @@ int worker_main(int argument_count, char **arguments)
     result_init(&message.reply);
     bool ok = read_job(&job, &error);
     job.file.path = arguments[3];
+    ok = ok && (!job.trace_path ||
+                (ledger_wrap_own_calls(&error) && trace_begin(job.trace_path, &error)));
     if (!ok || !runners[job.kind](&job, &message.reply, &error)) {
         message.failure = error.message;
         message.failure_kind = error.kind;

@@ -1,6 +1,7 @@
 /* Known answers in integers: the C twins of answers.cl. */
 #include "kernels/checks/exam.h"
 #include "kernels/embed.h"
+#include "probes/opencl/trace.h"
 #include "reports/result/text.h"
 
 #include <math.h>
@@ -118,6 +119,8 @@ static const char *attempt(const struct exam *exam, cl_program program, const vo
                opencl_read(exam->session, output, 0, bytes, found, error);
     question->twin((struct work){in, expected, items, exam_group_size(exam), question->trips});
     const char *mistake = ran ? first_difference(found, expected, words) : NULL;
+    if (mistake)
+        trace_expect_bytes(expected, bytes);
     opencl_release_buffer(input);
     opencl_release_buffer(output);
     free(in);

@@ -27,6 +27,11 @@ void exam_record_outcome(const struct exam *exam, const char *id, enum outcome o
         error);
 }
 
+bool exam_wants(const struct exam *exam, const char *id)
+{
+    return !exam->only || text_equal(exam->only, id);
+}
+
 size_t exam_group_size(const struct exam *exam)
 {
     return opencl_group_within(exam->session, 256);
@@ -88,6 +93,8 @@ static const char *retry_unoptimised(const struct exam *exam, struct exam_paper 
 bool exam_ask(const struct exam *exam, struct exam_paper *paper, const char *id, const char *unit,
               exam_attempt *attempt, const void *question, struct error *error)
 {
+    if (!exam_wants(exam, id))
+        return true;
     if (!paper->program)
         paper->program = exam_build(exam, paper->source, "", error);
     if (!paper->program)

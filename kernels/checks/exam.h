@@ -11,6 +11,7 @@ struct exam {
     bool quick;
     void (*announce)(const char *phase); /* also shows progress */
     struct result *result;
+    const char *only; /* if set, other known answers may be left out */
 };
 
 /* A check that does not hold is a result. This fails only if the examination cannot go on. */
@@ -23,6 +24,8 @@ void exam_record(const struct exam *exam, const char *id, double value, const ch
                  const char *detail, struct error *error);
 void exam_record_outcome(const struct exam *exam, const char *id, enum outcome outcome,
                          const char *reason, struct error *error);
+
+bool exam_wants(const struct exam *exam, const char *id);
 
 /* The largest power of two up to 256 that the device takes as a work-group. */
 size_t exam_group_size(const struct exam *exam);

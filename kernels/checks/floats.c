@@ -2,6 +2,7 @@
  * truth. Inputs and results are far from denormal, as those are optional. */
 #include "kernels/checks/exam.h"
 #include "kernels/embed.h"
+#include "probes/opencl/trace.h"
 #include "reports/result/text.h"
 
 #include <float.h>
@@ -90,15 +91,17 @@ static const char *judge(struct question question, const struct numbers *numbers
     for (size_t i = 0; i < SAMPLES; i++) {
         const double *in = numbers->in + 3 * i;
         long double exact = truth(question.operation, in);
-        long double miss = fabsl(numbers->out[i] - exact);
-        double ulps =
-            miss == 0
-                ? 0
-                : (double)ldexpl(miss, digits - 1 - (exact == 0 ? DBL_MIN_EXP : ilogbl(exact)));
-        if (!(ulps <= question.bound + SLACK_ULP))
+        int ulp_exponent = (exact == 0 ? DBL_MIN_EXP : ilogbl(exact)) - digits + 1;
+        double ulps = (double)ldexpl(fabsl(numbers->out[i] - exact), -ulp_exponent);
+        if (!(ulps <= question.bound + SLACK_ULP)) {
+            /* The truth is rounded to a double there, which costs a double's test half an ulp. */
+            trace_expect_real(
+                i, question.doubles ? sizeof(double) : sizeof(float), (double)exact,
+                ldexp(question.bound + (question.doubles ? 0.5 : SLACK_ULP), ulp_exponent));
             return text_format(
                 "element %zu, from %a, %a and %a, is %a: %.3g ulp off, where %g are allowed", i,
                 in[0], in[1], in[2], numbers->out[i], ulps, question.bound);
+        }
         *worst = fmax(*worst, ulps);
     }
     return NULL;

@@ -101,7 +101,7 @@ static void add_mitigations(const char *root, fact_list *facts, struct error *er
 }
 
 /* Only these are recorded: the rest of an environment may hold secrets. */
-static void add_variables(fact_list *facts, struct error *error)
+bool host_variable_is_recorded(const char *name)
 {
     static const char *const allowed[] = {
         "OCL_ICD_*",
@@ -129,13 +129,19 @@ static void add_variables(fact_list *facts, struct error *error)
         "LD_LIBRARY_PATH",
         "LD_PRELOAD",
     };
+    for (size_t i = 0; i < COUNT_OF(allowed); i++)
+        if (fnmatch(allowed[i], name, 0) == 0)
+            return true;
+    return false;
+}
+
+static void add_variables(fact_list *facts, struct error *error)
+{
     for (char **setting = environ; *setting; setting++) {
         size_t length = strcspn(*setting, "=");
         const char *name = text_keep_part(*setting, length);
-        for (size_t i = 0; i < COUNT_OF(allowed); i++)
-            if ((*setting)[length] && fnmatch(allowed[i], name, 0) == 0)
-                fact_add_text(facts, text_format("variable.%s", name), *setting + length + 1,
-                              error);
+        if ((*setting)[length] && host_variable_is_recorded(name))
+            fact_add_text(facts, text_format("variable.%s", name), *setting + length + 1, error);
     }
 }
 

@@ -6,6 +6,9 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
+/* If this variable names a file, each program that is built is added to it, with its options. */
+#define LEDGER_SOURCES_VARIABLE "TREEPROBE_KERNEL_SOURCES"
+
 enum ledger_object {
     LEDGER_CONTEXT,
     LEDGER_QUEUE,

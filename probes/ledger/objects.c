@@ -5,6 +5,8 @@
 #include <CL/cl_layer.h>
 #include <pthread.h>
 #include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 enum { MAX_QUEUES = 256 };
 
@@ -51,6 +53,25 @@ static void *made(enum ledger_object type, void *object)
         hold(type, object, 1);
     }
     return object;
+}
+
+static cl_int build_program(cl_program program, cl_uint count, const cl_device_id *devices,
+                            const char *options, void (*notify)(cl_program, void *), void *data)
+{
+    const char *path = getenv(LEDGER_SOURCES_VARIABLE);
+    size_t size = 0;
+    FILE *file =
+        path && driver->clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, NULL, &size) == CL_SUCCESS
+            ? fopen(path, "ae")
+            : NULL;
+    char *source = file ? calloc(size + 1, 1) : NULL;
+    if (source &&
+        driver->clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, source, NULL) == CL_SUCCESS)
+        fprintf(file, "// ===== A program, built with: %s\n%s\n", options ? options : "", source);
+    free(source);
+    if (file)
+        fclose(file);
+    return driver->clBuildProgram(program, count, devices, options, notify, data);
 }
 
 /* Each row gives a call's parameter types, which these macros name a, b, c and so on. */
@@ -130,6 +151,7 @@ static cl_int on_CreateKernelsInProgram(cl_program program, cl_uint room, cl_ker
 static const cl_icd_dispatch layer = {
     LEDGER_CALLS(ENTRY, ENTRY, ENTRY, ENTRY)
     .clCreateKernelsInProgram = on_CreateKernelsInProgram,
+    .clBuildProgram = build_program,
 };
 /* clang-format on */
 

@@ -19,9 +19,11 @@ void explain_timings(struct result *result, struct error *error)
 {
     bool is_bfgs = result->cases.count && result->cases.items[0].spec.workload == WORKLOAD_BFGS;
     for (explain_rule *const *rule = is_bfgs ? bfgs_rules : tree_rules; *rule; rule++)
-        LIST_EACH (item, &result->cases)
-            if (item == timings_main_case(result, &item->spec))
-                (*rule)(result, item, error);
+        LIST_EACH (item, &result->cases) {
+            const struct bench_case *main = timings_main_case_once(result, item);
+            if (main)
+                (*rule)(result, main, error);
+        }
 }
 
 void explain_say(struct result *result, const struct bench_case *about, const char *topic,

@@ -6,7 +6,7 @@
 /* By the substitution t = sqrt(freedom) / tan(angle), the density is a power of a sine. */
 static double student_tail(double t, double freedom)
 {
-    enum { STEPS = 512 };
+    enum { STEPS = 128 };
     double step = atan2(sqrt(freedom), t) / STEPS;
     double sum = 0;
     for (int i = 0; i <= STEPS; i++) /* Simpson's rule */
@@ -18,7 +18,7 @@ double student_critical(double tail, double freedom)
 {
     struct interval angle = {0, M_PI / 2};
     freedom = fmin(fmax(freedom, 1), 200);
-    for (int i = 0; i < 32; i++) {
+    for (int i = 0; i < 28; i++) {
         double middle = (angle.low + angle.high) / 2;
         *(student_tail(tan(middle), freedom) > tail ? &angle.low : &angle.high) = middle;
     }

@@ -85,6 +85,20 @@ static double work_in(const struct case_spec *spec)
            training->bins / 256.0;
 }
 
+bool timings_begins_runner(const struct result *result, const struct bench_case *item)
+{
+    for (const struct bench_case *earlier = result->cases.items; earlier < item; earlier++)
+        if (case_same_runner(&earlier->spec, &item->spec))
+            return false;
+    return true;
+}
+
+const struct bench_case *timings_main_case_once(const struct result *result,
+                                                const struct bench_case *item)
+{
+    return timings_begins_runner(result, item) ? timings_main_case(result, &item->spec) : NULL;
+}
+
 const struct bench_case *timings_main_case(const struct result *result,
                                            const struct case_spec *runner)
 {
@@ -96,24 +110,14 @@ const struct bench_case *timings_main_case(const struct result *result,
     return largest ? timings_best(result, runner, &largest->spec) : NULL;
 }
 
-typedef bool kinship(const struct result *result, const struct bench_case *anchor,
-                     const struct bench_case *item);
+typedef bool kinship(const struct case_spec *a, const struct case_spec *b);
 
-static bool differs_in_rows(const struct result *result, const struct bench_case *anchor,
-                            const struct bench_case *item)
+static bool differ_in_rows(const struct case_spec *a, const struct case_spec *b)
 {
-    struct case_spec resized = anchor->spec;
-    resized.rows = item->spec.rows;
+    struct case_spec resized = *a;
+    resized.rows = b->rows;
     resized.columns = resized.workload == WORKLOAD_BFGS ? resized.rows : resized.columns;
-    return case_same_task(&resized, &item->spec) &&
-           item == timings_best(result, &item->spec, &item->spec);
-}
-
-static bool differs_in_threads(const struct result *result, const struct bench_case *anchor,
-                               const struct bench_case *item)
-{
-    (void)result;
-    return case_same_task(&anchor->spec, &item->spec);
+    return case_same_task(&resized, b);
 }
 
 static int by_rows_then_threads(const void *left, const void *right)
@@ -125,44 +129,58 @@ static int by_rows_then_threads(const void *left, const void *right)
     return (a->threads > b->threads) - (a->threads < b->threads);
 }
 
-static case_series longest_series(const struct result *result, const struct case_spec *runner,
-                                  kinship *is_kin, struct error *error)
+/* Empty unless `first` is the first of its kin. A series of sizes has each at its best. */
+static case_series series_from(const struct result *result, const struct bench_case *first,
+                               kinship *are_kin, struct error *error)
 {
-    const struct bench_case *anchor = NULL;
-    size_t longest = 0;
-    LIST_EACH (candidate, &result->cases) {
-        if (!is_timed_on(candidate, runner))
-            continue;
-        size_t length = 0;
-        LIST_EACH (item, &result->cases)
-            length += is_timed_on(item, runner) && is_kin(result, candidate, item);
-        if (!anchor || length > longest ||
-            (length == longest && work_in(&candidate->spec) > work_in(&anchor->spec))) {
-            anchor = candidate;
-            longest = length;
-        }
-    }
     case_series series = {0};
-    const size_t item_size = sizeof(const struct bench_case *);
     LIST_EACH (item, &result->cases) {
-        bool belongs = anchor && is_timed_on(item, runner) && is_kin(result, anchor, item);
-        const struct bench_case **added = belongs ? list_add(&series, item_size, error) : NULL;
+        if (!are_kin(&first->spec, &item->spec) || !is_timed_on(item, &first->spec))
+            continue;
+        if (item < first)
+            break;
+        bool belongs =
+            are_kin != differ_in_rows || item == timings_best(result, &item->spec, &item->spec);
+        const struct bench_case **added =
+            belongs ? list_add(&series, sizeof(const struct bench_case *), error) : NULL;
         if (added)
             *added = item;
     }
     if (series.count)
-        qsort(series.items, series.count, item_size, by_rows_then_threads);
+        qsort(series.items, series.count, sizeof(const struct bench_case *), by_rows_then_threads);
     return series;
+}
+
+static bool is_better(case_series series, case_series other)
+{
+    if (series.count != other.count || series.count == 0)
+        return series.count > other.count;
+    return work_in(&series.items[series.count - 1]->spec) >
+           work_in(&other.items[other.count - 1]->spec);
+}
+
+static case_series longest_series(const struct result *result, const struct case_spec *runner,
+                                  kinship *are_kin, struct error *error)
+{
+    case_series longest = {0};
+    LIST_EACH (first, &result->cases) {
+        case_series series = is_timed_on(first, runner) ? series_from(result, first, are_kin, error)
+                                                        : (case_series){0};
+        bool wins = is_better(series, longest);
+        free(wins ? longest.items : series.items);
+        longest = wins ? series : longest;
+    }
+    return longest;
 }
 
 case_series timings_size_series(const struct result *result, const struct case_spec *runner,
                                 struct error *error)
 {
-    return longest_series(result, runner, differs_in_rows, error);
+    return longest_series(result, runner, differ_in_rows, error);
 }
 
 case_series timings_thread_series(const struct result *result, const struct case_spec *runner,
                                   struct error *error)
 {
-    return longest_series(result, runner, differs_in_threads, error);
+    return longest_series(result, runner, case_same_task, error);
 }

@@ -36,6 +36,12 @@ const struct bench_case *timings_best(const struct result *result, const struct 
 const struct bench_case *timings_main_case(const struct result *result,
                                            const struct case_spec *runner);
 
+bool timings_begins_runner(const struct result *result, const struct bench_case *item);
+
+/* For a loop over the cases: the runner's main case at its first one, and NULL at the others. */
+const struct bench_case *timings_main_case_once(const struct result *result,
+                                                const struct bench_case *item);
+
 typedef LIST(const struct bench_case *) case_series;
 
 /* The runner's longest run of tasks that differ only in their rows, smallest first, each at its

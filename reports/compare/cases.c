@@ -35,6 +35,8 @@ static void compare_case(struct inquiry *inquiry, const struct bench_case *befor
     const struct case_spec *spec = after ? &after->spec : &before->spec;
     struct comparison *row =
         add_row(inquiry, OF_TIME, before->id, case_runner(spec), case_label(&before->spec));
+    if (row && after)
+        row->id_after = after->id;
     if (!row || !is_same_workload(pairing, spec, row) ||
         !judge_outcomes(&before->status, after ? &after->status : NULL,
                         device_is_gone(pairing, before->spec.device), row) ||
@@ -58,9 +60,8 @@ void compare_cases(struct inquiry *inquiry)
         compare_case(inquiry, before);
     LIST_EACH (after, &inquiry->latest->after->cases) {
         bool is_paired = false;
-        LIST_EACH (before, &inquiry->latest->before->cases)
-            is_paired = is_paired || (before->spec.rows == after->spec.rows &&
-                                      case_after(inquiry->latest, before) == after);
+        LIST_EACH (row, &inquiry->summary->comparisons)
+            is_paired = is_paired || row->id_after == after->id;
         struct comparison *row = is_paired
                                      ? NULL
                                      : add_row(inquiry, OF_TIME, after->id,
@@ -105,6 +106,8 @@ void compare_leaks(struct inquiry *inquiry)
         struct comparison *row =
             add_row(inquiry, OF_LEAK, text_format("leak/%s", text_or(before->id, "?")),
                     case_runner(after ? &after->spec : &before->spec), "leak check");
+        if (row && after)
+            row->id_after = after->id;
         if (row &&
             judge_outcomes(&before->status, after ? &after->status : NULL,
                            device_is_gone(pairing, before->spec.device), row) &&

@@ -55,7 +55,7 @@ void list_changes(struct inquiry *inquiry)
 
 const char *name_suspects(const struct result *summary)
 {
-    enum { MOST = 4 };
+    enum { MOST = 3 };
     static const char *const likeliest[] = {
         ".driver_version", "engine.",    "os.",      "cpu.",    "variable.",
         "mitigation.",     "treeprobe.", "library.", "memory.", "opencl."};

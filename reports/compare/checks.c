@@ -81,6 +81,8 @@ static void compare_check(struct inquiry *inquiry, const struct check *before)
         add_row(inquiry, is_peak ? OF_PEAK : OF_ANSWER,
                 text_format("check/%s/%s", text_or(before->device, "?"), text_or(before->id, "?")),
                 device, before->id);
+    if (row && after)
+        row->id_after = after->id;
     if (row && judge_outcomes(&before->status, after ? &after->status : NULL, false, row) &&
         is_peak && after)
         judge_peak(inquiry, after, row);
@@ -127,7 +129,11 @@ void compare_limits(struct inquiry *inquiry)
             struct interval values;
         } limits[] = {
             {"compute_units", {before->compute_units, after->compute_units}},
-            {"global_memory_bytes", {before->global_memory_bytes, after->global_memory_bytes}},
+            /* A CPU driver only picks a share of the host's memory, and does not hold programs to
+               it. */
+            {"global_memory_bytes",
+             {text_equal(before->type, "cpu") ? 0 : before->global_memory_bytes,
+              after->global_memory_bytes}},
             {"max_allocation_bytes", {before->max_allocation_bytes, after->max_allocation_bytes}},
             {"local_memory_bytes",
              {fact_number(&before->facts, "local_mem_size"),

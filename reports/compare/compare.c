@@ -27,6 +27,7 @@ static void close_inquiry(struct inquiry *inquiry)
     LIST_EACH (pairing, &inquiry->baselines)
         free(pairing->devices.items);
     free(inquiry->baselines.items);
+    free(inquiry->noise.items);
 }
 
 /* Bonferroni's rule shares the chance of a false alarm out among the times and the peaks. */
@@ -45,6 +46,7 @@ void compare_inputs(struct result *summary, struct error *error)
         inquiry.tail = tail_for(inquiry.latest->before);
         inquiry.drift = drift_between(summary->inputs.items, summary->inputs.count - 1,
                                       inquiry.latest->after, error);
+        pool_noise(&inquiry);
         compare_cases(&inquiry);
         compare_leaks(&inquiry);
         compare_checks(&inquiry);
@@ -53,6 +55,15 @@ void compare_inputs(struct result *summary, struct error *error)
         conclude(&inquiry);
     }
     close_inquiry(&inquiry);
+}
+
+void compare_environments(const struct result *before, const struct result *after,
+                          struct result *summary, struct error *error)
+{
+    struct pairing pairing = {.before = before, .after = after};
+    pair_devices(&pairing, error);
+    list_changes(&(struct inquiry){.summary = summary, .latest = &pairing, .error = error});
+    free(pairing.devices.items);
 }
 
 /* The order within each pair is random, so without a difference each side wins half of the pairs,
@@ -98,6 +109,8 @@ static void compare_pairs(struct inquiry *inquiry, const struct bench_case *a,
     struct comparison *row =
         add_row(inquiry, OF_TIME, a->id, runner,
                 is_same_case ? label : text_format("%s (B: %s)", label, case_title(&b->spec)));
+    if (row)
+        row->id_after = b->id;
     if (!row || !judge_outcomes(&a->status, &b->status, false, row) || !agree_on_model(a, b, row))
         return;
     judge_pairs(a, b, inquiry->latest->before->cases.count, row);

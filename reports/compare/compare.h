@@ -18,3 +18,10 @@ void compare_interleaved(struct result *summary, struct error *error);
 /* Whether more pairs of samples could not change the verdict, with so many cases under test. */
 bool compare_is_decided(const struct bench_case *a, const struct bench_case *b, size_t cases,
                         double threshold);
+
+/* Adds only the changes to `summary`. */
+void compare_environments(const struct result *before, const struct result *after,
+                          struct result *summary, struct error *error);
+
+/* The few changes that are the likeliest causes, in words; or NULL. */
+const char *name_suspects(const struct result *summary);

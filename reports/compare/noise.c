@@ -65,11 +65,6 @@ struct drift drift_between(const struct result *baselines, size_t count, const s
                           fmax(then.spread, now.spread), then.load, now.load};
 }
 
-/* A sum of squares with its degrees of freedom. */
-struct scatter {
-    double squares, freedom;
-};
-
 static struct scatter sum_of(struct scatter a, struct scatter b)
 {
     return (struct scatter){a.squares + b.squares, a.freedom + b.freedom};
@@ -107,16 +102,30 @@ static struct case_noise noise_of_case(const struct inquiry *inquiry,
     return noise;
 }
 
-static struct case_noise pooled_noise(const struct inquiry *inquiry, const char *device)
+static struct device_noise *find_noise(const struct inquiry *inquiry, const char *device)
 {
-    struct case_noise pooled = {0};
-    LIST_EACH (after, &inquiry->latest->after->cases)
-        if (text_equal(after->spec.device, device)) {
-            struct case_noise noise = noise_of_case(inquiry, after, NULL);
-            pooled.within = sum_of(pooled.within, noise.within);
-            pooled.between = sum_of(pooled.between, noise.between);
-        }
-    return pooled;
+    LIST_EACH (pooled, &inquiry->noise)
+        if (text_equal(pooled->device, device))
+            return pooled;
+    return NULL;
+}
+
+void pool_noise(struct inquiry *inquiry)
+{
+    LIST_EACH (after, &inquiry->latest->after->cases) {
+        struct device_noise *pooled = find_noise(inquiry, after->spec.device);
+        if (!pooled && !(pooled = LIST_ADD(&inquiry->noise, inquiry->error)))
+            return;
+        struct case_noise noise = noise_of_case(inquiry, after, NULL);
+        *pooled = (struct device_noise){after->spec.device, sum_of(pooled->within, noise.within),
+                                        sum_of(pooled->between, noise.between)};
+    }
+}
+
+static struct device_noise pooled_noise(const struct inquiry *inquiry, const char *device)
+{
+    const struct device_noise *pooled = find_noise(inquiry, device);
+    return pooled ? *pooled : (struct device_noise){0};
 }
 
 static double deviation_of(struct scatter scatter)
@@ -141,7 +150,7 @@ struct estimate estimate_case(const struct inquiry *inquiry, const struct bench_
                               const struct bench_case *after)
 {
     struct case_noise noise = noise_of_case(inquiry, after, before);
-    struct case_noise pooled = pooled_noise(inquiry, after->spec.device);
+    struct device_noise pooled = pooled_noise(inquiry, after->spec.device);
     struct scatter within = moderated(noise.within, pooled.within);
     struct scatter between = moderated(noise.between, pooled.between);
     if (within.freedom == 0)

@@ -72,10 +72,13 @@ static bool uses_every_cpu(const struct result *result, const struct case_spec *
 static bool match_but_for_threads(const struct pairing *pairing, const struct case_spec *before,
                                   const struct case_spec *after)
 {
+    if (before->rows != after->rows ||
+        before->training.trees != after->training.trees) /* the quick test first */
+        return false;
     struct case_spec moved = *before;
     moved.device = device_after(pairing, before->device);
     if (before->workload != WORKLOAD_TREES)
-        return moved.device && before->workload == after->workload && before->rows == after->rows &&
+        return moved.device && before->workload == after->workload &&
                case_same_runner(&moved, after);
     return moved.device && case_same_runner(&moved, after) && case_same_task(&moved, after);
 }

@@ -21,11 +21,23 @@ struct drift {
     double load_before, load_after;
 };
 
+/* A sum of squares with its degrees of freedom. */
+struct scatter {
+    double squares, freedom;
+};
+
+/* Over all the cases on a device of "after": within runs, and between baselines. */
+struct device_noise {
+    const char *device;
+    struct scatter within, between;
+};
+
 struct inquiry {
     struct result *summary;
     LIST(struct pairing) baselines; /* the latest last */
     const struct pairing *latest;
     struct drift drift;
+    LIST(struct device_noise) noise;
     double tail; /* of each interval */
     struct error *error;
 };
@@ -46,6 +58,9 @@ const struct bench_case *case_before(const struct pairing *pairing, const struct
 /* noise.c */
 struct drift drift_between(const struct result *baselines, size_t count, const struct result *after,
                            struct error *error);
+
+/* Fills the inquiry's noise. */
+void pool_noise(struct inquiry *inquiry);
 
 /* A change in a logarithm, before any allowance for drift. */
 struct estimate {
@@ -82,9 +97,6 @@ void compare_leaks(struct inquiry *inquiry);
 void compare_checks(struct inquiry *inquiry);
 void compare_limits(struct inquiry *inquiry);
 void list_changes(struct inquiry *inquiry);
-
-/* The few changes that are the likeliest causes, in words; or NULL. */
-const char *name_suspects(const struct result *summary);
 
 /* where.c */
 const char *where_case_slowed(const struct bench_case *before, const struct bench_case *after);

@@ -5,7 +5,6 @@
 #include "reports/result/units.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { MOST_NAMES = 5, LEAST_PEERS = 4 };
 
@@ -70,11 +69,9 @@ static void gather_faults(struct result *summary, struct error *error)
 static const char *differences(const struct result *usual, const struct result *unusual,
                                struct error *error)
 {
-    struct result pair[] = {*usual, *unusual};
-    struct result summary = {.threshold = DEFAULT_THRESHOLD, .inputs = {pair, 2}};
-    compare_inputs(&summary, error);
+    struct result summary = {0};
+    compare_environments(usual, unusual, &summary, error);
     const char *suspects = name_suspects(&summary);
-    memset(&summary.inputs, 0, sizeof summary.inputs);
     result_free(&summary);
     double shift = drift_between(usual, 1, unusual, error).shift;
     const char *controls = fabs(shift) > log(LEAST_ODD_RATIO)

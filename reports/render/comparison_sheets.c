@@ -77,15 +77,16 @@ static void add_others(const struct result *result, sheet_list *sheets, bool cha
 static void add_changes(const struct result *result, sheet_list *sheets, size_t first, size_t end,
                         struct error *error)
 {
+    const char *title = result_is_comparison(result) ? "What changed"
+                                                     : "How this machine differs from the bundle's";
     struct sheet *sheet =
-        first < end ? sheet_add(sheets, first ? "Further changes" : "What changed", "ll", error)
-                    : NULL;
+        first < end ? sheet_add(sheets, first ? "Further changes" : title, "ll", error) : NULL;
     if (!sheet)
         return;
     sheet->is_detail = first > 0;
     if (end < result->changes.count)
-        sheet->note = text_format("The first %zu of %zu; the page and --json have all.", end,
-                                  result->changes.count);
+        sheet->note =
+            text_format("The first %zu of %zu; --json has all.", end, result->changes.count);
     for (const struct change *change = result->changes.items + first;
          change < result->changes.items + end; change++)
         SHEET_ROW(sheet, change->key,

@@ -36,12 +36,6 @@ const struct format *format_for_path(const char *path)
     return NULL;
 }
 
-const struct result *measured_results(const struct result *result, size_t *count)
-{
-    *count = MAX_OF(result->inputs.count, 1);
-    return result->inputs.count ? result->inputs.items : result;
-}
-
 void markup_write(FILE *out, const char *before, const char *text, const char *after)
 {
     fputs(before, out);

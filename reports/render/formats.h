@@ -16,9 +16,6 @@ const struct format *format_for_path(const char *path);
  */
 result_writer markdown_write, csv_write_result, junit_write, gbench_write;
 
-/* The results that hold the measurements: a summary's inputs, or else the result itself. */
-const struct result *measured_results(const struct result *result, size_t *count);
-
 /* For HTML and XML: `before` and `after` are our own markup, and `text` is anybody's. */
 void markup_write(FILE *out, const char *before, const char *text, const char *after);
 

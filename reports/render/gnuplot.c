@@ -113,7 +113,7 @@ char *plot_draw(const struct plot *plot, size_t number, struct error *error)
         fclose(stream);
     }
     static const char *const command[] = {"gnuplot", "--default-settings", NULL};
-    char *output = script ? command_output(command, script, error) : NULL;
+    char *output = script ? command_output(command, script, NULL, error) : NULL;
     free(script);
     char *element = output ? strstr(output, "<svg") : NULL;
     if (element)

@@ -4,15 +4,20 @@
 #include "reports/result/schema.h"
 #include "reports/result/text.h"
 
+#include <ctype.h>
 #include <string.h>
 
 /* A word joiner after "@" or in "://" keeps a tracker from making a mention or a link. */
 void markdown_write_text(FILE *out, const char *before, const char *text, const char *after)
 {
     fputs(before, out);
+    char last = 0;
     for (text = text_clean(text, false); *text; text++) {
+        bool is_in_word =
+            *text == '_' && isalnum((unsigned char)last) && isalnum((unsigned char)text[1]);
+        last = *text;
         bool would_link = (*text == '@' && text[1] != ' ') || text_starts_with(text, "://");
-        fprintf(out, "%s%c%s", strchr("\\`*_[]<>|#~&$", *text) ? "\\" : "", *text,
+        fprintf(out, "%s%c%s", strchr("\\`*_[]<>|#~&$", *text) && !is_in_word ? "\\" : "", *text,
                 would_link ? "&#8288;" : "");
     }
     fputs(after, out);

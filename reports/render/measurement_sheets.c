@@ -101,28 +101,19 @@ static void add_checks(const struct result *result, sheet_list *sheets, struct e
     }
 }
 
-static bool is_first_of_runner(const struct result *result, const struct bench_case *item)
-{
-    for (const struct bench_case *earlier = result->cases.items; earlier < item; earlier++)
-        if (case_same_runner(&earlier->spec, &item->spec))
-            return false;
-    return true;
-}
-
 void sheets_for_measurements(const struct result *result, sheet_list *sheets, struct error *error)
 {
-    if (result_is_comparison(result))
-        sheets_for_comparison(result, sheets, error);
-    else if (result->inputs.count)
+    if (result->inputs.count && !result_is_comparison(result))
         sheets_for_survey(result, sheets, error);
     LIST_EACH (item, &result->cases)
         if (item->spec.workload == WORKLOAD_COMMAND)
             sheets_for_watch(result, item, sheets, error);
-        else if (is_first_of_runner(result, item))
+        else if (timings_begins_runner(result, item))
             (item->spec.workload == WORKLOAD_BFGS ? add_minimisations : add_timings)(
                 result, &item->spec, sheets, error);
     add_checks(result, sheets, error);
     sheets_for_peak_shares(result, 1, sheets, error);
     LIST_EACH (leak, &result->leaks)
         sheets_for_leak(leak, sheets, error);
+    sheets_for_comparison(result, sheets, error);
 }

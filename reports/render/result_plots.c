@@ -191,9 +191,11 @@ static void add_result(struct sketch *sketch, const struct recipe *recipe)
 {
     if (recipe->for_result)
         recipe->for_result(sketch);
-    LIST_EACH (item, &sketch->result->cases)
-        if (recipe->for_runner && item == timings_main_case(sketch->result, &item->spec))
-            recipe->for_runner(sketch, item);
+    LIST_EACH (item, &sketch->result->cases) {
+        const struct bench_case *main = timings_main_case_once(sketch->result, item);
+        if (recipe->for_runner && main)
+            recipe->for_runner(sketch, main);
+    }
 }
 
 void plots_for_examples(const struct result *const *results, size_t count, plot_list *plots,

@@ -6,6 +6,7 @@
 struct check {
     const char *id; /* such as "answers.barriers" or "peak.fp32" */
     const char *device;
+    const char *section; /* of `verify`, which can be run alone */
     struct status status;
     double value;
     const char *unit;

@@ -11,9 +11,11 @@
 
 enum { STREAMS = 3 };
 
-static char *read_all(int file, struct error *error)
+char *descriptor_contents(int file, size_t *length, struct error *error)
 {
     off_t size = lseek(file, 0, SEEK_END);
+    if (length)
+        *length = size > 0 ? (size_t)size : 0;
     char *text = allocate(size > 0 ? (size_t)size + 1 : 1, 1, error);
     if (text && size > 0 && pread(file, text, (size_t)size, 0) < 0)
         text[0] = '\0';
@@ -36,14 +38,18 @@ static bool run(const char *const *arguments, const int streams[STREAMS], struct
         continue;
     if (status == 0)
         return true;
-    char *complaint = read_all(streams[STDERR_FILENO], error);
-    error_set(error, ERROR_FAILED, "%s failed: %s", arguments[0], complaint ? complaint : "");
+    char *complaint = descriptor_contents(streams[STDERR_FILENO], NULL, error);
+    error_set(error, ERROR_FAILED, "%s ended with %s %d: %s", arguments[0],
+              WIFEXITED(status) ? "code" : "signal",
+              WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status),
+              complaint ? complaint : "");
     free(complaint);
     return false;
 }
 
 /* Files in memory stand in for pipes, so that neither side can block the other. */
-char *command_output(const char *const *arguments, const char *input, struct error *error)
+char *command_output(const char *const *arguments, const char *input, size_t *length,
+                     struct error *error)
 {
     int streams[STREAMS];
     bool ok = true;
@@ -51,11 +57,11 @@ char *command_output(const char *const *arguments, const char *input, struct err
         streams[i] = memfd_create(arguments[0], MFD_CLOEXEC);
         ok = ok && streams[i] >= 0;
     }
-    size_t length = strlen(input);
-    if (!ok || pwrite(streams[STDIN_FILENO], input, length, 0) != (ssize_t)length)
+    if (!ok || pwrite(streams[STDIN_FILENO], input, strlen(input), 0) != (ssize_t)strlen(input))
         ok = FAIL(error, ERROR_FAILED, "cannot run %s: %s", arguments[0], strerror(errno));
-    char *output =
-        ok && run(arguments, streams, error) ? read_all(streams[STDOUT_FILENO], error) : NULL;
+    char *output = ok && run(arguments, streams, error)
+                       ? descriptor_contents(streams[STDOUT_FILENO], length, error)
+                       : NULL;
     for (int i = 0; i < STREAMS; i++)
         if (streams[i] >= 0)
             close(streams[i]);

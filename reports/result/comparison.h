@@ -25,7 +25,7 @@ enum comparison_kind { OF_TIME, OF_PEAK, OF_LIMIT, OF_ANSWER, OF_LEAK };
 /* Above 1, the ratio is for the worse: after over before for a time, and the inverse for a rate or
  * a limit. */
 struct comparison {
-    const char *id;
+    const char *id, *id_after; /* the second is that of the case, check or leak check in "after" */
     enum comparison_kind kind;
     enum comparison_verdict verdict;
     const char *group, *label; /* such as "reference on cpu" and "100k x 28, 100 trees, depth 6" */

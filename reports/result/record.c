@@ -55,6 +55,21 @@ void *record_add(const struct record *record, void *list, struct error *error)
     return item;
 }
 
+void record_change_texts(const struct record *record, void *value, text_changer *change,
+                         void *context)
+{
+    EACH_FIELD (field, record) {
+        void *place = (char *)value + field->offset;
+        if (field->type == FIELD_TEXT && *(const char **)place)
+            *(const char **)place = change(context, field->key, *(const char **)place);
+        if (field->type == FIELD_RECORD)
+            record_change_texts(field->record, place, change, context);
+        for (size_t i = 0; field->type == FIELD_RECORDS && i < list_at(place).count; i++)
+            record_change_texts(field->record, list_at(place).items + i * field->record->size,
+                                change, context);
+    }
+}
+
 static json_t *number_to_json(double number)
 {
     if (!isfinite(number))
@@ -148,6 +163,9 @@ static bool enum_from_json(const struct field *field, const json_t *json, unsign
 static bool list_from_json(const struct field *field, const json_t *json, void *list,
                            struct error *error)
 {
+    enum { MAX_ITEMS = 25000 };
+    if (json_array_size(json) > MAX_ITEMS)
+        return FAIL(error, ERROR_USAGE, "\"%s\" has more than %d items", field->key, MAX_ITEMS);
     for (size_t i = 0; i < json_array_size(json); i++) {
         const json_t *item = json_array_get(json, i);
         void *added = field->record ? record_add(field->record, list, error)

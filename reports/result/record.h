@@ -61,6 +61,11 @@ void record_free(const struct record *record, void *value);
 /* Appends an initialised item to a LIST of this record. */
 void *record_add(const struct record *record, void *list, struct error *error);
 
+/* Replaces each text in the value, at any depth, by what `change` makes of it. */
+typedef const char *text_changer(void *context, const char *key, const char *text);
+void record_change_texts(const struct record *record, void *value, text_changer *change,
+                         void *context);
+
 /* NULL when memory runs out. */
 json_t *record_to_json(const struct record *record, const void *value);
 

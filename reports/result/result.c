@@ -36,6 +36,12 @@ bool result_is_comparison(const struct result *result)
     return !isnan(result->threshold);
 }
 
+const struct result *measured_results(const struct result *result, size_t *count)
+{
+    *count = MAX_OF(result->inputs.count, 1);
+    return result->inputs.count ? result->inputs.items : result;
+}
+
 void result_free(struct result *result)
 {
     record_free(&result_record, result);

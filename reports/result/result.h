@@ -70,6 +70,9 @@ void result_begin(struct result *result, const char *command);
 /* In seconds since 1970; NaN if it does not say. */
 double result_start_time(const struct result *result);
 
+/* The results that hold the measurements: a summary's inputs, or else the result itself. */
+const struct result *measured_results(const struct result *result, size_t *count);
+
 /* Whether it is from `compare` or `ab`. */
 bool result_is_comparison(const struct result *result);
 

@@ -254,8 +254,10 @@ static const struct record watch_record = RECORD_OF(watch_fields);
 
 #define OWNER struct check
 static const struct field check_fields[] = {
-    FIELD(id, TEXT),      FIELD(device, TEXT), FLAT_FIELD(status, status_record),
-    FIELD(value, NUMBER), FIELD(unit, TEXT),   FIELD(detail, TEXT),
+    FIELD(id, TEXT),      FIELD(device, TEXT),
+    FIELD(section, TEXT), FLAT_FIELD(status, status_record),
+    FIELD(value, NUMBER), FIELD(unit, TEXT),
+    FIELD(detail, TEXT),
 };
 static const struct record check_record = RECORD_OF(check_fields);
 #undef OWNER
@@ -294,6 +296,7 @@ static const struct record control_record = RECORD_OF(control_fields);
 #define OWNER struct comparison
 static const struct field comparison_fields[] = {
     FIELD(id, TEXT),
+    FIELD(id_after, TEXT),
     ENUM_FIELD(kind, comparison_kind_names),
     ENUM_FIELD(verdict, comparison_names),
     FIELD(group, TEXT),

@@ -28,33 +28,49 @@ static bool cannot_write(const char *path, struct error *error)
     return FAIL(error, ERROR_USAGE, "cannot write %s: %s", path, strerror(errno));
 }
 
-static bool write_and_close(const struct result *result, result_writer *write, FILE *out,
-                            const char *name, struct error *error)
+static bool write_and_close(const void *context, file_writer *write, FILE *out, const char *name,
+                            struct error *error)
 {
     if (!out)
         return cannot_write(name, error);
-    bool ok = write(result, out, error);
+    bool ok = write(context, out, error);
     /* EINVAL only says that this kind of file cannot be synced. */
     if (fflush(out) != 0 || ferror(out) || (fsync(fileno(out)) != 0 && errno != EINVAL))
         ok = cannot_write(name, error);
     return (fclose(out) == 0 || cannot_write(name, error)) && ok;
 }
 
-bool result_save(const struct result *result, result_writer *write, const char *path,
-                 struct error *error)
+bool file_save(const void *context, file_writer *write, const char *path, struct error *error)
 {
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return write_and_close(result, write, fopen(path, "we"), path, error);
+        return write_and_close(context, write, fopen(path, "we"), path, error);
     char resolved[PATH_MAX];
     const char *target = realpath(path, resolved) ? resolved : path; /* a link stays a link */
     const char *draft = text_format("%s.%d.tmp", target, (int)getpid());
     unlink(draft);
-    bool ok = write_and_close(result, write, fopen(draft, "wxe"), path, error) &&
+    bool ok = write_and_close(context, write, fopen(draft, "wxe"), path, error) &&
               (rename(draft, target) == 0 || cannot_write(path, error));
     if (!ok)
         unlink(draft);
     return ok;
+}
+
+struct saving {
+    const struct result *result;
+    result_writer *write;
+};
+
+static bool write_result(const void *context, FILE *out, struct error *error)
+{
+    const struct saving *saving = context;
+    return saving->write(saving->result, out, error);
+}
+
+bool result_save(const struct result *result, result_writer *write, const char *path,
+                 struct error *error)
+{
+    return file_save(&(struct saving){result, write}, write_result, path, error);
 }
 
 struct source {

@@ -5,12 +5,14 @@
 
 #include <stdio.h>
 
+typedef bool file_writer(const void *context, FILE *out, struct error *error);
 typedef bool result_writer(const struct result *result, FILE *out, struct error *error);
 
 bool result_write_json(const struct result *result, FILE *out, struct error *error);
 
 /* Writes a new file beside `path`, syncs it and renames it, so that `path` is always whole.
  * Something that is not a regular file, such as /dev/stdout, is written to directly. */
+bool file_save(const void *context, file_writer *write, const char *path, struct error *error);
 bool result_save(const struct result *result, result_writer *write, const char *path,
                  struct error *error);
 

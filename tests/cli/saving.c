@@ -59,6 +59,21 @@ Test(saving, a_full_disk_is_named_and_harms_nothing)
     cr_assert_eq(shell("cmp result.json earlier && ! ls *.tmp").code, 0);
 }
 
+Test(saving, two_runs_at_once_leave_one_whole_result)
+{
+    struct outcome_of_run run = shell(TINY " --repeats 9 -o same.json & " TINY
+                                           " --repeats 9 -o same.json && wait $! && ls | xargs");
+    cr_assert_eq(run.code, 0, "%s", run.err);
+    EXPECT_IN(run.out, "\nsame.json\n");
+    EXPECT_IN(shell("treeprobe report same.json --format text").out, "medians of 9 processes");
+}
+
+Test(saving, kills_at_random_moments_lose_nothing)
+{
+    struct outcome_of_run run = shell("$SOURCE/scripts/check-kills \"$(command -v treeprobe)\" 6");
+    cr_assert_eq(run.code, 0, "%s%s", run.out, run.err);
+}
+
 Test(saving, a_closed_pipe_does_not_lose_the_result)
 {
     cr_assert_eq(

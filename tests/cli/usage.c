@@ -7,7 +7,16 @@ Test(usage, mistakes_exit_with_2_and_name_their_cause)
     write_file("table.csv", "a,y\n1,0\n2,1\n3,0\n4,1\n5,0\n");
     write_file("future.json", "{\"schema\": 99}");
     write_file("damaged.json", "{\"schema\": 1, \"cases\": [{\"rows\": \"many\"}]}");
+    shell("python3 -c \"print('[' * 9999)\" >deep.json; truncate -s 300M large.json; "
+          "python3 -c \"print('{\\\"schema\\\": 1, \\\"cases\\\": [' + '{},' * 25000 + '{}]}')\" "
+          ">long.json");
     static const char *const cases[][2] = {
+        {"report deep.json", "maximum parsing depth"},
+        {"report large.json", "at most 256 MiB"},
+        {"report long.json", "more than 25000 items"},
+        {"report /dev/zero", "not a treeprobe result"},
+        {"bundle future.json", "-o fault.tar.gz"},
+        {"replay", "one bundle"},
         {"", "Usage:"},
         {"frobnicate", "no command \"frobnicate\""},
         {"bench --colour", "no option --colour"},

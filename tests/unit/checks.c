@@ -35,8 +35,8 @@ static const char *examine(examiner *section, const char *fault, const char *fro
                   opencl_enumerate(&inventory, &error) &&
                   opencl_describe(&inventory, &result, &error),
               "%s", error.message);
-    struct exam exam = {&session, result_device(&result, "pocl-cpu0"), 1, true, ignore_phase,
-                        &result};
+    struct exam exam = {
+        &session, result_device(&result, "pocl-cpu0"), 1, true, ignore_phase, &result, NULL};
     cr_assert(section(&exam, &error), "%s", error.message);
     opencl_close(&session);
     opencl_inventory_free(&inventory);

@@ -189,10 +189,11 @@ Test(compare, answers_peaks_and_limits_are_covered)
     make_quiet_pair();
     LIST_EACH (result, &summary->inputs) {
         *LIST_ADD(&result->checks, &error) = (struct check){
-            "peak.fp32", "acme-gpu0", {0}, result == after ? 1e12 : 2e12, "FLOP/s", NULL};
+            "peak.fp32", "acme-gpu0", NULL, {0}, result == after ? 1e12 : 2e12, "FLOP/s", NULL};
         *LIST_ADD(&result->checks, &error) =
             (struct check){"answers.barriers",
                            "acme-gpu0",
+                           NULL,
                            {.outcome = result == after ? OUTCOME_WRONG : OUTCOME_OK},
                            NAN,
                            NULL,

@@ -154,7 +154,7 @@ Test(simulated, checks)
     struct error error = {0};
     struct result result = {0};
     struct device device = {.id = "simulated", .type = "cpu", .global_memory_bytes = 3e5};
-    struct exam exam = {&session, &device, 1, true, ignore_phase, &result};
+    struct exam exam = {&session, &device, 1, true, ignore_phase, &result, NULL};
     session.limits.work_group_size = 2;
     session.limits.allocation_bytes = 100000;
     cr_assert(examine_allocation(&exam, &error) && examine_answers(&exam, &error) &&

@@ -4,6 +4,7 @@
 #include "kernels/gbt/opencl/twin.h"
 #include "kernels/parallel/pages.h"
 #include "probes/counters/clock.h"
+#include "probes/opencl/trace.h"
 #include "reports/result/text.h"
 
 #include <math.h>
@@ -41,9 +42,11 @@ static bool compare(struct auditor *self, cl_mem buffer, size_t first, size_t co
         int words[2] = {0};
         memcpy(&words[0], self->found + i * size, size);
         memcpy(&words[1], (const unsigned char *)expected + i * size, size);
-        if (words[0] != words[1])
-            return disagree(self, text_format("element %zu of the %s is %d, not %d", first + i,
-                                              name, words[0], words[1]));
+        if (words[0] == words[1])
+            continue;
+        trace_expect_bytes(expected, count * size);
+        return disagree(self, text_format("element %zu of the %s is %d, not %d", first + i, name,
+                                          words[0], words[1]));
     }
     return true;
 }
@@ -114,12 +117,14 @@ static bool check_search(struct auditor *self)
         const struct gbt_candidate *expected = &self->twin.best[path];
         for (size_t slab = 1; slab < slabs; slab++)
             best = found[slab].merit > best.merit ? found[slab] : best;
-        if (best.merit != expected->merit ||
-            (best.merit && memcmp(&best, expected, sizeof best) != 0))
-            return disagree(
-                self, text_format("node %u has split %#x of merit %a, not %#x of merit %a", path,
-                                  best.split, (double)gbt_float_from_bits(best.merit),
-                                  expected->split, (double)gbt_float_from_bits(expected->merit)));
+        size_t bytes = expected->merit ? sizeof best : sizeof best.merit;
+        if (memcmp(&best, expected, bytes) == 0)
+            continue;
+        trace_expect_best(path * slabs, slabs, sizeof best, expected, bytes);
+        return disagree(self,
+                        text_format("node %u has split %#x of merit %a, not %#x of merit %a", path,
+                                    best.split, (double)gbt_float_from_bits(best.merit),
+                                    expected->split, (double)gbt_float_from_bits(expected->merit)));
     }
     return true;
 }

@@ -1,0 +1,52 @@
+/* The one fault that a bundle is about, with all that it takes to run it again. */
+#pragma once
+
+#include "bench/data/file.h"
+#include "reports/result/record.h"
+
+enum fault_kind {
+    FAULT_NONE,  /* or none that can be run again */
+    FAULT_CASE,  /* a training fails, or is wrong */
+    FAULT_CHECK, /* a check of `verify` does */
+    FAULT_LEAK,
+    FAULT_SLOWDOWN, /* of a case or a peak */
+    FAULT_MODEL,    /* a training works, but gives another model than before */
+    FAULT_LISTING,  /* listing the devices crashes or hangs */
+};
+
+struct fault {
+    enum fault_kind kind;
+    const char *expected, *actual;
+    const char *ruled_out; /* a line each */
+    struct case_spec spec;
+    const char *engine_version;
+    bool uses_engine;       /* as a check and a loop of bare calls do not */
+    struct table_file file; /* how the user's table is read; its path is never saved */
+    enum outcome outcome;
+    const char *section, *check;
+    const char *loop, *resource;
+    size_t cycles;
+    const char *model_hash; /* the one that is expected */
+    double good, bad; /* a time, a peak or a loss before and after; or `bad` a leak's growth */
+};
+
+extern const struct record fault_record;
+
+/* The first fault whose id holds `part`, which may be NULL. A comparison's are those that are new.
+ */
+bool fault_pick(const struct result *result, const char *part, struct fault *fault,
+                struct error *error);
+
+/* A file may hold anything, so its numbers are held to the limits of the flags. */
+bool fault_is_sound(const struct fault *fault, struct error *error);
+
+/* "lightgbm on pocl-cpu0 fails" */
+const char *fault_title(const struct fault *fault);
+
+/* "It crashed in the phase "build": ..." */
+const char *fault_describe_status(const struct status *status);
+
+PRINTF_LIKE(2) void fault_rule_out(struct fault *fault, const char *format, ...);
+
+/* The result in which it showed: "after", of a comparison. */
+const struct result *result_with_fault(const struct result *result);

@@ -1,0 +1,14 @@
+/* The files of a bundle that people read. All that goes into them has been made private before. */
+#pragma once
+
+#include "bench/bundle/reproducer.h"
+
+/* report.md, report.html, logs.txt and result.json; for a comparison also before.json and
+ * after.json. `remark` says whether the fault showed again. */
+bool papers_write(const char *folder, const struct result *result, const struct fault *fault,
+                  const char *remark, const struct reproducer *reproducer, struct error *error);
+
+/* libraries.txt: what this machine loads for OpenCL, and the engine's library, with their hashes.
+ */
+bool papers_write_libraries(const char *folder, const struct rerun *rerun, struct privacy *privacy,
+                            struct error *error);

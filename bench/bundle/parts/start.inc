@@ -1,0 +1,25 @@
+#define _GNU_SOURCE
+#include <dirent.h>
+#include <malloc.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { NO_FAULT = 0, FAULT = 1, CANNOT_RUN = 3 };
+
+#define QUIT(code, ...) (printf(__VA_ARGS__), printf("\n"), exit(code))
+
+static const char *argument = "";
+static double timed_s; /* of the latest cycle */
+
+static inline double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}

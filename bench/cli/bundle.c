@@ -1,0 +1,185 @@
+/* bundle: confirms a fault, shrinks it, and packs it for its vendor. */
+#include "bench/bundle/archive.h"
+#include "bench/bundle/papers.h"
+#include "bench/cli/command.h"
+#include "bench/run/scratch.h"
+#include "probes/counters/clock.h"
+#include "reports/compare/compare.h"
+#include "reports/result/store.h"
+#include "reports/result/text.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const double USUAL_SHRINKING_S = 120;
+
+struct packing {
+    const struct request *request;
+    struct result result;
+    struct manifest manifest;
+    struct rerun rerun;
+    struct privacy privacy;
+    struct sighting_of_fault seen;
+    struct reproducer reproducer;
+    const char *scratch, *folder;
+};
+
+static bool load(struct result *result, const struct request *request, struct error *error)
+{
+    const text_list *files = &request->files;
+    result_begin(result, "compare");
+    if (files->count == 0 || !request->output)
+        return FAIL(
+            error, ERROR_USAGE,
+            "bundle takes a result and a name: treeprobe bundle result.json -o fault.tar.gz");
+    if (!output_spares_results(request, false, error))
+        return false;
+    if (files->count == 1)
+        return result_load(result, files->items[0], error);
+    result->threshold = DEFAULT_THRESHOLD;
+    if (result_load_inputs(result, files->items, files->count, error))
+        compare_inputs(result, error);
+    return error->kind == ERROR_NONE;
+}
+
+static bool shows(const struct packing *packing)
+{
+    return packing->seen.verdict == FAULT_IS_THERE;
+}
+
+/* Generated data of the same shape is tried first, so that the user's table can stay at home. */
+static bool confirm(struct packing *packing, struct error *error)
+{
+    struct fault *fault = &packing->manifest.fault;
+    struct fault generated = *fault;
+    generated.spec.data_hash = NULL;
+    if (fault->spec.data_hash && fault->kind != FAULT_MODEL) {
+        if (!rerun_fault(&packing->rerun, &generated, &packing->seen, error))
+            return false;
+        *fault = shows(packing) ? generated : *fault;
+        if (packing->seen.verdict != FAULT_IS_UNCLEAR)
+            fault_rule_out(fault,
+                           "It was found on the user's own table. Generated data of that shape %s.",
+                           shows(packing) ? "shows it too" : "does not show it");
+    }
+    return shows(packing) || rerun_fault(&packing->rerun, fault, &packing->seen, error);
+}
+
+static bool rule_out_the_cpu(struct packing *packing, struct error *error)
+{
+    struct fault *fault = &packing->manifest.fault;
+    if (fault->kind != FAULT_CASE || case_is_on_cpu(&fault->spec))
+        return true;
+    struct sighting_of_fault seen;
+    const char *device = packing->rerun.runner.device;
+    packing->rerun.runner.device = CPU_DEVICE;
+    bool ok = rerun_fault(&packing->rerun, fault, &seen, error);
+    packing->rerun.runner.device = device;
+    if (ok && seen.verdict != FAULT_IS_UNCLEAR)
+        fault_rule_out(fault, "On the CPU, the same case %s.",
+                       seen.verdict == FAULT_IS_THERE ? "fails too" : "works");
+    return ok;
+}
+
+static bool investigate(struct packing *packing, struct error *error)
+{
+    struct fault *fault = &packing->manifest.fault;
+    double start = clock_seconds();
+    if (!confirm(packing, error))
+        return false;
+    bool has_sizes =
+        (fault->kind == FAULT_CASE || (fault->kind == FAULT_LEAK && fault->uses_engine)) &&
+        fault->spec.workload == WORKLOAD_TREES;
+    double budget_s =
+        packing->request->duration_s > 0 ? packing->request->duration_s : USUAL_SHRINKING_S;
+    return !shows(packing) || !has_sizes ||
+           (rerun_shrink(&packing->rerun, fault, clock_seconds() - start,
+                         clock_seconds() + budget_s, error) &&
+            rule_out_the_cpu(packing, error));
+}
+
+/* tar follows the link. */
+static bool add_table(struct packing *packing, struct error *error)
+{
+    const struct table_file *file = &packing->request->file;
+    char path[PATH_MAX];
+    packing->manifest.fault.file = *file;
+    return (realpath(file->path, path) &&
+            symlink(path, text_format("%s/" BUNDLED_TABLE, packing->folder)) == 0) ||
+           FAIL(error, ERROR_USAGE, "cannot read %s: %s", file->path, strerror(errno));
+}
+
+static const char *remark_on_rerun(const struct packing *packing)
+{
+    static const char *const openings[] = {
+        [FAULT_IS_ABSENT] = "It did NOT show again when the bundle was made. ",
+        [FAULT_IS_UNCLEAR] = "It was not confirmed when the bundle was made. "};
+    if (packing->manifest.fault.kind == FAULT_NONE)
+        return "";
+    return shows(packing)
+               ? "It showed again when the bundle was made."
+               : text_format("%s%s", openings[packing->seen.verdict], packing->seen.text);
+}
+
+static bool pack(struct packing *packing, struct error *error)
+{
+    struct fault *fault = &packing->manifest.fault;
+    struct privacy *privacy = &packing->privacy;
+    bool keeps_table = packing->request->includes_data;
+    privacy_scrub_result(privacy, &packing->result, keeps_table);
+    if (!reproducer_make(&packing->rerun, fault, result_with_fault(&packing->result),
+                         shows(packing), privacy, packing->scratch, packing->folder,
+                         &packing->reproducer, error))
+        return false;
+    privacy_scrub_record(privacy, &fault_record, fault);
+    return (!keeps_table || add_table(packing, error)) &&
+           papers_write_libraries(packing->folder, &packing->rerun, privacy, error) &&
+           papers_write(packing->folder, &packing->result, fault,
+                        privacy_scrub(privacy, remark_on_rerun(packing)), &packing->reproducer,
+                        error) &&
+           archive_pack(packing->scratch, &packing->manifest, packing->request->output, error);
+}
+
+static void print_summary(const struct packing *packing)
+{
+    const struct fault *fault = &packing->manifest.fault;
+    printf("%s%s.\n", text_clean(fault_title(fault), false),
+           fault->spec.rows && fault->uses_engine
+               ? text_format(" at %s", text_clean(case_label(&fault->spec), false))
+               : "");
+    if (fault->kind != FAULT_NONE)
+        printf("%s\n%s%s\n", text_clean(remark_on_rerun(packing), false),
+               packing->reproducer.build_line ? "There is a reproducer in C. " : "",
+               packing->reproducer.remark);
+    if (!shows(packing) && fault->spec.library && !packing->request->engines.count)
+        printf("treeprobe loads no library that a file names. Give --engine with its path, or "
+               "--trust.\n");
+    printf("Bundle: %s\nNames, home paths and serial numbers were taken out; read it before you "
+           "send it. Paste its report.md in your message.\n",
+           text_clean(packing->request->output, false));
+}
+
+enum exit_code command_bundle(const struct command *command, const struct request *request,
+                              struct error *error)
+{
+    struct packing packing = {.request = request, .manifest = {BUNDLE_SCHEMA, TREEPROBE_VERSION}};
+    struct fault *fault = &packing.manifest.fault;
+    bool ok = load(&packing.result, request, error) &&
+              fault_pick(&packing.result, request->case_id, fault, error) &&
+              privacy_open(&packing.privacy, error) && (packing.scratch = scratch_make(error)) &&
+              (packing.folder = archive_begin(packing.scratch, error)) &&
+              rerun_open(&packing.rerun, command->name, request, fault,
+                         result_with_fault(&packing.result), error) &&
+              investigate(&packing, error) && pack(&packing, error);
+    rerun_close(&packing.rerun);
+    if (ok)
+        print_summary(&packing);
+    scratch_remove(packing.scratch);
+    privacy_close(&packing.privacy);
+    record_free(&manifest_record, &packing.manifest);
+    result_free(&packing.result);
+    return EXIT_NO_FAULT;
+}

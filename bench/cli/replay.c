@@ -1,0 +1,120 @@
+/* replay: runs a bundle's fault again. The bundle is a stranger's, so it supplies only numbers, and
+ * names that treeprobe knows. */
+#include "bench/bundle/archive.h"
+#include "bench/bundle/rerun.h"
+#include "bench/cli/command.h"
+#include "bench/run/scratch.h"
+#include "reports/compare/compare.h"
+#include "reports/render/terminal.h"
+#include "reports/result/store.h"
+#include "reports/result/text.h"
+
+#include <stdlib.h>
+
+struct replay {
+    struct request request;
+    struct manifest manifest;
+    struct result theirs;
+    struct rerun rerun;
+    const char *scratch;
+};
+
+static bool read_bundle(struct replay *replay, struct error *error)
+{
+    const text_list *files = &replay->request.files;
+    if (files->count != 1)
+        return FAIL(error, ERROR_USAGE, "replay takes one bundle");
+    const char *path = files->items[0];
+    const char *result = archive_read_manifest(path, &replay->manifest, error)
+                             ? archive_member(path, &replay->manifest, "result.json", error)
+                             : NULL;
+    if (!result)
+        return FAIL(error, ERROR_USAGE, "%s is not a whole bundle: it has no result.json", path);
+    if (!replay->request.file.path) {
+        replay->request.file = replay->manifest.fault.file;
+        replay->request.file.path = archive_member(path, &replay->manifest, BUNDLED_TABLE, error);
+    }
+    return error->kind == ERROR_NONE && result_load(&replay->theirs, result, error);
+}
+
+/* Drivers and libraries write caches. HOME moves last, as the engine may have to be found under it.
+ */
+static bool open_in_scratch(struct replay *replay, const char *command, struct error *error)
+{
+    replay->scratch = scratch_make(error);
+    if (!replay->scratch)
+        return false;
+    setenv("TMPDIR", replay->scratch, 1);
+    setenv("PYTHONDONTWRITEBYTECODE", "1", 1);
+    for (size_t i = 0; i < CACHE_VARIABLES; i++)
+        setenv(scratch_cache_variables[i], replay->scratch, 1);
+    bool ok = rerun_open(&replay->rerun, command, &replay->request, &replay->manifest.fault,
+                         result_with_fault(&replay->theirs), error);
+    setenv("HOME", replay->scratch, 1);
+    return ok;
+}
+
+static bool is_like_hardware(const struct result *theirs, const struct result *ours,
+                             const struct fault *fault, const char *device_here)
+{
+    const struct device *their_device = result_device(theirs, fault->spec.device);
+    const struct device *our_device = result_device(ours, device_here);
+    bool is_gpu = their_device && text_equal(their_device->type, "gpu");
+    return text_equal(fact_text(&theirs->environment, "cpu.model"),
+                      fact_text(&ours->environment, "cpu.model")) &&
+           (!is_gpu || (our_device && text_equal(their_device->name, our_device->name)));
+}
+
+static void conclude(struct replay *replay, struct sighting_of_fault seen, struct error *error)
+{
+    static const struct finding verdicts[] = {
+        [FAULT_IS_ABSENT] = {"not-reproduced", SEVERITY_NOTE, "Not reproduced",
+                             "What differs, above, may be why."},
+        [FAULT_IS_THERE] = {"reproduced", SEVERITY_FAULT, "Reproduced", NULL},
+        [FAULT_IS_UNCLEAR] = {"cannot-replay", SEVERITY_WARNING, "Cannot run here", NULL},
+    };
+    const struct fault *fault = &replay->manifest.fault;
+    const struct result *theirs = result_with_fault(&replay->theirs);
+    struct result *ours = &replay->rerun.suite.result;
+    if (fault->kind == FAULT_SLOWDOWN && seen.status.outcome == OUTCOME_OK &&
+        !is_like_hardware(theirs, ours, fault, replay->rerun.runner.device)) {
+        seen.verdict = FAULT_IS_UNCLEAR;
+        seen.text = text_format("%s But this is other hardware, so run `treeprobe ab` with the old "
+                                "and the new software.",
+                                seen.text);
+    }
+    struct finding finding = verdicts[seen.verdict];
+    finding.message = text_format("%s. The bundle says: %s. %s Here: %s", finding.message,
+                                  fault_title(fault), text_or(fault->actual, ""), seen.text);
+    /* The exit code is about the bundle's fault alone. */
+    LIST_EACH (other, &ours->findings)
+        other->severity = MIN_OF(other->severity, SEVERITY_WARNING);
+    finding_add(&ours->findings, finding, error);
+    ours->unanswered = seen.verdict == FAULT_IS_UNCLEAR;
+    compare_environments(theirs, ours, ours, error);
+    suite_finish(&replay->rerun.suite, error);
+}
+
+enum exit_code command_replay(const struct command *command, const struct request *request,
+                              struct error *error)
+{
+    struct replay replay = {.request = *request};
+    struct sighting_of_fault seen;
+    struct result *ours = &replay.rerun.suite.result;
+    enum exit_code code = EXIT_NO_FAULT;
+    if (read_bundle(&replay, error) && open_in_scratch(&replay, command->name, error) &&
+        rerun_fault(&replay.rerun, &replay.manifest.fault, &seen, error)) {
+        progress_end(&replay.rerun.suite.progress);
+        conclude(&replay, seen, error);
+        if (request->json)
+            result_write_json(ours, stdout, error);
+        else
+            terminal_write(ours, MACHINE_OVERVIEW, stdout, error);
+        code = exit_code_of(ours);
+    }
+    rerun_close(&replay.rerun);
+    scratch_remove(replay.scratch);
+    result_free(&replay.theirs);
+    record_free(&manifest_record, &replay.manifest);
+    return code;
+}

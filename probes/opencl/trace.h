@@ -1,0 +1,27 @@
+/* Writes this process's OpenCL calls down as C statements, for a reproducer. Each is written before
+ * it is made, so that a crash leaves all that led to it. bench/bundle/parts/opencl.inc has what the
+ * statements call. */
+#pragma once
+
+#include "reports/result/error.h"
+
+/* In a trace that cannot be used: one with too much data, or with buffers in host memory. */
+#define TRACE_SPOILT "#error"
+
+/* In a trace that ends with the right answer. */
+#define TRACE_ANSWER "    expect_"
+
+bool trace_begin(const char *path, struct error *error);
+
+/* The rest do nothing unless a trace has begun. */
+
+/* What follows is done again in each cycle of a loop, up to `trace_end`. */
+void trace_cycle(void);
+void trace_end(void);
+
+/* These end the trace with what the last read should have given. */
+void trace_expect_bytes(const void *expected, size_t bytes);
+void trace_expect_real(size_t index, size_t size, double value, double tolerance);
+
+/* Among `count` records from `first` on, for the first whose leading int is the highest. */
+void trace_expect_best(size_t first, size_t count, size_t size, const void *expected, size_t bytes);
