@@ -46,12 +46,16 @@ static void remember(text_list *list, const char *text, struct error *error)
         *added = text_keep(text);
 }
 
-/* The system's own folders are no secret, and a vendor needs the paths of the libraries there. */
+/* The system's own folders are no secret, and a vendor needs the paths of the libraries there.
+ * The user's own folders are left to the rules on homes and names. */
 static bool may_be_secret(const char *name, const char *value)
 {
     bool is_system_path = text_starts_with(value, "/usr") || text_starts_with(value, "/bin") ||
                           text_starts_with(value, "/opt");
-    return strlen(value) >= SHORTEST_SECRET && !is_system_path && !host_variable_is_recorded(name);
+    bool is_own_folder =
+        text_equal(name, "HOME") || text_equal(name, "PWD") || text_equal(name, "OLDPWD");
+    return strlen(value) >= SHORTEST_SECRET && !is_system_path && !is_own_folder &&
+           !host_variable_is_recorded(name);
 }
 
 static int longest_first(const void *left, const void *right)
@@ -59,6 +63,12 @@ static int longest_first(const void *left, const void *right)
     size_t a = strlen(*(const char *const *)left);
     size_t b = strlen(*(const char *const *)right);
     return (a < b) - (a > b);
+}
+
+static void sort_secrets(struct privacy *privacy)
+{
+    if (privacy->secrets.count)
+        qsort(privacy->secrets.items, privacy->secrets.count, sizeof(char *), longest_first);
 }
 
 bool privacy_open(struct privacy *privacy, struct error *error)
@@ -80,8 +90,7 @@ bool privacy_open(struct privacy *privacy, struct error *error)
             may_be_secret(text_keep_part(*setting, length), *setting + length + 1))
             remember(&privacy->secrets, *setting + length + 1, error);
     }
-    if (privacy->secrets.count)
-        qsort(privacy->secrets.items, privacy->secrets.count, sizeof(char *), longest_first);
+    sort_secrets(privacy);
     privacy->homes[0] = text_keep(getenv("HOME"));
     privacy->homes[1] = user ? text_keep(user->pw_dir) : NULL;
     for (size_t *at = &privacy->compiled; *at < PRIVACY_PATTERNS; ++*at)
@@ -136,23 +145,34 @@ static const char *replace_word(const char *text, const char *word, const char *
     return rest == text ? text : text_format("%s%s", done, rest);
 }
 
-static const char *scrub_all_but_names(struct privacy *privacy, const char *text)
+/* Secrets come first, as they no longer match once a part of them has been replaced. */
+const char *privacy_scrub(struct privacy *privacy, const char *text)
 {
+    text = text_or(text, "");
+    LIST_EACH (secret, &privacy->secrets)
+        text = replace_word(text, *secret, "[removed]");
     for (size_t i = 0; i < COUNT_OF(privacy->homes); i++)
         text = replace_word(text, privacy->homes[i], "~");
     for (size_t rule = 0; rule < PRIVACY_PATTERNS; rule++)
         text = replace_matches(privacy, rule, text);
-    LIST_EACH (secret, &privacy->secrets)
-        text = replace_word(text, *secret, "[removed]");
-    return text;
-}
-
-const char *privacy_scrub(struct privacy *privacy, const char *text)
-{
-    text = scrub_all_but_names(privacy, text_or(text, ""));
     LIST_EACH (name, &privacy->names)
         text = replace_word(text, *name, "[name]");
     return text;
+}
+
+bool privacy_has_changed(const char *text)
+{
+    return strpbrk(text_or(text, ""), "~[") != NULL;
+}
+
+/* An id starts with an engine and a device, or with "command". */
+static const char *scrub_id(struct privacy *privacy, const char *id)
+{
+    size_t own = strcspn(id, "/");
+    if (id[own] && !text_starts_with(id, "command/"))
+        own += 1 + strcspn(id + own + 1, "/");
+    own += id[own] == '/';
+    return text_format("%.*s%s", (int)own, id, privacy_scrub(privacy, id + own));
 }
 
 static bool is_among(const char *key, const char *const *keys)
@@ -182,7 +202,7 @@ static const char *scrub_field(void *privacy, const char *key, const char *text)
     static const char *const ids[] = {"id", "id_after", NULL};
     if (is_among(key, our_own))
         return text;
-    return is_among(key, ids) ? scrub_all_but_names(privacy, text) : privacy_scrub(privacy, text);
+    return is_among(key, ids) ? scrub_id(privacy, text) : privacy_scrub(privacy, text);
 }
 
 /* Twice, as a later text may show whose name an earlier one held. */
@@ -212,5 +232,6 @@ void privacy_scrub_result(struct privacy *privacy, struct result *result, bool k
                          input == &result->inputs.items[result->inputs.count - 1] ? "after"
                                                                                   : "before",
                          keeps_table);
+    sort_secrets(privacy);
     privacy_scrub_record(privacy, &result_record, result);
 }

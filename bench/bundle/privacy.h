@@ -24,6 +24,9 @@ void privacy_close(struct privacy *privacy);
 /* For paths and what others have printed. */
 const char *privacy_scrub(struct privacy *privacy, const char *text);
 
+/* Whether a path or a setting shows signs of that, and so no longer works. */
+bool privacy_has_changed(const char *text);
+
 /* Every text in the record. Words that a result's structure rests on, such as a device's id, stay
  * even if the host or the user has the same name. */
 void privacy_scrub_record(struct privacy *privacy, const struct record *record, void *value);

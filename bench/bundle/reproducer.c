@@ -12,6 +12,7 @@
 
 #include <ctype.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -59,15 +60,38 @@ static struct job job_to_record(const struct rerun *rerun, const struct fault *f
     return job;
 }
 
+/* NULL if it is not there. For `free`. */
+static char *contents_of(const char *folder, const char *name, struct error *error)
+{
+    int file = open(text_format("%s/%s", folder, name), O_RDONLY | O_CLOEXEC);
+    char *text = file >= 0 ? descriptor_contents(file, NULL, error) : NULL;
+    if (file >= 0)
+        close(file);
+    return text;
+}
+
+/* Code is full of what looks like a setting or a name, so only lines with a path are scrubbed. */
+static void copy_kernels(const char *scratch, const char *folder, struct privacy *privacy,
+                         struct error *error)
+{
+    char *text = contents_of(scratch, "kernels.cl", error);
+    FILE *out = text ? archive_open_file(folder, "kernels.cl", error) : NULL;
+    for (char *rest = text, *line = NULL; out && (line = strsep(&rest, "\n"));)
+        fprintf(out, "%s\n",
+                fnmatch("*/[[:alnum:]]*/*", line, 0) == 0 ? privacy_scrub(privacy, line) : line);
+    archive_close_file(out, error);
+    free(text);
+}
+
 /* LightGBM keeps compiled kernels under HOME, and from those there is no source to be had. */
 static char *record_calls(struct rerun *rerun, const struct fault *fault, const char *scratch,
-                          const char *folder, struct error *error)
+                          struct error *error)
 {
     struct job job = job_to_record(rerun, fault);
     const char *ledger = ledger_path(error);
     const char *trace_path = text_format("%s/trace", scratch);
     const char *environment[5] = {
-        text_format(LEDGER_SOURCES_VARIABLE "=%s/kernels.cl", folder),
+        text_format(LEDGER_SOURCES_VARIABLE "=%s/kernels.cl", scratch),
         text_format("HOME=%s", is_only_opencl(fault) ? text_or(getenv("HOME"), scratch) : scratch)};
     ledger_settings(text_or(ledger, ""), !is_only_opencl(fault), environment + 2);
     job.trace_path = is_only_opencl(fault) ? trace_path : NULL;
@@ -76,11 +100,7 @@ static char *record_calls(struct rerun *rerun, const struct fault *fault, const 
     bool ok = suite_run_job(&rerun->suite, &job, &(struct supervision){.environment = environment},
                             &report, error);
     result_free(&report.reply);
-    int file = ok ? open(trace_path, O_RDONLY | O_CLOEXEC) : -1;
-    char *trace = file >= 0 ? descriptor_contents(file, NULL, error) : NULL;
-    if (file >= 0)
-        close(file);
-    return trace;
+    return ok ? contents_of(scratch, "trace", error) : NULL;
 }
 
 static const char *why_there_is_none(const struct writing *writing)
@@ -171,6 +191,7 @@ static void define_fault(FILE *out, const struct writing *writing)
     define_text(out, "PLATFORM", writing->device ? writing->device->platform : NULL);
     define_text(out, "DEVICE", writing->device ? writing->device->name : NULL);
     define_text(out, "RESOURCE", fault->resource);
+    define_text(out, "LOOP", fault->loop);
     fprintf(out,
             "#define CYCLES %zu\n#define FRESH_THREADS %d\n#define TIMEOUT_S %.0f\n#define "
             "FAULT_IS_AN_ERROR %d\n#define MOST_GROWTH %#.6g\n#define MOST_SECONDS %#.6g\n",
@@ -244,7 +265,8 @@ bool reproducer_make(struct rerun *rerun, const struct fault *fault, const struc
                               rerun->request.timeout_s,
                               NULL};
     if (is_here && result_device(&rerun->suite.result, rerun->runner.device))
-        writing.trace = record_calls(rerun, fault, scratch, folder, error);
+        writing.trace = record_calls(rerun, fault, scratch, error);
+    copy_kernels(scratch, folder, privacy, error);
     const char *reason = why_there_is_none(&writing);
     *made = (struct reproducer){
         NULL, text_format("There is no standalone reproducer, as %s.", text_or(reason, ""))};

@@ -1,11 +1,13 @@
 #include "bench/bundle/rerun.h"
 
+#include "bench/bundle/privacy.h"
 #include "bench/engines/engine.h"
 #include "bench/leak/check.h"
 #include "bench/leak/routine.h"
 #include "bench/run/bench_stage.h"
 #include "probes/host/host.h"
 #include "reports/analysis/timings.h"
+#include "reports/result/store.h"
 #include "reports/result/text.h"
 #include "reports/result/units.h"
 
@@ -19,7 +21,7 @@ static void adopt_variables(const struct result *origin)
 {
     const char *prefix = "variable.";
     LIST_EACH (fact, &origin->environment)
-        if (text_starts_with(fact->key, prefix) && fact->text &&
+        if (text_starts_with(fact->key, prefix) && fact->text && !privacy_has_changed(fact->text) &&
             host_variable_is_recorded(fact->key + strlen(prefix)))
             setenv(fact->key + strlen(prefix), fact->text, 0);
 }
@@ -31,11 +33,13 @@ static const char *choose_words(struct rerun *rerun, const struct case_spec *spe
     bool has_engine = request->engines.count > 0;
     rerun->device_word = text_or(spec->device, "?");
     rerun->engine_word = spec->engine;
-    if (request->is_trusting && spec->library && strchr(spec->library, '/'))
+    bool has_path =
+        request->is_trusting && text_has(spec->library, "/") && is_regular_file(spec->library);
+    if (has_path)
         rerun->engine_word = spec->is_plugin
                                  ? spec->library
                                  : text_format("%s=%s", text_or(spec->engine, ""), spec->library);
-    if (!has_engine && spec->is_plugin && !request->is_trusting)
+    if (!has_engine && spec->is_plugin && !has_path)
         return "it needs a plug-in; give its path with --engine";
     if (!has_engine && !spec->is_plugin && !engine_find(spec->engine, &(struct error){0}))
         return "this treeprobe does not know its engine";
@@ -123,10 +127,13 @@ static void judge_figure(const struct fault *fault, const char *unit,
 static void judge_status(const struct fault *fault, const struct status *status,
                          struct sighting_of_fault *seen)
 {
-    bool was_only_skipped = status->outcome == OUTCOME_SKIPPED &&
-                            (fault->kind != FAULT_CASE || fault->outcome != OUTCOME_SKIPPED);
+    /* A failure is not a leak or a slowdown, and a skip counts only where a skip was the fault. */
+    bool is_about_failing = fault->kind == FAULT_CASE || fault->kind == FAULT_CHECK;
+    bool says_nothing = status->outcome == OUTCOME_SKIPPED
+                            ? fault->outcome != OUTCOME_SKIPPED
+                            : status->outcome != OUTCOME_OK && !is_about_failing;
     seen->status = *status;
-    seen->verdict = was_only_skipped ? FAULT_IS_UNCLEAR : status->outcome != OUTCOME_OK;
+    seen->verdict = says_nothing ? FAULT_IS_UNCLEAR : status->outcome != OUTCOME_OK;
     seen->text = status->outcome == OUTCOME_OK ? "It works." : fault_describe_status(status);
 }
 

@@ -151,6 +151,29 @@ static bool check_plans(const struct side sides[2], struct error *error)
                 a, b);
 }
 
+/* Values outside the allow-list may be secrets, and those on it are recorded anyway. */
+static const char *names_in(const struct side *side)
+{
+    const char *names = NULL;
+    for (size_t i = 0; i < side->words.we_wordc; i++) {
+        const char *word = side->words.we_wordv[i];
+        if (i < side->variables || text_starts_with(word, "--"))
+            names = text_join(names, " ", text_keep_part(word, strcspn(word, "=")));
+    }
+    return text_format("%s, in %s", text_or(names, "nothing"), side->flag);
+}
+
+static void adopt_faults(struct result *summary, const struct result *side, struct error *error)
+{
+    LIST_EACH (finding, &side->findings)
+        if (finding->severity == SEVERITY_FAULT)
+            finding_add(&summary->findings,
+                        (struct finding){finding->id, SEVERITY_FAULT,
+                                         text_format("Side %s: %s", side->name, finding->message),
+                                         finding->advice},
+                        error);
+}
+
 static void close_side(struct side *side)
 {
     suite_close(&side->suite);
@@ -178,8 +201,9 @@ bool stage_ab(struct suite *suite, struct error *error)
         ok = take_turns(suite, sides, error);
         for (size_t i = 0; i < 2; i++) {
             fact_add_text(&sides[i].suite.result.environment, "variable.(given to ab)",
-                          text_or(request->sides[i], "nothing"), error);
+                          names_in(&sides[i]), error);
             find_case_problems(&sides[i].suite.result, error);
+            adopt_faults(summary, &sides[i].suite.result, error);
             sides[i].suite.result.partial = !ok;
             summary->inputs.items[i] = sides[i].suite.result;
             result_init(&sides[i].suite.result);

@@ -90,6 +90,8 @@ static bool investigate(struct packing *packing, struct error *error)
     double start = clock_seconds();
     if (!confirm(packing, error))
         return false;
+    if (shows(packing)) /* the reproducer will be run, so it gets what the user allowed */
+        fault->spec.parameters = packing->rerun.runner.parameters;
     bool has_sizes =
         (fault->kind == FAULT_CASE || (fault->kind == FAULT_LEAK && fault->uses_engine)) &&
         fault->spec.workload == WORKLOAD_TREES;
@@ -165,7 +167,8 @@ static void print_summary(const struct packing *packing)
 enum exit_code command_bundle(const struct command *command, const struct request *request,
                               struct error *error)
 {
-    struct packing packing = {.request = request, .manifest = {BUNDLE_SCHEMA, TREEPROBE_VERSION}};
+    struct packing packing = {.request = request,
+                              .manifest = {.schema = BUNDLE_SCHEMA, .version = TREEPROBE_VERSION}};
     struct fault *fault = &packing.manifest.fault;
     bool ok = load(&packing.result, request, error) &&
               fault_pick(&packing.result, request->case_id, fault, error) &&

@@ -42,12 +42,6 @@ static bool run_section(struct suite *suite, const char *device, const char *nam
     return ok && suite_checkpoint(suite, error);
 }
 
-bool suite_verify_section(struct suite *suite, const char *device, const char *name,
-                          struct error *error)
-{
-    return run_section(suite, device, name, NULL, "", error);
-}
-
 /* The drivers' caches point at an empty folder, so the user's stay as they are. */
 static bool run_cold_and_cached(struct suite *suite, const char *device,
                                 const struct section *section, struct error *error)
@@ -60,6 +54,15 @@ static bool run_cold_and_cached(struct suite *suite, const char *device,
               run_section(suite, device, section->name, environment, "_cached", error);
     scratch_remove(folder);
     return ok;
+}
+
+bool suite_verify_section(struct suite *suite, const char *device, const char *name,
+                          struct error *error)
+{
+    for (const struct section *section = sections; section->name; section++)
+        if (section->place == ON_DEVICE_WITH_OWN_CACHE && text_equal(section->name, name))
+            return run_cold_and_cached(suite, device, section, error);
+    return run_section(suite, device, name, NULL, "", error);
 }
 
 /* Variables that are said to raise a family's allocation limit. */
@@ -126,9 +129,7 @@ static bool verify_device(struct suite *suite, const char *id, struct error *err
         if ((section->place == ON_HOST) != !device)
             continue;
         progress_step(&suite->progress, text_format("%s: %s", id, section->name), 1);
-        ok = section->place == ON_DEVICE_WITH_OWN_CACHE
-                 ? run_cold_and_cached(suite, id, section, error)
-                 : suite_verify_section(suite, id, section->name, error);
+        ok = suite_verify_section(suite, id, section->name, error);
         ok = ok && (section->examine != examine_allocation || try_raisers(suite, device, error));
     }
     return ok;

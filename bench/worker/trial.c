@@ -53,7 +53,7 @@ static bool warm_up(struct trial *trial, struct error *error)
     struct table table = trial->dataset.training;
     struct training training = trial->spec->training;
     table.rows = MIN_OF(table.rows, WARM_UP_ROWS);
-    training.trees = WARM_UP_TREES;
+    training.trees = MIN_OF(training.trees, WARM_UP_TREES);
     record_init(&description_record, &trial->warm_up);
     bool ok = trial->engine->load(trial->state, &table, &training, error) &&
               trial->engine->boost(trial->state, training.trees, error) &&

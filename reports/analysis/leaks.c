@@ -92,7 +92,7 @@ bool loop_leak_is_minor(const struct leak *leak, const struct loop *loop)
 /* The main loop, unless another way of using the engine or the driver leaks. */
 static const struct loop *deciding_loop(const struct leak *leak)
 {
-    static const enum loop_kind kinds[] = {LOOP_ENGINE, LOOP_DRIVER};
+    static const enum loop_kind kinds[] = {LOOP_ENGINE, LOOP_DRIVER, LOOP_STAGE, LOOP_ON_CPU};
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         LIST_EACH (loop, &leak->loops)
             if (loop->kind == kinds[i] && loop->verdict == GROWTH_LEAK &&

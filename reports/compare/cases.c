@@ -73,6 +73,20 @@ void compare_cases(struct inquiry *inquiry)
     }
 }
 
+/* One that leaks now, and that the baseline saw not to. */
+static const struct resource *newly_leaking(const struct leak *before, const struct leak *after)
+{
+    LIST_EACH (resource, &after->loops.items[0].resources) {
+        const struct resource *earlier =
+            loop_resource(leak_loop(before, after->loops.items[0].name), resource->name);
+        if (resource->growth.verdict == GROWTH_LEAK && earlier &&
+            earlier->growth.verdict <= GROWTH_RETAINED &&
+            earlier->growth.detection_floor < resource->growth.per_cycle)
+            return resource;
+    }
+    return NULL;
+}
+
 static void judge_leaks(const struct leak *before, const struct leak *after, double threshold,
                         struct comparison *row)
 {
@@ -83,13 +97,18 @@ static void judge_leaks(const struct leak *before, const struct leak *after, dou
     row->before = before->bytes_per_cycle;
     row->after = after->bytes_per_cycle;
     row->unit = "bytes";
+    const struct resource *further =
+        leaked && after->loops.count ? newly_leaking(before, after) : NULL;
+    if (further)
+        row->note = text_format("%s, and %s leaks too", row->note, text_or(further->name, "?"));
     if (before->verdict == GROWTH_INCONCLUSIVE || after->verdict == GROWTH_INCONCLUSIVE ||
         (leaks && !leaked && after->bytes_per_cycle > 0 &&
          after->bytes_per_cycle < before->detection_floor_bytes))
         row->verdict = COMPARISON_INCONCLUSIVE;
     else if (leaks != leaked)
         row->verdict = leaks ? COMPARISON_WRONG : COMPARISON_FASTER;
-    else if (leaks && after->bytes_per_cycle_low > (1 + threshold) * before->bytes_per_cycle_high)
+    else if (further ||
+             (leaks && after->bytes_per_cycle_low > (1 + threshold) * before->bytes_per_cycle_high))
         row->verdict = COMPARISON_WRONG;
     if (leaks && after->culprit)
         row->note = text_format("%s: %s a cycle, culprit %s", row->note,
@@ -113,5 +132,8 @@ void compare_leaks(struct inquiry *inquiry)
                            device_is_gone(pairing, before->spec.device), row) &&
             after)
             judge_leaks(before, after, inquiry->summary->threshold, row);
+        if (row && after && row->verdict == COMPARISON_INCONCLUSIVE &&
+            after->verdict == GROWTH_LEAK)
+            inquiry->summary->unanswered = true;
     }
 }

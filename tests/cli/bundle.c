@@ -72,6 +72,9 @@ Test(bundle, leaks_of_an_engine_and_of_a_driver_come_with_their_loops)
     expect_bundle("FAULT=leak-load=300", "leak --device cpu --loops training --cycles 64" STUB,
                   STUB, "heap grows by 320 B");
     expect_replay("FAULT=leak-load=300", STUB);
+    measure(3, "FAULT=fail-from=1 treeprobe replay b.tar.gz" STUB);
+    expect_bundle("FAULT=leak-open=300", "leak --device cpu --loops open --cycles 64" STUB, STUB,
+                  "the loop \"open\"");
     expect_bundle("faulty swallow-events", "leak --device opencl --loops event --cycles 64", "",
                   "The driver of pocl-cpu0 leaks");
 }
@@ -119,6 +122,18 @@ Test(bundle, it_is_private)
                        bundle)
                      .code,
                  0);
+}
+
+Test(bundle, a_command_line_and_parameters_stay_private_and_unused)
+{
+    shell("treeprobe watch -o r.json -- false $HOME/train.py --password hunter2 A_B=1; treeprobe "
+          "bundle r.json -o b.tar.gz");
+    cr_assert_str_eq(shell("gzip -dc b.tar.gz | grep -acE 'hunter2|train.py'").out, "0\n");
+    shell(FAILING " bench --device cpu --rows 10 --repeats 1 --param theirs=/data/$(uname -n)/x -o "
+                  "r.json" STUB "; " FAILING " bundle r.json -o b.tar.gz --param mine=1" STUB
+                  "; " UNPACK);
+    EXPECT_IN(shell("grep 'define PARAMETERS' x/reproducer.c").out, "\"mine=1\"");
+    cr_assert_str_eq(shell("gzip -dc b.tar.gz | grep -ac \"/data/$(uname -n)/\"").out, "0\n");
 }
 
 /* Edits the manifest and the result, and mends the checksums. */

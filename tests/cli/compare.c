@@ -68,4 +68,26 @@ Test(comparing, ab_says_when_its_time_ran_out_and_when_a_side_fails)
                    "noisy", SEVERITY_WARNING, "--duration");
     expect_finding(measure(1, "treeprobe ab --b FAULT=fail-from=3" STUB), "regression",
                    SEVERITY_FAULT, "too many");
+    const struct result *result =
+        measure(1, "treeprobe ab --a 'FAULT=fail-from=3 password=hunter2'" STUB);
+    expect_finding(result, "error", SEVERITY_FAULT, "Side A");
+    cr_assert_str_empty(
+        shell("treeprobe ab --a 'FAULT=fail-from=3 password=hunter2' --json" STUB " | grep hunter2")
+            .out);
 }
+
+#ifndef __SANITIZE_ADDRESS__
+
+Test(comparing, a_further_leak_is_wrong_and_one_that_the_baseline_could_not_see_is_open)
+{
+    shell("leak() { FAULT=$1 treeprobe leak --engine $FAKES/stub_engine.so --device cpu --loops "
+          "training --cycles $2 -o $3.json; };"
+          "leak leak-load=300 64 heap; leak leak-load=300,leak-descriptor 64 both; leak none 5 "
+          "short");
+    expect_finding(measure(1, "treeprobe compare heap.json both.json"), "regression",
+                   SEVERITY_FAULT, "descriptors leaks too");
+    measure(0, "treeprobe compare heap.json heap.json");
+    measure(3, "treeprobe compare short.json heap.json");
+}
+
+#endif

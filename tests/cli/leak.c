@@ -69,6 +69,13 @@ Test(leak, sixty_four_bytes_are_found_with_their_size_and_stage)
     }
 }
 
+Test(leak, a_leak_in_any_loop_that_was_asked_for_counts)
+{
+    expect_leak(
+        measure(1, "FAULT=leak-predict=500" STUB " --device cpu --loops load,predict --cycles 64"),
+        "library", "predict");
+}
+
 Test(leak, a_small_leak_under_the_reference_on_opencl_is_found_with_its_size)
 {
     const struct result *result = measure(

@@ -5,9 +5,10 @@ static char message[TREEPROBE_MESSAGE_SIZE + 1];
 #define CALL(name, ...)                                                                            \
     (plugin->name(__VA_ARGS__, message) ? QUIT(FAULT, #name ": %s", message) : (void)0)
 
+static struct treeprobe_setup setup = {DEVICE_ID, NULL, NULL, THREADS, PARAMETERS};
+
 static void set_up(void)
 {
-    struct treeprobe_setup setup = {DEVICE_ID, NULL, NULL, THREADS, PARAMETERS};
 #ifdef CL_TARGET_OPENCL_VERSION
     pick_device();
     setup.opencl_platform = platform;
@@ -24,6 +25,11 @@ static void cycle(void)
     struct treeprobe_table table = {ROWS, COLUMNS, values, targets};
     struct treeprobe_training training = {IS_BINARY, TREES, DEPTH, BINS,
                                           SEED,      RATE,  L2,    MIN_CHILD_WEIGHT};
+    if (strcmp(LOOP, "open") == 0) {
+        plugin->close(state);
+        CALL(open, &setup, &state);
+        return;
+    }
     double start = seconds_now();
     CALL(load, state, &table, &training);
     CALL(boost, state, TREES);
