@@ -70,7 +70,8 @@ enum exit_code command_compare(const struct command *command, const struct reque
                                struct error *error)
 {
     const struct format *format = format_asked_for(request);
-    bool saves_result = !request->format && (!format || text_equal(format->name, "gbench"));
+    bool saves_result = !format || (!request->format && text_equal(format->name, "gbench"));
+    result_writer *save = saves_result ? result_write_json : format->write;
     result_writer *show = request->json ? result_write_json : format_named("text")->write;
     struct result summary;
     result_begin(&summary, command->name);
@@ -87,8 +88,7 @@ enum exit_code command_compare(const struct command *command, const struct reque
         deliver(&summary, format && !request->output ? format->write : show, NULL, stdout, error);
     }
     if (ok && request->output)
-        deliver(&summary, saves_result ? result_write_json : format->write, request->output,
-                request->json ? stderr : stdout, error);
+        deliver(&summary, save, request->output, request->json ? stderr : stdout, error);
     enum exit_code code = exit_code_of(&summary);
     result_free(&summary);
     return code;

@@ -97,17 +97,17 @@ enum { PAGES = GAUGE_NATIVE | GAUGE_PAGED, SOME_PAGES = 64 << 10 };
 
 #define OBJECTS(name, type)                                                                        \
     {                                                                                              \
-        OPENCL_RESOURCE name, "references", read_objects, type, 0.5, GAUGE_NATIVE | GAUGE_OPENCL,  \
+        OPENCL_RESOURCE name, "references", read_objects, type, GAUGE_NATIVE | GAUGE_OPENCL, 0.5,  \
             NULL                                                                                   \
     }
 
 const struct gauge gauges[GAUGE_COUNT] = {
-    {"heap", "bytes", read_process, HEAP, 128, GAUGE_NATIVE, host_room},
-    {"blocks", "blocks", read_blocks, 0, 2, GAUGE_NATIVE, NULL},
-    {"valgrind", "bytes", read_process, VALGRIND, 128, GAUGE_VALGRIND, NULL},
-    {"device", "bytes", read_device, 0, 1 << 20, PAGES | GAUGE_GPU, device_room},
-    {"descriptors", "descriptors", read_process, DESCRIPTORS, 0.5, GAUGE_NATIVE, descriptor_room},
-    {"threads", "threads", read_process, THREADS, 0.5, GAUGE_NATIVE, thread_room},
+    {"heap", "bytes", read_process, HEAP, GAUGE_NATIVE, 128, host_room},
+    {"blocks", "blocks", read_blocks, 0, GAUGE_NATIVE, 2, NULL},
+    {"valgrind", "bytes", read_process, VALGRIND, GAUGE_VALGRIND, 128, NULL},
+    {"device", "bytes", read_device, 0, PAGES | GAUGE_GPU, 1 << 20, device_room},
+    {"descriptors", "descriptors", read_process, DESCRIPTORS, GAUGE_NATIVE, 0.5, descriptor_room},
+    {"threads", "threads", read_process, THREADS, GAUGE_NATIVE, 0.5, thread_room},
     OBJECTS("context", LEDGER_CONTEXT),
     OBJECTS("queue", LEDGER_QUEUE),
     OBJECTS("program", LEDGER_PROGRAM),
@@ -115,10 +115,10 @@ const struct gauge gauges[GAUGE_COUNT] = {
     OBJECTS("buffer", LEDGER_BUFFER),
     OBJECTS("event", LEDGER_EVENT),
     OBJECTS("sampler", LEDGER_SAMPLER),
-    {"resident", "bytes", read_process, RESIDENT, SOME_PAGES, PAGES | GAUGE_UNTRIMMED, host_room},
-    {"trimmed", "bytes", read_process, TRIMMED, SOME_PAGES, PAGES | GAUGE_TRIMS, host_room},
-    {"mapped", "bytes", read_process, MAPPED, SOME_PAGES, PAGES, address_room},
-    {"mappings", "mappings", read_process, MAPPINGS, 2, PAGES, mapping_room},
+    {"resident", "bytes", read_process, RESIDENT, PAGES | GAUGE_UNTRIMMED, SOME_PAGES, host_room},
+    {"trimmed", "bytes", read_process, TRIMMED, PAGES | GAUGE_TRIMS, SOME_PAGES, host_room},
+    {"mapped", "bytes", read_process, MAPPED, PAGES, SOME_PAGES, address_room},
+    {"mappings", "mappings", read_process, MAPPINGS, PAGES, 2, mapping_room},
 };
 
 void instruments_open(struct instruments *instruments, const struct job *job)

@@ -28,8 +28,8 @@ struct gauge {
     const char *name, *unit;
     double (*read)(const struct instruments *instruments, int which);
     int which;
-    double resolution;
     unsigned use;
+    double resolution;
     struct memory_room (*limit)(const struct instruments *instruments); /* may be NULL */
 };
 

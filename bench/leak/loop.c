@@ -29,15 +29,15 @@ struct looper {
 /* Stops before a cycle that would end after the deadline. */
 static bool run_until(struct looper *looper, double cycles, double deadline, struct error *error)
 {
-    for (double now = clock_seconds();
-         looper->has_room && (double)history_cycles(looper->history) < cycles &&
-         (now + looper->last_cycle_s < deadline || history_cycles(looper->history) == 0);
-         now += looper->last_cycle_s) {
+    double now = clock_seconds();
+    while (looper->has_room && (double)history_cycles(looper->history) < cycles &&
+           (now + looper->last_cycle_s < deadline || history_cycles(looper->history) == 0)) {
         worker_announce(looper->routine->name);
         if (!looper->routine->cycle(&looper->rig, error))
             return false;
         looper->has_room = history_add_cycle(looper->history);
         looper->last_cycle_s = clock_seconds() - now;
+        now += looper->last_cycle_s;
     }
     return true;
 }

@@ -63,13 +63,13 @@ void meter_update(struct meter *meter)
     ssize_t got = meter->worker.id ? read(meter->worker.log, text, sizeof text - 1) : 0;
     text[MAX_OF(got, 0)] = '\0';
     double sum = 0;
-    double count = 0;
+    int count = 0;
     for (char *at = text; (at = strstr(at, READING)); count++) {
         sum += strtod(at + strlen(READING), &at);
         meter->added_bytes = strtod(at, &at);
     }
     if (got >= 0)
-        meter->busy_share = sum / count;
+        meter->busy_share = count > 0 ? sum / count : (double)NAN;
 }
 
 void meter_stop(struct meter *meter)

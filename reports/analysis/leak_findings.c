@@ -142,9 +142,11 @@ void find_leak_problems(struct result *result, const struct leak *leak, struct e
 {
     LIST_EACH (loop, &leak->loops)
         find_loop_failure(result, leak, loop, error);
-    if (leak->loops.count == 0)
+    if (!leak->loops.items) {
         report_skip(result, text_format("The leak check of %s", case_runner(&leak->spec)),
                     &leak->status, error);
+        return;
+    }
     const struct loop *deciding = leak_loop(leak, leak->loop);
     if (!deciding)
         return;

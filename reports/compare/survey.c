@@ -59,7 +59,7 @@ static void add_times(struct survey *survey, size_t index, struct error *error)
         struct task *task = logs.kept > 0 && error->kind == ERROR_NONE
                                 ? find_task(survey, &survey->results[index], &item->spec, error)
                                 : NULL;
-        if (task && !(task->times[index].value < logs.mean))
+        if (task && task->times && !(task->times[index].value < logs.mean))
             task->times[index] = (struct score){
                 logs.mean,
                 logs.kept > 1 ? sqrt(logs.squares / (logs.kept - 1) / logs.kept) : UNKNOWN_ERROR};

@@ -58,7 +58,7 @@ static void leak_from_the_kernel(void)
         arena = mmap(NULL, 65536, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (fault("leak-arena") && !arena)
         arena = mmap(NULL, 1 << 30, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (fault("leak-arena")) {
+    if (fault("leak-arena") && arena) {
         madvise(arena, 1 << 30, MADV_NOHUGEPAGE);
         memset(arena + used, 1, (size_t)fault("leak-arena"));
         used += (size_t)fault("leak-arena");
