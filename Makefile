@@ -148,8 +148,10 @@ onedal:
 		$(wildcard $(addprefix $(ONEDAL)/lib/lib*dal_,core.so* thread.so*) \
 		$(addprefix $(ONEDAL)/lib/libdaal_,core.so thread.so) $(addprefix $(ONEDAL)/lib/,libtbb.so.2 libtbbmalloc.so.2))
 
+# oneDAL's own constructors make virtual calls.
 tidy-onedal:
-	clang-tidy --quiet bench/engines/example/onedal.cpp -- $(ONEDAL_FLAGS)
+	clang-tidy --quiet --checks=-clang-analyzer-optin.cplusplus.VirtualCall bench/engines/example/onedal.cpp \
+		-- $(ONEDAL_FLAGS)
 
 clean:
 	rm -rf $(BUILD)

@@ -23,6 +23,21 @@ const char *first_line(const char *text)
     return text_keep_part(text, length - (length > 0 && text[length - 1] == '.'));
 }
 
+/* Drivers and libraries reserve far more address space than they use, and die if they get none. */
+static const char *suspect_a_limit(const struct result *result, const char *usual_advice)
+{
+    static const char *const limits[][2] = {{"memory.address_space_limit", "ulimit -v"},
+                                            {"memory.data_limit", "ulimit -d"}};
+    for (size_t i = 0; i < COUNT_OF(limits); i++) {
+        double bytes = fact_number(&result->environment, limits[i][0]);
+        if (bytes > 0)
+            return text_format("%s holds the process to %s, which alone can cause this. Lift that "
+                               "limit and run again before you blame the driver or the library.",
+                               limits[i][1], show_bytes(bytes));
+    }
+    return usual_advice;
+}
+
 void find_failure(struct result *result, const char *what, bool in_driver,
                   const struct status *status, struct error *error)
 {
@@ -43,13 +58,14 @@ void find_failure(struct result *result, const char *what, bool in_driver,
     if (status->outcome <= OUTCOME_SKIPPED)
         return;
     const char *phase = status->phase ? text_format(" in the phase \"%s\"", status->phase) : "";
+    const char *advice = rules[status->outcome].advice;
     bool by_driver = in_driver && !text_equal(status->phase, "data") &&
                      !text_equal(status->phase, "process start");
     add(result, by_driver ? rules[status->outcome].driver_id : rules[status->outcome].id,
         SEVERITY_FAULT,
         text_format("%s %s%s: %s.", what, rules[status->outcome].verb, phase,
                     first_line(status->reason)),
-        rules[status->outcome].advice, error);
+        status->outcome == OUTCOME_WRONG ? advice : suspect_a_limit(result, advice), error);
 }
 
 void find_host_limits(struct result *result, struct error *error)

@@ -53,7 +53,7 @@ struct growth resource_net_growth(const struct resource *resource)
     double blocks = resource->blocks_per_cycle;
     if (growth.verdict == GROWTH_LEAK && blocks > 0 && 32 * blocks <= 1.05 * growth.per_cycle) {
         growth.per_cycle -= 16 * blocks;
-        growth.per_cycle_low -= 23 * blocks;
+        growth.per_cycle_low = fmax(growth.per_cycle_low - 23 * blocks, 0);
         growth.per_cycle_high -= 8 * blocks;
     }
     return growth;

@@ -105,9 +105,13 @@ static json_t *read_json(const char *path, struct error *error)
         error_set(error, ERROR_USAGE, "cannot read %s: %s", path, strerror(errno));
         return NULL;
     }
+    errno = 0;
     json_t *json = json_load_callback(read_more, &(struct source){file, 0}, 0, &problem);
+    bool lacks_memory = errno == ENOMEM; /* which Jansson reports as bad syntax */
     fclose(file);
-    if (!json)
+    if (!json && lacks_memory)
+        error_set(error, ERROR_UNAVAILABLE, "there is not enough memory to read %s", path);
+    else if (!json)
         error_set(error, ERROR_USAGE, "%s is not a treeprobe result: line %d: %s", path,
                   problem.line, problem.text);
     return json;

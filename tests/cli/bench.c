@@ -137,6 +137,24 @@ Test(bench, the_largest_table_said_to_fit_does)
     measure(0, "%s %ld", limited, rows);
 }
 
+Test(bench, a_crash_under_a_memory_limit_names_that_limit_as_a_suspect)
+{
+    const char *crash =
+        "FAULT=fail-from=1 treeprobe bench --engine $FAKES/stub_engine.so --device cpu" SMALL;
+    cr_assert_null(strstr(measure(1, "%s", crash)->findings.items[0].advice, "ulimit"));
+    const struct result *result = measure(1, "ulimit -v 1048576; %s", crash);
+    EXPECT_IN(result->findings.items[result->findings.count - 1].advice,
+              "ulimit -v holds the process to 1 GiB");
+}
+
+Test(bench, a_result_too_large_for_the_memory_limit_is_not_called_broken)
+{
+    struct outcome_of_run run = shell("{ echo [; yes {}, | head -n 1000000; echo {}]; } >big.json; "
+                                      "ulimit -v 100000; treeprobe report big.json");
+    cr_assert_eq(run.code, 3);
+    EXPECT_IN(run.err, "not enough memory to read big.json");
+}
+
 Test(bench, memory_stays_within_3_bytes_a_cell_and_48_a_row)
 {
     const struct result *result =

@@ -87,6 +87,16 @@ Test(growth, the_interval_holds_the_true_rate)
     cr_assert_geq(held, 190);
 }
 
+Test(growth, the_allocator_s_overhead_is_taken_off_but_never_below_nothing)
+{
+    struct resource heap = {
+        .blocks_per_cycle = 1,
+        .growth = {
+            .verdict = GROWTH_LEAK, .per_cycle = 34, .per_cycle_low = 11, .per_cycle_high = 57}};
+    struct growth net = resource_net_growth(&heap);
+    cr_assert(net.per_cycle == 18 && net.per_cycle_low == 0 && net.per_cycle_high == 49);
+}
+
 Test(growth, resident_memory_that_trimming_frees_is_retained)
 {
     struct resource resources[] = {
