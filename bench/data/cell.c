@@ -2,6 +2,7 @@
 
 #include "reports/result/list.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -16,6 +17,17 @@ enum { MOST_DIGITS = 19, MOST_POWER = 22, LONGEST_NUMBER = 400 };
 static bool is_digit(char character)
 {
     return character >= '0' && character <= '9';
+}
+
+/* In any case. Most words differ at once, which saves the call. */
+static bool starts_alike(const char *text, const char *word, size_t length)
+{
+    return ((*text ^ *word) & ~('a' - 'A')) == 0 && strncasecmp(text, word, length) == 0;
+}
+
+static bool is_word(const char *text, const char *word)
+{
+    return starts_alike(text, word, SIZE_MAX);
 }
 
 static const char *read_digits(const char *text, uint64_t *digits)
@@ -90,7 +102,7 @@ static bool read_unsigned_number(const char *text, struct cell *cell)
     }
     if (whole + decimals == 0) {
         cell->number = INFINITY;
-        return strcasecmp(text, "inf") == 0 || strcasecmp(text, "infinity") == 0;
+        return is_word(text, "inf") || is_word(text, "infinity");
     }
     long exponent = -(long)decimals;
     bool is_short = !*read_exponent(end, &exponent) && whole + decimals <= MOST_DIGITS;
@@ -118,7 +130,7 @@ static bool means_missing(const char *text)
         "n.a.", "#N/A",    "<NA>", "NaN",          "-NaN",        "null", "None",
         "nil",  "missing", "\\N",  "\xE2\x80\x93", "\xE2\x80\x94"};
     for (size_t i = 0; i < COUNT_OF(spellings); i++)
-        if (strcasecmp(text, spellings[i]) == 0)
+        if (is_word(text, spellings[i]))
             return true;
     return false;
 }
@@ -138,7 +150,7 @@ static bool is_date(const char *text)
     const char *word = text + strspn(text, DIGITS " -/.");
     bool ends_in_digit = is_digit(text[strlen(text) - 1]);
     for (size_t i = 0; ends_in_digit && i < COUNT_OF(months); i++)
-        if (strncasecmp(word, months[i], 3) == 0 && strpbrk(word, " -/") != NULL)
+        if (starts_alike(word, months[i], 3) && strpbrk(word, " -/") != NULL)
             return true;
     return false;
 }
@@ -148,6 +160,8 @@ static bool is_decorated_number(const char *text)
     /* The bytes of the euro, pound and yen signs, of typographic spaces, and of the apostrophe. */
     const char *decoration = DIGITS " .,'_%$()+=\"\xE2\x82\xAC\xC2\xA3\xA5\xA0\x80\xAF\x99";
     const char *rest = text + (*text == '-');
+    if (isalpha((unsigned char)*rest))
+        return false;
     rest += strspn(rest, decoration);
     return strpbrk(text, DIGITS) && (!*rest || strcmp(rest, "-") == 0);
 }

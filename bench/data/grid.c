@@ -18,25 +18,47 @@ static void sight(struct sighting *sighting, const struct text_row *row, size_t 
     sighting->text = text_keep_part(row->cells[column], 60);
 }
 
+/* The slot that holds the word in any case, or else the empty one where it belongs. */
+static uint8_t *slot_of_word(struct grid_column *column, const char *word)
+{
+    size_t hash = 0;
+    for (const char *at = word; *at; at++)
+        hash = 33 * hash + (unsigned char)(*at | ('a' - 'A'));
+    for (hash = hash * 0x9E3779B97F4A7C15 >> 32;; hash++) {
+        uint8_t *slot = &column->word_slots[hash % COUNT_OF(column->word_slots)];
+        if (!*slot || strcasecmp(column->words.items[*slot - 1], word) == 0)
+            return slot;
+    }
+}
+
 /* Words are numbered as they first appear, so the model does not depend on how they are spelled. */
 static float number_of_word(struct grid_column *column, const char *word, struct error *error)
 {
     if (column->too_many_words)
         return NAN;
-    for (size_t i = 0; i < column->words.count; i++)
-        if (strcasecmp(column->words.items[i], word) == 0)
-            return (float)i;
-    column->too_many_words = column->words.count == MAX_BINS;
-    const char **added = column->too_many_words ? NULL : LIST_ADD(&column->words, error);
-    if (!added)
-        return NAN;
-    *added = text_keep(word);
-    return (float)(column->words.count - 1);
+    uint8_t *slot = slot_of_word(column, word);
+    if (!*slot) {
+        column->too_many_words = column->words.count == MAX_BINS;
+        const char **added = column->too_many_words ? NULL : LIST_ADD(&column->words, error);
+        if (!added)
+            return NAN;
+        *added = text_keep(word);
+        *slot = (uint8_t)column->words.count;
+    }
+    return (float)(*slot - 1);
 }
 
 static float read_cell(struct grid_column *column, const struct text_row *row, size_t at,
                        struct error *error)
 {
+    /* Telling what a cell holds takes longer than finding a word that was seen before. */
+    bool has_only_text_words =
+        column->words.count && !column->too_many_words && !column->kinds[CELL_DECORATED].count;
+    uint8_t known = has_only_text_words ? *slot_of_word(column, row->cells[at]) : 0;
+    if (known) {
+        column->kinds[CELL_TEXT].count++;
+        return (float)(known - 1);
+    }
     struct cell cell;
     cell_read(row->cells[at], &cell);
     sight(&column->kinds[cell.kind], row, at);

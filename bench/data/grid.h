@@ -4,6 +4,8 @@
 #include "bench/data/cell.h"
 #include "bench/data/file.h"
 
+#include <stdint.h>
+
 /* Where the table is in the text. */
 struct layout {
     char delimiter;
@@ -29,6 +31,7 @@ struct grid_column {
     bool too_many_words;
     struct sighting too_large;
     struct sighting marks[2], sure_marks[2]; /* decimal points and commas */
+    uint8_t word_slots[2 * (MAX_BINS + 1)];  /* a hash table of places in `words`, from 1 */
 };
 
 struct grid {

@@ -96,39 +96,81 @@ static void parse(struct csv_parser *parser, const char *text, size_t size, stru
     }
 }
 
-/* With no quotes, and nothing to trim, a line's cells are simply what lies between its delimiters.
- */
+/* Whether nothing is in it that only libcsv and copy_cell know about. */
 static bool is_plain(const char *line, size_t length, char delimiter)
 {
-    const char special[] = {'"', '\r', ' ', '\xC2', delimiter == '\t' ? ' ' : '\t'};
-    for (size_t i = 0; i < sizeof special; i++)
-        if (memchr(line, special[i], length))
-            return false;
-    return length + 1 < MAX_CELLS;
+    return !memchr(line, '\r', length) && !memchr(line, '\xC2', length) &&
+           (delimiter == '\t' || !memchr(line, '\t', length)) && length + 1 < MAX_CELLS;
 }
 
-/* libcsv alone reads some 100 MB a second, which would leave no time for the numbers. */
-static void split_plain(const char *line, size_t length, char delimiter, struct walk *walk)
+/* Cuts at the delimiters outside quotes, and gives the number of quotes. */
+static size_t find_cells(char *line, size_t length, char delimiter, struct text_row *row)
 {
-    char *bytes = walk->bytes;
-    char **cells = walk->row.cells;
+    char **cells = row->cells;
+    bool has_quotes = memchr(line, '"', length);
+    size_t quotes = 0;
     size_t count = 1;
-    cells[0] = bytes;
-    memcpy(bytes, line, length);
-    bytes[length] = '\0';
+    cells[0] = line;
     for (size_t i = 0; i < length; i++) {
-        cells[count] = bytes + i + 1;
-        count += line[i] == delimiter;
+        char character = line[i];
+        quotes += has_quotes && character == '"';
+        cells[count] = line + i + 1;
+        count += (character == delimiter) & ~quotes;
     }
-    for (size_t i = 1; i < count; i++)
-        cells[i][-1] = '\0';
-    cells[count] = bytes + length + 1;
+    cells[count] = line + length + 1;
+    row->count = count;
+    return quotes;
+}
+
+static void trim_spaces(char **first, char **end)
+{
+    while (*first < *end && **first == ' ')
+        ++*first;
+    while (*first < *end && (*end)[-1] == ' ')
+        --*end;
+}
+
+/* Gives the number of quotes that it took off. */
+static size_t unwrap(char **first, char **end)
+{
+    trim_spaces(first, end);
+    if (*end - *first < 2 || **first != '"' || (*end)[-1] != '"')
+        return 0;
+    ++*first;
+    --*end;
+    trim_spaces(first, end);
+    return 2;
+}
+
+/* Ends each cell, without what surrounds it, and gives the number of quotes among that. */
+static size_t bare_cells(struct text_row *row, bool may_be_wrapped)
+{
+    char **cells = row->cells;
+    size_t quotes = 0;
     size_t filled = 0;
-    for (size_t i = 0; i < count; i++)
-        filled += cells[i + 1] > cells[i] + 1;
-    walk->row.filled = filled;
-    walk->row.count = count;
+    for (size_t i = 0, count = row->count; i < count; i++) {
+        char *first = cells[i];
+        char *end = cells[i + 1] - 1;
+        quotes += may_be_wrapped ? unwrap(&first, &end) : 0;
+        *end = '\0';
+        cells[i] = first;
+        filled += end > first;
+    }
+    row->filled = filled;
+    return quotes;
+}
+
+/* libcsv alone reads some 100 MB a second, which would leave no time for the numbers. So it gets
+ * only the lines where a quote does more than surround a cell. */
+static bool split_plain(const char *line, size_t length, char delimiter, struct walk *walk)
+{
+    struct text_row row = walk->row;
+    size_t quotes = find_cells(memcpy(walk->bytes, line, length), length, delimiter, &row);
+    if (bare_cells(&row, quotes || memchr(line, ' ', length)) != quotes)
+        return false;
+    walk->row = row;
     end_row('\n', walk);
+    return true;
 }
 
 static void walk_lines(struct csv_parser *parser, const char *text, size_t size, struct walk *walk)
@@ -139,9 +181,8 @@ static void walk_lines(struct csv_parser *parser, const char *text, size_t size,
         size_t whole = (size_t)((line_break ? line_break + 1 : end) - text);
         size_t length = whole - (line_break != NULL);
         length -= length > 0 && text[length - 1] == '\r';
-        if (walk->is_between_rows && is_plain(text, length, delimiter)) {
-            split_plain(text, length, delimiter, walk);
-        } else {
+        if (!walk->is_between_rows || !is_plain(text, length, delimiter) ||
+            !split_plain(text, length, delimiter, walk)) {
             walk->is_between_rows = false;
             parse(parser, text, whole, walk);
         }

@@ -1,4 +1,4 @@
-/* Delimited text as rows of cells, through libcsv. */
+/* Delimited text as rows of cells. */
 #pragma once
 
 #include "reports/result/error.h"

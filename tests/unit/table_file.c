@@ -123,6 +123,19 @@ Test(table_file, flags_settle_what_is_unclear)
     cr_assert_eq(summary.columns, 1);
 }
 
+Test(table_file, each_of_255_words_keeps_its_number_in_any_case_and_one_more_is_free_text)
+{
+    const char *text = "x,town,y\n";
+    for (int i = 0; i < 510; i++)
+        text = text_format("%s%d,%s %d,%d\n", text, i, i < 255 ? "town" : "TOWN", i % 255, i % 2);
+    hash_of(text, (struct table_file){0});
+    for (size_t row = 0; row < dataset.training.rows; row++)
+        cr_assert_eq(dataset.training.values[2 * row + 1],
+                     fmodf(dataset.training.values[2 * row], 255));
+    hash_of(text_format("%s0,another,1\n", text), (struct table_file){0});
+    cr_assert_eq(summary.columns, 1);
+}
+
 Test(table_file, numbers_round_as_the_c_library_rounds_them)
 {
     uint64_t state = 1;
