@@ -18,12 +18,20 @@ static struct score *new_scores(size_t count, struct error *error)
     return scores;
 }
 
-static const char *track_name(const struct result *result, const struct case_spec *spec)
+typedef const char *place_finder(const struct result *result, const struct case_spec *spec);
+
+static const char *kind_of_device(const struct result *result, const struct case_spec *spec)
 {
-    struct case_spec placed = *spec;
-    if (!case_is_on_cpu(spec))
-        placed.device = result_is_gpu(result, spec->device) ? "gpu" : "a CPU driver";
-    return text_keep(case_runner(&placed));
+    if (case_is_on_cpu(spec))
+        return spec->device;
+    return result_is_gpu(result, spec->device) ? "gpu" : "a CPU driver";
+}
+
+static const char *any_device(const struct result *result, const struct case_spec *spec)
+{
+    (void)result;
+    (void)spec;
+    return "the fastest device";
 }
 
 static size_t find_track(struct survey *survey, const char *name, struct error *error)
@@ -38,9 +46,12 @@ static size_t find_track(struct survey *survey, const char *name, struct error *
 }
 
 static struct task *find_task(struct survey *survey, const struct result *result,
-                              const struct case_spec *spec, struct error *error)
+                              const struct case_spec *spec, place_finder *place,
+                              struct error *error)
 {
-    size_t track = find_track(survey, track_name(result, spec), error);
+    struct case_spec placed = *spec;
+    placed.device = place(result, spec);
+    size_t track = find_track(survey, text_keep(case_runner(&placed)), error);
     LIST_EACH (task, &survey->tasks)
         if (task->track == track && task->workload_version == result->workload_version &&
             case_same_task(task->spec, spec) && case_same_engine(task->spec, spec))
@@ -52,18 +63,40 @@ static struct task *find_task(struct survey *survey, const struct result *result
     return error->kind == ERROR_NONE ? task : NULL;
 }
 
-static void add_times(struct survey *survey, size_t index, struct error *error)
+static void add_times(struct survey *survey, size_t index, place_finder *place, struct error *error)
 {
     LIST_EACH (item, &survey->results[index].cases) {
         struct trimmed logs = timings_log_summary(item);
-        struct task *task = logs.kept > 0 && error->kind == ERROR_NONE
-                                ? find_task(survey, &survey->results[index], &item->spec, error)
-                                : NULL;
+        struct task *task =
+            logs.kept > 0 && error->kind == ERROR_NONE
+                ? find_task(survey, &survey->results[index], &item->spec, place, error)
+                : NULL;
         if (task && task->times && !(task->times[index].value < logs.mean))
             task->times[index] = (struct score){
                 logs.mean,
                 logs.kept > 1 ? sqrt(logs.squares / (logs.kept - 1) / logs.kept) : UNKNOWN_ERROR};
     }
+}
+
+static bool times_a_gpu(const struct result *result)
+{
+    LIST_EACH (item, &result->cases)
+        if (item->samples.count && result_is_gpu(result, item->spec.device))
+            return true;
+    return false;
+}
+
+/* If only some of a few machines have a GPU, like against like would leave the GPUs out. */
+static void add_all_times(struct survey *survey, struct error *error)
+{
+    size_t with_gpu = 0;
+    for (size_t i = 0; i < survey->count; i++)
+        with_gpu += times_a_gpu(&survey->results[i]);
+    bool is_mixed = survey->count <= FEW_RESULTS && with_gpu > 0 && with_gpu < survey->count;
+    for (size_t i = 0; is_mixed && i < survey->count; i++)
+        add_times(survey, i, any_device, error);
+    for (size_t i = 0; i < survey->count; i++)
+        add_times(survey, i, kind_of_device, error);
 }
 
 /* NaN unless two results have the task, or there is nothing to set against it. */
@@ -151,8 +184,7 @@ bool survey_open(struct survey *survey, const struct result *summary, struct err
                               .kinds = allocate(count, sizeof *survey->kinds, error),
                               .in_time = allocate(count, sizeof *survey->in_time, error)};
     double *scratch = allocate(2 * count, sizeof *scratch, error);
-    for (size_t i = 0; i < count; i++)
-        add_times(survey, i, error);
+    add_all_times(survey, error);
     bool ok = scratch && survey->kinds && survey->in_time && error->kind == ERROR_NONE;
     for (size_t track = 0; ok && track < survey->tracks.count; track++)
         score_track(survey, track, scratch, scratch + count);

@@ -60,6 +60,7 @@ Test(report, machines_stand_side_by_side)
     const char *page = shell("treeprobe report" SAMPLES).out;
     static const char *const parts[] = {"Relative speed: reference on cpu",
                                         "h100 is the fastest",
+                                        "reference on the fastest device: h100 is the fastest",
                                         "Time by phase",
                                         "share of the peaks",
                                         "What differs",
