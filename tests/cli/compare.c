@@ -28,6 +28,7 @@ Test(comparing, a_driver_that_breaks_is_wrong_in_every_format)
     EXPECT_IN(shell("treeprobe report out.json --format md").out, "regression");
     cr_assert_eq(shell("treeprobe compare old.json new.json -o old.json").code, 2);
     cr_assert_eq(shell("treeprobe compare new.json old.json").code, 3);
+    EXPECT_IN(shell("treeprobe compare new.json new.json").out, "[old-faults]");
 }
 
 Test(comparing, a_real_result_is_the_same_as_itself)

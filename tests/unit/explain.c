@@ -61,6 +61,21 @@ Test(explain, an_idle_gpu_comes_with_its_crossover_bins_and_threads)
     expect_finding(&result, "gpu-idle", SEVERITY_WARNING, "the best count is 8 threads");
 }
 
+Test(explain, a_throttled_gpu_is_a_warning_once_its_clock_has_dropped)
+{
+    struct profile *profile = &add("amd-gpu0", 8, 100000, 2)->profile;
+    profile->gpu_busy_share = 0.9;
+    profile->gpu_throttling = "its temperature";
+    profile->gpu_max_clock_mhz = 2000;
+    profile->gpu_clock_mhz = 1950;
+    explain_timings(&result, &error);
+    cr_assert_null(finding_of(&result, "gpu-throttled"));
+    profile->gpu_clock_mhz = 1200;
+    explain_timings(&result, &error);
+    expect_finding(&result, "gpu-throttled", SEVERITY_WARNING,
+                   "1200 of 2000 MHz by its temperature");
+}
+
 Test(explain, a_healthy_machine_has_no_finding)
 {
     add("cpu", 1, 100000, 8);

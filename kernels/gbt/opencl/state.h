@@ -57,9 +57,6 @@ bool gbt_opencl_plan_steps(struct gbt_opencl *trainer, struct error *error);
 bool gbt_opencl_queue_step(struct gbt_opencl *trainer, const struct step *step, unsigned tree,
                            struct error *error);
 
-/* How many work-groups a kernel that strides over `items` gets. */
-size_t gbt_opencl_striding_groups(const struct gbt_program *program, size_t items);
-
 /* Queues a kernel that runs once, and releases it. NULL stands for a failure to make it. */
 bool gbt_opencl_run_once(struct gbt_opencl *trainer, cl_kernel kernel, size_t items,
                          struct error *error);

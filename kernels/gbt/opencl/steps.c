@@ -5,7 +5,8 @@
 /* Enough to hide memory latency on a GPU. More work-groups would only mean more flushes. */
 enum { ITEMS_PER_COMPUTE_UNIT = 1024 };
 
-size_t gbt_opencl_striding_groups(const struct gbt_program *program, size_t items)
+/* How many work-groups a kernel that strides over `items` gets. */
+static size_t striding_groups(const struct gbt_program *program, size_t items)
 {
     size_t resident = (size_t)program->session->limits.compute_units * ITEMS_PER_COMPUTE_UNIT;
     return CEIL_DIV(MIN_OF(items, MAX_OF(resident, 1)), program->route_group);
@@ -22,7 +23,7 @@ static size_t counting_groups(const struct gbt_opencl *trainer)
 bool gbt_opencl_run_once(struct gbt_opencl *trainer, cl_kernel kernel, size_t items,
                          struct error *error)
 {
-    struct opencl_launch launch = {kernel, gbt_opencl_striding_groups(trainer->program, items),
+    struct opencl_launch launch = {kernel, striding_groups(trainer->program, items),
                                    trainer->program->route_group, NULL};
     bool ok = kernel && opencl_launch(trainer->session, launch, error);
     opencl_release_kernel(kernel);
@@ -90,7 +91,7 @@ static bool add_route(struct gbt_opencl *trainer, const struct shard *shard, uns
                       struct error *error)
 {
     const struct gbt_program *program = trainer->program;
-    size_t groups = gbt_opencl_striding_groups(program, CEIL_DIV(shard->rows.rows, TILE_ROWS));
+    size_t groups = striding_groups(program, CEIL_DIV(shard->rows.rows, TILE_ROWS));
     struct step step = {{NULL, groups, program->route_group, NULL}, TAKES_THIS_TREE};
     if (2 * nodes == trainer->shape.paths) {
         step.launch.kernel = advance_kernel(trainer, shard, nodes, error);
