@@ -168,3 +168,24 @@ bool growth_is_flat(struct series series)
     return floors[WINDOWS - 1] - floors[WINDOWS / 2 - 2] <=
            2 * (series.resolution + wobble_of(floors));
 }
+
+double growth_to_the_end(struct series series)
+{
+    const double least_share = 0.25;
+    double floors[WINDOWS];
+    if (series.count < 4 * (size_t)WINDOWS)
+        return 0;
+    /* A program frees its memory on its way out, which can take a while. */
+    size_t peak = series.count - 1;
+    for (size_t at = series.count - series.count / WINDOWS; at < series.count; at++)
+        peak = series.samples[at] > series.samples[peak] ? at : peak;
+    series.count = peak + 1;
+    size_t window = series.count / WINDOWS;
+    find_floors(series, window, floors);
+    struct steps late = last_steps(floors, LATE_STEPS);
+    double last_rise = last_steps(floors, LATE_STEPS / 2).rise;
+    bool rises =
+        late.lowest > 0 && last_rise > series.resolution && last_rise >= least_share * late.rise;
+    double rate = late.rise / (LATE_STEPS * (double)window * series.cycles_per_sample);
+    return rises && isfinite(rate) ? rate : 0;
+}

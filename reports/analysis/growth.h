@@ -15,3 +15,7 @@ struct growth growth_judge(struct series series);
 
 /* Whether the second half has no rise at all, not even the single step that `clean` allows. */
 bool growth_is_flat(struct series series);
+
+/* For samples of a whole program by the clock, whose pace changes with the machine's load: the rate
+ * at which they were still rising at the end, or else 0. */
+double growth_to_the_end(struct series series);

@@ -70,20 +70,19 @@ static struct finding idle_gpu(const struct result *result, const struct bench_c
 
 static struct finding growth_in(const struct watch *watch, size_t member_offset, const char *what)
 {
-    enum { LEAST_SAMPLES = 32, MOST_SAMPLES = 1024 };
+    enum { MOST_SAMPLES = 1024 };
     double samples[MOST_SAMPLES];
     size_t count = MIN_OF(watch->moments.count, MOST_SAMPLES);
     for (size_t i = 0; i < count; i++)
         samples[i] = moment_member(&watch->moments.items[i], member_offset);
-    struct growth growth =
-        growth_judge((struct series){samples, count, watch->interval_s, 1 << 20});
-    if (count < LEAST_SAMPLES || growth.verdict != GROWTH_LEAK || !isfinite(growth.per_cycle))
+    double rate = growth_to_the_end((struct series){samples, count, watch->interval_s, 1 << 20});
+    if (rate == 0)
         return (struct finding){0};
     return (struct finding){
         "memory-growth", SEVERITY_WARNING,
         text_format("The command's %s grew to the end, by %s a second. From outside, a leak looks "
                     "the same as a growing model or kept results.",
-                    what, show_bytes(growth.per_cycle)),
+                    what, show_bytes(rate)),
         "Run `treeprobe leak` with your --engine and --device, to see whether those leak alone."};
 }
 

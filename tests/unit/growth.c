@@ -87,6 +87,22 @@ Test(growth, the_interval_holds_the_true_rate)
     cr_assert_geq(held, 190);
 }
 
+Test(growth, a_program_grows_to_its_end_at_any_pace_and_through_its_exit)
+{
+    enum { COUNT = 84 };
+    double uneven[COUNT] = {0};
+    double levelled[COUNT] = {0};
+    double slowing[COUNT] = {0};
+    for (size_t i = 1; i < COUNT; i++) {
+        uneven[i] = i >= 80 ? 0 : uneven[i - 1] + (i / 10 % 2 ? 10 : 30);
+        levelled[i] = 20 * fmin((double)i, 55);
+        slowing[i] = 2000 * (1 - exp(-(double)i / 15));
+    }
+    cr_assert_float_eq(growth_to_the_end((struct series){uneven, COUNT, 1, 5}), 20, 1e-9);
+    cr_assert_eq(growth_to_the_end((struct series){levelled, COUNT, 1, 5}), 0);
+    cr_assert_eq(growth_to_the_end((struct series){slowing, COUNT, 1, 5}), 0);
+}
+
 Test(growth, the_allocator_s_overhead_is_taken_off_but_never_below_nothing)
 {
     struct resource heap = {
