@@ -61,7 +61,7 @@ uninstall:
 		[ ! -d "$(DESTDIR)$(PREFIX)/$$folder" ] || rmdir "$(DESTDIR)$(PREFIX)/$$folder"; done
 
 deb tarball: $(BUILD)/treeprobe
-	scripts/package $@ $(VERSION) $(BUILD)
+	+scripts/package $@ $(VERSION) $(BUILD)
 
 # For the tarball: it finds its libraries beside itself, wherever that is.
 $(BUILD)/treeprobe-relocatable: $(OBJECTS)
