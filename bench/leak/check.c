@@ -157,6 +157,19 @@ static bool is_useful(const struct checker *checker, const struct routine *routi
     return routine->kind == LOOP_ENGINE || (engine_leaks && deciding == leak->loops.items);
 }
 
+/* A trainer may refuse a table of one class, and the user did not ask for one. */
+static void excuse_one_class(const struct checker *checker, const struct job *job,
+                             struct loop *loop)
+{
+    if (loop->status.outcome == OUTCOME_ERROR && job->spec.constant_labels &&
+        !checker->leak->spec.constant_labels && job->spec.training.objective == OBJECTIVE_BINARY &&
+        !case_is_reference(&job->spec)) {
+        loop->status.outcome = OUTCOME_SKIPPED;
+        loop->status.reason = text_format("it refuses one class; try --objective regression (%s)",
+                                          text_or(loop->status.reason, ""));
+    }
+}
+
 /* Most loops end early, so each may take twice its share of the time that is left. */
 static bool run_in_spare_time(struct checker *checker, const struct routine *routine,
                               struct error *error)
@@ -177,7 +190,10 @@ static bool run_in_spare_time(struct checker *checker, const struct routine *rou
         job.spec.constant_labels ^= text_equal(job.subject, "other-labels");
     }
     struct loop *loop = add_loop(checker->leak, routine->name, routine->kind, error);
-    return loop && (left_s < least_s || run_natively(checker, &job, loop, error));
+    if (!loop || (left_s >= least_s && !run_natively(checker, &job, loop, error)))
+        return false;
+    excuse_one_class(checker, &job, loop);
+    return true;
 }
 
 static bool run_controls(struct checker *checker, struct error *error)

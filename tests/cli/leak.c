@@ -42,6 +42,14 @@ Test(leak, the_reference_does_not_leak)
     cr_assert(buffers->made_per_cycle > 1 && buffers->growth.per_cycle == 0);
 }
 
+Test(leak, refusing_one_class_is_a_fault_only_if_that_was_asked_for)
+{
+    const struct leak *leak =
+        measure(0, "FAULT=needs-two-classes" STUB " --device cpu")->leaks.items;
+    EXPECT_IN(leak->loops.items[2].status.reason, "refuses one class");
+    measure(1, "FAULT=needs-two-classes" STUB " --device cpu --constant-labels");
+}
+
 Test(leak, a_soak_test_keeps_a_bounded_record)
 {
     const struct leak *leak =

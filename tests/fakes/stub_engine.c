@@ -133,8 +133,9 @@ static enum treeprobe_status load(void *state, const struct treeprobe_table *tab
     if (self->queue)
         use_device(self);
     snprintf(message, TREEPROBE_MESSAGE_SIZE, "%u trees are too many", training->trees);
-    return fault("fail-from") && training->trees >= fault("fail-from") ? TREEPROBE_FAILED
-                                                                       : TREEPROBE_OK;
+    bool refuses = (fault("fail-from") && training->trees >= fault("fail-from")) ||
+                   (fault("needs-two-classes") && training->is_binary && self->mean == 1);
+    return refuses ? TREEPROBE_FAILED : TREEPROBE_OK;
 }
 
 static enum treeprobe_status boost(void *state, unsigned rounds, char *message)
