@@ -7,10 +7,11 @@
 
 enum size { TREES, ROWS, COLUMNS, DEPTH, BINS, SIZES };
 
+/* With fewer rows there may be nothing to split, which even a mended library can refuse. */
 static const struct {
     const char *name;
     size_t least;
-} sizes[SIZES] = {{"trees", 1}, {"rows", 1}, {"columns", 1}, {"depth", 1}, {"bins", 2}};
+} sizes[SIZES] = {{"trees", 1}, {"rows", 50}, {"columns", 1}, {"depth", 1}, {"bins", 2}};
 
 struct search {
     size_t passes, fails; /* `passes` is 0 until a size has */

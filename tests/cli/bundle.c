@@ -36,7 +36,7 @@ static void expect_replay(const char *faulty, const char *flags)
 Test(bundle, a_failing_engine_is_shrunk_and_reproduced)
 {
     expect_bundle("FAULT=fail-from=7", "bench --device cpu --rows 5000 --trees 40 --repeats 1" STUB,
-                  STUB, "1 x 1, 7 trees, depth 1, 2 bins");
+                  STUB, "50 x 1, 7 trees, depth 1, 2 bins");
     EXPECT_IN(shell("cat x/report.md").out, "built and run here, and shows the fault");
     expect_replay("FAULT=fail-from=7", STUB);
     expect_finding(measure(3, FAILING " replay b.tar.gz"), "cannot-replay", SEVERITY_WARNING,
