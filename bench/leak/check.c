@@ -118,7 +118,12 @@ static bool run_under_valgrind(struct checker *checker, struct error *error)
                                     text_format("--log-file=%s", log),
                                     NULL};
     struct supervision supervision = {VALGRIND_SLOWDOWN * request->timeout_s, .wrapper = valgrind};
-    FILE *file = run_job(checker, &job, supervision, loop, error) ? fopen(log, "re") : NULL;
+    struct error cause = {0};
+    FILE *file = run_job(checker, &job, supervision, loop, &cause) ? fopen(log, "re") : NULL;
+    if (cause.kind == ERROR_UNAVAILABLE && !supervisor_stop_signal())
+        loop->status.reason = text_keep(cause.message); /* the verdict stands without Valgrind */
+    else if (cause.kind != ERROR_NONE)
+        error_set(error, cause.kind, "%s", cause.message);
     if (file) {
         stacks_read(file, leak, error);
         fclose(file);

@@ -130,13 +130,17 @@ static bool record_loop(const struct looper *looper, struct result *reply, struc
     return error->kind == ERROR_NONE;
 }
 
-/* The scan before these cycles is the baseline, so nothing from start-up is among the changes. */
+/* The scan on the way is the baseline, so nothing from start-up is among the changes. The cycles
+ * before it let a cache replace its blocks with ones that have this function in their stacks. */
 static bool log_stacks(struct looper *looper, struct error *error)
 {
-    process_valgrind_bytes();
-    for (unsigned i = 0; i < STACK_CYCLES; i++)
+    for (unsigned i = 0; i < LEAST_CYCLES + STACK_CYCLES; i++) {
+        if (i == LEAST_CYCLES)
+            process_valgrind_bytes();
+        worker_announce(looper->routine->name);
         if (!looper->routine->cycle(&looper->rig, error))
             return false;
+    }
     process_print_changed_stacks();
     return true;
 }

@@ -1,5 +1,6 @@
 /* A record reads "6,400 (+3,200) bytes in 100 (+50) blocks are still reachable in loss record...",
- * and its frames "at 0x4848899: malloc (in ...)" and "by 0x109176: ...". */
+ * and its frames "at 0x4848899: malloc (in ...)" and "by 0x109176: ...". From Valgrind 3.21,
+ * it may be "in new loss record". */
 #include "bench/leak/stacks.h"
 
 #include "reports/result/text.h"
@@ -50,12 +51,15 @@ static int by_growth(const void *left, const void *right)
     return (a < b) - (a > b);
 }
 
-/* A leak in every cycle adds a block or more in each. Half of that is still no accident. */
+/* A leak in every cycle adds a block or more in each. Half of that is still no accident. An array
+ * that grows adds none, and counts if it explains most of the leak. */
 static void keep_growing(struct leak *leak)
 {
     size_t kept = 0;
     LIST_EACH (stack, &leak->stacks)
-        if (stack->bytes_per_cycle > 0 && stack->blocks_per_cycle >= 0.5)
+        if (stack->bytes_per_cycle > 0 &&
+            (stack->blocks_per_cycle >= 0.5 ||
+             (leak->verdict == GROWTH_LEAK && stack->bytes_per_cycle >= leak->bytes_per_cycle / 2)))
             leak->stacks.items[kept++] = *stack;
     if (kept)
         qsort(leak->stacks.items, kept, sizeof *leak->stacks.items, by_growth);
@@ -77,7 +81,7 @@ void stacks_read(FILE *log, struct leak *leak, struct error *error)
         }
         if (in_record)
             end_record(leak, record, error);
-        in_record = strstr(line, ") bytes in ") && strstr(line, " in loss record ");
+        in_record = strstr(line, ") bytes in ") && strstr(line, " loss record ");
         record = in_record ? begin_record(line) : record;
     }
     free(line);

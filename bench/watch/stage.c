@@ -27,7 +27,9 @@ struct vigil {
     int ending;
     bool was_told_to_stop;
     double started_at, last_at, last_cpu_s;
-    struct usage reaped; /* of the command, and of the orphans that came to us */
+    /* Of the command, and of the orphans that came to us; less what those of earlier runs had used.
+     */
+    struct usage reaped;
     double peak_bytes;
 };
 
@@ -76,6 +78,14 @@ static void reap(struct vigil *vigil)
     }
 }
 
+/* A pool's workers often outlive the command that started them. */
+static void count_the_living(struct vigil *vigil, double sign, struct error *error)
+{
+    struct tree_reading tree = tree_read(vigil->meter.worker.id, NULL, error);
+    vigil->reaped.user_s += sign * tree.user_s;
+    vigil->reaped.system_s += sign * tree.system_s;
+}
+
 /* Ctrl-C on our terminal has reached the command already. */
 static void pass_on_stop(struct vigil *vigil)
 {
@@ -107,8 +117,8 @@ static void add_moment(struct vigil *vigil, struct error *error)
         tree_read(vigil->meter.worker.id, in_turn ? &watch->drivers : NULL, error);
     meter_update(&vigil->meter);
     double now = clock_seconds();
-    double cpu_s =
-        fmax(tree.cpu_s + vigil->reaped.user_s + vigil->reaped.system_s, vigil->last_cpu_s);
+    double cpu_s = fmax(tree.user_s + tree.system_s + vigil->reaped.user_s + vigil->reaped.system_s,
+                        vigil->last_cpu_s);
     struct moment *moment = LIST_ADD(&watch->moments, error);
     if (moment)
         *moment = (struct moment){
@@ -174,10 +184,12 @@ static bool watch_once(struct suite *suite, struct usage_meter *usage, struct be
     suite->result.watch.moments.count = 0;
     suite->result.watch.interval_s = FIRST_INTERVAL_S;
     bool ok = time_controls(suite, error) && meter_start(suite, &vigil.meter, error);
+    count_the_living(&vigil, -1, error);
     struct usage before = usage_read(usage);
     if (ok && start_command(&vigil, error)) {
         attend(&vigil, error);
         struct usage after = usage_read(usage);
+        count_the_living(&vigil, 1, error);
         struct sample *sample = record_add(&sample_record, &item->samples, error);
         after.user_s = before.user_s + vigil.reaped.user_s;
         after.system_s = before.system_s + vigil.reaped.system_s;

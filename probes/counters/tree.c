@@ -12,7 +12,7 @@
 struct process {
     pid_t id, parent;
     bool is_below;
-    double ticks, threads, pages;
+    double user_ticks, system_ticks, threads, pages;
 };
 
 struct census {
@@ -48,7 +48,8 @@ static void add_process(void *context, const char *name)
     *process = (struct process){id,
                                 (pid_t)fields[PARENT],
                                 false,
-                                times[0] + times[1] + times[2] + times[3],
+                                times[0] + times[2],
+                                times[1] + times[3],
                                 fields[THREADS],
                                 fields[PAGES]};
 }
@@ -115,7 +116,8 @@ struct tree_reading tree_read(pid_t skipped, const char **drivers, struct error 
         reading.processes++;
         reading.threads += process->threads;
         reading.runnable_threads += count.runnable;
-        reading.cpu_s += process->ticks / (double)sysconf(_SC_CLK_TCK);
+        reading.user_s += process->user_ticks / (double)sysconf(_SC_CLK_TCK);
+        reading.system_s += process->system_ticks / (double)sysconf(_SC_CLK_TCK);
         reading.resident_bytes += process->pages * (double)sysconf(_SC_PAGESIZE);
         if (drivers)
             add_drivers(process->id, drivers);

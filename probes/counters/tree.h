@@ -6,7 +6,7 @@
 #include <sys/types.h>
 
 struct tree_reading {
-    double cpu_s; /* of those that live, and of the children that they have waited for */
+    double user_s, system_s; /* of those that live, and of the children that they have waited for */
     double processes, threads, runnable_threads, resident_bytes;
 };
 

@@ -35,8 +35,9 @@ static const char *advice_for(const struct leak *leak)
 {
     if (text_equal(leak->culprit, "driver"))
         return "Make OpenCL objects once and reuse them, or try another version of the driver.";
-    return leak->stacks.count ? "Send the stacks above to the library's maker."
-           : text_equal(leak->resource, "heap")
+    if (leak->stacks.count)
+        return "Send this result, which has the stacks, to the library's maker.";
+    return text_equal(leak->resource, "heap") && !leak_loop(leak, "valgrind")
                ? "Add --valgrind to see which call stacks hold the memory."
                : "Send this result to the library's maker.";
 }

@@ -59,7 +59,8 @@ static struct task *find_task(struct survey *survey, const struct result *result
     struct task *task = LIST_ADD(&survey->tasks, error);
     if (task)
         *task =
-            (struct task){track, spec, result->workload_version, new_scores(survey->count, error)};
+            (struct task){track, spec, result->workload_version, new_scores(survey->count, error),
+                          allocate(survey->count, sizeof *task->hashes, error)};
     return error->kind == ERROR_NONE ? task : NULL;
 }
 
@@ -71,6 +72,8 @@ static void add_times(struct survey *survey, size_t index, place_finder *place, 
             logs.kept > 0 && error->kind == ERROR_NONE
                 ? find_task(survey, &survey->results[index], &item->spec, place, error)
                 : NULL;
+        if (task && task->hashes)
+            task->hashes[index] = item->used.model_hash;
         if (task && task->times && !(task->times[index].value < logs.mean))
             task->times[index] = (struct score){
                 logs.mean,
@@ -149,6 +152,11 @@ static const char *hardware_of(const struct result *result)
     return text_keep(cpu);
 }
 
+bool survey_is_usual(size_t having, size_t lacking)
+{
+    return having >= 3 && having >= lacking;
+}
+
 /* A machine that has lost its GPU still belongs with the many like it. */
 static void sort_into_kinds(struct survey *survey)
 {
@@ -157,13 +165,15 @@ static void sort_into_kinds(struct survey *survey)
     for (size_t i = 0; i < survey->count; i++) {
         const char *prefix = text_format("%s with ", survey->kinds[i]);
         const char *with_gpu = NULL;
-        long lead = 0;
+        size_t having = 0;
+        size_t lacking = 0;
         for (size_t other = 0; other < survey->count; other++) {
             bool has_more = text_starts_with(survey->kinds[other], prefix);
             with_gpu = has_more ? survey->kinds[other] : with_gpu;
-            lead += has_more - 2 * (survey->kinds[other] == survey->kinds[i]);
+            having += has_more;
+            lacking += survey->kinds[other] == survey->kinds[i];
         }
-        survey->kinds[i] = lead > 0 ? with_gpu : survey->kinds[i];
+        survey->kinds[i] = survey_is_usual(having, lacking) ? with_gpu : survey->kinds[i];
     }
 }
 
@@ -202,8 +212,10 @@ void survey_close(struct survey *survey)
 {
     LIST_EACH (track, &survey->tracks)
         free(track->scores);
-    LIST_EACH (task, &survey->tasks)
+    LIST_EACH (task, &survey->tasks) {
         free(task->times);
+        free(task->hashes);
+    }
     free(survey->tracks.items);
     free(survey->tasks.items);
     free(survey->kinds);

@@ -22,6 +22,7 @@ struct task {
     const struct case_spec *spec;
     unsigned workload_version;
     struct score *times; /* for each result, at its best thread count and device */
+    const char **hashes; /* for each result, of the reference's model */
 };
 
 struct survey {
@@ -37,23 +38,30 @@ struct survey {
 bool survey_open(struct survey *survey, const struct result *summary, struct error *error);
 void survey_close(struct survey *survey);
 
+/* Whether enough results have something for the others to be missing it. */
+bool survey_is_usual(size_t having, size_t lacking);
+
 /* Whether result `index` is the first of its kind. */
 bool survey_begins_kind(const struct survey *survey, size_t index);
 
-/* One track of the results of one kind, earliest first. */
+/* One track of the whole results of one kind, earliest first. */
 struct trend {
     size_t count;
     size_t *results;
     struct score *scores;
     bool is_history; /* no two ran at the same time, so they may be of one machine */
-    size_t step;     /* the first after a lasting change; 0 for none */
-    double levels[2], noise;
+    double *levels;  /* for each: the median between the steps on both sides of it */
+    bool *steps;     /* for each: whether it is the first after a lasting change */
+    double noise;
 };
 
 /* trend.c. `trend_close` follows, even after a failure. */
 bool trend_open(struct trend *trend, const struct survey *survey, const char *kind, size_t track,
                 struct error *error);
 void trend_close(struct trend *trend);
+
+/* survey_faults.c */
+void survey_find_faults(struct result *summary, const struct survey *survey, struct error *error);
 
 /* survey_findings.c: the inputs' faults, steps in a history, and odd ones out. */
 void survey_conclude(struct result *summary, struct error *error);

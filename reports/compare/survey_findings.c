@@ -1,4 +1,5 @@
 /* What stands out among many results. It describes; `compare` gives verdicts. */
+#include "reports/compare/names.h"
 #include "reports/compare/parts.h"
 #include "reports/compare/survey.h"
 #include "reports/result/text.h"
@@ -6,65 +7,9 @@
 
 #include <math.h>
 
-enum { MOST_NAMES = 5, LEAST_PEERS = 4 };
+enum { LEAST_PEERS = 4 };
 
 static const double ODD_IN_DEVIATIONS = 5, LEAST_ODD_RATIO = 1.1;
-
-struct names {
-    const char *list;
-    size_t count;
-};
-
-static void add_name(struct names *names, const char *name)
-{
-    if (names->count++ < MOST_NAMES)
-        names->list = text_join(names->list, ", ", text_or(name, "?"));
-}
-
-static const char *show_names(struct names names)
-{
-    return names.count > MOST_NAMES
-               ? text_format("%s and %zu more", names.list, names.count - MOST_NAMES)
-               : names.list;
-}
-
-static const struct finding *fault_in(const struct result *result, const char *id)
-{
-    LIST_EACH (finding, &result->findings)
-        if (finding->severity == SEVERITY_FAULT && text_equal(finding->id, id))
-            return finding;
-    return NULL;
-}
-
-/* One finding for each kind of fault, however many results have it. */
-static void gather_faults(struct result *summary, struct error *error)
-{
-    struct names partial = {0};
-    LIST_EACH (input, &summary->inputs) {
-        if (input->partial)
-            add_name(&partial, input->name);
-        LIST_EACH (finding, &input->findings) {
-            if (finding->severity != SEVERITY_FAULT || fault_in(summary, finding->id))
-                continue;
-            struct names names = {0};
-            LIST_EACH (other, &summary->inputs)
-                if (fault_in(other, finding->id))
-                    add_name(&names, other->name);
-            finding_add(&summary->findings,
-                        (struct finding){finding->id, SEVERITY_FAULT,
-                                         text_format("In %s: %s", show_names(names),
-                                                     text_or(finding->message, "")),
-                                         finding->advice},
-                        error);
-        }
-    }
-    if (partial.count)
-        finding_add(&summary->findings,
-                    (struct finding){
-                        "incomparable", SEVERITY_WARNING,
-                        text_format("These runs did not finish: %s.", show_names(partial)), NULL},
-                    error);
-}
 
 static const char *differences(const struct result *usual, const struct result *unusual,
                                struct error *error)
@@ -85,19 +30,23 @@ static const char *differences(const struct result *usual, const struct result *
                        controls, text_or(usual->name, "?"), text_or(unusual->name, "?"));
 }
 
-static void find_step(struct result *summary, const struct trend *trend, const char *track,
-                      struct error *error)
+static void find_step(struct result *summary, const struct trend *trend, size_t step,
+                      const char *track, struct error *error)
 {
-    const struct result *before = &summary->inputs.items[trend->results[trend->step - 1]];
-    const struct result *after = &summary->inputs.items[trend->results[trend->step]];
-    double ratio = exp(trend->levels[1] - trend->levels[0]);
+    const struct result *before = &summary->inputs.items[trend->results[step - 1]];
+    const struct result *after = &summary->inputs.items[trend->results[step]];
+    double ratio = exp(trend->levels[step] - trend->levels[step - 1]);
+    size_t first = step - 1;
+    while (first > 0 && !trend->steps[first])
+        first--;
     finding_add(
         &summary->findings,
         (struct finding){
             "step", ratio > 1 ? SEVERITY_WARNING : SEVERITY_NOTE,
             text_format(
                 "From %s (%s) on, %s takes %.2f times as long as in the %zu results before.",
-                text_or(after->name, "?"), text_or(after->started, "?"), track, ratio, trend->step),
+                text_or(after->name, "?"), text_or(after->started, "?"), track, ratio,
+                step - first),
             differences(before, after, error)},
         error);
 }
@@ -110,12 +59,12 @@ static void find_odd_ones(struct result *summary, const struct trend *trend, con
     size_t plainest = 0;
     double offsets[2] = {INFINITY, 0};
     for (size_t i = 0; i < trend->count; i++) {
-        double offset = trend->scores[i].value - trend->levels[i >= trend->step];
+        double offset = trend->scores[i].value - trend->levels[i];
         if (fabs(offset) > fmax(ODD_IN_DEVIATIONS * trend->noise, log(LEAST_ODD_RATIO)))
-            add_name(&names,
-                     text_format("%s (%.2f)",
-                                 text_or(summary->inputs.items[trend->results[i]].name, "?"),
-                                 exp(offset)));
+            names_add(&names,
+                      text_format("%s (%.2f)",
+                                  text_or(summary->inputs.items[trend->results[i]].name, "?"),
+                                  exp(offset)));
         plainest = fabs(offset) < offsets[0] ? trend->results[i] : plainest;
         oddest = fabs(offset) > offsets[1] ? trend->results[i] : oddest;
         offsets[0] = fmin(offsets[0], fabs(offset));
@@ -126,10 +75,18 @@ static void find_odd_ones(struct result *summary, const struct trend *trend, con
                     (struct finding){"odd-one-out", SEVERITY_WARNING,
                                      text_format("Among %zu results of like hardware, the time of "
                                                  "%s stands out in: %s. The usual time is 1.",
-                                                 trend->count, track, show_names(names)),
+                                                 trend->count, track, names_show(names)),
                                      differences(&summary->inputs.items[plainest],
                                                  &summary->inputs.items[oddest], error)},
                     error);
+}
+
+static bool lacks_times(const struct survey *survey, const struct track *track, size_t index)
+{
+    LIST_EACH (task, &survey->tasks)
+        if (&survey->tracks.items[task->track] == track && !isnan(task->times[index].value))
+            return false;
+    return !survey->results[index].partial;
 }
 
 static void find_missing(struct result *summary, const struct survey *survey, const char *kind,
@@ -137,16 +94,16 @@ static void find_missing(struct result *summary, const struct survey *survey, co
 {
     struct names names = {0};
     for (size_t i = 0; i < survey->count; i++)
-        if (survey->kinds[i] == kind && isnan(track->scores[i].value))
-            add_name(&names, survey->results[i].name);
-    if (names.count && having >= (LEAST_PEERS - 1) * names.count)
+        if (survey->kinds[i] == kind && lacks_times(survey, track, i))
+            names_add(&names, survey->results[i].name);
+    if (names.count && survey_is_usual(having, names.count))
         finding_add(
             &summary->findings,
             (struct finding){
                 "odd-one-out", SEVERITY_WARNING,
                 text_format(
                     "%zu results of like hardware have times for %s, and these have none: %s.",
-                    having, track->name, show_names(names)),
+                    having, track->name, names_show(names)),
                 "Run `treeprobe probe` there."},
             error);
 }
@@ -180,8 +137,9 @@ static void examine_kind(struct result *summary, const struct survey *survey, co
     LIST_EACH (track, &survey->tracks) {
         struct trend trend;
         if (trend_open(&trend, survey, kind, (size_t)(track - survey->tracks.items), error)) {
-            if (trend.step)
-                find_step(summary, &trend, track->name, error);
+            for (size_t i = 1; i < trend.count; i++)
+                if (trend.steps[i])
+                    find_step(summary, &trend, i, track->name, error);
             if (trend.count >= LEAST_PEERS)
                 find_odd_ones(summary, &trend, track->name, error);
             find_missing(summary, survey, kind, track, trend.count, error);
@@ -192,9 +150,9 @@ static void examine_kind(struct result *summary, const struct survey *survey, co
 
 void survey_conclude(struct result *summary, struct error *error)
 {
-    gather_faults(summary, error);
     struct survey survey;
     if (survey_open(&survey, summary, error)) {
+        survey_find_faults(summary, &survey, error);
         for (size_t i = 0; i < survey.count; i++)
             if (survey_begins_kind(&survey, i))
                 examine_kind(summary, &survey, survey.kinds[i], error);

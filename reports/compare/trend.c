@@ -1,4 +1,4 @@
-/* The level, or the two levels, that like results keep to. */
+/* The levels that like results keep to. */
 #include "reports/analysis/timings.h"
 #include "reports/compare/compare.h"
 #include "reports/compare/survey.h"
@@ -9,7 +9,12 @@
 /* The best of many splits is tried, so a step must be far outside the noise. */
 static const double STEP_IN_ERRORS = 5;
 
-static const double DEVIATIONS_PER_MAD = 1.483;
+/* Of normal noise: its standard deviation over its mean size.
+ */
+static const double DEVIATIONS_PER_MEAN = 1.253;
+
+/* A step is judged by so many results on each side, which keeps other steps out of it. */
+enum { NEIGHBOURS = 5, MOST_STEPS = 4 };
 
 static bool ran_in_turn(const struct result *earlier, const struct result *later)
 {
@@ -24,50 +29,71 @@ static double median_between(const struct trend *trend, size_t first, size_t end
     return spread_of(scratch, end - first).median;
 }
 
-/* The noise is how far results lie from their level, and at least their own usual error. */
-static void fit_levels(struct trend *trend, size_t step, double *scratch)
+/* From the deviations in `scratch`; and at least the results' own usual error. Their median is too
+ * often low by chance, so it only caps them for a mean. */
+static double noise_from(const struct trend *trend, double *scratch, size_t count)
 {
-    trend->step = step;
-    trend->levels[1] = median_between(trend, step, trend->count, scratch);
-    trend->levels[0] = step ? median_between(trend, 0, step, scratch) : trend->levels[1];
-    for (size_t i = 0; i < trend->count; i++)
-        scratch[i] = fabs(trend->scores[i].value - trend->levels[i >= step]);
-    trend->noise = DEVIATIONS_PER_MAD * spread_of(scratch, trend->count).median;
+    double cap = 4 * spread_of(scratch, count).median;
+    double noise = 0;
+    for (size_t i = 0; i < count; i++)
+        noise += DEVIATIONS_PER_MEAN * fmin(scratch[i], cap) / (double)count;
     for (size_t i = 0; i < trend->count; i++)
         scratch[i] = trend->scores[i].error;
-    trend->noise = fmax(trend->noise, spread_of(scratch, trend->count).median);
+    return fmax(noise, spread_of(scratch, trend->count).median);
 }
 
-/* The split whose sides' means lie furthest apart, for their sizes. Each side has two or more. */
-static size_t likeliest_step(const struct trend *trend)
+static void fit_levels(struct trend *trend, double *scratch)
 {
-    double total = 0;
-    for (size_t i = 0; i < trend->count; i++)
-        total += trend->scores[i].value;
-    size_t best = 0;
-    double widest = 0;
-    double sum = trend->scores[0].value;
-    for (size_t step = 2; step + 2 <= trend->count; step++) {
-        double before = (double)step;
-        double after = (double)(trend->count - step);
-        sum += trend->scores[step - 1].value;
-        double gap = fabs((total - sum) / after - sum / before) / sqrt(1 / before + 1 / after);
-        best = gap > widest ? step : best;
-        widest = fmax(gap, widest);
+    for (size_t first = 0, end = 1; end <= trend->count; end++) {
+        if (end < trend->count && !trend->steps[end])
+            continue;
+        double level = median_between(trend, first, end, scratch);
+        while (first < end)
+            trend->levels[first++] = level;
     }
-    return best;
+    for (size_t i = 0; i < trend->count; i++)
+        scratch[i] = fabs(trend->scores[i].value - trend->levels[i]);
+    trend->noise = noise_from(trend, scratch, trend->count);
 }
 
-/* One wild result can draw the split to itself, so those on both sides of it must agree. */
-static bool step_is_clear(const struct trend *trend)
+/* In standard errors, or 0 if there is no step. One wild result is none, so the two on each side
+ * must keep to their levels. */
+static double clarity_of_step(const struct trend *trend, size_t step, double *scratch)
 {
-    double rise = trend->levels[1] - trend->levels[0];
-    double error =
-        trend->noise * sqrt(1 / (double)trend->step + 1 / (double)(trend->count - trend->step));
-    for (size_t i = trend->step - 2; i < trend->step + 2; i++)
-        if (fabs(trend->scores[i].value - trend->levels[i >= trend->step]) >= fabs(rise) / 2)
-            return false;
-    return fabs(rise) > fmax(log1p(DEFAULT_THRESHOLD), STEP_IN_ERRORS * error);
+    size_t first = step - 1;
+    size_t end = step + 1;
+    while (first > 0 && step - first < NEIGHBOURS && !trend->steps[first])
+        first--;
+    while (end < trend->count && end - step < NEIGHBOURS && !trend->steps[end])
+        end++;
+    if (trend->steps[step] || step - first < 2 || end - step < 2)
+        return 0;
+    double levels[2] = {median_between(trend, first, step, scratch),
+                        median_between(trend, step, end, scratch)};
+    double rise = fabs(levels[1] - levels[0]);
+    for (size_t i = step - 2; i < step + 2; i++)
+        if (fabs(trend->scores[i].value - levels[i >= step]) >= rise / 2)
+            return 0;
+    double error = trend->noise * sqrt(1 / (double)(step - first) + 1 / (double)(end - step));
+    return rise > log1p(DEFAULT_THRESHOLD) ? rise / error : 0;
+}
+
+/* Before the steps are known, the noise shows in the changes from one result to the next. */
+static void find_steps(struct trend *trend, double *scratch)
+{
+    for (size_t i = 1; i < trend->count; i++)
+        scratch[i - 1] = fabs(trend->scores[i].value - trend->scores[i - 1].value) / sqrt(2);
+    trend->noise = noise_from(trend, scratch, trend->count - 1);
+    for (int found = 0; found < MOST_STEPS; found++) {
+        size_t best = 0;
+        double clearest = STEP_IN_ERRORS;
+        for (size_t step = 2; step + 2 <= trend->count; step++) {
+            double clarity = clarity_of_step(trend, step, scratch);
+            best = clarity > clearest ? step : best;
+            clearest = fmax(clarity, clearest);
+        }
+        trend->steps[best] = best > 0;
+    }
 }
 
 bool trend_open(struct trend *trend, const struct survey *survey, const char *kind, size_t track,
@@ -75,13 +101,16 @@ bool trend_open(struct trend *trend, const struct survey *survey, const char *ki
 {
     *trend = (struct trend){.results = allocate(survey->count, sizeof *trend->results, error),
                             .scores = allocate(survey->count, sizeof *trend->scores, error),
+                            .levels = allocate(survey->count, sizeof *trend->levels, error),
+                            .steps = allocate(survey->count, sizeof *trend->steps, error),
                             .is_history = true};
-    double *scratch =
-        trend->results && trend->scores ? allocate(survey->count, sizeof *scratch, error) : NULL;
+    double *scratch = trend->results && trend->scores && trend->levels && trend->steps
+                          ? allocate(survey->count, sizeof *scratch, error)
+                          : NULL;
     for (size_t i = 0; scratch && i < survey->count; i++) {
         size_t index = survey->in_time[i];
         struct score score = survey->tracks.items[track].scores[index];
-        if (survey->kinds[index] != kind || isnan(score.value))
+        if (survey->kinds[index] != kind || isnan(score.value) || survey->results[index].partial)
             continue;
         if (trend->count > 0)
             trend->is_history &= ran_in_turn(&survey->results[trend->results[trend->count - 1]],
@@ -90,10 +119,10 @@ bool trend_open(struct trend *trend, const struct survey *survey, const char *ki
         trend->scores[trend->count++] = score;
     }
     bool has_any = scratch && trend->count > 0;
+    if (has_any && trend->is_history)
+        find_steps(trend, scratch);
     if (has_any)
-        fit_levels(trend, trend->is_history ? likeliest_step(trend) : 0, scratch);
-    if (has_any && trend->step && !step_is_clear(trend))
-        fit_levels(trend, 0, scratch);
+        fit_levels(trend, scratch);
     free(scratch);
     return has_any;
 }
@@ -102,4 +131,6 @@ void trend_close(struct trend *trend)
 {
     free(trend->results);
     free(trend->scores);
+    free(trend->levels);
+    free(trend->steps);
 }

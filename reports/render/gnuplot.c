@@ -17,20 +17,37 @@ static const char *const colours[] = {"#0072B2", "#D55E00", "#009E73", "#CC79A7"
 static void write_label(FILE *script, const char *text)
 {
     fputc('\'', script);
-    for (text = text_or(text, ""); *text; text++)
-        fputc(isalnum((unsigned char)*text) || strchr(" ,.-+:()/_%", *text) ? *text : '?', script);
+    for (text = text_clean(text_or(text, ""), false); *text; text++) {
+        bool is_plain =
+            !isascii(*text) || isalnum((unsigned char)*text) || strchr(" ,.-+:()/_%", *text);
+        fputc(is_plain ? *text : '?', script);
+    }
     fputc('\'', script);
+}
+
+/* Long names tend to differ at one end or the other. */
+static const char *shortened(const char *name)
+{
+    enum { KEPT = 21, CONTINUATION_BITS = 0xC0, CONTINUATION = 0x80 };
+    if (strlen(name) <= 2 * KEPT + 3)
+        return name;
+    int head = KEPT;
+    const char *tail = name + strlen(name) - KEPT;
+    while (head > 0 && (name[head] & CONTINUATION_BITS) == CONTINUATION)
+        head--;
+    while ((*tail & CONTINUATION_BITS) == CONTINUATION)
+        tail++;
+    return text_format("%.*s...%s", head, name, tail);
 }
 
 /* gnuplot would leave room for wider letters than these are. */
 static void write_rows(FILE *script, const struct plot *plot)
 {
-    enum { LONGEST = 44 };
     size_t longest = 0;
     fprintf(script, "set yrange [%zu.6:-0.6]\nset ytics scale 0 font ',13' (",
             plot->rows.count - 1);
     for (size_t i = 0; i < plot->rows.count; i++) {
-        const char *name = text_format("%.*s", LONGEST, text_or(plot->rows.items[i], ""));
+        const char *name = shortened(text_or(plot->rows.items[i], ""));
         longest = MAX_OF(longest, strlen(name));
         write_label(script, name);
         fprintf(script, " %zu%s", i, i + 1 < plot->rows.count ? ", " : ")\n");
@@ -61,6 +78,7 @@ static void write_frame(FILE *script, const struct plot *plot, size_t number)
     LIST_EACH (line, &plot->lines)
         named += line->name != NULL;
     fprintf(script,
+            "set encoding utf8\n"
             "set terminal svg size 560,%zu dynamic noenhanced font 'sans-serif,16' name 'plot%zu'\n"
             "set border 3 linecolor '#888888'\nset tics nomirror\nset grid linetype 1 linecolor "
             "'#e4e4e4'\n"

@@ -49,6 +49,21 @@ static void plot_speeds(const struct survey *survey, const struct track *track, 
     plots_keep(plots, &plot, error);
 }
 
+static void mark_step(struct plot *plot, const struct survey *survey, const struct trend *trend,
+                      size_t step, struct error *error)
+{
+    const struct result *after = &survey->results[trend->results[step]];
+    double at =
+        (result_start_time(after) + result_start_time(&survey->results[trend->results[step - 1]])) /
+        2;
+    struct plot_line *line = plot_add_line(
+        plot, text_format("step at %s", text_or(after->name, "?")), PLOT_GUIDE, error);
+    plot_add_point(line, at, 0, error);
+    plot_add_point(line, at,
+                   1.1 * exp(fmax(trend->levels[step], trend->levels[step - 1]) - trend->levels[0]),
+                   error);
+}
+
 static void add_history(struct plot *plot, const struct survey *survey, const struct trend *trend,
                         const char *name, struct error *error)
 {
@@ -57,16 +72,9 @@ static void add_history(struct plot *plot, const struct survey *survey, const st
     for (size_t i = 0; i < trend->count; i++)
         plot_add_point(line, result_start_time(&survey->results[trend->results[i]]),
                        exp(trend->scores[i].value - trend->levels[0]), error);
-    if (!trend->step)
-        return;
-    const struct result *after = &survey->results[trend->results[trend->step]];
-    double at = (result_start_time(after) +
-                 result_start_time(&survey->results[trend->results[trend->step - 1]])) /
-                2;
-    line = plot_add_line(plot, text_format("step at %s", text_or(after->name, "?")), PLOT_GUIDE,
-                         error);
-    plot_add_point(line, at, 0, error);
-    plot_add_point(line, at, 1.1 * fmax(exp(trend->levels[1] - trend->levels[0]), 1), error);
+    for (size_t i = 1; i < trend->count; i++)
+        if (trend->steps[i])
+            mark_step(plot, survey, trend, i, error);
 }
 
 static void plot_history(const struct survey *survey, const char *kind, plot_list *plots,

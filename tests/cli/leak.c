@@ -107,6 +107,24 @@ Test(leak, the_classic_report_gets_its_size_and_its_stack)
     EXPECT_IN(leak->stacks.items[0].frames, "leak_from_the_heap");
 }
 
+Test(leak, a_growing_array_has_a_stack_and_a_full_cache_has_none)
+{
+    const struct leak *leak = measure(1, "FAULT=ring-cache,leak-append=160" STUB
+                                         " --device cpu --loops training --cycles 128 --valgrind")
+                                  ->leaks.items;
+    cr_assert_eq(leak->stacks.count, 1);
+    cr_assert_eq(leak->stacks.items[0].bytes_per_cycle, 160);
+}
+
+Test(leak, the_verdict_stands_where_there_is_no_valgrind)
+{
+    const struct result *result =
+        measure(1, "ln -s \"$(command -v treeprobe)\" .; FAULT=leak-load=64 PATH=$PWD" STUB
+                   " --device cpu --loops training --cycles 128 --valgrind");
+    expect_leak(result, "library", "64 B a cycle");
+    expect_finding(result, "skipped", SEVERITY_WARNING, "valgrind");
+}
+
 Test(leak, what_only_another_way_of_use_shows_is_found_and_named)
 {
     static const char *const cases[][3] = {

@@ -70,6 +70,18 @@ Test(report, machines_stand_side_by_side)
     cr_assert_null(strstr(page, "Plots are missing"));
 }
 
+Test(report, plots_tell_machines_apart_whatever_their_names)
+{
+    const char *page = shell("for name in 東京 $(printf %%060d 1) $(printf %%060d 2); do cp "
+                             "$SOURCE/docs/samples/h100.json $name.json; done; treeprobe report "
+                             "*.json | grep '<text'")
+                           .out;
+    static const char *const labels[] = {">東京<", "...000000000000000000001<",
+                                         "...000000000000000000002<"};
+    for (size_t i = 0; i < COUNT_OF(labels); i++)
+        EXPECT_IN(page, labels[i]);
+}
+
 Test(report, other_programs_read_the_other_formats_and_hostile_text_stays_text)
 {
     shell("sed 's/\"reference\"/\"=cmd|\\\\\"<b>\\\\u0001]]>,@all\"/' "

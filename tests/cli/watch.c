@@ -33,6 +33,18 @@ Test(watch, it_sees_the_whole_tree_and_what_it_loads)
     cr_assert_str_eq(shell("grep -c '<svg' w.html").out, "2\n");
 }
 
+Test(watch, the_time_of_a_worker_that_outlives_the_command_counts_once)
+{
+    write_file("job.py",
+               "import os, time\ndone, tell = os.pipe()\nif os.fork():\n    os.read(done, 1)\n    "
+               "os._exit(0)\n"
+               "while time.process_time() < 0.5: pass\nos.write(tell, b'x')\ntime.sleep(0.3)\n");
+    const struct result *result =
+        measure(0, "sh -c 'treeprobe watch \"$0\" --repeats 2 python3 job.py'");
+    LIST_EACH (sample, &result->cases.items[0].samples)
+        cr_expect_float_eq(sample->user_s + sample->system_s, 0.7, 0.25);
+}
+
 Test(watch, steady_growth_is_a_warning_and_a_plateau_is_not)
 {
     write_file(

@@ -101,6 +101,15 @@ static void leak_from_the_heap(bool constant_labels)
         free(array);
         array = malloc(trainings * (size_t)fault("leak-doubling"));
     }
+    if (fault("leak-append")) {
+        void *longer = realloc(array, trainings * (size_t)fault("leak-append"));
+        array = longer ? longer : array;
+    }
+    if (fault("ring-cache")) {
+        static void *volatile ring[20];
+        free(ring[trainings % 20]);
+        ring[trainings % 20] = malloc(5000);
+    }
     if (fault("fragment"))
         fragment();
 }
