@@ -12,6 +12,11 @@ struct binning {
     struct gbt_search_tree *trees;
 };
 
+size_t gbt_row_bytes(size_t columns)
+{
+    return columns <= GBT_GROUP_COLUMNS / 2 ? GBT_GROUP_COLUMNS / 2 : GBT_GROUP_COLUMNS;
+}
+
 unsigned gbt_slots_for(unsigned bins)
 {
     return ROUND_UP(bins + 1, VECTOR_BINS);
@@ -27,6 +32,13 @@ static void plant_search_tree(struct gbt_search_tree *tree, const struct gbt_edg
         }
 }
 
+GBT_INLINE void scatter(uint8_t *cell, size_t row_bytes, const uint8_t *found, size_t rows)
+{
+#pragma GCC unroll 8
+    for (size_t i = 0; i < rows; i++)
+        cell[i * row_bytes] = found[i];
+}
+
 static void bin_tile_column(const struct binning *binning, size_t first_row, size_t rows,
                             size_t column)
 {
@@ -35,16 +47,17 @@ static void bin_tile_column(const struct binning *binning, size_t first_row, siz
     uint8_t found[GBT_TILE_ROWS];
     binning->loops->find_bins(&binning->trees[column], values, bins->columns, rows, found);
     size_t group = column / GBT_GROUP_COLUMNS;
-    uint8_t *cell = bins->by_row + (group * bins->rows + first_row) * GBT_GROUP_COLUMNS +
+    uint8_t *cell = bins->by_row + (group * bins->rows + first_row) * bins->row_bytes +
                     column % GBT_GROUP_COLUMNS;
     /* The tile's strided reads defeat the hardware's prefetcher, so each column fetches its share
      * of the next tile. */
     const float *ahead = values - column + GBT_TILE_ROWS * (bins->columns + column);
     for (size_t i = 0; i < GBT_TILE_ROWS; i += LINE_FLOATS)
         __builtin_prefetch(ahead + i, 0, 2);
-#pragma GCC unroll 8
-    for (size_t i = 0; i < rows; i++)
-        cell[i * GBT_GROUP_COLUMNS] = found[i];
+    if (bins->row_bytes == GBT_GROUP_COLUMNS) /* a constant stride is faster */
+        scatter(cell, GBT_GROUP_COLUMNS, found, rows);
+    else
+        scatter(cell, bins->row_bytes, found, rows);
     if (bins->by_column)
         memcpy(bins->by_column + column * bins->rows + first_row, found, rows);
 }
@@ -60,17 +73,18 @@ static void bin_rows(void *context, size_t task, unsigned thread)
 }
 
 bool gbt_bins_make(struct gbt_bins *bins, const struct table *table, const struct gbt_edges *edges,
-                   enum gbt_layouts layouts, const struct gbt_loops *loops, struct pool *pool,
+                   enum gbt_layout layout, const struct gbt_loops *loops, struct pool *pool,
                    struct error *error)
 {
     *bins = (struct gbt_bins){.rows = table->rows, .columns = table->columns};
     bins->groups = CEIL_DIV(table->columns, GBT_GROUP_COLUMNS);
-    bins->by_row = pages_allocate(bins->groups * bins->rows, GBT_GROUP_COLUMNS, error);
-    if (layouts == GBT_ROWS_AND_COLUMNS)
+    bins->row_bytes = layout == GBT_FOR_CPU ? gbt_row_bytes(table->columns) : GBT_GROUP_COLUMNS;
+    bins->by_row = pages_allocate(bins->groups * bins->rows, bins->row_bytes, error);
+    if (layout == GBT_FOR_CPU)
         bins->by_column = pages_allocate(bins->columns, bins->rows, error);
     struct binning binning = {bins, table, loops,
                               pages_allocate(bins->columns, sizeof(struct gbt_search_tree), error)};
-    bool ok = bins->by_row && binning.trees && (bins->by_column || layouts == GBT_ROWS_ONLY);
+    bool ok = bins->by_row && binning.trees && (bins->by_column || layout == GBT_FOR_DEVICE);
     for (size_t column = 0; ok && column < bins->columns; column++) {
         plant_search_tree(&binning.trees[column], &edges[column]);
         bins->slots = MAX_OF(bins->slots, gbt_slots_for(edges[column].bins));

@@ -7,18 +7,21 @@
 #include <stdint.h>
 
 struct gbt_bins {
-    size_t rows, columns, groups;
+    size_t rows, columns, groups, row_bytes;
     unsigned slots;     /* bins a histogram needs for any column, rounded up to whole vectors */
-    uint8_t *by_row;    /* [group][row][GBT_GROUP_COLUMNS], for histograms */
+    uint8_t *by_row;    /* [group][row][row_bytes], for histograms */
     uint8_t *by_column; /* [column][row], for partitions */
 };
 
-enum gbt_layouts { GBT_ROWS_ONLY, GBT_ROWS_AND_COLUMNS };
+/* The device's kernels read whole groups, and make their own copy by column. */
+enum gbt_layout { GBT_FOR_DEVICE, GBT_FOR_CPU };
 
 bool gbt_bins_make(struct gbt_bins *bins, const struct table *table, const struct gbt_edges *edges,
-                   enum gbt_layouts layouts, const struct gbt_loops *loops, struct pool *pool,
+                   enum gbt_layout layout, const struct gbt_loops *loops, struct pool *pool,
                    struct error *error);
 void gbt_bins_free(struct gbt_bins *bins);
 
+/* A row's bytes in one group, on the CPU: half a group, where the table fits in that. */
+size_t gbt_row_bytes(size_t columns);
 /* The slots that a histogram of so many bins of values takes. */
 unsigned gbt_slots_for(unsigned bins);

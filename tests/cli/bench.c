@@ -157,14 +157,14 @@ Test(bench, a_result_too_large_for_the_memory_limit_is_not_called_broken)
 
 Test(bench, memory_stays_within_3_bytes_a_cell_and_48_a_row)
 {
-    const struct result *result =
-        measure(0, "treeprobe bench --device cpu --rows 1M --columns 1,33 --trees 2 --repeats 1");
+    const struct result *result = measure(
+        0, "treeprobe bench --device cpu --rows 1M --columns 1,17,33 --trees 2 --repeats 1");
     LIST_EACH (item, &result->cases) {
         double histograms = 2048.0 * 16 * (double)item->spec.columns + 5e5 * item->spec.threads;
         double used = SAMPLE_MEDIAN(item, training_memory_bytes);
         cr_assert(used > 1e6 * (double)item->spec.columns &&
                       used <= 1e6 * (3.0 * (double)item->spec.columns + 48) + histograms,
-                  "%g", used);
+                  "%s took %g", item->id, used);
     }
 }
 #endif

@@ -19,6 +19,7 @@ struct batch {
 struct pass {
     gbt_packed (*counts)[GBT_COUNTS_STRIDE];
     const uint8_t *bins;
+    size_t row_bytes;
     const gbt_packed *gradients;
     const uint32_t *rows;
     size_t count;
@@ -38,7 +39,7 @@ GBT_INLINE void add_row(struct pass pass, const uint8_t *bins, gbt_packed gradie
 
 GBT_INLINE const uint8_t *bins_of(struct pass pass, size_t row)
 {
-    return pass.bins + row * GBT_GROUP_COLUMNS;
+    return pass.bins + row * pass.row_bytes;
 }
 
 GBT_INLINE void consecutive(struct pass pass, unsigned width)
@@ -60,6 +61,7 @@ GBT_INLINE void only(struct pass pass, unsigned width)
 
 GBT_INLINE void first(struct pass pass, unsigned width)
 {
+    pass.row_bytes = GBT_GROUP_COLUMNS; /* true of any table this wide, and a constant is faster */
     for (size_t i = 0; i < pass.count; i++) {
         __builtin_prefetch(bins_of(pass, pass.rows[i + LOOKAHEAD]));
         const uint8_t *bins = bins_of(pass, pass.rows[i]);
@@ -111,7 +113,8 @@ void gbt_fill_listed(const struct gbt_fill *fill, uint32_t rows[GBT_LIST_CAPACIT
     memset(rows + count, 0, (batch_rows + LOOKAHEAD) * sizeof *rows);
     unsigned width = first_width(fill);
     struct batch batch;
-    struct pass pass = {fill->counts->columns, fill->bins, fill->gradients, rows, count, &batch};
+    struct pass pass = {
+        fill->counts->columns, fill->bins, fill->row_bytes, fill->gradients, rows, count, &batch};
     if (width == fill->columns) {
         only_pass[width](&pass);
         return;
@@ -133,7 +136,8 @@ void gbt_fill_range(const struct gbt_fill *fill, size_t begin, size_t end)
     unsigned width = first_width(fill);
     for (size_t row = begin; row < end; row += BATCH_ROWS) {
         struct pass pass = {.counts = fill->counts->columns,
-                            .bins = fill->bins + row * GBT_GROUP_COLUMNS,
+                            .bins = fill->bins + row * fill->row_bytes,
+                            .row_bytes = fill->row_bytes,
                             .gradients = fill->gradients + row,
                             .count = MIN_OF(BATCH_ROWS, end - row)};
         consecutive_pass[width](&pass);

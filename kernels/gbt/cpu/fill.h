@@ -18,6 +18,7 @@ struct gbt_counts {
 struct gbt_fill {
     struct gbt_counts *counts;
     const uint8_t *bins; /* the first column's bin in row 0 */
+    size_t row_bytes;
     unsigned columns;
     const gbt_packed *gradients;
 };

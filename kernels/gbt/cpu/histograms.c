@@ -37,8 +37,9 @@ static void fill_counts(const struct gbt_cpu *trainer, const struct piece *piece
     size_t group = piece->first_column / GBT_GROUP_COLUMNS;
     struct gbt_fill fill = {
         .counts = counts,
-        .bins = bins->by_row + group * bins->rows * GBT_GROUP_COLUMNS +
+        .bins = bins->by_row + group * bins->rows * bins->row_bytes +
                 piece->first_column % GBT_GROUP_COLUMNS,
+        .row_bytes = bins->row_bytes,
         .columns = piece->columns,
         .gradients = trainer->gradients,
     };

@@ -54,7 +54,7 @@ static bool prepare(struct gbt_cpu *trainer, const struct table *table,
 {
     struct gbt_model *model = trainer->model;
     if (!gbt_model_start(model, table, training, trainer->pool, error) ||
-        !gbt_bins_make(&trainer->bins, table, model->edges, GBT_ROWS_AND_COLUMNS, trainer->loops,
+        !gbt_bins_make(&trainer->bins, table, model->edges, GBT_FOR_CPU, trainer->loops,
                        trainer->pool, error))
         return false;
     cut_into_blocks(trainer);
@@ -98,7 +98,7 @@ void gbt_cpu_free(struct gbt_cpu *trainer)
 
 double gbt_cpu_bytes(size_t rows, size_t columns, const struct training *training, unsigned threads)
 {
-    size_t row_bytes = ROUND_UP(columns, GBT_GROUP_COLUMNS) + columns + 2 * sizeof(float) +
+    size_t row_bytes = ROUND_UP(columns, gbt_row_bytes(columns)) + columns + 2 * sizeof(float) +
                        sizeof(gbt_packed) + sizeof(uint16_t) + 1;
     size_t sums = kept_nodes(training->depth) * columns * gbt_slots_for(training->bins);
     return (double)(rows * row_bytes + sums * sizeof(gbt_packed) +

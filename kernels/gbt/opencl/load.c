@@ -142,7 +142,7 @@ static bool prepare(struct gbt_opencl *trainer, const struct table *table,
     struct gbt_bins bins = {0};
     float *targets = pages_allocate(table->rows, sizeof *targets, error);
     bool ok = targets && gbt_model_start(trainer->model, table, training, pool, error) &&
-              gbt_bins_make(&bins, table, trainer->model->edges, GBT_ROWS_ONLY, gbt_find_loops(""),
+              gbt_bins_make(&bins, table, trainer->model->edges, GBT_FOR_DEVICE, gbt_find_loops(""),
                             pool, error);
     if (ok)
         gbt_model_scale_targets(trainer->model, table, targets, pool);

@@ -26,9 +26,8 @@ bool twin_open(struct twin *twin, const struct gbt_model *model, struct gbt_shap
         .scale = model->first_scale,
     };
     twin->histograms = pages_allocate(shape.paths / 2 * twin_node_words(twin), sizeof(int), error);
-    if (error->kind != ERROR_NONE ||
-        !gbt_bins_make(&twin->bins, table, model->edges, GBT_ROWS_AND_COLUMNS,
-                       gbt_find_loops("portable"), pool, error))
+    if (error->kind != ERROR_NONE || !gbt_bins_make(&twin->bins, table, model->edges, GBT_FOR_CPU,
+                                                    gbt_find_loops("portable"), pool, error))
         return false;
     gbt_model_scale_targets(model, table, twin->targets, pool);
     return true;
@@ -46,7 +45,7 @@ void twin_close(struct twin *twin)
 static unsigned bin_of(const struct twin *twin, size_t row, size_t column)
 {
     return twin->bins
-        .by_row[(column / GBT_GROUP_COLUMNS * twin->bins.rows + row) * GBT_GROUP_COLUMNS +
+        .by_row[(column / GBT_GROUP_COLUMNS * twin->bins.rows + row) * twin->bins.row_bytes +
                 column % GBT_GROUP_COLUMNS];
 }
 
