@@ -25,7 +25,7 @@ static bool starts_alike(const char *text, const char *word, size_t length)
     return ((*text ^ *word) & ~('a' - 'A')) == 0 && strncasecmp(text, word, length) == 0;
 }
 
-static bool is_word(const char *text, const char *word)
+bool cell_is_word(const char *text, const char *word)
 {
     return starts_alike(text, word, SIZE_MAX);
 }
@@ -102,7 +102,7 @@ static bool read_unsigned_number(const char *text, struct cell *cell)
     }
     if (whole + decimals == 0) {
         cell->number = INFINITY;
-        return is_word(text, "inf") || is_word(text, "infinity");
+        return cell_is_word(text, "inf") || cell_is_word(text, "infinity");
     }
     long exponent = -(long)decimals;
     bool is_short = !*read_exponent(end, &exponent) && whole + decimals <= MOST_DIGITS;
@@ -125,14 +125,21 @@ static bool read_number(const char *text, struct cell *cell)
 
 static bool means_missing(const char *text)
 {
-    static const char *const spellings[] = {
+    static const char spellings[][sizeof "missing"] = {
         "",     "?",       "-",    "--",           ".",           "NA",   "N/A",
         "n.a.", "#N/A",    "<NA>", "NaN",          "-NaN",        "null", "None",
         "nil",  "missing", "\\N",  "\xE2\x80\x93", "\xE2\x80\x94"};
-    for (size_t i = 0; i < COUNT_OF(spellings); i++)
-        if (is_word(text, spellings[i]))
+    bool is_short = strnlen(text, sizeof *spellings) < sizeof *spellings;
+    for (size_t i = 0; is_short && i < COUNT_OF(spellings); i++)
+        if (cell_is_word(text, spellings[i]))
             return true;
     return false;
+}
+
+static size_t count_digits(const char *text)
+{
+    uint64_t digits = 0;
+    return (size_t)(read_digits(text, &digits) - text);
 }
 
 /* Three groups of digits around one separator, a time of day, or digits around a month's name. */
@@ -140,16 +147,17 @@ static bool is_date(const char *text)
 {
     static const char *const months[] = {"jan", "feb", "mar", "apr", "may", "jun",
                                          "jul", "aug", "sep", "oct", "nov", "dec"};
-    size_t first = strspn(text, DIGITS);
+    size_t first = count_digits(text);
     if (first > 0 && first <= 4 && text[first] && strchr("-/.:", text[first])) {
-        size_t second = strspn(text + first + 1, DIGITS);
+        size_t second = count_digits(text + first + 1);
         if (second > 0 && second <= 2 &&
             (text[first] == ':' || text[first + 1 + second] == text[first]))
             return true;
     }
+    if (!is_digit(text[strlen(text) - 1]))
+        return false;
     const char *word = text + strspn(text, DIGITS " -/.");
-    bool ends_in_digit = is_digit(text[strlen(text) - 1]);
-    for (size_t i = 0; ends_in_digit && i < COUNT_OF(months); i++)
+    for (size_t i = 0; i < COUNT_OF(months); i++)
         if (starts_alike(word, months[i], 3) && strpbrk(word, " -/") != NULL)
             return true;
     return false;

@@ -21,3 +21,6 @@ struct cell {
 
 void cell_read(const char *text, struct cell *cell);
 enum cell_kind cell_kind_of(const char *text);
+
+/* In any case. */
+bool cell_is_word(const char *text, const char *word);

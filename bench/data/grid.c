@@ -1,5 +1,6 @@
 #include "bench/data/grid.h"
 
+#include "bench/data/octet.h"
 #include "bench/data/rows.h"
 #include "reports/result/text.h"
 
@@ -48,8 +49,8 @@ static float number_of_word(struct grid_column *column, const char *word, struct
     return (float)(*slot - 1);
 }
 
-static float read_cell(struct grid_column *column, const struct text_row *row, size_t at,
-                       struct error *error)
+static float read_any_cell(struct grid_column *column, const struct text_row *row, size_t at,
+                           struct error *error)
 {
     /* Telling what a cell holds takes longer than finding a word that was seen before. */
     bool has_only_text_words =
@@ -74,6 +75,18 @@ static float read_cell(struct grid_column *column, const struct text_row *row, s
         return NAN;
     }
     return (float)cell.number;
+}
+
+static float read_cell(struct grid_column *column, const struct text_row *row, size_t at,
+                       struct error *error)
+{
+    float integer = 0;
+    bool holds_integers =
+        column->kinds[CELL_NUMBER].count && !column->marks[0].count && !column->marks[1].count;
+    if (!holds_integers || !octet_read_integer(row->cells[at], &integer))
+        return read_any_cell(column, row, at, error);
+    column->kinds[CELL_NUMBER].count++;
+    return integer;
 }
 
 static bool make_room(struct grid *grid, struct error *error)
@@ -116,7 +129,7 @@ static bool starts_like_total(const struct text_row *row)
     static const char *const words[] = {"total", "total:", "totals", "grand total",
                                         "sum",   "mean",   "average"};
     for (size_t i = 0; isalpha((unsigned char)*row->cells[0]) && i < COUNT_OF(words); i++)
-        if (strcasecmp(row->cells[0], words[i]) == 0)
+        if (cell_is_word(row->cells[0], words[i]))
             return true;
     return false;
 }

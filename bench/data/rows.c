@@ -1,5 +1,6 @@
 #include "bench/data/rows.h"
 
+#include "bench/data/octet.h"
 #include "reports/result/list.h"
 #include "reports/result/workload.h"
 
@@ -103,6 +104,14 @@ static bool is_plain(const char *line, size_t length, char delimiter)
            (delimiter == '\t' || !memchr(line, '\t', length)) && length + 1 < MAX_CELLS;
 }
 
+/* Sets the bits from each odd-numbered quote up to the next. */
+static uint64_t between_quotes(uint64_t quotes)
+{
+    for (unsigned reach = 1; reach < 64; reach *= 2)
+        quotes ^= quotes << reach;
+    return quotes;
+}
+
 /* Cuts at the delimiters outside quotes, and gives the number of quotes. */
 static size_t find_cells(char *line, size_t length, char delimiter, struct text_row *row)
 {
@@ -111,11 +120,16 @@ static size_t find_cells(char *line, size_t length, char delimiter, struct text_
     size_t quotes = 0;
     size_t count = 1;
     cells[0] = line;
-    for (size_t i = 0; i < length; i++) {
-        char character = line[i];
-        quotes += has_quotes && character == '"';
-        cells[count] = line + i + 1;
-        count += (character == delimiter) & ~quotes;
+    for (size_t at = 0; at < length; at += 64) {
+        uint64_t in_line = UINT64_MAX >> (64 - MIN_OF(length - at, 64));
+        uint64_t cuts = octets_match(line + at, delimiter) & in_line;
+        if (has_quotes) {
+            uint64_t marks = octets_match(line + at, '"') & in_line;
+            cuts &= ~between_quotes(marks ^ quotes % 2);
+            quotes += (size_t)__builtin_popcountll(marks);
+        }
+        for (; cuts; cuts &= cuts - 1)
+            cells[count++] = line + at + __builtin_ctzll(cuts) + 1;
     }
     cells[count] = line + length + 1;
     row->count = count;
@@ -197,7 +211,7 @@ bool rows_walk(const char *text, size_t size, char delimiter, row_visitor *visit
 {
     struct walk walk = {
         .row = {.cells = allocate(MIN_OF(size + 2, MAX_CELLS), sizeof(char *), error), .line = 1},
-        .bytes = allocate(MIN_OF(size + 1, MAX_ROW_BYTES), 1, error),
+        .bytes = allocate(MIN_OF(size + 1, MAX_ROW_BYTES) + ROW_SLACK_BYTES, 1, error),
         .is_between_rows = true,
         .visit = visit,
         .context = context,

@@ -3,6 +3,8 @@
 
 #include "reports/result/error.h"
 
+enum { ROW_SLACK_BYTES = 64 }; /* that can be read past the end of any cell */
+
 struct text_row {
     char **cells; /* without quotes and surrounding blanks */
     size_t count;

@@ -148,3 +148,29 @@ Test(table_file, numbers_round_as_the_c_library_rounds_them)
         cr_assert_eq(dataset.training.values[0], (float)strtod(number, NULL), "%s", number);
     }
 }
+
+Test(table_file, integers_of_any_length_are_exact_and_their_neighbours_are_not_integers)
+{
+    static const char *const numbers[] = {"0",          "9",      "007",     "1234",
+                                          "90909",      "999999", "9999999", "16777217",
+                                          "1234567890", "12e2",   "12.5",    "-12"};
+    const char *form = "x,y\n1,1\n%s,0\n2,0\n3,1\n4,0\n";
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        hash_of(text_format(form, numbers[i]), (struct table_file){0});
+        cr_assert_eq(dataset.training.values[1], strtof(numbers[i], NULL), "%s", numbers[i]);
+    }
+    static const char *const others[] = {"12:", "12/", "1x2", "12\xC3\xA9"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        expect_refusal(text_format(form, others[i]), (struct table_file){0}, "line 3, column 1");
+}
+
+Test(table_file, a_quoted_delimiter_is_no_cut_wherever_it_stands_in_a_long_line)
+{
+    const char *rows = "b,c,8,1\nb,c,9,0\nb,c,1,1\nb,c,2,0\n";
+    const char *clean = hash_of(text_format("p,q,x,y\na,d,7,0\n%s", rows), (struct table_file){0});
+    for (int width = 1; width < 140; width++) {
+        const char *text =
+            text_format("p,q,x,y\na%0*d,\"d,%0*d,e\",7,0\n%s", width, 0, 140 - width, 0, rows);
+        cr_assert_str_eq(hash_of(text, (struct table_file){0}), clean, "%s", text);
+    }
+}
