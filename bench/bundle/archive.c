@@ -32,15 +32,10 @@ static const struct field manifest_fields[] = {FIELD(schema, UNSIGNED), FIELD(ve
 const struct record manifest_record = RECORD_OF(manifest_fields);
 #undef OWNER
 
-static bool cannot_write(const char *path, struct error *error)
-{
-    return FAIL(error, ERROR_USAGE, "cannot write %s: %s", path, strerror(errno));
-}
-
 const char *archive_begin(const char *scratch, struct error *error)
 {
     const char *folder = text_format("%s/" FOLDER, scratch);
-    return mkdir(folder, 0755) == 0 || cannot_write(folder, error) ? folder : NULL;
+    return mkdir(folder, 0755) == 0 || file_cannot_write(folder, error) ? folder : NULL;
 }
 
 FILE *archive_open_file(const char *folder, const char *name, struct error *error)
@@ -48,7 +43,7 @@ FILE *archive_open_file(const char *folder, const char *name, struct error *erro
     const char *path = text_format("%s/%s", folder, name);
     FILE *file = fopen(path, "we");
     if (!file)
-        cannot_write(path, error);
+        file_cannot_write(path, error);
     return file;
 }
 
@@ -56,7 +51,7 @@ bool archive_close_file(FILE *file, struct error *error)
 {
     bool was_written = file && !ferror(file);
     return file &&
-           ((fclose(file) == 0 && was_written) || cannot_write("a file of the bundle", error));
+           ((fclose(file) == 0 && was_written) || file_cannot_write("a file of the bundle", error));
 }
 
 static void list_files(const char *folder, struct manifest *manifest, struct error *error)

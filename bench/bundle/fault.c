@@ -2,6 +2,7 @@
 
 #include "bench/leak/routine.h"
 #include "reports/analysis/findings.h"
+#include "reports/analysis/leaks.h"
 #include "reports/result/schema.h"
 #include "reports/result/text.h"
 
@@ -18,10 +19,7 @@ static const struct field fault_fields[] = {
     NESTED_FIELD(spec, RECORD, case_spec_record),
     FIELD(engine_version, TEXT),
     FIELD(uses_engine, BOOL),
-    FIELD(file.target, TEXT),
-    FIELD(file.ignore, TEXT),
-    FIELD(file.header, UNSIGNED),
-    FIELD(file.decimal, UNSIGNED),
+    FLAT_FIELD(file, table_flags_record),
     ENUM_FIELD(outcome, outcome_names),
     FIELD(section, TEXT),
     FIELD(check, TEXT),
@@ -55,8 +53,9 @@ bool fault_is_sound(const struct fault *fault, struct error *error)
                   is_within((double)spec->columns, 1, MAX_COLUMNS) &&
                   is_within(training->trees, 1, MAX_TREES) &&
                   is_within(training->depth, 1, MAX_DEPTH) &&
-                  is_within(training->bins, 2, MAX_BINS) && is_within(training->rate, 1e-6, 1) &&
-                  is_within(training->l2, 0, 1e6) && is_within(training->min_child_weight, 0, 1e9);
+                  is_within(training->bins, 2, MAX_BINS) &&
+                  is_within(training->rate, MIN_RATE, 1) && is_within(training->l2, 0, MAX_L2) &&
+                  is_within(training->min_child_weight, 0, MAX_MIN_CHILD_WEIGHT);
     bool is_whole = (fault->kind != FAULT_LEAK || (fault->loop && fault->resource &&
                                                    is_within((double)fault->cycles, 1, 1e6))) &&
                     (fault->kind != FAULT_CHECK || fault->section) &&
@@ -102,6 +101,18 @@ const char *fault_describe_status(const struct status *status)
     return text_format("The outcome is \"%s\"%s: %s.", outcome_names[status->outcome],
                        status->phase ? text_format(", in the phase \"%s\"", status->phase) : "",
                        first_line(status->reason));
+}
+
+const char *fault_describe_growth(const struct resource *resource, size_t cycles)
+{
+    return text_format("Over %zu cycles, %s grows by %s a cycle.", cycles,
+                       text_or(resource->name, "?"),
+                       resource_show(resource, resource->growth.per_cycle));
+}
+
+bool fault_resource_is_on_device(const char *name)
+{
+    return text_starts_with(name, OPENCL_RESOURCE) || text_equal(name, "device");
 }
 
 void fault_rule_out(struct fault *fault, const char *format, ...)

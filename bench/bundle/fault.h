@@ -43,8 +43,12 @@ bool fault_is_sound(const struct fault *fault, struct error *error);
 /* "lightgbm on pocl-cpu0 fails" */
 const char *fault_title(const struct fault *fault);
 
-/* "It crashed in the phase "build": ..." */
+/* What was seen, as a sentence. */
 const char *fault_describe_status(const struct status *status);
+const char *fault_describe_growth(const struct resource *resource, size_t cycles);
+
+/* OpenCL objects and device memory, which a reproducer cannot count. */
+bool fault_resource_is_on_device(const char *name);
 
 PRINTF_LIKE(2) void fault_rule_out(struct fault *fault, const char *format, ...);
 

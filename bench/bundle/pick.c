@@ -51,13 +51,11 @@ static bool from_check(const struct result *result, const struct check *check, s
     return true;
 }
 
-/* A reproducer cannot count OpenCL objects or device memory, so it watches what goes with them. */
+/* A reproducer watches what goes with a leak on the device. */
 static const struct resource *leak_on_host(const struct loop *loop)
 {
     LIST_EACH (resource, &loop->resources)
-        if (resource->growth.verdict == GROWTH_LEAK &&
-            !text_starts_with(resource->name, OPENCL_RESOURCE) &&
-            !text_equal(resource->name, "device"))
+        if (resource->growth.verdict == GROWTH_LEAK && !fault_resource_is_on_device(resource->name))
             return resource;
     return loop_resource(loop, loop->resource);
 }
@@ -81,8 +79,7 @@ static bool from_leak(const struct leak *leak, struct fault *fault)
     fault->cycles = MIN_OF(loop->cycles, MOST_CYCLES);
     fault->bad = resource->growth.per_cycle;
     fault->expected = "After warm-up, the process holds no more from one cycle to the next.";
-    fault->actual = text_format("Over %zu cycles, %s grows by %s a cycle.", loop->cycles,
-                                text_or(resource->name, "?"), resource_show(resource, fault->bad));
+    fault->actual = fault_describe_growth(resource, loop->cycles);
     if (text_equal(loop->name, leak->loop) && leak->evidence)
         fault_rule_out(fault, "Culprit: %s. %s", text_or(leak->culprit, "unknown"), leak->evidence);
     const char *clean = NULL;

@@ -5,6 +5,7 @@
 #include "bench/bundle/archive.h"
 #include "bench/engines/outside.h"
 #include "bench/leak/ledger.h"
+#include "bench/leak/routine.h"
 #include "kernels/embed.h"
 #include "probes/opencl/trace.h"
 #include "reports/result/command.h"
@@ -48,7 +49,7 @@ static struct job job_to_record(const struct rerun *rerun, const struct fault *f
 {
     struct case_spec spec = rerun_spec(rerun, fault);
     spec.threads = MAX_OF(spec.threads, 1);
-    spec.constant_labels ^= text_equal(fault->loop, "other-labels");
+    spec.constant_labels = routine_has_constant_labels(fault->loop, &spec);
     enum job_kind kind =
         fault->outcome == OUTCOME_WRONG && case_is_reference(&spec) ? JOB_AUDIT : JOB_TRAIN;
     kind = spec.workload == WORKLOAD_BFGS ? JOB_BFGS : kind;
@@ -119,9 +120,7 @@ static const char *why_there_is_none(const struct writing *writing)
          "no driver or library takes part"},
         {fault->kind == FAULT_SLOWDOWN && is_only_opencl(fault),
          "the time includes treeprobe's own work on the host"},
-        {text_starts_with(fault->resource, OPENCL_RESOURCE) ||
-             text_equal(fault->resource, "device"),
-         "it could not count what leaks"},
+        {fault_resource_is_on_device(fault->resource), "it could not count what leaks"},
         {needs_trace && !writing->trace, "its calls can be recorded only where the fault shows"},
         {needs_trace && text_has(writing->trace, "\n" TRACE_SPOILT),
          "its calls hold too much data, or use host memory"},
@@ -180,8 +179,8 @@ static void define_case(FILE *out, const struct writing *writing)
             "%.9g\n#define MIN_CHILD_WEIGHT %.9g\n",
             spec.rows, spec.columns, training->trees, training->depth, training->bins,
             training->seed, spec.threads, training->objective == OBJECTIVE_BINARY,
-            spec.constant_labels != text_equal(writing->fault->loop, "other-labels"),
-            training->rate, training->l2, training->min_child_weight);
+            routine_has_constant_labels(writing->fault->loop, &spec), training->rate, training->l2,
+            training->min_child_weight);
 }
 
 static void define_fault(FILE *out, const struct writing *writing)

@@ -212,8 +212,7 @@ static bool rerun_leak(struct rerun *rerun, const struct fault *fault,
     if (growth.per_cycle >= fault->bad / 2 && growth.verdict == GROWTH_LEAK)
         seen->verdict = FAULT_IS_THERE;
     seen->text = resource
-                     ? text_format("Over %zu cycles, %s grows by %s a cycle.", leak->cycles,
-                                   fault->resource, resource_show(resource, growth.per_cycle))
+                     ? fault_describe_growth(resource, leak->cycles)
                      : text_format("The resource %s cannot be measured here.", fault->resource);
     return true;
 }

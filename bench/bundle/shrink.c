@@ -81,8 +81,10 @@ bool rerun_shrink(struct rerun *rerun, struct fault *fault, double trial_s, doub
             *fault = smaller;
             fault->actual = seen.text;
             growth = seen.figure;
+            searches[size].fails = value;
+        } else {
+            searches[size].passes = value;
         }
-        *(is_the_same(fault, &seen) ? &searches[size].fails : &searches[size].passes) = value;
     }
     fault->bad = growth;
     conclude(fault, searches, idle == SIZES);

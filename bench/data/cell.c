@@ -117,8 +117,8 @@ static bool read_number(const char *text, struct cell *cell)
         minus = strlen(MINUS_SIGN);
     if (!read_unsigned_number(text + minus + (*text == '+'), cell))
         return false;
-    static const double signs[] = {1,
-                                   -1}; /* a branch here would be guessed wrong half of the time */
+    /* A branch here would be guessed wrong half of the time. */
+    static const double signs[] = {1, -1};
     cell->number *= signs[minus > 0];
     return true;
 }

@@ -18,6 +18,17 @@
 
 enum { HOLD_OUT_EVERY = 5 };
 
+/* Bundles hold these keys, so none may be renamed or removed. */
+#define OWNER struct table_file
+static const struct field flag_fields[] = {
+    FIELD_AS("file.target", target, TEXT),
+    FIELD_AS("file.ignore", ignore, TEXT),
+    FIELD_AS("file.header", header, UNSIGNED),
+    FIELD_AS("file.decimal", decimal, UNSIGNED),
+};
+const struct record table_flags_record = RECORD_OF(flag_fields);
+#undef OWNER
+
 struct labels {
     size_t rows;     /* that have one */
     size_t distinct; /* counted up to 3 */

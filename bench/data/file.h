@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/gbt/table.h"
+#include "reports/result/record.h"
 #include "reports/result/result.h"
 
 /* The first of each is "work it out". */
@@ -17,6 +18,9 @@ struct table_file {
     enum decimal_choice decimal;
     enum objective_choice objective;
 };
+
+/* How to read the table, in jobs and bundles. The path is not in it. */
+extern const struct record table_flags_record;
 
 struct dataset {
     struct table training, held_out;

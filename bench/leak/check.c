@@ -41,7 +41,7 @@ static bool workers_have_valgrind(const struct suite *suite)
 static struct job job_for(const struct checker *checker, const struct routine *routine)
 {
     struct case_spec spec = checker->leak->spec;
-    spec.constant_labels ^= text_equal(routine->name, "other-labels");
+    spec.constant_labels = routine_has_constant_labels(routine->name, &spec);
     spec.device = routine->kind == LOOP_ON_CPU ? CPU_DEVICE : spec.device;
     struct job job = suite_job(checker->suite, JOB_LEAK, &spec);
     job.subject = routine->name;
@@ -192,7 +192,7 @@ static bool run_in_spare_time(struct checker *checker, const struct routine *rou
     job.grace_s = fmin(fmax(2 * job.patience_s, least_s), left_s);
     if (routine->kind == LOOP_ON_CPU) {
         job.subject = checker->leak->loop;
-        job.spec.constant_labels ^= text_equal(job.subject, "other-labels");
+        job.spec.constant_labels = routine_has_constant_labels(job.subject, &job.spec);
     }
     struct loop *loop = add_loop(checker->leak, routine->name, routine->kind, error);
     if (!loop || (left_s >= least_s && !run_natively(checker, &job, loop, error)))

@@ -129,3 +129,8 @@ void rig_close(struct rig *rig)
     opencl_release_program(rig->program);
     opencl_close(&rig->session);
 }
+
+bool routine_has_constant_labels(const char *name, const struct case_spec *spec)
+{
+    return spec->constant_labels != text_equal(name, "other-labels");
+}

@@ -30,6 +30,9 @@ extern const struct routine routines[];
 /* NULL, with the names that there are in the error. */
 const struct routine *routine_find(const char *name, struct error *error);
 
+/* Whether the loop of this name, which may be NULL, trains the case on constant labels. */
+bool routine_has_constant_labels(const char *name, const struct case_spec *spec);
+
 /* It follows `begin`, even after a failure. */
 void rig_close(struct rig *rig);
 

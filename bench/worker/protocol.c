@@ -10,10 +10,7 @@ static const char *const error_names[] = {"none", "usage", "unavailable", "faile
 static const struct field job_fields[] = {
     ENUM_FIELD(kind, job_names),
     NESTED_FIELD(spec, RECORD, case_spec_record),
-    FIELD(file.target, TEXT),
-    FIELD(file.ignore, TEXT),
-    FIELD(file.header, UNSIGNED),
-    FIELD(file.decimal, UNSIGNED),
+    FLAT_FIELD(file, table_flags_record),
     FIELD(file.objective, UNSIGNED),
     FIELD(pci_address, TEXT),
     FIELD(on_gpu, BOOL),

@@ -9,8 +9,7 @@
 /* The best of many splits is tried, so a step must be far outside the noise. */
 static const double STEP_IN_ERRORS = 5;
 
-/* Of normal noise: its standard deviation over its mean size.
- */
+/* Of normal noise: its standard deviation over its mean size. */
 static const double DEVIATIONS_PER_MEAN = 1.253;
 
 /* A step is judged by so many results on each side, which keeps other steps out of it. */

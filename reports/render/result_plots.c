@@ -192,8 +192,9 @@ static void add_result(struct sketch *sketch, const struct recipe *recipe)
     if (recipe->for_result)
         recipe->for_result(sketch);
     LIST_EACH (item, &sketch->result->cases) {
-        const struct bench_case *main = timings_main_case_once(sketch->result, item);
-        if (recipe->for_runner && main)
+        const struct bench_case *main =
+            recipe->for_runner ? timings_main_case_once(sketch->result, item) : NULL;
+        if (main)
             recipe->for_runner(sketch, main);
     }
 }

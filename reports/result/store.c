@@ -21,7 +21,7 @@ bool result_write_json(const struct result *result, FILE *out, struct error *err
     return true; /* the stream remembers a failed write, for whoever closes it */
 }
 
-static bool cannot_write(const char *path, struct error *error)
+bool file_cannot_write(const char *path, struct error *error)
 {
     return FAIL(error, ERROR_USAGE, "cannot write %s: %s", path, strerror(errno));
 }
@@ -30,12 +30,12 @@ static bool write_and_close(const void *context, file_writer *write, FILE *out, 
                             struct error *error)
 {
     if (!out)
-        return cannot_write(name, error);
+        return file_cannot_write(name, error);
     bool ok = write(context, out, error);
     /* EINVAL only says that this kind of file cannot be synced. */
     if (fflush(out) != 0 || ferror(out) || (fsync(fileno(out)) != 0 && errno != EINVAL))
-        ok = cannot_write(name, error);
-    return (fclose(out) == 0 || cannot_write(name, error)) && ok;
+        ok = file_cannot_write(name, error);
+    return (fclose(out) == 0 || file_cannot_write(name, error)) && ok;
 }
 
 bool file_save(const void *context, file_writer *write, const char *path, struct error *error)
@@ -48,7 +48,7 @@ bool file_save(const void *context, file_writer *write, const char *path, struct
     const char *draft = text_format("%s.%d.tmp", target, (int)getpid());
     unlink(draft);
     bool ok = write_and_close(context, write, fopen(draft, "wxe"), path, error) &&
-              (rename(draft, target) == 0 || cannot_write(path, error));
+              (rename(draft, target) == 0 || file_cannot_write(path, error));
     if (!ok)
         unlink(draft);
     return ok;

@@ -10,6 +10,9 @@ typedef bool result_writer(const struct result *result, FILE *out, struct error 
 
 bool result_write_json(const struct result *result, FILE *out, struct error *error);
 
+/* Sets the error from errno, and gives false. */
+bool file_cannot_write(const char *path, struct error *error);
+
 /* Writes a new file beside `path`, syncs it and renames it, so that `path` is always whole.
  * Something that is not a regular file, such as /dev/stdout, is written to directly. */
 bool file_save(const void *context, file_writer *write, const char *path, struct error *error);

@@ -15,6 +15,10 @@ enum {
     MAX_PARAMETERS = 262144,
 };
 
+#define MIN_RATE 1e-6
+#define MAX_L2 1e6
+#define MAX_MIN_CHILD_WEIGHT 1e9
+
 enum objective { OBJECTIVE_REGRESSION, OBJECTIVE_BINARY };
 
 struct training {
