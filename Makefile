@@ -16,7 +16,7 @@ WARNINGS += $(if $(findstring clang,$(shell $(CC) --version)),,-Wdouble-promotio
 COMPILE = $(CC) $(STANDARD) $(CPPFLAGS) $(CFLAGS) $(EXACT) -pthread -MMD -MP
 LIBRARIES := -Wl,--build-id -pthread -lhwloc -ljansson -lcsv -lmd -lm -ldl
 
-FOLDERS := bench kernels probes reports
+FOLDERS := bench kernels probes reports base
 SOURCES := $(sort $(shell find $(FOLDERS) -name '*.c'))
 LEDGER_SOURCES := $(wildcard probes/ledger/*.c)
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(LEDGER_SOURCES),$(SOURCES)))

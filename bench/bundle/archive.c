@@ -1,9 +1,9 @@
 #include "bench/bundle/archive.h"
 
+#include "base/os/command.h"
+#include "base/text.h"
 #include "bench/run/scratch.h"
-#include "reports/result/command.h"
 #include "reports/result/store.h"
-#include "reports/result/text.h"
 
 #include <errno.h>
 #include <glob.h>

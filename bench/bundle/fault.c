@@ -1,10 +1,10 @@
 #include "bench/bundle/fault.h"
 
+#include "base/text.h"
 #include "bench/leak/routine.h"
 #include "reports/analysis/findings.h"
 #include "reports/analysis/leaks.h"
 #include "reports/result/schema.h"
-#include "reports/result/text.h"
 
 static const char *const kind_names[] = {"none",     "case",  "check",   "leak",
                                          "slowdown", "model", "listing", NULL};

@@ -1,7 +1,7 @@
 /* The one fault that a bundle is about, with all that it takes to run it again. */
 #pragma once
 
-#include "bench/data/file.h"
+#include "bench/worker/table/file.h"
 #include "reports/result/record.h"
 
 enum fault_kind {

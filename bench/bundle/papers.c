@@ -1,10 +1,10 @@
 #include "bench/bundle/papers.h"
 
+#include "base/text.h"
 #include "bench/bundle/archive.h"
 #include "reports/render/formats.h"
 #include "reports/render/html.h"
 #include "reports/result/schema.h"
-#include "reports/result/text.h"
 
 #include <sha2.h>
 #include <string.h>

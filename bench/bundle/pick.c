@@ -1,9 +1,9 @@
 /* Finds the fault to bundle in a result or a comparison. */
+#include "base/text.h"
+#include "base/units.h"
 #include "bench/bundle/fault.h"
 #include "reports/analysis/leaks.h"
 #include "reports/compare/compare.h"
-#include "reports/result/text.h"
-#include "reports/result/units.h"
 
 enum { MOST_CYCLES = 1024 };
 

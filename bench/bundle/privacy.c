@@ -1,8 +1,8 @@
 #include "bench/bundle/privacy.h"
 
+#include "base/text.h"
 #include "probes/host/host.h"
 #include "reports/result/schema.h"
-#include "reports/result/text.h"
 
 #include <ctype.h>
 #include <pwd.h>

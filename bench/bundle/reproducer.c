@@ -2,14 +2,14 @@
  * it is a loop over that engine's own interface. */
 #include "bench/bundle/reproducer.h"
 
+#include "base/os/command.h"
+#include "base/os/embed.h"
+#include "base/text.h"
 #include "bench/bundle/archive.h"
 #include "bench/engines/outside.h"
 #include "bench/leak/ledger.h"
 #include "bench/leak/routine.h"
-#include "kernels/embed.h"
 #include "probes/opencl/trace.h"
-#include "reports/result/command.h"
-#include "reports/result/text.h"
 
 #include <ctype.h>
 #include <fcntl.h>

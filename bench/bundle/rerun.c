@@ -1,5 +1,7 @@
 #include "bench/bundle/rerun.h"
 
+#include "base/text.h"
+#include "base/units.h"
 #include "bench/bundle/privacy.h"
 #include "bench/engines/engine.h"
 #include "bench/leak/check.h"
@@ -8,8 +10,6 @@
 #include "probes/host/host.h"
 #include "reports/analysis/timings.h"
 #include "reports/result/store.h"
-#include "reports/result/text.h"
-#include "reports/result/units.h"
 
 #include <math.h>
 #include <stdlib.h>

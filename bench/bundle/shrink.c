@@ -1,7 +1,7 @@
 /* Each size in turn is tried at its least, and then searched between what passed and what failed.
  */
+#include "base/os/clock.h"
 #include "bench/bundle/rerun.h"
-#include "probes/counters/clock.h"
 
 #include <math.h>
 

@@ -1,10 +1,10 @@
 /* ab: two environments take turns, a fresh process each, until the verdict is clear. */
+#include "base/os/clock.h"
+#include "base/text.h"
 #include "bench/cli/options.h"
 #include "bench/run/bench_stage.h"
-#include "probes/counters/clock.h"
 #include "reports/analysis/findings.h"
 #include "reports/compare/compare.h"
-#include "reports/result/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,12 +1,12 @@
 /* bundle: confirms a fault, shrinks it, and packs it for its vendor. */
+#include "base/os/clock.h"
+#include "base/text.h"
 #include "bench/bundle/archive.h"
 #include "bench/bundle/papers.h"
 #include "bench/cli/command.h"
 #include "bench/run/scratch.h"
-#include "probes/counters/clock.h"
 #include "reports/compare/compare.h"
 #include "reports/result/store.h"
-#include "reports/result/text.h"
 
 #include <errno.h>
 #include <limits.h>

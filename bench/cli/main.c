@@ -1,7 +1,7 @@
+#include "base/text.h"
 #include "bench/cli/manual.h"
 #include "bench/cli/options.h"
 #include "bench/worker/worker.h"
-#include "reports/result/text.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,7 +1,7 @@
 #include "bench/cli/manual.h"
 
+#include "base/text.h"
 #include "bench/cli/option_table.h"
-#include "reports/result/text.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* The commands that measure: each is a list of stages that fill one result. */
+#include "base/text.h"
 #include "bench/cli/command.h"
 #include "reports/render/html.h"
 #include "reports/render/terminal.h"
-#include "reports/result/text.h"
 
 #include <time.h>
 #include <unistd.h>

@@ -1,11 +1,11 @@
 /* Names and meanings are a contract: add rows freely, but never rename or remove one. */
 #include "bench/cli/option_table.h"
 
+#include "base/text.h"
 #include "bench/engines/engine.h"
 #include "bench/leak/routine.h"
 #include "bench/run/devices.h"
 #include "reports/render/formats.h"
-#include "reports/result/text.h"
 
 #include <errno.h>
 #include <limits.h>

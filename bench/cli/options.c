@@ -1,9 +1,9 @@
 #include "bench/cli/options.h"
 
+#include "base/text.h"
 #include "bench/cli/option_table.h"
 #include "bench/engines/engine.h"
 #include "reports/compare/compare.h"
-#include "reports/result/text.h"
 
 #include <math.h>
 #include <stdlib.h>

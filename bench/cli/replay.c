@@ -1,5 +1,6 @@
 /* replay: runs a bundle's fault again. The bundle is a stranger's, so it supplies only numbers, and
  * names that treeprobe knows. */
+#include "base/text.h"
 #include "bench/bundle/archive.h"
 #include "bench/bundle/rerun.h"
 #include "bench/cli/command.h"
@@ -7,7 +8,6 @@
 #include "reports/compare/compare.h"
 #include "reports/render/terminal.h"
 #include "reports/result/store.h"
-#include "reports/result/text.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 /* report and compare: both work from saved results alone, on any machine. */
+#include "base/text.h"
 #include "bench/cli/command.h"
 #include "reports/compare/compare.h"
 #include "reports/compare/survey.h"
 #include "reports/render/formats.h"
-#include "reports/result/text.h"
 
 static bool holds_result(const char *path)
 {

@@ -1,7 +1,7 @@
 #include "bench/data/generate.h"
 
+#include "base/list.h"
 #include "bench/data/formula.h"
-#include "reports/result/list.h"
 
 enum { TASK_ROWS = 1024 };
 

@@ -1,8 +1,8 @@
 #include "bench/engines/cuda.h"
 
-#include "probes/host/library.h"
-#include "reports/result/list.h"
-#include "reports/result/text.h"
+#include "base/list.h"
+#include "base/os/library.h"
+#include "base/text.h"
 
 static struct cuda {
     int (*Init)(unsigned flags);

@@ -1,7 +1,7 @@
 /* Just enough of the CUDA driver to hand a library its table in device memory. */
 #pragma once
 
-#include "reports/result/error.h"
+#include "base/error.h"
 
 #include <stdint.h>
 

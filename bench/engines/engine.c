@@ -1,7 +1,7 @@
 #include "bench/engines/engine.h"
 
-#include "reports/result/command.h"
-#include "reports/result/text.h"
+#include "base/os/command.h"
+#include "base/text.h"
 
 #include <glob.h>
 #include <stdlib.h>

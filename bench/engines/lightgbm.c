@@ -1,10 +1,10 @@
 /* LightGBM 4.x through its C API, on the CPU, on OpenCL and on CUDA. It grows leaf by leaf, so it
  * is given as many leaves as the depth allows. */
+#include "base/text.h"
 #include "bench/engines/cuda.h"
 #include "bench/engines/outside.h"
 #include "kernels/gbt/edges.h"
 #include "probes/opencl/enumerate.h"
-#include "reports/result/text.h"
 
 #include <glob.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "bench/engines/outside.h"
 
-#include "reports/result/text.h"
+#include "base/text.h"
 
 #include <string.h>
 

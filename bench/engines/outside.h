@@ -1,8 +1,8 @@
 /* What the engines for outside libraries share. */
 #pragma once
 
+#include "base/os/library.h"
 #include "bench/engines/engine.h"
-#include "probes/host/library.h"
 
 /* Opens the case's library, and gives the file that it really came from. */
 const char *outside_open(const struct case_spec *spec, const struct symbol *symbols, size_t count,

@@ -1,10 +1,10 @@
 /* The engine that drives a user's plug-in. */
+#include "base/text.h"
 #include "bench/engines/cuda.h"
 #include "bench/engines/outside.h"
 #include "bench/engines/treeprobe_plugin.h"
 #include "bench/worker/worker.h"
 #include "probes/opencl/enumerate.h"
-#include "reports/result/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Our own trainer, on native threads or on an OpenCL device. */
+#include "base/text.h"
 #include "bench/engines/engine.h"
 #include "kernels/gbt/cpu/trainer.h"
 #include "kernels/gbt/opencl/trainer.h"
-#include "reports/result/text.h"
 
 #include <stdlib.h>
 

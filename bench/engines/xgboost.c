@@ -1,8 +1,8 @@
 /* XGBoost 1.7 to 3.x through its C API, with a QuantileDMatrix. On CUDA the table is first copied
  * to the GPU, so that the bins are made there. */
+#include "base/text.h"
 #include "bench/engines/cuda.h"
 #include "bench/engines/outside.h"
-#include "reports/result/text.h"
 
 #include <inttypes.h>
 #include <jansson.h>

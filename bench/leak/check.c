@@ -1,16 +1,16 @@
 #include "bench/leak/check.h"
 
+#include "base/os/clock.h"
+#include "base/os/embed.h"
+#include "base/text.h"
 #include "bench/leak/history.h"
 #include "bench/leak/routine.h"
 #include "bench/leak/stacks.h"
 #include "bench/run/plan.h"
 #include "bench/run/scratch.h"
-#include "kernels/embed.h"
-#include "probes/counters/clock.h"
 #include "probes/counters/process.h"
 #include "reports/analysis/leaks.h"
 #include "reports/result/schema.h"
-#include "reports/result/text.h"
 
 #include <math.h>
 #include <stdlib.h>

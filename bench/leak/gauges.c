@@ -1,10 +1,10 @@
 #include "bench/leak/gauges.h"
 
+#include "base/text.h"
 #include "bench/worker/trial.h"
 #include "probes/counters/drm.h"
 #include "probes/counters/process.h"
 #include "probes/host/sysfile.h"
-#include "reports/result/text.h"
 
 #include <math.h>
 #include <sys/resource.h>

@@ -1,10 +1,10 @@
 #include "bench/leak/history.h"
 
-#include "kernels/parallel/pages.h"
-#include "probes/counters/clock.h"
+#include "base/os/clock.h"
+#include "base/os/pages.h"
+#include "base/text.h"
 #include "reports/analysis/growth.h"
 #include "reports/result/schema.h"
-#include "reports/result/text.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "bench/leak/ledger.h"
 
+#include "base/os/embed.h"
+#include "base/text.h"
 #include "bench/run/scratch.h"
-#include "kernels/embed.h"
 #include "probes/opencl/loader.h"
-#include "reports/result/text.h"
 
 #include <CL/cl_icd.h>
 #include <dlfcn.h>

@@ -1,8 +1,8 @@
 /* The leak check's worker: runs one routine again and again, for as long as the job says. */
+#include "base/os/clock.h"
 #include "bench/leak/history.h"
 #include "bench/leak/routine.h"
 #include "bench/leak/stacks.h"
-#include "probes/counters/clock.h"
 #include "probes/counters/process.h"
 #include "probes/opencl/trace.h"
 #include "reports/analysis/leaks.h"

@@ -1,7 +1,7 @@
 #include "bench/leak/routine.h"
 
+#include "base/text.h"
 #include "probes/counters/process.h"
-#include "reports/result/text.h"
 
 #include <pthread.h>
 #include <string.h>

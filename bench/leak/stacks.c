@@ -3,7 +3,7 @@
  * it may be "in new loss record". */
 #include "bench/leak/stacks.h"
 
-#include "reports/result/text.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* The leak check's supervisor: one check for each engine, device and table. */
+#include "base/text.h"
 #include "bench/leak/check.h"
 #include "bench/run/plan.h"
 #include "reports/analysis/findings.h"
-#include "reports/result/text.h"
 
 #include <stdlib.h>
 

@@ -2,13 +2,13 @@
  * a slow spell of the machine is spread over them. */
 #include "bench/run/bench_stage.h"
 
+#include "base/text.h"
 #include "bench/run/plan.h"
 #include "reports/analysis/checks.h"
 #include "reports/analysis/explain.h"
 #include "reports/analysis/findings.h"
 #include "reports/analysis/timings.h"
 #include "reports/result/schema.h"
-#include "reports/result/text.h"
 
 #include <math.h>
 #include <stdlib.h>

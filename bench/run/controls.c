@@ -1,8 +1,8 @@
 /* Both sides of timing the controls. */
 #include "kernels/peaks/controls.h"
+#include "base/os/clock.h"
 #include "bench/run/suite.h"
 #include "bench/worker/worker.h"
-#include "probes/counters/clock.h"
 
 #include <math.h>
 

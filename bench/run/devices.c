@@ -1,7 +1,7 @@
 #include "bench/run/devices.h"
 
+#include "base/text.h"
 #include "bench/engines/engine.h"
-#include "reports/result/text.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>

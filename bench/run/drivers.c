@@ -1,10 +1,10 @@
 #include "bench/run/drivers.h"
 
+#include "base/text.h"
 #include "bench/run/scratch.h"
 #include "probes/host/gpus.h"
 #include "probes/opencl/icd.h"
 #include "reports/analysis/findings.h"
-#include "reports/result/text.h"
 
 #include <stdlib.h>
 #include <string.h>

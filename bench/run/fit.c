@@ -1,10 +1,10 @@
 /* Whether a case fits in memory, worked out before it is tried. */
+#include "base/text.h"
+#include "base/units.h"
 #include "bench/run/plan.h"
 #include "kernels/gbt/cpu/trainer.h"
 #include "kernels/gbt/opencl/trainer.h"
 #include "probes/host/memory.h"
-#include "reports/result/text.h"
-#include "reports/result/units.h"
 
 enum { HELD_OUT_ROWS = 50000, PROGRAM_BYTES = 32 << 20, THREAD_BYTES = 2 << 20 };
 

@@ -1,6 +1,6 @@
 #include "bench/run/inbox.h"
 
-#include "reports/result/text.h"
+#include "base/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "bench/run/plan.h"
 
-#include "reports/result/text.h"
+#include "base/text.h"
 
 #include <math.h>
 

@@ -1,11 +1,11 @@
+#include "base/text.h"
+#include "base/units.h"
 #include "bench/run/devices.h"
 #include "bench/run/drivers.h"
 #include "bench/run/plan.h"
 #include "probes/host/gpus.h"
 #include "probes/host/host.h"
 #include "reports/analysis/findings.h"
-#include "reports/result/text.h"
-#include "reports/result/units.h"
 
 /* Little available memory is only a busy machine. A limit far below the RAM is a surprise. */
 static void find_memory_limit(struct suite *suite, struct error *error)

@@ -1,7 +1,7 @@
 #include "bench/run/progress.h"
 
-#include "probes/counters/clock.h"
-#include "reports/result/text.h"
+#include "base/os/clock.h"
+#include "base/text.h"
 
 #include <math.h>
 #include <stdio.h>

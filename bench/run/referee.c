@@ -1,7 +1,7 @@
 #include "bench/run/referee.h"
 
+#include "base/text.h"
 #include "bench/run/plan.h"
-#include "reports/result/text.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* What the user asked for. An empty list, NULL or 0 is a flag that was not given. */
 #pragma once
 
-#include "bench/data/file.h"
+#include "bench/worker/table/file.h"
 
 typedef LIST(size_t) size_list;
 typedef LIST(const char *) text_list;

@@ -1,8 +1,8 @@
 /* Pairs each engine with the devices that it can use. */
+#include "base/text.h"
 #include "bench/engines/engine.h"
 #include "bench/run/devices.h"
 #include "bench/run/suite.h"
-#include "reports/result/text.h"
 
 #include <stdlib.h>
 #include <string.h>

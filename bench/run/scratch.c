@@ -1,6 +1,6 @@
 #include "bench/run/scratch.h"
 
-#include "reports/result/text.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <ftw.h>

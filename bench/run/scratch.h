@@ -1,7 +1,7 @@
 /* Private temporary folders. */
 #pragma once
 
-#include "reports/result/error.h"
+#include "base/error.h"
 
 const char *scratch_make(struct error *error);
 

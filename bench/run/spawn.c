@@ -1,7 +1,7 @@
 #include "bench/run/spawn.h"
 
-#include "probes/counters/clock.h"
-#include "reports/result/text.h"
+#include "base/os/clock.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,10 +1,10 @@
 #include "bench/run/suite.h"
 
+#include "base/os/clock.h"
+#include "base/os/library.h"
+#include "base/text.h"
 #include "bench/run/scratch.h"
-#include "probes/counters/clock.h"
-#include "probes/host/library.h"
 #include "reports/result/store.h"
-#include "reports/result/text.h"
 
 #include <math.h>
 #include <stdlib.h>

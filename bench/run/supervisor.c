@@ -1,10 +1,10 @@
 #include "bench/run/supervisor.h"
 
+#include "base/os/clock.h"
+#include "base/text.h"
+#include "base/units.h"
 #include "bench/run/inbox.h"
 #include "bench/run/spawn.h"
-#include "probes/counters/clock.h"
-#include "reports/result/text.h"
-#include "reports/result/units.h"
 
 #include <poll.h>
 #include <signal.h>

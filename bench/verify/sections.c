@@ -1,10 +1,10 @@
 #include "bench/verify/sections.h"
 
+#include "base/text.h"
 #include "bench/verify/trainer.h"
 #include "bench/worker/trial.h"
 #include "kernels/peaks/peaks.h"
 #include "probes/opencl/properties.h"
-#include "reports/result/text.h"
 
 const struct section sections[] = {
     {"bandwidth", measure_host_bandwidth, ON_HOST},

@@ -1,9 +1,9 @@
 /* The supervisor's side of `verify`. */
+#include "base/text.h"
 #include "bench/run/scratch.h"
 #include "bench/run/suite.h"
 #include "bench/verify/sections.h"
 #include "reports/analysis/checks.h"
-#include "reports/result/text.h"
 
 #include <math.h>
 

@@ -1,12 +1,12 @@
 #include "bench/verify/trainer.h"
 
+#include "base/os/clock.h"
+#include "base/text.h"
+#include "base/units.h"
 #include "bench/data/generate.h"
 #include "kernels/checks/budget.h"
 #include "kernels/gbt/opencl/audit.h"
-#include "probes/counters/clock.h"
 #include "probes/host/memory.h"
-#include "reports/result/text.h"
-#include "reports/result/units.h"
 
 #include <math.h>
 

@@ -1,9 +1,9 @@
 #include "bench/watch/meter.h"
 
+#include "base/os/clock.h"
+#include "base/text.h"
 #include "bench/worker/worker.h"
-#include "probes/counters/clock.h"
 #include "probes/counters/gpu.h"
-#include "reports/result/text.h"
 
 #include <math.h>
 #include <poll.h>

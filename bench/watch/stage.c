@@ -1,11 +1,11 @@
 /* watch: runs the user's command as it is, and samples its processes from outside. */
+#include "base/os/clock.h"
+#include "base/text.h"
 #include "bench/watch/meter.h"
-#include "probes/counters/clock.h"
 #include "probes/counters/tree.h"
 #include "probes/counters/usage.h"
 #include "reports/analysis/findings.h"
 #include "reports/result/schema.h"
-#include "reports/result/text.h"
 
 #include <math.h>
 #include <signal.h>

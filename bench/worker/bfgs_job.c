@@ -1,7 +1,7 @@
 /* One timed sample of the BFGS workload. */
+#include "base/os/clock.h"
 #include "bench/worker/worker.h"
 #include "kernels/bfgs/bfgs.h"
-#include "probes/counters/clock.h"
 #include "probes/counters/process.h"
 #include "probes/counters/usage.h"
 #include "reports/result/schema.h"

@@ -1,8 +1,8 @@
+#include "base/os/library.h"
+#include "base/text.h"
 #include "bench/worker/worker.h"
 #include "probes/counters/process.h"
-#include "probes/host/library.h"
 #include "probes/opencl/properties.h"
-#include "reports/result/text.h"
 
 #include <limits.h>
 #include <stdlib.h>

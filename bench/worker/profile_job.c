@@ -1,11 +1,11 @@
 /* Watches a training closely, in a process of its own so that no timed sample pays for it. */
+#include "base/os/clock.h"
+#include "base/text.h"
 #include "bench/verify/sections.h"
 #include "bench/worker/trial.h"
-#include "probes/counters/clock.h"
 #include "probes/counters/gpu.h"
 #include "probes/counters/usage.h"
 #include "reports/result/schema.h"
-#include "reports/result/text.h"
 
 #include <math.h>
 #include <pthread.h>

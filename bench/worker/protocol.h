@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "bench/data/file.h"
+#include "bench/worker/table/file.h"
 #include "reports/result/record.h"
 
 enum { MESSAGE_DESCRIPTOR = 3 };

@@ -1,11 +1,11 @@
 /* One timed sample. */
+#include "base/os/clock.h"
+#include "base/text.h"
 #include "bench/worker/trial.h"
-#include "probes/counters/clock.h"
 #include "probes/counters/process.h"
 #include "probes/counters/threads.h"
 #include "probes/counters/usage.h"
 #include "reports/result/schema.h"
-#include "reports/result/text.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 #include "bench/worker/trial.h"
 
+#include "base/os/clock.h"
+#include "base/text.h"
 #include "bench/data/generate.h"
 #include "bench/engines/cuda.h"
-#include "probes/counters/clock.h"
 #include "reports/result/schema.h"
-#include "reports/result/text.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 #include "bench/worker/worker.h"
 
+#include "base/os/clock.h"
+#include "base/text.h"
 #include "bench/leak/ledger.h"
-#include "probes/counters/clock.h"
 #include "probes/opencl/trace.h"
-#include "reports/result/text.h"
 
 #include <fcntl.h>
 #include <signal.h>

@@ -1,6 +1,6 @@
 /* The C twin of update.cl, on threads. */
+#include "base/os/pages.h"
 #include "kernels/bfgs/bfgs.h"
-#include "kernels/parallel/pages.h"
 #include "kernels/parallel/widest.h"
 
 #include <stdlib.h>

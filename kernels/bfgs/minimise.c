@@ -1,5 +1,5 @@
+#include "base/os/clock.h"
 #include "kernels/bfgs/bfgs.h"
-#include "probes/counters/clock.h"
 
 #include <math.h>
 #include <stdlib.h>

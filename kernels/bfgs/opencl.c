@@ -1,7 +1,7 @@
 /* The inverse Hessian on a device, split by rows where it exceeds one allocation. */
+#include "base/os/embed.h"
+#include "base/text.h"
 #include "kernels/bfgs/bfgs.h"
-#include "kernels/embed.h"
-#include "reports/result/text.h"
 
 #include <stdlib.h>
 #include <string.h>

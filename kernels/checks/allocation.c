@@ -1,8 +1,8 @@
 /* What a buffer can really hold. Creating one proves nothing, as drivers allocate lazily. */
+#include "base/os/embed.h"
+#include "base/text.h"
+#include "base/units.h"
 #include "kernels/checks/budget.h"
-#include "kernels/embed.h"
-#include "reports/result/text.h"
-#include "reports/result/units.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Known answers in integers: the C twins of answers.cl. */
+#include "base/os/embed.h"
+#include "base/text.h"
 #include "kernels/checks/exam.h"
-#include "kernels/embed.h"
 #include "probes/opencl/trace.h"
-#include "reports/result/text.h"
 
 #include <math.h>
 #include <stdint.h>

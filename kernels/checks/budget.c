@@ -1,10 +1,10 @@
 #include "kernels/checks/budget.h"
 
+#include "base/text.h"
+#include "base/units.h"
 #include "probes/counters/gpu.h"
 #include "probes/counters/process.h"
 #include "probes/host/memory.h"
-#include "reports/result/text.h"
-#include "reports/result/units.h"
 
 #include <math.h>
 

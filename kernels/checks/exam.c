@@ -1,7 +1,7 @@
 #include "kernels/checks/exam.h"
 
+#include "base/text.h"
 #include "probes/opencl/properties.h"
-#include "reports/result/text.h"
 
 #include <math.h>
 

@@ -1,9 +1,9 @@
 /* fp32 and fp64 against the error bounds of the OpenCL C specification, with long double as the
  * truth. Inputs and results are far from denormal, as those are optional. */
+#include "base/os/embed.h"
+#include "base/text.h"
 #include "kernels/checks/exam.h"
-#include "kernels/embed.h"
 #include "probes/opencl/trace.h"
-#include "reports/result/text.h"
 
 #include <float.h>
 #include <math.h>

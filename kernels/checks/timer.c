@@ -1,8 +1,8 @@
 /* The profiling timer against the wall clock. */
+#include "base/os/clock.h"
+#include "base/text.h"
+#include "base/units.h"
 #include "kernels/checks/exam.h"
-#include "probes/counters/clock.h"
-#include "reports/result/text.h"
-#include "reports/result/units.h"
 
 #include <math.h>
 

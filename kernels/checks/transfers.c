@@ -1,7 +1,7 @@
 /* Each way of moving data. A kernel stands in the middle, so that a driver cannot pass by handing
  * back a copy that never reached the device. */
+#include "base/text.h"
 #include "kernels/checks/exam.h"
-#include "reports/result/text.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "kernels/gbt/bins.h"
 
-#include "kernels/parallel/pages.h"
-#include "reports/result/list.h"
+#include "base/list.h"
+#include "base/os/pages.h"
 
 enum { TASK_ROWS = 2048, SEARCH_STEPS = 8, VECTOR_BINS = 16, LINE_FLOATS = 16 };
 

@@ -1,7 +1,7 @@
 #include "kernels/gbt/model.h"
 
-#include "kernels/parallel/pages.h"
-#include "reports/result/list.h"
+#include "base/list.h"
+#include "base/os/pages.h"
 
 #include <math.h>
 #include <sha2.h>

@@ -1,6 +1,6 @@
 #include "kernels/gbt/table.h"
 
-#include "kernels/parallel/pages.h"
+#include "base/os/pages.h"
 
 bool table_allocate(struct table *table, size_t rows, size_t columns, struct error *error)
 {

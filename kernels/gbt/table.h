@@ -1,6 +1,6 @@
 #pragma once
 
-#include "reports/result/error.h"
+#include "base/error.h"
 
 /* Rows of numbers with a target each. A missing value is NaN; a target is never missing. */
 struct table {

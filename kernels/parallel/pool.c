@@ -1,8 +1,8 @@
 #include "kernels/parallel/pool.h"
 
-#include "probes/counters/clock.h"
+#include "base/list.h"
+#include "base/os/clock.h"
 #include "probes/host/topology.h"
-#include "reports/result/list.h"
 
 #include <semaphore.h>
 #include <stdalign.h>

@@ -1,7 +1,7 @@
 /* A persistent pool of threads. The calling thread is thread 0 and takes its share. */
 #pragma once
 
-#include "reports/result/error.h"
+#include "base/error.h"
 
 enum pool_mode {
     POOL_PINNED,   /* for timed loops: a CPU each, and idle threads spin before they sleep */

@@ -1,8 +1,8 @@
 #include "kernels/peaks/controls.h"
 
-#include "kernels/parallel/pages.h"
+#include "base/os/clock.h"
+#include "base/os/pages.h"
 #include "kernels/parallel/pool.h"
-#include "probes/counters/clock.h"
 
 #include <math.h>
 #include <stdint.h>

@@ -1,9 +1,9 @@
+#include "base/os/clock.h"
+#include "base/os/embed.h"
+#include "base/os/pages.h"
+#include "base/text.h"
 #include "kernels/checks/budget.h"
-#include "kernels/embed.h"
-#include "kernels/parallel/pages.h"
 #include "kernels/peaks/peaks.h"
-#include "probes/counters/clock.h"
-#include "reports/result/text.h"
 
 #include <math.h>
 #include <string.h>

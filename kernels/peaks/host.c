@@ -1,11 +1,11 @@
-#include "kernels/parallel/pages.h"
+#include "base/os/clock.h"
+#include "base/os/pages.h"
+#include "base/text.h"
+#include "base/units.h"
 #include "kernels/parallel/pool.h"
 #include "kernels/parallel/widest.h"
 #include "kernels/peaks/peaks.h"
-#include "probes/counters/clock.h"
 #include "probes/host/memory.h"
-#include "reports/result/text.h"
-#include "reports/result/units.h"
 
 #include <math.h>
 #include <stdatomic.h>

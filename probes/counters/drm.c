@@ -1,7 +1,7 @@
 #include "probes/counters/drm.h"
 
+#include "base/text.h"
 #include "probes/host/sysfile.h"
-#include "reports/result/text.h"
 
 #include <limits.h>
 #include <math.h>

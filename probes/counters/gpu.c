@@ -1,9 +1,9 @@
 #include "probes/counters/gpu.h"
 
-#include "probes/host/library.h"
+#include "base/list.h"
+#include "base/os/library.h"
+#include "base/text.h"
 #include "probes/host/sysfile.h"
-#include "reports/result/list.h"
-#include "reports/result/text.h"
 
 #include <glob.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* A GPU's own counters, from NVML or from amdgpu's files. Only workers may call this. */
 #pragma once
 
-#include "reports/result/list.h"
+#include "base/list.h"
 
 /* NaN or NULL for what this GPU does not give. */
 struct gpu_reading {

@@ -1,7 +1,7 @@
 /* How many of this process's threads really worked between two moments. */
 #pragma once
 
-#include "reports/result/list.h"
+#include "base/list.h"
 
 #include <sys/types.h>
 

@@ -1,7 +1,7 @@
 #include "probes/counters/tree.h"
 
+#include "base/text.h"
 #include "probes/host/sysfile.h"
-#include "reports/result/text.h"
 
 #include <fnmatch.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* The processes below this one, from /proc. */
 #pragma once
 
-#include "reports/result/list.h"
+#include "base/list.h"
 
 #include <sys/types.h>
 

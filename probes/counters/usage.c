@@ -1,6 +1,6 @@
 #include "probes/counters/usage.h"
 
-#include "probes/counters/clock.h"
+#include "base/os/clock.h"
 #include "probes/host/sysfile.h"
 
 #include <math.h>

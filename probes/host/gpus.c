@@ -1,7 +1,7 @@
 #include "probes/host/gpus.h"
 
+#include "base/text.h"
 #include "probes/host/sysfile.h"
-#include "reports/result/text.h"
 
 #include <fcntl.h>
 #include <glob.h>

@@ -1,10 +1,10 @@
 #include "probes/host/host.h"
 
+#include "base/text.h"
 #include "probes/host/cgroup.h"
 #include "probes/host/memory.h"
 #include "probes/host/sysfile.h"
 #include "probes/host/topology.h"
-#include "reports/result/text.h"
 
 #include <errno.h>
 #include <fnmatch.h>

@@ -2,7 +2,7 @@
  * Nothing here allocates, so the leak checker can use it between cycles. */
 #pragma once
 
-#include "reports/result/error.h"
+#include "base/error.h"
 
 /* Reads as much as fits, without trailing white space. On failure errno says why. */
 PRINTF_LIKE(3) bool sysfile_read(char *text, size_t size, const char *path_format, ...);

@@ -1,7 +1,7 @@
 /* The CPUs that this process may run on, through hwloc. */
 #pragma once
 
-#include "reports/result/error.h"
+#include "base/error.h"
 
 #include <pthread.h>
 

@@ -1,8 +1,8 @@
 /* Lists platforms and devices, and gives each device an id such as `nvidia-gpu0`. */
 #pragma once
 
+#include "base/list.h"
 #include "probes/opencl/loader.h"
-#include "reports/result/list.h"
 
 enum { OPENCL_ID_SIZE = 48 };
 

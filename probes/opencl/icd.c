@@ -1,6 +1,6 @@
 #include "probes/opencl/icd.h"
 
-#include "reports/result/text.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <glob.h>

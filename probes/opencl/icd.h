@@ -1,7 +1,7 @@
 /* The drivers that the ICD loader is told of, read without loading any. */
 #pragma once
 
-#include "reports/result/list.h"
+#include "base/list.h"
 
 struct icd {
     const char *source;  /* the .icd file, or the variable, that names it; NULL for a guess */

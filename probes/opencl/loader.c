@@ -1,7 +1,7 @@
 #include "probes/opencl/loader.h"
 
-#include "probes/host/library.h"
-#include "reports/result/list.h"
+#include "base/list.h"
+#include "base/os/library.h"
 
 struct opencl_api cl;
 static void *loader;

@@ -2,7 +2,7 @@
  * Only workers may call this: a driver can crash or hang as it loads. */
 #pragma once
 
-#include "reports/result/error.h"
+#include "base/error.h"
 
 #ifndef CL_TARGET_OPENCL_VERSION
 #define CL_TARGET_OPENCL_VERSION 120

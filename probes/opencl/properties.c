@@ -1,8 +1,8 @@
 #include "probes/opencl/properties.h"
 
+#include "base/text.h"
 #include "probes/opencl/property_table.h"
 #include "reports/result/schema.h"
-#include "reports/result/text.h"
 
 #include <ctype.h>
 #include <stdalign.h>

@@ -1,7 +1,7 @@
 #include "probes/opencl/trace.h"
 
+#include "base/list.h"
 #include "probes/opencl/loader.h"
-#include "reports/result/list.h"
 
 #include <errno.h>
 #include <stdarg.h>

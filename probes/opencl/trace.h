@@ -3,7 +3,7 @@
  * statements call. */
 #pragma once
 
-#include "reports/result/error.h"
+#include "base/error.h"
 
 /* In a trace that cannot be used: one with too much data, or with buffers in host memory. */
 #define TRACE_SPOILT "#error"

@@ -1,7 +1,7 @@
 /* A culprit is named only where a control separates it from the others. */
+#include "base/text.h"
+#include "base/units.h"
 #include "reports/analysis/leaks.h"
-#include "reports/result/text.h"
-#include "reports/result/units.h"
 
 #include <math.h>
 #include <string.h>

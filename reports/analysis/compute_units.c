@@ -1,7 +1,7 @@
 /* A compute unit is not a thread. How many fp32 lanes it has depends on the architecture. */
+#include "base/text.h"
+#include "base/units.h"
 #include "reports/analysis/checks.h"
-#include "reports/result/text.h"
-#include "reports/result/units.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "reports/analysis/explain.h"
 
-#include "reports/result/text.h"
-#include "reports/result/units.h"
+#include "base/text.h"
+#include "base/units.h"
 
 #include <string.h>
 

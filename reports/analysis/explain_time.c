@@ -1,7 +1,7 @@
 /* Where the time goes. */
+#include "base/text.h"
+#include "base/units.h"
 #include "reports/analysis/explain.h"
-#include "reports/result/text.h"
-#include "reports/result/units.h"
 
 #include <math.h>
 #include <stdlib.h>

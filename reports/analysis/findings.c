@@ -1,8 +1,8 @@
 #include "reports/analysis/findings.h"
 
+#include "base/text.h"
+#include "base/units.h"
 #include "reports/analysis/timings.h"
-#include "reports/result/text.h"
-#include "reports/result/units.h"
 
 #include <math.h>
 #include <string.h>

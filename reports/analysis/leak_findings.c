@@ -1,7 +1,7 @@
+#include "base/text.h"
+#include "base/units.h"
 #include "reports/analysis/findings.h"
 #include "reports/analysis/leaks.h"
-#include "reports/result/text.h"
-#include "reports/result/units.h"
 
 #include <math.h>
 

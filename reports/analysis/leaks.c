@@ -1,6 +1,6 @@
 #include "reports/analysis/leaks.h"
 
-#include "reports/result/text.h"
+#include "base/text.h"
 
 #include <math.h>
 

@@ -1,10 +1,10 @@
 /* What can be said of a command from outside. Little of it is proof, so only its failure is a
  * fault. */
+#include "base/text.h"
+#include "base/units.h"
 #include "reports/analysis/findings.h"
 #include "reports/analysis/growth.h"
 #include "reports/analysis/moments.h"
-#include "reports/result/text.h"
-#include "reports/result/units.h"
 
 #include <math.h>
 

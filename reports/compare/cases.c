@@ -1,9 +1,9 @@
 /* Timed cases and leak checks. */
+#include "base/text.h"
+#include "base/units.h"
 #include "reports/analysis/timings.h"
 #include "reports/compare/parts.h"
 #include "reports/result/schema.h"
-#include "reports/result/text.h"
-#include "reports/result/units.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* What changed in the environment. */
+#include "base/text.h"
 #include "reports/compare/parts.h"
 #include "reports/compare/settings.h"
-#include "reports/result/text.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Known answers, peaks and limits. */
 #include "reports/analysis/checks.h"
+#include "base/text.h"
 #include "reports/compare/parts.h"
-#include "reports/result/text.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
+#include "base/text.h"
 #include "reports/analysis/timings.h"
 #include "reports/compare/parts.h"
-#include "reports/result/text.h"
 
 #include <math.h>
 #include <stdlib.h>

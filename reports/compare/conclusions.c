@@ -1,7 +1,7 @@
 /* From the rows of a comparison to its findings. */
+#include "base/text.h"
+#include "base/units.h"
 #include "reports/compare/parts.h"
-#include "reports/result/text.h"
-#include "reports/result/units.h"
 
 #include <math.h>
 

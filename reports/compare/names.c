@@ -1,6 +1,6 @@
 #include "reports/compare/names.h"
 
-#include "reports/result/text.h"
+#include "base/text.h"
 
 enum { MOST_NAMES = 5 };
 

@@ -1,8 +1,8 @@
 /* How far two runs of unchanged software can differ. Samples show the noise within a run. A machine
  * can also stay in one mood for a whole run, which only controls and further baselines show. */
+#include "base/text.h"
 #include "reports/analysis/timings.h"
 #include "reports/compare/parts.h"
-#include "reports/result/text.h"
 
 #include <math.h>
 #include <stdlib.h>

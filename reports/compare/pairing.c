@@ -1,6 +1,6 @@
 /* Updates rename devices and list them in another order, so an id alone does not find one again. */
+#include "base/text.h"
 #include "reports/compare/parts.h"
-#include "reports/result/text.h"
 
 #include <string.h>
 

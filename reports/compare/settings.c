@@ -1,6 +1,6 @@
 #include "reports/compare/settings.h"
 
-#include "reports/result/text.h"
+#include "base/text.h"
 
 static void add(setting_list *settings, const char *key, const char *value, struct error *error)
 {

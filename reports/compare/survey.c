@@ -1,7 +1,7 @@
 #include "reports/compare/survey.h"
 
+#include "base/text.h"
 #include "reports/analysis/timings.h"
-#include "reports/result/text.h"
 
 #include <math.h>
 #include <stdlib.h>

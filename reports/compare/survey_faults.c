@@ -1,7 +1,7 @@
 /* What is wrong in many results, or between them. */
+#include "base/text.h"
 #include "reports/compare/names.h"
 #include "reports/compare/survey.h"
-#include "reports/result/text.h"
 
 static const struct finding *fault_in(const struct result *result, const char *id)
 {

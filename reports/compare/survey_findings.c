@@ -1,9 +1,9 @@
 /* What stands out among many results. It describes; `compare` gives verdicts. */
+#include "base/text.h"
+#include "base/units.h"
 #include "reports/compare/names.h"
 #include "reports/compare/parts.h"
 #include "reports/compare/survey.h"
-#include "reports/result/text.h"
-#include "reports/result/units.h"
 
 #include <math.h>
 

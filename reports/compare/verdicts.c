@@ -1,8 +1,8 @@
 /* The rules that every kind of comparison shares. */
+#include "base/text.h"
 #include "reports/analysis/findings.h"
 #include "reports/compare/parts.h"
 #include "reports/result/schema.h"
-#include "reports/result/text.h"
 
 #include <math.h>
 

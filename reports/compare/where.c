@@ -1,8 +1,8 @@
 /* Where the extra time went. */
+#include "base/text.h"
+#include "base/units.h"
 #include "reports/analysis/timings.h"
 #include "reports/compare/parts.h"
-#include "reports/result/text.h"
-#include "reports/result/units.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* Before against after. */
+#include "base/text.h"
+#include "base/units.h"
 #include "reports/render/sheet.h"
 #include "reports/result/schema.h"
-#include "reports/result/text.h"
-#include "reports/result/units.h"
 
 #include <math.h>
 

@@ -1,9 +1,9 @@
 /* One row for each case, check and leak check, or for each comparison. Columns are only ever added.
  */
+#include "base/text.h"
 #include "reports/analysis/timings.h"
 #include "reports/render/formats.h"
 #include "reports/result/schema.h"
-#include "reports/result/text.h"
 
 #include <csv.h>
 #include <math.h>

@@ -1,8 +1,8 @@
 #include "reports/render/formats.h"
 
+#include "base/text.h"
 #include "reports/render/html.h"
 #include "reports/render/terminal.h"
-#include "reports/result/text.h"
 
 #include <string.h>
 #include <strings.h>

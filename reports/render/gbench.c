@@ -1,7 +1,7 @@
 /* Google Benchmark's JSON, with a repetition for each sample. Its tools pair benchmarks by name. */
+#include "base/text.h"
 #include "reports/analysis/timings.h"
 #include "reports/render/formats.h"
-#include "reports/result/text.h"
 
 #include <jansson.h>
 #include <math.h>

@@ -1,6 +1,6 @@
+#include "base/os/command.h"
+#include "base/text.h"
 #include "reports/render/plot.h"
-#include "reports/result/command.h"
-#include "reports/result/text.h"
 
 #include <ctype.h>
 #include <math.h>

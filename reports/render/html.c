@@ -1,11 +1,11 @@
 #include "reports/render/html.h"
 
+#include "base/text.h"
+#include "base/units.h"
 #include "reports/render/formats.h"
 #include "reports/render/plot.h"
 #include "reports/render/sheet.h"
 #include "reports/result/schema.h"
-#include "reports/result/text.h"
-#include "reports/result/units.h"
 
 #include <stdlib.h>
 

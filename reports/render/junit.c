@@ -1,8 +1,8 @@
 /* JUnit XML: a suite for each result, which fails exactly when the result has a fault. */
+#include "base/text.h"
 #include "reports/analysis/timings.h"
 #include "reports/render/formats.h"
 #include "reports/result/schema.h"
-#include "reports/result/text.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* A leak check: the main loop's resources, the other loops, and the stacks that grow. */
+#include "base/text.h"
+#include "base/units.h"
 #include "reports/analysis/leaks.h"
 #include "reports/render/sheet.h"
 #include "reports/result/schema.h"
-#include "reports/result/text.h"
-#include "reports/result/units.h"
 
 #include <math.h>
 

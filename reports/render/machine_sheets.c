@@ -1,7 +1,7 @@
 /* The machine and its devices. */
+#include "base/text.h"
+#include "base/units.h"
 #include "reports/render/sheet.h"
-#include "reports/result/text.h"
-#include "reports/result/units.h"
 
 static const char *shown(const fact_list *facts, const char *key)
 {

@@ -1,8 +1,8 @@
 /* For an issue tracker: the verdict, the findings and the main tables. */
+#include "base/text.h"
 #include "reports/render/formats.h"
 #include "reports/render/sheet.h"
 #include "reports/result/schema.h"
-#include "reports/result/text.h"
 
 #include <ctype.h>
 #include <string.h>

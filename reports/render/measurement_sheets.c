@@ -1,10 +1,10 @@
 /* Timings and checks. */
+#include "base/text.h"
+#include "base/units.h"
 #include "reports/analysis/explain.h"
 #include "reports/analysis/timings.h"
 #include "reports/render/sheet.h"
 #include "reports/result/schema.h"
-#include "reports/result/text.h"
-#include "reports/result/units.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* How much of the hardware's measured ceilings the reference's histograms reach. */
+#include "base/text.h"
+#include "base/units.h"
 #include "reports/analysis/checks.h"
 #include "reports/render/sheet.h"
-#include "reports/result/text.h"
-#include "reports/result/units.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* What a report plots of each result. */
+#include "base/text.h"
 #include "reports/analysis/timings.h"
 #include "reports/render/plot.h"
-#include "reports/result/text.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "reports/render/sheet.h"
 
-#include "reports/result/text.h"
-#include "reports/result/units.h"
+#include "base/text.h"
+#include "base/units.h"
 
 #include <stdlib.h>
 #include <string.h>

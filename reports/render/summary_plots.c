@@ -1,7 +1,7 @@
 /* The plots that set results against each other. */
+#include "base/text.h"
 #include "reports/compare/survey.h"
 #include "reports/render/plot.h"
-#include "reports/result/text.h"
 
 #include <math.h>
 

@@ -1,10 +1,10 @@
 /* Several results side by side. Long tables are folded away, so that the page stays short. */
+#include "base/text.h"
+#include "base/units.h"
 #include "reports/compare/settings.h"
 #include "reports/compare/survey.h"
 #include "reports/render/sheet.h"
 #include "reports/result/schema.h"
-#include "reports/result/text.h"
-#include "reports/result/units.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "reports/render/terminal.h"
 
+#include "base/text.h"
 #include "reports/render/sheet.h"
 #include "reports/result/schema.h"
-#include "reports/result/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* A watched command. */
+#include "base/text.h"
+#include "base/units.h"
 #include "reports/analysis/moments.h"
 #include "reports/render/sheet.h"
-#include "reports/result/text.h"
-#include "reports/result/units.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "reports/result/case.h"
 
-#include "reports/result/text.h"
-#include "reports/result/units.h"
+#include "base/text.h"
+#include "base/units.h"
 
 static const char *task_id(const struct case_spec *spec)
 {

@@ -1,7 +1,7 @@
 /* A case: the worker's input, the key that comparisons pair by, and what came of running it. */
 #pragma once
 
-#include "reports/result/list.h"
+#include "base/list.h"
 #include "reports/result/workload.h"
 
 #define REFERENCE_ENGINE "reference"

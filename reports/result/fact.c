@@ -1,7 +1,7 @@
 #include "reports/result/fact.h"
 
-#include "reports/result/text.h"
-#include "reports/result/units.h"
+#include "base/text.h"
+#include "base/units.h"
 
 #include <math.h>
 

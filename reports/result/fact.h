@@ -1,7 +1,7 @@
 /* One thing known about a machine or a device, or the reason why it is not known. */
 #pragma once
 
-#include "reports/result/list.h"
+#include "base/list.h"
 
 struct fact {
     const char *key;

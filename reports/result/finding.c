@@ -1,6 +1,6 @@
 #include "reports/result/finding.h"
 
-#include "reports/result/text.h"
+#include "base/text.h"
 
 void finding_add(finding_list *findings, struct finding finding, struct error *error)
 {

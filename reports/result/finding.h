@@ -1,6 +1,6 @@
 #pragma once
 
-#include "reports/result/list.h"
+#include "base/list.h"
 
 enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_FAULT };
 

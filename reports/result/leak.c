@@ -1,7 +1,7 @@
 #include "reports/result/leak.h"
 
-#include "reports/result/text.h"
-#include "reports/result/units.h"
+#include "base/text.h"
+#include "base/units.h"
 
 const struct loop *leak_loop(const struct leak *leak, const char *name)
 {

@@ -1,6 +1,6 @@
+#include "base/text.h"
 #include "reports/result/schema.h"
 #include "reports/result/store.h"
-#include "reports/result/text.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -1,7 +1,7 @@
 /* The recursion here follows the tables, which are finite, and never the input. */
 #include "reports/result/record.h"
 
-#include "reports/result/text.h"
+#include "base/text.h"
 
 #include <limits.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* Structs described by tables, so that one row a field gives JSON in, JSON out and clean-up. */
 #pragma once
 
-#include "reports/result/list.h"
+#include "base/list.h"
 
 #include <jansson.h>
 

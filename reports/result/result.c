@@ -1,5 +1,5 @@
+#include "base/text.h"
 #include "reports/result/schema.h"
-#include "reports/result/text.h"
 
 #include <math.h>
 #include <time.h>

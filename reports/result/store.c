@@ -1,7 +1,7 @@
 #include "reports/result/store.h"
 
+#include "base/text.h"
 #include "reports/result/schema.h"
-#include "reports/result/text.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -1,7 +1,7 @@
 /* What a command's process tree did, as seen from outside. */
 #pragma once
 
-#include "reports/result/list.h"
+#include "base/list.h"
 
 /* Shares and CPUs cover the time since the moment before. */
 struct moment {

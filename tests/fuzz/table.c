@@ -1,4 +1,4 @@
-#include "bench/data/file.h"
+#include "bench/worker/table/file.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <math.h>

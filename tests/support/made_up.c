@@ -1,8 +1,8 @@
 #include "tests/support/made_up.h"
 
+#include "base/text.h"
 #include "reports/compare/compare.h"
 #include "reports/result/schema.h"
-#include "reports/result/text.h"
 #include "tests/support/tables.h"
 
 #include <math.h>

@@ -1,8 +1,8 @@
 /* Runs treeprobe as a user would, in a scratch folder of the test's own. */
 #pragma once
 
+#include "base/text.h"
 #include "reports/result/result.h"
-#include "reports/result/text.h"
 
 #include <criterion/criterion.h>
 

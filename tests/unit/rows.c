@@ -1,5 +1,5 @@
-#include "bench/data/rows.h"
-#include "reports/result/text.h"
+#include "bench/worker/table/rows.h"
+#include "base/text.h"
 #include "tests/support/tables.h"
 
 #include <criterion/criterion.h>

@@ -1,5 +1,5 @@
-#include "bench/data/file.h"
-#include "reports/result/text.h"
+#include "base/text.h"
+#include "bench/worker/table/file.h"
 #include "tests/support/tables.h"
 
 #include <criterion/criterion.h>

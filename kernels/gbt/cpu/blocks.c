@@ -1,8 +1,8 @@
 /* The work that stays inside a block of rows: partitions, score updates and gradients. */
 #include "kernels/gbt/cpu/state.h"
 
-#include "probes/counters/clock.h"
-#include "reports/result/list.h"
+#include "base/list.h"
+#include "base/os/clock.h"
 
 static const uint8_t *column_of(const struct gbt_cpu *trainer, unsigned split, size_t first_row)
 {

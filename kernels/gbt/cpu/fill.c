@@ -4,7 +4,7 @@
  * fetches the next batch's gradients: both have one miss a row to hide behind their adds. */
 #include "kernels/gbt/cpu/fill.h"
 
-#include "reports/result/list.h"
+#include "base/list.h"
 
 enum { PASS_COLUMNS = 16, BATCH_ROWS = 1024, LOOKAHEAD = 24 };
 

@@ -2,8 +2,8 @@
  * the sibling that comes from subtraction needs no prefix sum of its own. */
 #include "kernels/gbt/cpu/state.h"
 
-#include "probes/counters/clock.h"
-#include "reports/result/list.h"
+#include "base/list.h"
+#include "base/os/clock.h"
 
 static void fill_from_blocks(const struct gbt_cpu *trainer, const struct piece *piece,
                              const struct gbt_fill *fill, uint32_t *list)

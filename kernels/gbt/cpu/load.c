@@ -1,9 +1,9 @@
 /* The CPU trainer's memory. */
 #include "kernels/gbt/cpu/state.h"
 
-#include "kernels/parallel/pages.h"
-#include "probes/counters/clock.h"
-#include "reports/result/list.h"
+#include "base/list.h"
+#include "base/os/clock.h"
+#include "base/os/pages.h"
 
 #include <stdlib.h>
 

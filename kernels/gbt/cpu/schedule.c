@@ -2,7 +2,7 @@
  * middling one is cut by columns, and a large one by rows, which costs a merge afterwards. */
 #include "kernels/gbt/cpu/state.h"
 
-#include "reports/result/list.h"
+#include "base/list.h"
 
 /* Costs are in cells added to a histogram. */
 enum {

@@ -1,11 +1,11 @@
 #include "kernels/gbt/opencl/audit.h"
 
+#include "base/os/clock.h"
+#include "base/os/pages.h"
+#include "base/text.h"
 #include "kernels/gbt/opencl/state.h"
 #include "kernels/gbt/opencl/twin.h"
-#include "kernels/parallel/pages.h"
-#include "probes/counters/clock.h"
 #include "probes/opencl/trace.h"
-#include "reports/result/text.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* The OpenCL trainer's memory. */
+#include "base/os/clock.h"
+#include "base/os/pages.h"
 #include "kernels/gbt/bins.h"
 #include "kernels/gbt/opencl/state.h"
-#include "kernels/parallel/pages.h"
-#include "probes/counters/clock.h"
 
 #include <stdlib.h>
 

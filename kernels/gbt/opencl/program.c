@@ -1,4 +1,4 @@
-#include "kernels/embed.h"
+#include "base/os/embed.h"
 #include "kernels/gbt/opencl/state.h"
 
 #include <stdio.h>

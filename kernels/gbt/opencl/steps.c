@@ -1,6 +1,6 @@
 /* The launches of a tree. */
+#include "base/os/clock.h"
 #include "kernels/gbt/opencl/state.h"
-#include "probes/counters/clock.h"
 
 /* Enough to hide memory latency on a GPU. More work-groups would only mean more flushes. */
 enum { ITEMS_PER_COMPUTE_UNIT = 1024 };

@@ -2,7 +2,7 @@
  * because the trainer reads them at random, and leave nothing behind in the heap. */
 #pragma once
 
-#include "reports/result/error.h"
+#include "base/error.h"
 
 /* NULL with the error set on failure. A cache line past the end may be read. */
 void *pages_allocate(size_t count, size_t size, struct error *error);

@@ -1,7 +1,7 @@
 /* Shared libraries opened at run time. */
 #pragma once
 
-#include "reports/result/error.h"
+#include "base/error.h"
 
 /* A function to look up, and where its pointer goes in a struct of function pointers. */
 struct symbol {

@@ -1,4 +1,4 @@
-#include "reports/result/error.h"
+#include "base/error.h"
 
 #include <stdarg.h>
 #include <stdio.h>

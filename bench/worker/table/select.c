@@ -1,6 +1,6 @@
 /* Decides what each column is, and refuses what could be misread. */
-#include "bench/data/grid.h"
-#include "reports/result/text.h"
+#include "base/text.h"
+#include "bench/worker/table/grid.h"
 
 #include <stdlib.h>
 #include <string.h>

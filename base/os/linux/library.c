@@ -1,7 +1,7 @@
-#include "probes/host/library.h"
+#include "base/os/library.h"
 
-#include "reports/result/list.h"
-#include "reports/result/text.h"
+#include "base/list.h"
+#include "base/text.h"
 
 #include <dlfcn.h>
 #include <limits.h>

@@ -1,7 +1,7 @@
-#include "bench/data/grid.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "bench/worker/table/grid.h"
 #include "reports/result/schema.h"
-#include "reports/result/text.h"
-#include "reports/result/units.h"
 
 #include <errno.h>
 #include <fcntl.h>

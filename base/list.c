@@ -1,4 +1,4 @@
-#include "reports/result/list.h"
+#include "base/list.h"
 
 #include <stdlib.h>
 #include <string.h>

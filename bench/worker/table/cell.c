@@ -1,6 +1,6 @@
-#include "bench/data/cell.h"
+#include "bench/worker/table/cell.h"
 
-#include "reports/result/list.h"
+#include "base/list.h"
 
 #include <ctype.h>
 #include <math.h>

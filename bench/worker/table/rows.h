@@ -1,7 +1,7 @@
 /* Delimited text as rows of cells. */
 #pragma once
 
-#include "reports/result/error.h"
+#include "base/error.h"
 
 enum { ROW_SLACK_BYTES = 64 }; /* that can be read past the end of any cell */
 

@@ -1,7 +1,7 @@
-#include "reports/result/units.h"
+#include "base/units.h"
 
-#include "reports/result/list.h"
-#include "reports/result/text.h"
+#include "base/list.h"
+#include "base/text.h"
 
 #include <math.h>
 #include <string.h>

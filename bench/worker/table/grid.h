@@ -1,8 +1,8 @@
 /* A file's cells as numbers, before anything is decided about its columns. */
 #pragma once
 
-#include "bench/data/cell.h"
-#include "bench/data/file.h"
+#include "bench/worker/table/cell.h"
+#include "bench/worker/table/file.h"
 
 #include <stdint.h>
 

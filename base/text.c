@@ -1,4 +1,4 @@
-#include "reports/result/text.h"
+#include "base/text.h"
 
 #include <locale.h>
 #include <search.h>

@@ -1,7 +1,7 @@
 /* Finds the delimiter, any title and the header, from the first rows. */
-#include "bench/data/grid.h"
-#include "bench/data/rows.h"
-#include "reports/result/text.h"
+#include "base/text.h"
+#include "bench/worker/table/grid.h"
+#include "bench/worker/table/rows.h"
 
 #include <stdlib.h>
 

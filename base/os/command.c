@@ -1,4 +1,4 @@
-#include "reports/result/command.h"
+#include "base/os/command.h"
 
 #include <errno.h>
 #include <spawn.h>

@@ -1,7 +1,7 @@
-#include "bench/data/rows.h"
+#include "bench/worker/table/rows.h"
 
-#include "bench/data/octet.h"
-#include "reports/result/list.h"
+#include "base/list.h"
+#include "bench/worker/table/octet.h"
 #include "reports/result/workload.h"
 
 #include <csv.h>

@@ -1,4 +1,4 @@
-#include "kernels/parallel/pages.h"
+#include "base/os/pages.h"
 
 #include <stdint.h>
 #include <string.h>

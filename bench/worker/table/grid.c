@@ -1,8 +1,8 @@
-#include "bench/data/grid.h"
+#include "bench/worker/table/grid.h"
 
-#include "bench/data/octet.h"
-#include "bench/data/rows.h"
-#include "reports/result/text.h"
+#include "base/text.h"
+#include "bench/worker/table/octet.h"
+#include "bench/worker/table/rows.h"
 
 #include <ctype.h>
 #include <float.h>

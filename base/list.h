@@ -1,7 +1,7 @@
 /* Typed growable arrays, and the few macros that every file wants. */
 #pragma once
 
-#include "reports/result/error.h"
+#include "base/error.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN_OF(a, b) ((a) < (b) ? (a) : (b))

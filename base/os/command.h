@@ -1,6 +1,6 @@
 #pragma once
 
-#include "reports/result/error.h"
+#include "base/error.h"
 
 /* Runs a helper program from PATH, without a shell, and gives what it printed, for `free`.
  * NULL if it is missing (ERROR_UNAVAILABLE) or fails. `arguments` ends with NULL. */

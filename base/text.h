@@ -2,7 +2,7 @@
  * assignment and nobody owns them. Equal strings are stored once. Not for use from two threads. */
 #pragma once
 
-#include "reports/result/error.h"
+#include "base/error.h"
 
 #include <stdarg.h>
 
