@@ -14,7 +14,7 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wundef -W
 # A stray double would change the model's bits. clang would also report every use of NAN.
 WARNINGS += $(if $(findstring clang,$(shell $(CC) --version)),,-Wdouble-promotion)
 COMPILE = $(CC) $(STANDARD) $(CPPFLAGS) $(CFLAGS) $(EXACT) -pthread -MMD -MP
-LIBRARIES := -Wl,--build-id -pthread -lhwloc -ljansson -lcsv -lmd -lm -ldl
+LIBRARIES := -Wl,--build-id -pthread -lhwloc -ljansson -lcsv -lmd -lz -lm -ldl
 
 FOLDERS := bench kernels probes reports base
 SOURCES := $(sort $(shell find $(FOLDERS) -name '*.c'))

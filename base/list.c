@@ -10,7 +10,7 @@ void *list_add(void *list, size_t item_size, struct error *error)
     /* The capacity is implied: the next power of two. */
     bool full = (any.count & (any.count - 1)) == 0;
     if (full)
-        any.items = reallocarray(any.items, any.count ? 2 * any.count : 1, item_size);
+        any.items = realloc(any.items, MAX_OF(2 * any.count, 1) * item_size);
     if (!any.items) {
         error_set(error, ERROR_UNAVAILABLE, "out of memory for a list of %zu items", any.count);
         return NULL;

@@ -1,30 +1,36 @@
 #include "base/text.h"
 
-#include <locale.h>
-#include <search.h>
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <wchar.h>
-#include <wctype.h>
 
-static void *kept_strings;
+struct scoped_text {
+    struct scoped_text *older;
+    char text[];
+};
+
+static struct scoped_text *newest;
 static bool ran_out;
 
-static int by_text(const void *a, const void *b)
+struct text_scope text_scope_open(void)
 {
-    return strcmp(a, b);
+    return (struct text_scope){.newest_outside = newest};
 }
 
-/* Takes over a string from malloc. */
-static const char *adopt(char *text)
+void text_scope_close(struct text_scope scope)
 {
-    char **kept = text ? tsearch(text, &kept_strings, by_text) : NULL;
-    ran_out |= !kept;
-    const char *result = kept ? *kept : "(out of memory)";
-    if (result != text)
-        free(text);
-    return result;
+    while (newest != scope.newest_outside) {
+        struct scoped_text *older = newest->older;
+        free(newest);
+        newest = older;
+    }
+}
+
+const char *text_note_out_of_memory(void)
+{
+    ran_out = true;
+    return "(out of memory)";
 }
 
 bool text_ran_out_of_memory(void)
@@ -32,20 +38,39 @@ bool text_ran_out_of_memory(void)
     return ran_out;
 }
 
-const char *text_keep(const char *text)
+static char *make_room(size_t length)
 {
-    return text ? adopt(strdup(text)) : NULL;
+    struct scoped_text *added = malloc(sizeof *added + length + 1);
+    if (!added)
+        return NULL;
+    added->older = newest;
+    added->text[length] = '\0';
+    newest = added;
+    return added->text;
 }
 
-const char *text_keep_part(const char *text, size_t length)
+const char *text_part(const char *text, size_t length)
 {
-    return adopt(strndup(text, length));
+    char *copy = make_room(length);
+    return copy ? memcpy(copy, text, length) : text_note_out_of_memory();
+}
+
+const char *text_copy(const char *text)
+{
+    return text ? text_part(text, strlen(text)) : NULL;
 }
 
 const char *text_vformat(const char *format, va_list arguments)
 {
-    char *text = NULL;
-    return adopt(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+    va_list again;
+    va_copy(again, arguments);
+    int length = vsnprintf(NULL, 0, format, again);
+    va_end(again);
+    char *text = length >= 0 ? make_room((size_t)length) : NULL;
+    if (!text)
+        return text_note_out_of_memory();
+    vsnprintf(text, (size_t)length + 1, format, arguments);
+    return text;
 }
 
 const char *text_format(const char *format, ...)
@@ -57,61 +82,19 @@ const char *text_format(const char *format, ...)
     return text;
 }
 
-static bool is_harmful(wchar_t character)
-{
-    bool reorders_text = (character >= 0x202A && character <= 0x202E) ||
-                         (character >= 0x2066 && character <= 0x2069);
-    return iswcntrl((wint_t)character) || reorders_text || character > 0x10FFFF ||
-           character == 0xFFFE || character == 0xFFFF; /* XML forbids these */
-}
-
-static void write_clean(FILE *out, const char *text, bool keep_lines)
-{
-    for (const char *end = text + strlen(text); text < end;) {
-        wchar_t character = 0;
-        size_t length = mbrtowc(&character, text, (size_t)(end - text), &(mbstate_t){0});
-        bool broken = length > (size_t)(end - text);
-        if (strchr("\n\t\r", *text))
-            fputc(keep_lines && *text != '\r' ? *text : ' ', out);
-        else if (broken || is_harmful(character))
-            fputs("\xEF\xBF\xBD", out);
-        else
-            fwrite(text, 1, length, out);
-        text += broken ? 1 : length;
-    }
-}
-
-const char *text_clean(const char *text, bool keep_lines)
-{
-    static locale_t utf8;
-    if (!utf8)
-        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-    char *clean = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&clean, &size);
-    if (out) {
-        locale_t before = uselocale(utf8);
-        write_clean(out, text_or(text, ""), keep_lines);
-        uselocale(before);
-        fclose(out);
-    }
-    return adopt(clean);
-}
-
-const char *text_for_shell(const char *text)
-{
-    if (*text &&
-        !text[strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./")])
-        return text;
-    const char *quoted = "";
-    for (const char *quote = NULL; (quote = strchr(text, '\'')); text = quote + 1)
-        quoted = text_format("%s%.*s'\\''", quoted, (int)(quote - text), text);
-    return text_format("'%s%s'", quoted, text);
-}
-
 const char *text_join(const char *list, const char *separator, const char *item)
 {
-    return text_is_empty(list) ? text_keep(item) : text_format("%s%s%s", list, separator, item);
+    return text_is_empty(list) ? text_copy(item) : text_format("%s%s%s", list, separator, item);
+}
+
+const char *text_split(const char **rest, char separator)
+{
+    const char *start = *rest;
+    if (!start)
+        return NULL;
+    const char *end = strchr(start, separator);
+    *rest = end ? end + 1 : NULL;
+    return end ? text_part(start, (size_t)(end - start)) : start;
 }
 
 bool text_is_empty(const char *text)
@@ -119,22 +102,55 @@ bool text_is_empty(const char *text)
     return !text || !*text;
 }
 
+const char *text_or(const char *text, const char *otherwise)
+{
+    return text_is_empty(text) ? otherwise : text;
+}
+
 bool text_equal(const char *a, const char *b)
 {
-    return strcmp(a ? a : "", b ? b : "") == 0;
+    return a == b || strcmp(text_or(a, ""), text_or(b, "")) == 0;
+}
+
+bool text_equal_any_case(const char *a, const char *b)
+{
+    a = text_or(a, "");
+    b = text_or(b, "");
+    while (*a && tolower((unsigned char)*a) == tolower((unsigned char)*b)) {
+        a++;
+        b++;
+    }
+    return *a == *b;
 }
 
 bool text_starts_with(const char *text, const char *prefix)
 {
-    return strncmp(text ? text : "", prefix, strlen(prefix)) == 0;
+    return strncmp(text_or(text, ""), prefix, strlen(prefix)) == 0;
 }
 
-const char *text_or(const char *text, const char *otherwise)
+bool text_ends_with(const char *text, const char *ending)
 {
-    return text && *text ? text : otherwise;
+    text = text_or(text, "");
+    size_t length = strlen(text);
+    return length >= strlen(ending) && text_equal(text + length - strlen(ending), ending);
 }
 
 bool text_has(const char *text, const char *part)
 {
-    return strstr(text ? text : "", part) != NULL;
+    return strstr(text_or(text, ""), part) != NULL;
+}
+
+void text_list_add(text_list *list, const char *text, struct error *error)
+{
+    const char **added = LIST_ADD(list, error);
+    if (added)
+        *added = text;
+}
+
+void text_list_add_once(text_list *list, const char *text, struct error *error)
+{
+    LIST_EACH (known, list)
+        if (text_equal(*known, text))
+            return;
+    text_list_add(list, text, error);
 }

@@ -1,17 +1,16 @@
+/* Clocks: a steady one for measuring, and the calendar for saying when a run started. */
 #pragma once
 
-#include <time.h>
-
 /* Seconds on a clock that never steps. Only differences mean anything. */
-static inline double clock_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
+double clock_seconds(void);
 
-static inline void clock_pause(double seconds)
-{
-    time_t whole = (time_t)seconds;
-    nanosleep(&(struct timespec){whole, (long)(1e9 * (seconds - (double)whole))}, NULL);
-}
+void clock_pause(double seconds);
+
+/* Such as 2026-03-01T14:05:09Z. */
+const char *clock_utc_now(void);
+
+/* Seconds since 1970 for such a text, or NaN. */
+double clock_parse_utc(const char *text);
+
+/* The local time, for a file's name, such as 20260301-150509. */
+const char *clock_local_stamp(void);

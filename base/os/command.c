@@ -1,69 +1,49 @@
 #include "base/os/command.h"
 
-#include <errno.h>
-#include <spawn.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include "base/os/descriptor.h"
+#include "base/text.h"
+
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 enum { STREAMS = 3 };
 
-char *descriptor_contents(int file, size_t *length, struct error *error)
-{
-    off_t size = lseek(file, 0, SEEK_END);
-    if (length)
-        *length = size > 0 ? (size_t)size : 0;
-    char *text = allocate(size > 0 ? (size_t)size + 1 : 1, 1, error);
-    if (text && size > 0 && pread(file, text, (size_t)size, 0) < 0)
-        text[0] = '\0';
-    return text;
-}
-
-static bool run(const char *const *arguments, const int streams[STREAMS], struct error *error)
-{
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    for (int i = 0; i < STREAMS; i++)
-        posix_spawn_file_actions_adddup2(&actions, streams[i], i);
-    pid_t child = 0;
-    int status =
-        posix_spawnp(&child, arguments[0], &actions, NULL, (char *const *)arguments, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    if (status != 0)
-        return FAIL(error, ERROR_UNAVAILABLE, "cannot run %s: %s", arguments[0], strerror(status));
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
-        continue;
-    if (status == 0)
-        return true;
-    char *complaint = descriptor_contents(streams[STDERR_FILENO], NULL, error);
-    error_set(error, ERROR_FAILED, "%s ended with %s %d: %s", arguments[0],
-              WIFEXITED(status) ? "code" : "signal",
-              WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status),
-              complaint ? complaint : "");
-    free(complaint);
-    return false;
-}
-
 /* Files in memory stand in for pipes, so that neither side can block the other. */
-char *command_output(const char *const *arguments, const char *input, size_t *length,
-                     struct error *error)
+bool command_run(const struct command_call *call, struct command_result *result,
+                 struct error *error)
 {
-    int streams[STREAMS];
+    *result = (struct command_result){0};
+    struct process_plan plan = {.arguments = call->arguments,
+                                .environment = call->environment,
+                                .descriptor_count = STREAMS,
+                                .max_file_bytes = call->max_output_bytes};
+    int *streams = plan.descriptors;
     bool ok = true;
     for (int i = 0; i < STREAMS; i++) {
-        streams[i] = memfd_create(arguments[0], MFD_CLOEXEC);
-        ok = ok && streams[i] >= 0;
+        const char *start = i == STANDARD_INPUT ? text_or(call->input, "") : "";
+        streams[i] = descriptor_open_memory("a helper's text", start, strlen(start), error);
+        ok = ok && streams[i] != NO_DESCRIPTOR;
     }
-    if (!ok || pwrite(streams[STDIN_FILENO], input, strlen(input), 0) != (ssize_t)strlen(input))
-        ok = FAIL(error, ERROR_FAILED, "cannot run %s: %s", arguments[0], strerror(errno));
-    char *output = ok && run(arguments, streams, error)
-                       ? descriptor_contents(streams[STDOUT_FILENO], length, error)
-                       : NULL;
+    int id = ok ? process_start(&plan, error) : 0;
+    struct buffer complaint = {0};
+    if (id)
+        result->status = process_wait(id);
+    ok = id && descriptor_contents(streams[STANDARD_OUTPUT], &result->output, error) &&
+         descriptor_contents(streams[STANDARD_ERROR], &complaint, error);
+    result->complaint = buffer_finish(&complaint);
     for (int i = 0; i < STREAMS; i++)
-        if (streams[i] >= 0)
-            close(streams[i]);
-    return output;
+        descriptor_close(&streams[i]);
+    return ok;
+}
+
+bool command_output(const struct command_call *call, struct buffer *output, struct error *error)
+{
+    struct command_result result;
+    bool ok = command_run(call, &result, error) &&
+              (process_succeeded(result.status) ||
+               FAIL(error, ERROR_FAILED, "%s failed (%s): %s", call->arguments[0],
+                    process_describe(result.status), result.complaint));
+    if (!ok)
+        buffer_free(&result.output);
+    *output = result.output;
+    return ok;
 }

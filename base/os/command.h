@@ -1,11 +1,25 @@
+/* A helper program, such as tar or gnuplot, run to its end with its output caught. */
 #pragma once
 
-#include "base/error.h"
+#include "base/buffer.h"
+#include "base/os/process.h"
 
-/* Runs a helper program from PATH, without a shell, and gives what it printed, for `free`.
- * NULL if it is missing (ERROR_UNAVAILABLE) or fails. `arguments` ends with NULL. */
-char *command_output(const char *const *arguments, const char *input, size_t *length,
-                     struct error *error);
+struct command_call {
+    const char *const *arguments; /* ends with NULL */
+    const struct environment *environment;
+    const char *input;       /* may be NULL */
+    size_t max_output_bytes; /* 0 for no limit */
+};
 
-/* All of an open file, with a NUL after it, for `free`. In both, `length` may be NULL. */
-char *descriptor_contents(int file, size_t *length, struct error *error);
+struct command_result {
+    struct process_status status;
+    struct buffer output;  /* the caller frees it */
+    const char *complaint; /* its standard error, in the innermost text scope */
+};
+
+/* Fails only if the program cannot be run. How it ended is in the status. */
+bool command_run(const struct command_call *call, struct command_result *result,
+                 struct error *error);
+
+/* Fills an empty buffer with the output. A program that does not succeed is ERROR_FAILED. */
+bool command_output(const struct command_call *call, struct buffer *output, struct error *error);

@@ -3,7 +3,6 @@
 #include "base/os/command.h"
 #include "base/text.h"
 #include "bench/run/scratch.h"
-#include "reports/result/store.h"
 
 #include <errno.h>
 #include <glob.h>
@@ -68,8 +67,8 @@ static void list_files(const char *folder, struct manifest *manifest, struct err
                       basename(paths.gl_pathv[i]));
         struct bundled_file *file = LIST_ADD(&manifest->files, error);
         if (file)
-            *file = (struct bundled_file){text_keep(basename(paths.gl_pathv[i])),
-                                          text_keep(SHA256File(paths.gl_pathv[i], hash)),
+            *file = (struct bundled_file){text_copy(basename(paths.gl_pathv[i])),
+                                          text_copy(SHA256File(paths.gl_pathv[i], hash)),
                                           (size_t)status.st_size};
     }
     globfree(&paths);
@@ -104,8 +103,13 @@ bool archive_pack(const char *scratch, struct manifest *manifest, const char *pa
         "--group=0",   "--numeric-owner", "--mode=a+rX", "--sort=name", "--dereference",
         "--directory", scratch,           FOLDER,        NULL};
     struct bytes packed = {0};
-    if (archive_close_file(file, error) && error->kind == ERROR_NONE)
-        packed.start = command_output(command, "", &packed.size, error);
+    if (archive_close_file(file, error) && error->kind == ERROR_NONE) {
+        struct buffer output = {0};
+        command_output(
+            &(struct command_call){.arguments = command, .environment = own_environment()}, &output,
+            error);
+        packed = (struct bytes){.start = output.bytes, .size = output.length};
+    }
     bool ok = packed.start && file_save(&packed, write_bytes, path, error);
     free(packed.start);
     return ok;
@@ -125,14 +129,13 @@ static struct bytes extract(const char *path, const char *name, size_t most_byte
                                    text_format("--file=%s", path),
                                    text_format(FOLDER "/%s", name),
                                    NULL};
-    struct rlimit usual;
-    getrlimit(RLIMIT_FSIZE, &usual);
-    setrlimit(RLIMIT_FSIZE,
-              &(struct rlimit){MIN_OF(most_bytes + 4096, usual.rlim_cur), usual.rlim_max});
-    struct bytes bytes = {0};
+    struct buffer output = {0};
     struct error cause = {0};
-    bytes.start = command_output(command, "", &bytes.size, &cause);
-    setrlimit(RLIMIT_FSIZE, &usual);
+    command_output(&(struct command_call){.arguments = command,
+                                          .environment = own_environment(),
+                                          .max_output_bytes = most_bytes + 4096},
+                   &output, &cause);
+    struct bytes bytes = {.start = output.bytes, .size = output.length};
     if (!bytes.start)
         error_set(error, cause.kind == ERROR_FAILED ? ERROR_USAGE : cause.kind,
                   "%s is not a whole bundle: cannot read %s in it (%.*s)", path, name,
@@ -177,7 +180,7 @@ static bool decode(const char *path, struct bytes text, struct manifest *manifes
 bool archive_read_manifest(const char *path, struct manifest *manifest, struct error *error)
 {
     record_init(&manifest_record, manifest);
-    if (!is_regular_file(path))
+    if (!file_is_regular(path))
         return FAIL(error, ERROR_USAGE, "cannot read %s: %s", path,
                     access(path, R_OK) ? strerror(errno) : "it is not a regular file");
     struct bytes text = extract(path, MANIFEST, (size_t)MAX_MANIFEST_MIB << 20, error);

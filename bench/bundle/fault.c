@@ -1,9 +1,10 @@
 #include "bench/bundle/fault.h"
 
+#include "base/escape.h"
 #include "base/text.h"
 #include "bench/leak/routine.h"
+#include "bench/protocol/table_options.h"
 #include "reports/analysis/findings.h"
-#include "reports/analysis/leaks.h"
 #include "reports/result/schema.h"
 
 static const char *const kind_names[] = {"none",     "case",  "check",   "leak",

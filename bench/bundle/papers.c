@@ -1,5 +1,7 @@
 #include "bench/bundle/papers.h"
 
+#include "base/escape.h"
+#include "base/os/file.h"
 #include "base/text.h"
 #include "bench/bundle/archive.h"
 #include "reports/render/formats.h"
@@ -12,7 +14,7 @@
 static void write_items(FILE *out, const char *lines, size_t most)
 {
     for (const char *line = lines; !text_is_empty(line) && most-- > 0; line += *line == '\n') {
-        markdown_write_text(out, "- ", text_keep_part(line, strcspn(line, "\n")), "\n");
+        markdown_write_text(out, "- ", text_part(line, strcspn(line, "\n")), "\n");
         line += strcspn(line, "\n");
     }
 }
@@ -143,7 +145,7 @@ bool papers_write(const char *folder, const struct result *result, const struct 
 static void write_hash(FILE *out, const char *path, struct privacy *privacy)
 {
     char hash[SHA256_DIGEST_STRING_LENGTH];
-    if (is_regular_file(path))
+    if (file_is_regular(path))
         fprintf(out, "%s  %s\n", text_or(SHA256File(path, hash), "unreadable"),
                 text_clean(privacy_scrub(privacy, path), false));
 }
@@ -163,7 +165,7 @@ bool papers_write_libraries(const char *folder, const struct rerun *rerun, struc
                               ? strstr(text_or(fact->text, ""), ", build id")
                               : NULL;
         if (end)
-            write_hash(out, text_keep_part(fact->text, (size_t)(end - fact->text)), privacy);
+            write_hash(out, text_part(fact->text, (size_t)(end - fact->text)), privacy);
     }
     return archive_close_file(out, error);
 }

@@ -43,7 +43,7 @@ static void remember(text_list *list, const char *text, struct error *error)
             return;
     const char **added = text_is_empty(text) ? NULL : LIST_ADD(list, error);
     if (added)
-        *added = text_keep(text);
+        *added = text_copy(text);
 }
 
 /* The system's own folders are no secret, and a vendor needs the paths of the libraries there.
@@ -78,7 +78,7 @@ bool privacy_open(struct privacy *privacy, struct error *error)
     uname(&system);
     const struct passwd *user = getpwuid(getuid());
     const char *const names[] = {
-        system.nodename,    text_keep_part(system.nodename, strcspn(system.nodename, ".")),
+        system.nodename,    text_part(system.nodename, strcspn(system.nodename, ".")),
         getenv("HOSTNAME"), user ? user->pw_name : NULL,
         getenv("USER"),     getenv("LOGNAME"),
         getenv("SUDO_USER")};
@@ -86,13 +86,12 @@ bool privacy_open(struct privacy *privacy, struct error *error)
         remember(&privacy->names, names[i], error);
     for (char **setting = environ; *setting; setting++) {
         size_t length = strcspn(*setting, "=");
-        if ((*setting)[length] &&
-            may_be_secret(text_keep_part(*setting, length), *setting + length + 1))
+        if ((*setting)[length] && may_be_secret(text_part(*setting, length), *setting + length + 1))
             remember(&privacy->secrets, *setting + length + 1, error);
     }
     sort_secrets(privacy);
-    privacy->homes[0] = text_keep(getenv("HOME"));
-    privacy->homes[1] = user ? text_keep(user->pw_dir) : NULL;
+    privacy->homes[0] = text_copy(getenv("HOME"));
+    privacy->homes[1] = user ? text_copy(user->pw_dir) : NULL;
     for (size_t *at = &privacy->compiled; *at < PRIVACY_PATTERNS; ++*at)
         if (regcomp(&privacy->patterns[*at], rules[*at].pattern, REG_EXTENDED | rules[*at].flags) !=
             0)
@@ -116,13 +115,12 @@ static const char *replace_matches(struct privacy *privacy, size_t rule, const c
          regexec(&privacy->patterns[rule], text, COUNT_OF(groups), groups, flags) == 0;
          flags = REG_NOTBOL) {
         bool stays = rule == VARIABLE_PATTERN &&
-                     host_variable_is_recorded(text_keep_part(
+                     host_variable_is_recorded(text_part(
                          text + groups[1].rm_so, (size_t)(groups[1].rm_eo - groups[1].rm_so - 1)));
         if (rule == HOME_PATTERN)
-            remember(
-                &privacy->names,
-                text_keep_part(text + groups[4].rm_so, (size_t)(groups[4].rm_eo - groups[4].rm_so)),
-                privacy->error);
+            remember(&privacy->names,
+                     text_part(text + groups[4].rm_so, (size_t)(groups[4].rm_eo - groups[4].rm_so)),
+                     privacy->error);
         done = text_format("%s%.*s%s", done, (int)groups[!stays].rm_eo, text,
                            stays ? "" : rules[rule].replacement);
         text += groups[0].rm_eo;

@@ -9,6 +9,7 @@
 #include "bench/engines/outside.h"
 #include "bench/leak/ledger.h"
 #include "bench/leak/routine.h"
+#include "bench/run/scratch.h"
 #include "probes/opencl/trace.h"
 
 #include <ctype.h>
@@ -64,11 +65,9 @@ static struct job job_to_record(const struct rerun *rerun, const struct fault *f
 /* NULL if it is not there. For `free`. */
 static char *contents_of(const char *folder, const char *name, struct error *error)
 {
-    int file = open(text_format("%s/%s", folder, name), O_RDONLY | O_CLOEXEC);
-    char *text = file >= 0 ? descriptor_contents(file, NULL, error) : NULL;
-    if (file >= 0)
-        close(file);
-    return text;
+    struct buffer contents = {0};
+    file_contents(text_format("%s/%s", folder, name), &contents, error);
+    return contents.bytes;
 }
 
 /* Code is full of what looks like a setting or a name, so only lines with a path are scrubbed. */
@@ -241,16 +240,22 @@ static const char *try_out(const char *scratch, const char *folder, const char *
     }
     build[words] = needs_opencl ? "-l:libOpenCL.so.1" : NULL;
     struct error failure = {0};
-    free(command_output(build, "", NULL, &failure));
-    if (failure.kind != ERROR_NONE)
+    struct command_call call = {.arguments = build, .environment = own_environment()};
+    struct buffer output = {0};
+    bool is_built = command_output(&call, &output, &failure);
+    buffer_free(&output);
+    if (!is_built)
         return "It could not be built here, so it is untried.";
-    free(command_output((const char *const[]){program, NULL}, "", NULL, &failure));
-    if (failure.kind == ERROR_NONE)
+    struct command_result run;
+    call.arguments = (const char *const[]){program, NULL};
+    bool ran = command_run(&call, &run, &failure);
+    buffer_free(&run.output);
+    if (!ran ||
+        (run.status.ending == PROCESS_EXITED && (run.status.code == 3 || run.status.code == 127)))
+        return "It was built here, but could not run.";
+    if (process_succeeded(run.status))
         return "It was built and run here, and did NOT show the fault; rely on `treeprobe replay`.";
-    return text_has(failure.message, "ended with code 3") ||
-                   text_has(failure.message, "ended with code 127") || failure.kind != ERROR_FAILED
-               ? "It was built here, but could not run."
-               : "It was built and run here, and shows the fault.";
+    return "It was built and run here, and shows the fault.";
 }
 
 bool reproducer_make(struct rerun *rerun, const struct fault *fault, const struct result *origin,

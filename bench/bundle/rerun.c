@@ -1,15 +1,16 @@
 #include "bench/bundle/rerun.h"
 
+#include "base/os/file.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "bench/bundle/privacy.h"
 #include "bench/engines/engine.h"
 #include "bench/leak/check.h"
 #include "bench/leak/routine.h"
+#include "bench/protocol/table_options.h"
 #include "bench/run/bench_stage.h"
 #include "probes/host/host.h"
 #include "reports/analysis/timings.h"
-#include "reports/result/store.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -34,7 +35,7 @@ static const char *choose_words(struct rerun *rerun, const struct case_spec *spe
     rerun->device_word = text_or(spec->device, "?");
     rerun->engine_word = spec->engine;
     bool has_path =
-        request->is_trusting && text_has(spec->library, "/") && is_regular_file(spec->library);
+        request->is_trusting && text_has(spec->library, "/") && file_is_regular(spec->library);
     if (has_path)
         rerun->engine_word = spec->is_plugin
                                  ? spec->library

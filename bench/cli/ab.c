@@ -6,6 +6,7 @@
 #include "reports/analysis/findings.h"
 #include "reports/compare/compare.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -158,7 +159,7 @@ static const char *names_in(const struct side *side)
     for (size_t i = 0; i < side->words.we_wordc; i++) {
         const char *word = side->words.we_wordv[i];
         if (i < side->variables || text_starts_with(word, "--"))
-            names = text_join(names, " ", text_keep_part(word, strcspn(word, "=")));
+            names = text_join(names, " ", text_part(word, strcspn(word, "=")));
     }
     return text_format("%s, in %s", text_or(names, "nothing"), side->flag);
 }

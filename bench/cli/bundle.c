@@ -1,4 +1,5 @@
 /* bundle: confirms a fault, shrinks it, and packs it for its vendor. */
+#include "base/escape.h"
 #include "base/os/clock.h"
 #include "base/text.h"
 #include "bench/bundle/archive.h"
@@ -172,7 +173,8 @@ enum exit_code command_bundle(const struct command *command, const struct reques
     struct fault *fault = &packing.manifest.fault;
     bool ok = load(&packing.result, request, error) &&
               fault_pick(&packing.result, request->case_id, fault, error) &&
-              privacy_open(&packing.privacy, error) && (packing.scratch = scratch_make(error)) &&
+              privacy_open(&packing.privacy, error) &&
+              (packing.scratch = scratch_make(own_environment(), error)) &&
               (packing.folder = archive_begin(packing.scratch, error)) &&
               rerun_open(&packing.rerun, command->name, request, fault,
                          result_with_fault(&packing.result), error) &&

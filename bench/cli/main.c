@@ -1,3 +1,4 @@
+#include "base/escape.h"
 #include "base/text.h"
 #include "bench/cli/manual.h"
 #include "bench/cli/options.h"

@@ -1,4 +1,6 @@
 /* The commands that measure: each is a list of stages that fill one result. */
+#include "base/escape.h"
+#include "base/os/file.h"
 #include "base/text.h"
 #include "bench/cli/command.h"
 #include "reports/render/html.h"
@@ -28,7 +30,7 @@ static void print_result(const struct command *command, const struct suite *suit
         terminal_write(&suite->result, command->bit == FOR_PROBE ? detail : MACHINE_OVERVIEW,
                        stdout, error);
     FILE *notes = request->json ? stderr : stdout;
-    if (is_regular_file(suite->path) && !suite->result.partial)
+    if (file_is_regular(suite->path) && !suite->result.partial)
         fprintf(notes, "Result: %s\n", text_clean(suite->path, false));
     if (report_path)
         fprintf(notes, "Report: %s\n", text_clean(report_path, false));
@@ -38,7 +40,7 @@ static void conclude(const struct command *command, struct suite *suite, struct 
 {
     const char *report_path = NULL;
     if (suite_finish(suite, error) && command->bit & (FOR_RUN | FOR_WATCH | FOR_AB) &&
-        is_regular_file(suite->path)) {
+        file_is_regular(suite->path)) {
         report_path = path_with_ending(suite->path, ".html");
         if (!result_save(&suite->result, html_write, report_path, error))
             report_path = NULL;
@@ -73,7 +75,7 @@ enum exit_code command_measure(const struct command *command, const struct reque
                                struct error *error)
 {
     const char *path = request->output || command->bit != FOR_RUN ? request->output : dated_path();
-    if (is_same_file(path, request->file.path)) {
+    if (file_is_same(path, request->file.path)) {
         error_set(error, ERROR_USAGE, "-o would write over the table %s", path);
         return EXIT_USAGE;
     }

@@ -31,7 +31,7 @@ static bool check_engine(const char *text, struct error *error)
     if (engine_word_is_plugin(text))
         return check_readable(text, error);
     size_t length = strcspn(text, "=");
-    const struct engine *engine = engine_find(text_keep_part(text, length), error);
+    const struct engine *engine = engine_find(text_part(text, length), error);
     if (!engine || !text[length])
         return engine != NULL;
     const char *path = text + length + 1;

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "bench/cli/option_table.h"
 #include "bench/engines/engine.h"
+#include "bench/protocol/table_options.h"
 #include "reports/compare/compare.h"
 
 #include <math.h>
@@ -36,7 +37,7 @@ static bool parse_choice(const struct option_row *row, const char *text, unsigne
     const char *words = row->value_name;
     for (*choice = 1; *words; ++*choice) {
         size_t length = strcspn(words, "|");
-        if (text_equal(text_keep_part(words, length), text))
+        if (text_equal(text_part(words, length), text))
             return true;
         words += length + (words[length] == '|');
     }
@@ -75,7 +76,7 @@ static bool store_item(const struct option_row *row, const char *text, void *pla
     case OPTION_DURATION:
         return parse_number(row, text, place, error);
     case OPTION_PERCENT:
-        if (!parse_number(row, text_keep_part(text, strlen(text) - (text[strlen(text) - 1] == '%')),
+        if (!parse_number(row, text_part(text, strlen(text) - (text[strlen(text) - 1] == '%')),
                           &number, error))
             return false;
         *(double *)place = number / 100;
@@ -91,7 +92,7 @@ static bool store_item(const struct option_row *row, const char *text, void *pla
         return parse_number(row, text, &number, error) &&
                append(place, &(size_t){(size_t)number}, sizeof(size_t), error);
     default:
-        return append(place, &(const char *){text_keep(text)}, sizeof(const char *), error);
+        return append(place, &(const char *){text_copy(text)}, sizeof(const char *), error);
     }
 }
 
@@ -104,7 +105,7 @@ static bool store(const struct option_row *row, const char *value, struct reques
     for (;; value++) {
         value += strspn(value, " ");
         size_t length = strcspn(value, ",");
-        if (!store_item(row, text_keep_part(value, length), place, error))
+        if (!store_item(row, text_part(value, length), place, error))
             return false;
         value += length;
         if (!*value)
@@ -131,7 +132,7 @@ static bool take_option(const struct command *command, char ***arguments, struct
 {
     const char *word = *(*arguments)++;
     size_t length = strcspn(word, "=");
-    const struct option_row *row = find_row(command, text_keep_part(word, length), error);
+    const struct option_row *row = find_row(command, text_part(word, length), error);
     if (!row)
         return false;
     if (row->type == OPTION_FLAG) {
@@ -154,8 +155,7 @@ static bool check_parameter_owners(const struct request *request, struct error *
             return true;
     LIST_EACH (parameter, &request->parameters) {
         size_t length = strcspn(*parameter, ":");
-        if (length < strcspn(*parameter, "=") &&
-            !engine_find(text_keep_part(*parameter, length), error))
+        if (length < strcspn(*parameter, "=") && !engine_find(text_part(*parameter, length), error))
             return false;
     }
     return true;

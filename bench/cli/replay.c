@@ -41,7 +41,7 @@ static bool read_bundle(struct replay *replay, struct error *error)
  */
 static bool open_in_scratch(struct replay *replay, const char *command, struct error *error)
 {
-    replay->scratch = scratch_make(error);
+    replay->scratch = scratch_make(own_environment(), error);
     if (!replay->scratch)
         return false;
     setenv("TMPDIR", replay->scratch, 1);

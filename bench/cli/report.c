@@ -1,4 +1,6 @@
 /* report and compare: both work from saved results alone, on any machine. */
+#include "base/escape.h"
+#include "base/os/file.h"
 #include "base/text.h"
 #include "bench/cli/command.h"
 #include "reports/compare/compare.h"
@@ -8,8 +10,8 @@
 static bool holds_result(const char *path)
 {
     struct result result;
-    bool opens = is_regular_file(path) && result_load(&result, path, &(struct error){0});
-    if (is_regular_file(path))
+    bool opens = file_is_regular(path) && result_load(&result, path, &(struct error){0});
+    if (file_is_regular(path))
         result_free(&result);
     return opens;
 }
@@ -17,9 +19,9 @@ static bool holds_result(const char *path)
 bool output_spares_results(const struct request *request, bool is_result, struct error *error)
 {
     const char *path = request->output;
-    bool is_input = is_same_file(path, request->file.path);
+    bool is_input = file_is_same(path, request->file.path);
     LIST_EACH (file, &request->files)
-        is_input |= is_same_file(path, *file);
+        is_input |= file_is_same(path, *file);
     return !(is_input || (!is_result && holds_result(path))) ||
            FAIL(error, ERROR_USAGE,
                 "-o %s would put a report where a result belongs; give another name, such as "
@@ -33,7 +35,7 @@ static bool deliver(const struct result *result, result_writer *write, const cha
     if (!path)
         return write(result, stdout, error);
     bool ok = result_save(result, write, path, error);
-    if (ok && is_regular_file(path))
+    if (ok && file_is_regular(path))
         fprintf(notes, "%s: %s\n", write == result_write_json ? "Result" : "Report",
                 text_clean(path, false));
     return ok;

@@ -51,8 +51,8 @@ bool cuda_open(const char **name, const char **pci_address, struct error *error)
               CALL(ERROR_FAILED, DeviceGetPCIBusId, text[1], sizeof text[1] - 1, device) &&
               CALL(ERROR_FAILED, DevicePrimaryCtxRetain, &context, device) &&
               CALL(ERROR_FAILED, CtxSetCurrent, context);
-    *name = ok ? text_keep(text[0]) : NULL;
-    *pci_address = ok ? text_keep(text[1]) : NULL;
+    *name = ok ? text_copy(text[0]) : NULL;
+    *pci_address = ok ? text_copy(text[1]) : NULL;
     return ok;
 }
 

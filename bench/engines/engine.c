@@ -2,6 +2,7 @@
 
 #include "base/os/command.h"
 #include "base/text.h"
+#include "bench/run/scratch.h"
 
 #include <glob.h>
 #include <stdlib.h>
@@ -38,7 +39,7 @@ static const char *first_match(const char *folder, const char *below, const char
     glob_t matches = {0};
     bool found = !text_is_empty(folder) &&
                  glob(text_format("%s/%s%s", folder, below, file), 0, NULL, &matches) == 0;
-    const char *path = found ? text_keep(matches.gl_pathv[0]) : NULL;
+    const char *path = found ? text_copy(matches.gl_pathv[0]) : NULL;
     globfree(&matches);
     return path;
 }
@@ -51,10 +52,10 @@ static const char *ask_python(const char *package)
                          "print(u.find_spec(sys.argv[1]).submodule_search_locations[0], end='')";
     const char *const command[] = {"python3", "-c", script, package, NULL};
     struct error absent = {0};
-    char *output = command_output(command, "", NULL, &absent);
-    const char *folder = text_keep(output);
-    free(output);
-    return folder;
+    struct buffer output = {0};
+    command_output(&(struct command_call){.arguments = command, .environment = own_environment()},
+                   &output, &absent);
+    return buffer_finish(&output);
 }
 
 const char *engine_locate(const struct engine *engine)

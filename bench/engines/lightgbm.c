@@ -212,7 +212,7 @@ static const char *find_version(const char *library)
         if (glob(text_format("%.*s%s", folder, library, places[i]), 0, NULL, &matches) == 0) {
             const char *digits = strchr(basename(matches.gl_pathv[0]), '-') + 1;
             size_t length = strspn(digits, "0123456789.");
-            version = text_keep_part(digits, length - (digits[length - 1] == '.'));
+            version = text_part(digits, length - (digits[length - 1] == '.'));
         }
         globfree(&matches);
     }
@@ -231,10 +231,10 @@ static bool describe(void *state, struct description *used, struct error *error)
     if (ok)
         outside_describe_trees(measure_dump(json), used);
     free(json);
-    used->device = text_or(self->cuda_name, text_or(text_keep(opencl_device_name), CPU_DEVICE));
+    used->device = text_or(self->cuda_name, text_or(text_copy(opencl_device_name), CPU_DEVICE));
     used->version = find_version(self->library);
     used->library = self->library;
-    used->complaint = *unknown_parameter ? text_keep(unknown_parameter) : NULL;
+    used->complaint = *unknown_parameter ? text_copy(unknown_parameter) : NULL;
     return ok;
 }
 

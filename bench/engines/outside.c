@@ -1,7 +1,5 @@
 #include "bench/engines/outside.h"
 
-#include "base/text.h"
-
 #include <string.h>
 
 const char *outside_open(const struct case_spec *spec, const struct symbol *symbols, size_t count,

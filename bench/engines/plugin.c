@@ -1,7 +1,8 @@
 /* The engine that drives a user's plug-in. */
+#include "base/os/library.h"
 #include "base/text.h"
 #include "bench/engines/cuda.h"
-#include "bench/engines/outside.h"
+#include "bench/engines/engine.h"
 #include "bench/engines/treeprobe_plugin.h"
 #include "bench/worker/worker.h"
 #include "probes/opencl/enumerate.h"
@@ -150,7 +151,7 @@ static bool describe(void *state, struct description *used, struct error *error)
     const struct plugged *self = state;
     used->device = self->device;
     used->library = self->library;
-    used->version = text_keep(text_or(self->plugin->library_version, "unknown"));
+    used->version = text_copy(text_or(self->plugin->library_version, "unknown"));
     return true;
 }
 

@@ -97,11 +97,11 @@ static bool describe(void *state, struct description *used, struct error *error)
     unsigned depth = 0;
     gbt_model_hash(&self->model, hash);
     gbt_model_measure(&self->model, &leaves, &depth);
-    used->model_hash = text_keep(hash);
+    used->model_hash = text_copy(hash);
     used->trees = self->model.grown;
     used->leaves_per_tree = (double)leaves / self->model.grown;
     used->depth = depth;
-    used->device = self->loops ? CPU_DEVICE : text_keep(self->session.device.id);
+    used->device = self->loops ? CPU_DEVICE : text_copy(self->session.device.id);
     used->version = self->loops
                         ? self->loops->name
                         : text_format("OpenCL, histogram groups of %zu", self->program.count_group);

@@ -291,7 +291,7 @@ static bool describe(void *state, struct description *used, struct error *error)
     outside_describe_trees(sizes, used);
     used->version = text_format("%d.%d.%d", self->version[0], self->version[1], self->version[2]);
     used->library = self->library;
-    used->complaint = *unused_parameters ? text_keep(unused_parameters) : NULL;
+    used->complaint = *unused_parameters ? text_copy(unused_parameters) : NULL;
     return true;
 }
 

@@ -121,7 +121,7 @@ static bool run_under_valgrind(struct checker *checker, struct error *error)
     struct error cause = {0};
     FILE *file = run_job(checker, &job, supervision, loop, &cause) ? fopen(log, "re") : NULL;
     if (cause.kind == ERROR_UNAVAILABLE && !supervisor_stop_signal())
-        loop->status.reason = text_keep(cause.message); /* the verdict stands without Valgrind */
+        loop->status.reason = text_copy(cause.message); /* the verdict stands without Valgrind */
     else if (cause.kind != ERROR_NONE)
         error_set(error, cause.kind, "%s", cause.message);
     if (file) {

@@ -128,7 +128,7 @@ void instruments_open(struct instruments *instruments, const struct job *job)
     if (!job->on_gpu)
         return;
     if (!trial_open_gpu_meter(job, &instruments->meter, &no_meter))
-        instruments->no_meter = text_keep(no_meter.message);
+        instruments->no_meter = text_copy(no_meter.message);
     while (instruments->device_source < FROM_WHOLE_DEVICE && isnan(read_device(instruments, 0)))
         instruments->device_source++;
 }

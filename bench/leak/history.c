@@ -4,7 +4,6 @@
 #include "base/os/pages.h"
 #include "base/text.h"
 #include "reports/analysis/growth.h"
-#include "reports/result/schema.h"
 
 #include <math.h>
 #include <string.h>

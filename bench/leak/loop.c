@@ -1,5 +1,6 @@
 /* The leak check's worker: runs one routine again and again, for as long as the job says. */
 #include "base/os/clock.h"
+#include "base/text.h"
 #include "bench/leak/history.h"
 #include "bench/leak/routine.h"
 #include "bench/leak/stacks.h"
@@ -26,6 +27,15 @@ struct looper {
     double started_at, last_cycle_s;
 };
 
+/* The strings that a cycle makes must not look like a leak. */
+static bool run_cycle(struct looper *looper, struct error *error)
+{
+    struct text_scope scope = text_scope_open();
+    bool ok = looper->routine->cycle(&looper->rig, error);
+    text_scope_close(scope);
+    return ok;
+}
+
 /* Stops before a cycle that would end after the deadline. */
 static bool run_until(struct looper *looper, double cycles, double deadline, struct error *error)
 {
@@ -33,7 +43,7 @@ static bool run_until(struct looper *looper, double cycles, double deadline, str
     while (looper->has_room && (double)history_cycles(looper->history) < cycles &&
            (now + looper->last_cycle_s < deadline || history_cycles(looper->history) == 0)) {
         worker_announce(looper->routine->name);
-        if (!looper->routine->cycle(&looper->rig, error))
+        if (!run_cycle(looper, error))
             return false;
         looper->has_room = history_add_cycle(looper->history);
         looper->last_cycle_s = clock_seconds() - now;
@@ -138,7 +148,7 @@ static bool log_stacks(struct looper *looper, struct error *error)
         if (i == LEAST_CYCLES)
             process_valgrind_bytes();
         worker_announce(looper->routine->name);
-        if (!looper->routine->cycle(&looper->rig, error))
+        if (!run_cycle(looper, error))
             return false;
     }
     process_print_changed_stacks();

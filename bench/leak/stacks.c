@@ -6,6 +6,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -76,7 +77,7 @@ void stacks_read(FILE *log, struct leak *leak, struct error *error)
         const char *frame = in_record && address ? strstr(address, ": ") : NULL;
         if (frame) {
             record.frames =
-                text_join(record.frames, "\n", text_keep_part(frame + 2, strcspn(frame + 2, "\n")));
+                text_join(record.frames, "\n", text_part(frame + 2, strcspn(frame + 2, "\n")));
             continue;
         }
         if (in_record)

@@ -3,6 +3,7 @@
 
 #include "reports/result/leak.h"
 
+#include <math.h>
 #include <stdio.h>
 
 /* The log shows what changed over so many cycles. */

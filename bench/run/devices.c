@@ -1,7 +1,6 @@
 #include "bench/run/devices.h"
 
 #include "base/text.h"
-#include "bench/engines/engine.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>

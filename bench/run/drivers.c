@@ -1,5 +1,6 @@
 #include "bench/run/drivers.h"
 
+#include "base/escape.h"
 #include "base/text.h"
 #include "bench/run/scratch.h"
 #include "probes/host/gpus.h"
@@ -33,7 +34,7 @@ static bool list_with(struct suite *suite, const char *const *libraries, size_t 
                       struct report *report, struct error *error)
 {
     *report = (struct report){0};
-    const char *folder = scratch_make(error);
+    const char *folder = scratch_make(own_environment(), error);
     const char *const environment[] = {text_format("OCL_ICD_VENDORS=%s/", text_or(folder, "")),
                                        "OCL_ICD_FILENAMES", NULL};
     struct job job = {.kind = JOB_PROBE, .subject = count == 1 ? libraries[0] : NULL};
@@ -193,7 +194,7 @@ static bool carry_on_with_sound_drivers(struct inquiry *inquiry, struct error *e
      */
     if (inquiry->together.reply.platforms.count > 0 && inquiry->sound.count == 0)
         return true;
-    suite->driver_folder = scratch_make(error);
+    suite->driver_folder = scratch_make(own_environment(), error);
     result_free(&inquiry->together.reply);
     return suite->driver_folder &&
            icd_write_folder(suite->driver_folder, inquiry->sound.items, inquiry->sound.count,

@@ -3,6 +3,8 @@
 
 #include "bench/worker/protocol.h"
 
+#include <math.h>
+
 enum { INBOX_LOG_BYTES = 4096 };
 
 struct inbox {

@@ -1,8 +1,7 @@
 #include "bench/run/plan.h"
 
 #include "base/text.h"
-
-#include <math.h>
+#include "bench/protocol/table_options.h"
 
 enum { MAX_CASES = 10000, MANY_CPUS = 8 };
 

@@ -1,5 +1,6 @@
 #include "bench/run/progress.h"
 
+#include "base/escape.h"
 #include "base/os/clock.h"
 #include "base/text.h"
 

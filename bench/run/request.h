@@ -1,10 +1,10 @@
 /* What the user asked for. An empty list, NULL or 0 is a flag that was not given. */
 #pragma once
 
+#include "base/text.h"
 #include "bench/worker/table/file.h"
 
 typedef LIST(size_t) size_list;
-typedef LIST(const char *) text_list;
 
 struct request {
     const char *case_id; /* to bundle */

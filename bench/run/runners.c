@@ -57,7 +57,7 @@ static bool describe_engine(struct suite *suite, const char *word, struct engine
         if (!ask_plugin(suite, spec->library, engine, error))
             return false;
     } else {
-        const struct engine *known = engine_find(text_keep_part(word, length), error);
+        const struct engine *known = engine_find(text_part(word, length), error);
         if (!known)
             return false;
         *engine = *known;

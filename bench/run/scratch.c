@@ -5,8 +5,6 @@
 #include <errno.h>
 #include <ftw.h>
 #include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -15,29 +13,12 @@ const char *const scratch_cache_variables[CACHE_VARIABLES] = {
     "XDG_CACHE_HOME",        "POCL_CACHE_DIR", "CUDA_CACHE_PATH",
     "MESA_SHADER_CACHE_DIR", "NEO_CACHE_DIR",  "AMD_COMGR_CACHE_DIR"};
 
-const char *scratch_make(struct error *error)
+const struct environment *own_environment(void)
 {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/treeprobe-XXXXXX", text_or(getenv("TMPDIR"), "/tmp"));
-    if (mkdtemp(path))
-        return text_keep(path);
-    error_set(error, ERROR_UNAVAILABLE, "cannot make the folder %s: %s; set TMPDIR", path,
-              strerror(errno));
-    return NULL;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-    (void)status, (void)type, (void)place;
-    remove(path);
-    return 0;
-}
-
-void scratch_remove(const char *folder)
-{
-    enum { OPEN_FOLDERS = 16 };
-    if (folder)
-        nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    static struct environment environment;
+    if (!environment.settings.count)
+        environment_inherit(&environment, &(struct error){0});
+    return &environment;
 }
 
 const char *scratch_memory_file(const char *name, const void *bytes, size_t size,

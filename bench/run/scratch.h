@@ -3,10 +3,8 @@
 
 #include "base/error.h"
 
-const char *scratch_make(struct error *error);
-
-/* With all that is in it. Takes NULL. */
-void scratch_remove(const char *folder);
+#include "base/os/file.h"
+const struct environment *own_environment(void);
 
 /* The path of a file that lives in memory for as long as this process, and so leaves no litter. */
 const char *scratch_memory_file(const char *name, const void *bytes, size_t size,

@@ -2,6 +2,7 @@
 
 #include "bench/run/supervisor.h"
 
+#include <math.h>
 #include <sys/types.h>
 
 struct child {

@@ -1,9 +1,9 @@
 #include "bench/run/suite.h"
 
 #include "base/os/clock.h"
+#include "base/os/file.h"
 #include "base/os/library.h"
 #include "base/text.h"
-#include "bench/run/scratch.h"
 #include "reports/result/store.h"
 
 #include <math.h>
@@ -52,7 +52,7 @@ bool suite_finish(struct suite *suite, struct error *error)
     suite->result.duration_s = clock_seconds() - suite->started_at;
     if (suite->path && !result_save(&suite->result, result_write_json, suite->path, error))
         return false;
-    if (suite->live_path && suite->live_path != suite->path)
+    if (suite->live_path && !text_equal(suite->live_path, suite->path))
         unlink(suite->live_path);
     return true;
 }

@@ -130,7 +130,7 @@ bool supervise(const struct job *job, const struct supervision *supervision, str
                 text_or(inbox.phase, "process start"), NULL};
     }
     if (report->status.outcome > OUTCOME_SKIPPED && inbox.log_length)
-        report->status.log = text_keep(inbox.log);
+        report->status.log = text_copy(inbox.log);
     if (inbox.replied) {
         if (inbox.last.failure_kind == ERROR_USAGE)
             error_set(error, ERROR_USAGE, "%s", text_or(inbox.last.failure, "bad input"));

@@ -46,7 +46,7 @@ static bool run_section(struct suite *suite, const char *device, const char *nam
 static bool run_cold_and_cached(struct suite *suite, const char *device,
                                 const struct section *section, struct error *error)
 {
-    const char *folder = scratch_make(error);
+    const char *folder = scratch_make(own_environment(), error);
     const char *environment[CACHE_VARIABLES + 1] = {0};
     for (size_t i = 0; folder && i < CACHE_VARIABLES; i++)
         environment[i] = text_format("%s=%s", scratch_cache_variables[i], folder);

@@ -150,7 +150,7 @@ static void measure_group_size(const struct subject *subject, size_t size, size_
                     "cell/s", NULL, error);
         *multiple = gbt_opencl_preferred_multiple(trainer);
     } else {
-        exam_record_outcome(exam, id, OUTCOME_SKIPPED, text_keep(refusal.message), error);
+        exam_record_outcome(exam, id, OUTCOME_SKIPPED, text_copy(refusal.message), error);
     }
     gbt_opencl_free(trainer);
     gbt_model_free(&model);

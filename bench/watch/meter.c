@@ -1,7 +1,6 @@
 #include "bench/watch/meter.h"
 
 #include "base/os/clock.h"
-#include "base/text.h"
 #include "bench/worker/worker.h"
 #include "probes/counters/gpu.h"
 

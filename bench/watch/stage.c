@@ -1,4 +1,5 @@
 /* watch: runs the user's command as it is, and samples its processes from outside. */
+#include "base/escape.h"
 #include "base/os/clock.h"
 #include "base/text.h"
 #include "bench/watch/meter.h"

@@ -159,7 +159,7 @@ static bool profile_gpu(const struct job *job, struct usage_meter *usage, struct
         profile->cpus_used = (sample.user_s + sample.system_s) / (after.wall_s - before.wall_s);
         record_watch(&watch, used_before, profile);
     } else {
-        profile->gpu_unknown = text_keep(no_meter.message);
+        profile->gpu_unknown = text_copy(no_meter.message);
     }
     trial_close(&trial);
     return ok;

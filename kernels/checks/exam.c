@@ -103,7 +103,7 @@ bool exam_ask(const struct exam *exam, struct exam_paper *paper, const char *id,
     double figure = NAN;
     const char *mistake = attempt(exam, paper->program, question, &figure, &failure);
     if (failure.kind != ERROR_NONE)
-        exam_record_outcome(exam, id, OUTCOME_ERROR, text_keep(failure.message), error);
+        exam_record_outcome(exam, id, OUTCOME_ERROR, text_copy(failure.message), error);
     else if (mistake)
         exam_record_outcome(
             exam, id, OUTCOME_WRONG,

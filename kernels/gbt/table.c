@@ -27,3 +27,9 @@ double table_mean_target(const struct table *table)
         sum += (double)table->targets[row];
     return sum / (double)table->rows;
 }
+
+void dataset_free(struct dataset *dataset)
+{
+    table_free(&dataset->training);
+    table_free(&dataset->held_out);
+}

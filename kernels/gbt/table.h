@@ -1,3 +1,4 @@
+/* The numbers that a trainer learns from, whether they were generated or read from a file. */
 #pragma once
 
 #include "base/error.h"
@@ -12,3 +13,10 @@ struct table {
 bool table_allocate(struct table *table, size_t rows, size_t columns, struct error *error);
 void table_free(struct table *table);
 double table_mean_target(const struct table *table);
+
+/* A model is trained on one table, and its loss is measured on the other. */
+struct dataset {
+    struct table training, held_out;
+};
+
+void dataset_free(struct dataset *dataset);

@@ -2,9 +2,9 @@
 
 #include "base/list.h"
 #include "base/os/clock.h"
+#include "base/os/thread.h"
 #include "probes/host/topology.h"
 
-#include <semaphore.h>
 #include <stdalign.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -16,11 +16,11 @@ enum { CACHE_LINE_PAIR = 128, STACK_BYTES = 1 << 20, SPINS_PER_CLOCK_READ = 64 }
 static const double SPIN_SECONDS = 1e-3;
 
 struct member {
-    alignas(CACHE_LINE_PAIR) sem_t wake;
+    alignas(CACHE_LINE_PAIR) struct semaphore wake;
     atomic_size_t next_task;
     size_t end_task;
     struct pool *pool;
-    pthread_t thread;
+    struct thread thread;
 };
 
 struct pool {
@@ -43,12 +43,12 @@ static void relax(void)
 #endif
 }
 
-static bool spin_for(sem_t *signal)
+static bool spin_for(struct semaphore *signal)
 {
     double deadline = clock_seconds() + SPIN_SECONDS;
     do {
         for (unsigned i = 0; i < SPINS_PER_CLOCK_READ; i++) {
-            if (sem_trywait(signal) == 0)
+            if (semaphore_try_wait(signal))
                 return true;
             relax();
         }
@@ -60,8 +60,7 @@ static void await_wake(struct member *member)
 {
     if (member->pool->pinned && spin_for(&member->wake))
         return;
-    while (sem_wait(&member->wake) != 0)
-        continue; /* a signal interrupted the wait */
+    semaphore_wait(&member->wake);
 }
 
 static void drain(struct pool *pool, struct member *owner, unsigned thread)
@@ -82,14 +81,13 @@ static bool work(struct pool *pool, unsigned thread)
     return atomic_fetch_sub(&pool->still_working, 1) == 1;
 }
 
-static void *serve(void *argument)
+static void serve(void *argument)
 {
     struct member *member = argument;
     struct pool *pool = member->pool;
     for (await_wake(member); pool->task; await_wake(member))
         if (work(pool, (unsigned)(member - pool->members)))
-            sem_post(&pool->members[0].wake);
-    return NULL;
+            semaphore_post(&pool->members[0].wake);
 }
 
 void pool_run(struct pool *pool, size_t count, pool_task *task, void *context)
@@ -111,25 +109,23 @@ void pool_run(struct pool *pool, size_t count, pool_task *task, void *context)
         member->end_task = count * (i + 1) / threads;
     }
     for (unsigned i = 1; i < threads; i++)
-        sem_post(&pool->members[i].wake);
+        semaphore_post(&pool->members[i].wake);
     if (!work(pool, 0))
         await_wake(&pool->members[0]);
 }
 
 static bool start_threads(struct pool *pool, struct error *error)
 {
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    int status = 0;
-    while (pool->started < pool->threads && status == 0) {
+    for (; pool->started < pool->threads; pool->started++) {
         struct member *member = &pool->members[pool->started];
-        status = pthread_create(&member->thread, &attributes, serve, member);
-        pool->started += status == 0;
+        struct error cause = {0};
+        member->thread =
+            (struct thread){.function = serve, .context = member, .stack_bytes = STACK_BYTES};
+        if (!thread_start(&member->thread, &cause))
+            return FAIL(error, cause.kind, "%s; it is thread %u of %u", cause.message,
+                        pool->started + 1, pool->threads);
     }
-    pthread_attr_destroy(&attributes);
-    return status == 0 || FAIL(error, ERROR_UNAVAILABLE, "cannot start thread %u of %u: %s",
-                               pool->started + 1, pool->threads, strerror(status));
+    return true;
 }
 
 static bool place_and_start(struct pool *pool, enum pool_mode mode, struct error *error)
@@ -144,7 +140,7 @@ static bool place_and_start(struct pool *pool, enum pool_mode mode, struct error
     if (!start_threads(pool, error))
         return false;
     for (unsigned i = 0; pool->pinned && i < pool->threads; i++)
-        topology_pin(pool->topology, pool->members[i].thread, i);
+        topology_pin(pool->topology, pool->members[i].thread.handle, i);
     return true;
 }
 
@@ -159,10 +155,10 @@ struct pool *pool_open(unsigned threads, enum pool_mode mode, struct error *erro
     memset(pool, 0, bytes);
     pool->threads = threads;
     pool->started = 1;
-    pool->members[0].thread = pthread_self();
+    pool->members[0].thread.handle = thread_own_handle();
     for (unsigned i = 0; i < threads; i++) {
         pool->members[i].pool = pool;
-        sem_init(&pool->members[i].wake, 0, 0);
+        semaphore_init(&pool->members[i].wake);
     }
     if (place_and_start(pool, mode, error))
         return pool;
@@ -176,11 +172,11 @@ void pool_close(struct pool *pool)
         return;
     pool->task = NULL;
     for (unsigned i = 1; i < pool->started; i++) {
-        sem_post(&pool->members[i].wake);
-        pthread_join(pool->members[i].thread, NULL);
+        semaphore_post(&pool->members[i].wake);
+        thread_join(&pool->members[i].thread);
     }
     if (pool->pinned)
-        topology_unpin(pool->topology, pthread_self());
+        topology_unpin(pool->topology, thread_own_handle());
     topology_close(pool->topology);
     free(pool);
 }

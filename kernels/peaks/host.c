@@ -5,14 +5,12 @@
 #include "kernels/parallel/pool.h"
 #include "kernels/parallel/widest.h"
 #include "kernels/peaks/peaks.h"
+#include "probes/host/costs.h"
 #include "probes/host/memory.h"
 
 #include <math.h>
 #include <stdatomic.h>
 #include <stdint.h>
-#include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 enum { TRIES = 5, TASK_WORDS = 1 << 19, STREAMS = 4, STREAM_WORDS = TASK_WORDS / STREAMS };
 
@@ -78,40 +76,13 @@ bool measure_host_bandwidth(const struct exam *exam, struct error *error)
     return error->kind == ERROR_NONE;
 }
 
-static double time_system_call(void)
-{
-    enum { CALLS = 20000 };
-    double start = clock_seconds();
-    for (int i = 0; i < CALLS; i++)
-        syscall(SYS_getppid);
-    return (clock_seconds() - start) / CALLS;
-}
-
-static double time_page_fault(void)
-{
-    enum { PAGES = 2048 };
-    size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    void *mapping =
-        mmap(NULL, PAGES * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapping == MAP_FAILED)
-        return NAN;
-    madvise(mapping, PAGES * page, MADV_NOHUGEPAGE);
-    double start = clock_seconds();
-    for (size_t i = 0; i < PAGES; i++)
-        ((volatile char *)mapping)[i * page] = 1;
-    double seconds = (clock_seconds() - start) / PAGES;
-    munmap(mapping, PAGES * page);
-    return seconds;
-}
-
-/* These are what kernel updates and new mitigations change. */
 bool measure_host_costs(const struct exam *exam, struct error *error)
 {
     double call = NAN;
     double fault = NAN;
     for (int i = 0; i < TRIES; i++) {
-        call = fmin(call, time_system_call());
-        fault = fmin(fault, time_page_fault());
+        call = fmin(call, costs_time_system_call());
+        fault = fmin(fault, costs_time_page_fault());
     }
     exam_record(exam, "peak.system_call", call, "s", NULL, error);
     exam_record(exam, "peak.page_fault", fault, "s", NULL, error);

@@ -170,7 +170,7 @@ bool gpu_meters_open(gpu_meter_list *meters, const char *root, struct error *err
     glob(text_format("%s/sys/bus/pci/devices/*/gpu_busy_percent", root), 0, NULL, &files);
     for (size_t i = 0; i < files.gl_pathc; i++) {
         const char *path = files.gl_pathv[i];
-        const char *folder = text_keep_part(path, (size_t)(strrchr(path, '/') - path));
+        const char *folder = text_part(path, (size_t)(strrchr(path, '/') - path));
         add_meter(meters, (struct gpu_meter){.sysfs_folder = folder}, error);
     }
     globfree(&files);

@@ -23,7 +23,7 @@ static void read_quota(const char *folder, struct cgroup_limits *limits)
     }
     if (quota > 0 && period > 0 && quota / period < limits->quota_cpus) {
         limits->quota_cpus = quota / period;
-        limits->quota_folder = text_keep(folder);
+        limits->quota_folder = text_copy(folder);
     }
 }
 
@@ -66,7 +66,7 @@ static const char *own_group(const char *root, const char *controller)
         strsep(&line, ":");
         const char *controllers = strsep(&line, ":");
         if (line && lists(controllers, controller))
-            return text_keep(line);
+            return text_copy(line);
     }
     return NULL;
 }

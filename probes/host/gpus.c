@@ -43,7 +43,7 @@ static const char *kernel_driver_of(const char *folder)
 {
     char link[PATH_MAX] = "";
     return readlink(text_format("%s/driver", folder), link, sizeof link - 1) > 0
-               ? text_keep(basename(link))
+               ? text_copy(basename(link))
                : "none";
 }
 
@@ -88,7 +88,7 @@ static bool probe_pci_device(const char *folder, struct result *result, struct e
 static const char *group_name(gid_t id)
 {
     const struct group *group = getgrgid(id);
-    return group ? text_keep(group->gr_name) : text_format("%u", (unsigned)id);
+    return group ? text_copy(group->gr_name) : text_format("%u", (unsigned)id);
 }
 
 static const char *own_groups(void)

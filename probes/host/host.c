@@ -11,6 +11,7 @@
 #include <glob.h>
 #include <gnu/libc-version.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -47,7 +48,7 @@ static void add_file_fact(const char *root, const struct file_fact *fact, fact_l
     /* A value may be in quotes, or be the one in brackets among several choices. */
     const char *chosen = strchr(value, '[');
     value = chosen ? chosen + 1 : value + (*value == '"');
-    fact_add_text(facts, fact->key, text_keep_part(value, strcspn(value, "\"]\n")), error);
+    fact_add_text(facts, fact->key, text_part(value, strcspn(value, "\"]\n")), error);
 }
 
 static void add_cpu_facts(const char *root, struct cpu_counts cpus, fact_list *facts,
@@ -139,7 +140,7 @@ static void add_variables(fact_list *facts, struct error *error)
 {
     for (char **setting = environ; *setting; setting++) {
         size_t length = strcspn(*setting, "=");
-        const char *name = text_keep_part(*setting, length);
+        const char *name = text_part(*setting, length);
         if ((*setting)[length] && host_variable_is_recorded(name))
             fact_add_text(facts, text_format("variable.%s", name), *setting + length + 1, error);
     }

@@ -132,15 +132,15 @@ struct cpu_counts topology_count(const struct topology *topology)
     return counts;
 }
 
-void topology_pin(const struct topology *topology, pthread_t thread, unsigned rank)
+void topology_pin(const struct topology *topology, uintptr_t thread_handle, unsigned rank)
 {
     hwloc_obj_t unit = topology->cpus[rank % topology->count].unit;
-    hwloc_set_thread_cpubind(topology->machine, thread, unit->cpuset, 0);
+    hwloc_set_thread_cpubind(topology->machine, thread_handle, unit->cpuset, 0);
 }
 
-void topology_unpin(const struct topology *topology, pthread_t thread)
+void topology_unpin(const struct topology *topology, uintptr_t thread_handle)
 {
-    hwloc_set_thread_cpubind(topology->machine, thread, topology->allowed, 0);
+    hwloc_set_thread_cpubind(topology->machine, thread_handle, topology->allowed, 0);
 }
 
 unsigned topology_cpu_at(const struct topology *topology, unsigned rank)

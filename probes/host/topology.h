@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 
-#include <pthread.h>
+#include <stdint.h>
 
 struct topology;
 
@@ -22,8 +22,8 @@ struct cpu_counts topology_count(const struct topology *topology);
 
 /* Pins a thread to the CPU of the given rank. Ranks go through the cores, fastest kind first,
  * before any SMT sibling is used. A refusal is ignored: it costs speed, never a result. */
-void topology_pin(const struct topology *topology, pthread_t thread, unsigned rank);
-void topology_unpin(const struct topology *topology, pthread_t thread);
+void topology_pin(const struct topology *topology, uintptr_t thread_handle, unsigned rank);
+void topology_unpin(const struct topology *topology, uintptr_t thread_handle);
 
 /* The operating system's number for the CPU of the given rank. */
 unsigned topology_cpu_at(const struct topology *topology, unsigned rank);

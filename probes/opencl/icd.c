@@ -42,8 +42,7 @@ static void add_file(icd_list *icds, const char *path, struct error *error)
         line[0] = '\0';
     if (file)
         fclose(file);
-    add(icds, (struct icd){text_keep(path), text_keep_part(line, strcspn(line, "\n")), true},
-        error);
+    add(icds, (struct icd){text_copy(path), text_part(line, strcspn(line, "\n")), true}, error);
 }
 
 /* ocl-icd also takes one .icd file, or one library, in place of a folder. */
@@ -71,8 +70,7 @@ void icd_find(icd_list *icds, struct error *error)
     for (const char *list = getenv("OCL_ICD_FILENAMES"); list && *list; list += *list == ':') {
         size_t length = strcspn(list, ":");
         if (length)
-            add(icds, (struct icd){"OCL_ICD_FILENAMES", text_keep_part(list, length), false},
-                error);
+            add(icds, (struct icd){"OCL_ICD_FILENAMES", text_part(list, length), false}, error);
         list += length;
     }
     for (size_t i = 0; i < COUNT_OF(usual_gpu_drivers); i++)

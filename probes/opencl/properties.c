@@ -30,7 +30,7 @@ static const char *as_text(const struct answer *answer, const struct property *p
     size_t length = strlen(answer->text);
     while (length > 0 && answer->text[length - 1] == ' ')
         length--;
-    return text_keep_part(answer->text, length);
+    return text_part(answer->text, length);
 }
 
 static const char *as_bool(const struct answer *answer, const struct property *property)
@@ -160,7 +160,7 @@ static void add_device(const struct opencl_device *listed, const char *platform,
     if (!device)
         return;
     add_properties(NULL, listed->device, &device->facts, error);
-    device->id = text_keep(listed->id);
+    device->id = text_copy(listed->id);
     device->type = listed->type;
     device->platform = platform;
     device->name = text_or(fact_text(&device->facts, "name"), "unnamed");

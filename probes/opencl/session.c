@@ -1,5 +1,6 @@
 #include "probes/opencl/session.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static bool read_limits(cl_device_id device, struct opencl_limits *limits, struct error *error)

@@ -1,6 +1,5 @@
 #include "probes/opencl/trace.h"
 
-#include "base/list.h"
 #include "probes/opencl/loader.h"
 
 #include <errno.h>

@@ -3,7 +3,6 @@
 #include "base/units.h"
 #include "reports/analysis/leaks.h"
 
-#include <math.h>
 #include <string.h>
 
 struct inquest {

@@ -1,7 +1,6 @@
 #include "reports/analysis/explain.h"
 
 #include "base/text.h"
-#include "base/units.h"
 
 #include <string.h>
 

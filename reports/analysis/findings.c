@@ -20,7 +20,7 @@ const char *first_line(const char *text)
 {
     text = text_or(text, "no reason was given");
     size_t length = MIN_OF(strcspn(text, "\n"), 400);
-    return text_keep_part(text, length - (length > 0 && text[length - 1] == '.'));
+    return text_part(text, length - (length > 0 && text[length - 1] == '.'));
 }
 
 /* Drivers and libraries reserve far more address space than they use, and die if they get none. */

@@ -6,8 +6,6 @@
 #include "reports/analysis/growth.h"
 #include "reports/analysis/moments.h"
 
-#include <math.h>
-
 enum { LEAST_MOMENTS = 10 };
 
 typedef struct finding watch_rule(const struct result *result, const struct bench_case *item);

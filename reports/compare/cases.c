@@ -1,7 +1,6 @@
 /* Timed cases and leak checks. */
 #include "base/text.h"
 #include "base/units.h"
-#include "reports/analysis/timings.h"
 #include "reports/compare/parts.h"
 #include "reports/result/schema.h"
 
@@ -61,7 +60,7 @@ void compare_cases(struct inquiry *inquiry)
     LIST_EACH (after, &inquiry->latest->after->cases) {
         bool is_paired = false;
         LIST_EACH (row, &inquiry->summary->comparisons)
-            is_paired = is_paired || row->id_after == after->id;
+            is_paired = is_paired || (row->kind == OF_TIME && text_equal(row->id_after, after->id));
         struct comparison *row = is_paired
                                      ? NULL
                                      : add_row(inquiry, OF_TIME, after->id,

@@ -39,14 +39,14 @@ void list_changes(struct inquiry *inquiry)
             add_change(inquiry, (struct change){text_format("device.%s.id", pair->before),
                                                 pair->before, pair->after});
     LIST_EACH (setting, &before) {
-        const char *now = setting_value(&after, setting->key);
+        const char *now = settings_find(&after, setting->key);
         /* An engine that failed did not get to say its version. */
         if (is_worth_listing(setting->key, now) &&
             !(text_starts_with(setting->key, "engine.") && text_equal(now, "absent")))
             add_change(inquiry, (struct change){setting->key, setting->value, now});
     }
     LIST_EACH (setting, &after)
-        if (text_equal(setting_value(&before, setting->key), "absent") &&
+        if (text_equal(settings_find(&before, setting->key), "absent") &&
             is_worth_listing(setting->key, "absent"))
             add_change(inquiry, (struct change){setting->key, "absent", setting->value});
     free(before.items);

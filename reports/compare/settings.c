@@ -28,8 +28,8 @@ static void add_facts(setting_list *settings, const char *device, const fact_lis
             device && (text_equal(fact->key, "name") || text_equal(fact->key, "driver_version"));
         if (fact->key && !is_listed && !varies_by_itself(fact->key))
             add(settings,
-                device ? text_format("device.%s.%s", device, fact->key) : text_keep(fact->key),
-                text_keep(fact->unknown ? "unknown" : fact_show(fact)), error);
+                device ? text_format("device.%s.%s", device, fact->key) : text_copy(fact->key),
+                text_copy(fact->unknown ? "unknown" : fact_show(fact)), error);
     }
 }
 
@@ -43,7 +43,7 @@ static void add_engines(setting_list *settings, const struct result *result, str
         const char *key =
             text_format("engine.%s%s", text_or(last->engine, "?"),
                         last->library_number > 1 ? text_format(".%u", last->library_number) : "");
-        if (text_equal(setting_value(settings, key), "absent"))
+        if (text_equal(settings_find(settings, key), "absent"))
             add(settings, key,
                 text_format("%s, from %s", text_or(item->used.version, "?"), item->used.library),
                 error);
@@ -57,14 +57,14 @@ setting_list settings_of(const struct result *result, bool with_every_property, 
     LIST_EACH (device, &result->devices) {
         const char *id = text_or(namer ? namer(context, device->id) : device->id, "?");
         add(&settings, text_format("device.%s.driver_version", id),
-            text_keep(device->driver_version), error);
-        add(&settings, text_format("device.%s.name", id), text_keep(device->name), error);
+            text_copy(device->driver_version), error);
+        add(&settings, text_format("device.%s.name", id), text_copy(device->name), error);
     }
     add_engines(&settings, result, error);
     add_facts(&settings, NULL, &result->environment, error);
-    add(&settings, text_keep("treeprobe.version"), text_keep(result->version), error);
-    add(&settings, text_keep("treeprobe.build_id"), text_keep(result->build_id), error);
-    add(&settings, text_keep("treeprobe.workload_version"),
+    add(&settings, text_copy("treeprobe.version"), text_copy(result->version), error);
+    add(&settings, text_copy("treeprobe.build_id"), text_copy(result->build_id), error);
+    add(&settings, text_copy("treeprobe.workload_version"),
         text_format("%u", result->workload_version), error);
     for (size_t i = 0; with_every_property && i < result->devices.count; i++) {
         const struct device *device = &result->devices.items[i];
@@ -74,11 +74,11 @@ setting_list settings_of(const struct result *result, bool with_every_property, 
     return settings;
 }
 
-const char *setting_value(const setting_list *settings, const char *key)
+const char *settings_find(const setting_list *settings, const char *key)
 {
     static const char absent[] = "absent";
     LIST_EACH (setting, settings)
-        if (setting->key == key)
+        if (text_equal(setting->key, key))
             return setting->value;
     return absent;
 }

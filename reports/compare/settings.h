@@ -4,7 +4,7 @@
 #include "reports/result/result.h"
 
 struct setting {
-    const char *key, *value; /* both interned, so that equal ones are the same pointer */
+    const char *key, *value;
 };
 
 typedef LIST(struct setting) setting_list;
@@ -18,4 +18,4 @@ setting_list settings_of(const struct result *result, bool with_every_property, 
                          const void *context, struct error *error);
 
 /* "absent" if it is not there. */
-const char *setting_value(const setting_list *settings, const char *key);
+const char *settings_find(const setting_list *settings, const char *key);

@@ -37,7 +37,7 @@ static const char *any_device(const struct result *result, const struct case_spe
 static size_t find_track(struct survey *survey, const char *name, struct error *error)
 {
     size_t index = 0;
-    while (index < survey->tracks.count && survey->tracks.items[index].name != name)
+    while (index < survey->tracks.count && !text_equal(survey->tracks.items[index].name, name))
         index++;
     struct track *added = index == survey->tracks.count ? LIST_ADD(&survey->tracks, error) : NULL;
     if (added)
@@ -51,7 +51,7 @@ static struct task *find_task(struct survey *survey, const struct result *result
 {
     struct case_spec placed = *spec;
     placed.device = place(result, spec);
-    size_t track = find_track(survey, text_keep(case_runner(&placed)), error);
+    size_t track = find_track(survey, case_runner(&placed), error);
     LIST_EACH (task, &survey->tasks)
         if (task->track == track && task->workload_version == result->workload_version &&
             case_same_task(task->spec, spec) && case_same_engine(task->spec, spec))
@@ -149,7 +149,7 @@ static const char *hardware_of(const struct result *result)
     LIST_EACH (device, &result->devices)
         if (text_equal(device->type, "gpu"))
             return text_format("%s with %s", cpu, text_or(device->name, "a GPU"));
-    return text_keep(cpu);
+    return text_copy(cpu);
 }
 
 bool survey_is_usual(size_t having, size_t lacking)
@@ -171,18 +171,17 @@ static void sort_into_kinds(struct survey *survey)
             bool has_more = text_starts_with(survey->kinds[other], prefix);
             with_gpu = has_more ? survey->kinds[other] : with_gpu;
             having += has_more;
-            lacking += survey->kinds[other] == survey->kinds[i];
+            lacking += text_equal(survey->kinds[other], survey->kinds[i]);
         }
         survey->kinds[i] = survey_is_usual(having, lacking) ? with_gpu : survey->kinds[i];
     }
 }
 
-static int by_start(const void *left, const void *right, void *results)
+static int by_start(const void *left, const void *right)
 {
-    size_t a = *(const size_t *)left;
-    size_t b = *(const size_t *)right;
-    const struct result *all = results;
-    int order = strcmp(text_or(all[a].started, ""), text_or(all[b].started, ""));
+    const struct result *a = *(const struct result *const *)left;
+    const struct result *b = *(const struct result *const *)right;
+    int order = strcmp(text_or(a->started, ""), text_or(b->started, ""));
     return order ? order : (a > b) - (a < b);
 }
 
@@ -192,7 +191,7 @@ bool survey_open(struct survey *survey, const struct result *summary, struct err
     *survey = (struct survey){.results = summary->inputs.items,
                               .count = count,
                               .kinds = allocate(count, sizeof *survey->kinds, error),
-                              .in_time = allocate(count, sizeof *survey->in_time, error)};
+                              .in_time = allocate(count, sizeof(const struct result *), error)};
     double *scratch = allocate(2 * count, sizeof *scratch, error);
     add_all_times(survey, error);
     bool ok = scratch && survey->kinds && survey->in_time && error->kind == ERROR_NONE;
@@ -203,8 +202,8 @@ bool survey_open(struct survey *survey, const struct result *summary, struct err
         return false;
     sort_into_kinds(survey);
     for (size_t i = 0; i < count; i++)
-        survey->in_time[i] = i;
-    qsort_r(survey->in_time, count, sizeof *survey->in_time, by_start, summary->inputs.items);
+        survey->in_time[i] = &survey->results[i];
+    qsort(survey->in_time, count, sizeof(const struct result *), by_start);
     return true;
 }
 
@@ -225,7 +224,7 @@ void survey_close(struct survey *survey)
 bool survey_begins_kind(const struct survey *survey, size_t index)
 {
     for (size_t earlier = 0; earlier < index; earlier++)
-        if (survey->kinds[earlier] == survey->kinds[index])
+        if (text_equal(survey->kinds[earlier], survey->kinds[index]))
             return false;
     return true;
 }

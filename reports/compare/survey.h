@@ -30,8 +30,8 @@ struct survey {
     size_t count;
     LIST(struct track) tracks;
     LIST(struct task) tasks;
-    const char **kinds; /* for each result: its CPU and GPU, interned */
-    size_t *in_time;    /* the results' numbers, earliest first */
+    const char **kinds;            /* for each result: its CPU and GPU */
+    const struct result **in_time; /* the results, earliest first */
 };
 
 /* `survey_close` follows, even after a failure. */

@@ -1,6 +1,5 @@
 /* What stands out among many results. It describes; `compare` gives verdicts. */
 #include "base/text.h"
-#include "base/units.h"
 #include "reports/compare/names.h"
 #include "reports/compare/parts.h"
 #include "reports/compare/survey.h"
@@ -94,7 +93,7 @@ static void find_missing(struct result *summary, const struct survey *survey, co
 {
     struct names names = {0};
     for (size_t i = 0; i < survey->count; i++)
-        if (survey->kinds[i] == kind && lacks_times(survey, track, i))
+        if (text_equal(survey->kinds[i], kind) && lacks_times(survey, track, i))
             names_add(&names, survey->results[i].name);
     if (names.count && survey_is_usual(having, names.count))
         finding_add(

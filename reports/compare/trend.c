@@ -1,4 +1,5 @@
 /* The levels that like results keep to. */
+#include "base/text.h"
 #include "reports/analysis/timings.h"
 #include "reports/compare/compare.h"
 #include "reports/compare/survey.h"
@@ -107,9 +108,10 @@ bool trend_open(struct trend *trend, const struct survey *survey, const char *ki
                           ? allocate(survey->count, sizeof *scratch, error)
                           : NULL;
     for (size_t i = 0; scratch && i < survey->count; i++) {
-        size_t index = survey->in_time[i];
+        size_t index = (size_t)(survey->in_time[i] - survey->results);
         struct score score = survey->tracks.items[track].scores[index];
-        if (survey->kinds[index] != kind || isnan(score.value) || survey->results[index].partial)
+        if (!text_equal(survey->kinds[index], kind) || isnan(score.value) ||
+            survey->results[index].partial)
             continue;
         if (trend->count > 0)
             trend->is_history &= ran_in_turn(&survey->results[trend->results[trend->count - 1]],

@@ -1,5 +1,6 @@
 /* One row for each case, check and leak check, or for each comparison. Columns are only ever added.
  */
+#include "base/escape.h"
 #include "base/text.h"
 #include "reports/analysis/timings.h"
 #include "reports/render/formats.h"

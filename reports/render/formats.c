@@ -1,11 +1,11 @@
 #include "reports/render/formats.h"
 
+#include "base/escape.h"
 #include "base/text.h"
 #include "reports/render/html.h"
 #include "reports/render/terminal.h"
 
 #include <string.h>
-#include <strings.h>
 
 static bool text_write(const struct result *result, FILE *out, struct error *error)
 {
@@ -31,7 +31,7 @@ const struct format *format_for_path(const char *path)
 {
     const char *ending = path ? strrchr(path, '.') : NULL;
     for (size_t i = 0; ending && i < COUNT_OF(formats); i++)
-        if (strcasecmp(formats[i].ending, ending) == 0)
+        if (text_equal_any_case(formats[i].ending, ending))
             return &formats[i];
     return NULL;
 }

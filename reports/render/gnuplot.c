@@ -1,11 +1,10 @@
+#include "base/escape.h"
 #include "base/os/command.h"
 #include "base/text.h"
 #include "reports/render/plot.h"
 
 #include <ctype.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Okabe and Ito's colours, which people with colour blindness can tell apart. */
@@ -14,15 +13,30 @@ static const char *const colours[] = {"#0072B2", "#D55E00", "#009E73", "#CC79A7"
 
 /* gnuplot runs backticks, and does not escape all that it puts in an SVG. So only plain characters
  * get through, in single quotes. */
-static void write_label(FILE *script, const char *text)
+static void write_quoted(struct buffer *script, const char *text, const char *percent_sign)
 {
-    fputc('\'', script);
-    for (text = text_clean(text_or(text, ""), false); *text; text++) {
-        bool is_plain =
-            !isascii(*text) || isalnum((unsigned char)*text) || strchr(" ,.-+:()/_%", *text);
-        fputc(is_plain ? *text : '?', script);
+    buffer_add(script, "'");
+    for (text = text_clean(text, false); *text; text++) {
+        unsigned char byte = (unsigned char)*text;
+        if (byte == '%')
+            buffer_add(script, percent_sign);
+        else if (byte > 0x7F || isalnum(byte) || strchr(" ,.-+:()/_", byte))
+            buffer_add_bytes(script, text, 1);
+        else
+            buffer_add(script, "?");
     }
-    fputc('\'', script);
+    buffer_add(script, "'");
+}
+
+static void write_label(struct buffer *script, const char *text)
+{
+    write_quoted(script, text, "%");
+}
+
+/* gnuplot takes the label of a tic as a format. */
+static void write_tic_label(struct buffer *script, const char *text)
+{
+    write_quoted(script, text, "%%");
 }
 
 /* Long names tend to differ at one end or the other. */
@@ -41,21 +55,21 @@ static const char *shortened(const char *name)
 }
 
 /* gnuplot would leave room for wider letters than these are. */
-static void write_rows(FILE *script, const struct plot *plot)
+static void write_rows(struct buffer *script, const struct plot *plot)
 {
     size_t longest = 0;
-    fprintf(script, "set yrange [%zu.6:-0.6]\nset ytics scale 0 font ',13' (",
-            plot->rows.count - 1);
+    buffer_format(script, "set yrange [%zu.6:-0.6]\nset ytics scale 0 font ',13' (",
+                  plot->rows.count - 1);
     for (size_t i = 0; i < plot->rows.count; i++) {
         const char *name = shortened(text_or(plot->rows.items[i], ""));
         longest = MAX_OF(longest, strlen(name));
-        write_label(script, name);
-        fprintf(script, " %zu%s", i, i + 1 < plot->rows.count ? ", " : ")\n");
+        write_tic_label(script, name);
+        buffer_format(script, " %zu%s", i, i + 1 < plot->rows.count ? ", " : ")\n");
     }
-    fprintf(script, "set lmargin at screen %.3f\n", 0.04 + 0.0125 * (double)longest);
+    buffer_format(script, "set lmargin at screen %.3f\n", 0.04 + 0.0125 * (double)longest);
 }
 
-static void write_ratio_axis(FILE *script, const struct plot *plot)
+static void write_ratio_axis(struct buffer *script, const struct plot *plot)
 {
     double low = 0.9;
     double high = 1.1;
@@ -66,36 +80,37 @@ static void write_ratio_axis(FILE *script, const struct plot *plot)
         }
     double decade = pow(10, floor(log10(high - low)));
     double steps = (high - low) / decade;
-    fprintf(script, "set xrange [%.9g:%.9g]\nset xtics %.9g\n", low, high,
-            steps < 2.5 ? decade / 2 : decade * ceil(steps / 5));
-    fputs("set arrow from 1, graph 0 to 1, graph 1 nohead dashtype 2 linecolor '#555555'\n",
-          script);
+    buffer_format(script, "set xrange [%.9g:%.9g]\nset xtics %.9g\n", low, high,
+                  steps < 2.5 ? decade / 2 : decade * ceil(steps / 5));
+    buffer_add(script,
+               "set arrow from 1, graph 0 to 1, graph 1 nohead dashtype 2 linecolor '#555555'\n");
 }
 
-static void write_frame(FILE *script, const struct plot *plot, size_t number)
+static void write_frame(struct buffer *script, const struct plot *plot, size_t number)
 {
     size_t named = 0;
     LIST_EACH (line, &plot->lines)
         named += line->name != NULL;
-    fprintf(script,
-            "set encoding utf8\n"
-            "set terminal svg size 560,%zu dynamic noenhanced font 'sans-serif,16' name 'plot%zu'\n"
-            "set border 3 linecolor '#888888'\nset tics nomirror\nset grid linetype 1 linecolor "
-            "'#e4e4e4'\n"
-            "set key below left Left reverse samplen 2\n%s\n",
-            (plot->rows.count ? 120 + 28 * plot->rows.count : 340) + 22 * named, number,
-            text_or(plot->axes, ""));
+    buffer_format(
+        script,
+        "set encoding utf8\n"
+        "set terminal svg size 560,%zu dynamic noenhanced font 'sans-serif,16' name 'plot%zu'\n"
+        "set border 3 linecolor '#888888'\nset tics nomirror\nset grid linetype 1 linecolor "
+        "'#e4e4e4'\n"
+        "set key below left Left reverse samplen 2\n%s\n",
+        (plot->rows.count ? 120 + 28 * plot->rows.count : 340) + 22 * named, number,
+        text_or(plot->axes, ""));
     if (plot->rows.count)
         write_rows(script, plot);
     if (plot->is_about_one)
         write_ratio_axis(script, plot);
-    fputs("set xlabel ", script);
+    buffer_add(script, "set xlabel ");
     write_label(script, plot->x_label);
-    fputs("\nset ylabel ", script);
+    buffer_add(script, "\nset ylabel ");
     write_label(script, plot->y_label);
 }
 
-static void write_script(FILE *script, const struct plot *plot, size_t number)
+static void write_script(struct buffer *script, const struct plot *plot, size_t number)
 {
     static const char *const styles[] = {
         [PLOT_POINTS] = "1:2 with linespoints pointtype 7 pointsize 0.6 linewidth 2",
@@ -106,37 +121,38 @@ static void write_script(FILE *script, const struct plot *plot, size_t number)
     };
     write_frame(script, plot, number);
     for (size_t i = 0; i < plot->lines.count; i++) {
-        fprintf(script, "\n$line%zu << END\n", i);
+        buffer_format(script, "\n$line%zu << END\n", i);
         LIST_EACH (point, &plot->lines.items[i].points)
-            fprintf(script, "%.12g %.9g %.9g %.9g\n", point->x, point->y, point->low, point->high);
-        fputs("END", script);
+            buffer_format(script, "%.12g %.9g %.9g %.9g\n", point->x, point->y, point->low,
+                          point->high);
+        buffer_add(script, "END");
     }
     for (size_t i = 0, coloured = 0; i < plot->lines.count; i++) {
         const struct plot_line *line = &plot->lines.items[i];
-        fprintf(script, "%s $line%zu using %s linecolor '%s' title ", i ? "," : "\nplot", i,
-                styles[line->style],
-                line->style == PLOT_GUIDE ? "#666666" : colours[coloured++ % COUNT_OF(colours)]);
+        buffer_format(script, "%s $line%zu using %s linecolor '%s' title ", i ? "," : "\nplot", i,
+                      styles[line->style],
+                      line->style == PLOT_GUIDE ? "#666666"
+                                                : colours[coloured++ % COUNT_OF(colours)]);
         write_label(script, line->name);
     }
-    fputc('\n', script);
+    buffer_add(script, "\n");
 }
 
-char *plot_draw(const struct plot *plot, size_t number, struct error *error)
+const char *plot_draw(const struct plot *plot, size_t number, struct error *error)
 {
-    char *script = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&script, &size);
-    if (stream) {
-        write_script(stream, plot, number);
-        fclose(stream);
-    }
-    static const char *const command[] = {"gnuplot", "--default-settings", NULL};
-    char *output = script ? command_output(command, script, NULL, error) : NULL;
-    free(script);
-    char *element = output ? strstr(output, "<svg") : NULL;
-    if (element)
-        return memmove(output, element, strlen(element) + 1);
-    free(output);
-    error_set(error, ERROR_FAILED, "gnuplot drew nothing");
-    return NULL;
+    struct buffer script = {0};
+    struct buffer output = {0};
+    struct environment environment = {0};
+    write_script(&script, plot, number);
+    struct command_call call = {.arguments =
+                                    (const char *const[]){"gnuplot", "--default-settings", NULL},
+                                .environment = &environment,
+                                .input = buffer_finish(&script)};
+    if (environment_inherit(&environment, error))
+        command_output(&call, &output, error);
+    environment_free(&environment);
+    const char *element = strstr(buffer_finish(&output), "<svg");
+    if (!element)
+        error_set(error, ERROR_FAILED, "gnuplot drew nothing");
+    return element;
 }

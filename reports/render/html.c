@@ -7,8 +7,6 @@
 #include "reports/render/sheet.h"
 #include "reports/result/schema.h"
 
-#include <stdlib.h>
-
 static const char HEAD[] =
     "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
@@ -116,16 +114,17 @@ static void write_plots(FILE *out, const struct result *result, struct error *er
     struct error no_plot = {0};
     fputs("<div class=\"plots\">\n", out);
     LIST_EACH (plot, &plots) {
-        char *svg = plot_draw(plot, (size_t)(plot - plots.items), &no_plot);
+        const char *svg = plot_draw(plot, (size_t)(plot - plots.items), &no_plot);
         if (svg) {
             markup_write(out, "<figure><h2>", plot->title, "</h2>\n");
             fputs(svg, out);
             markup_write(out, "<figcaption>", plot->caption, "</figcaption></figure>\n");
         }
-        free(svg);
     }
     fputs("</div>\n", out);
-    if (no_plot.kind != ERROR_NONE)
+    if (no_plot.kind == ERROR_FAILED)
+        markup_write(out, "<p class=\"finding\">A plot is missing: ", no_plot.message, "</p>\n");
+    else if (no_plot.kind != ERROR_NONE)
         markup_write(out, "<p class=\"finding\">Plots are missing (", no_plot.message,
                      "). Install gnuplot, here or on another machine, and run "
                      "<code>treeprobe report RESULT.json -o REPORT.html</code>.</p>\n");

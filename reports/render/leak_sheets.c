@@ -1,4 +1,5 @@
 /* A leak check: the main loop's resources, the other loops, and the stacks that grow. */
+#include "base/escape.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "reports/analysis/leaks.h"

@@ -1,4 +1,5 @@
 /* For an issue tracker: the verdict, the findings and the main tables. */
+#include "base/escape.h"
 #include "base/text.h"
 #include "reports/render/formats.h"
 #include "reports/render/sheet.h"

@@ -1,4 +1,5 @@
 /* Timings and checks. */
+#include "base/escape.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "reports/analysis/explain.h"

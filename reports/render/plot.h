@@ -51,6 +51,5 @@ void plots_for_examples(const struct result *const *results, size_t count, plot_
 /* summary_plots.c */
 void plots_for_summary(const struct result *summary, plot_list *plots, struct error *error);
 
-/* gnuplot.c: an <svg> element, for `free`. `number` keeps its ids apart from those of the others.
- */
-char *plot_draw(const struct plot *plot, size_t number, struct error *error);
+/* gnuplot.c: an <svg> element, or NULL. `number` keeps its ids apart from those of the others. */
+const char *plot_draw(const struct plot *plot, size_t number, struct error *error);

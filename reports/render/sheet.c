@@ -1,5 +1,6 @@
 #include "reports/render/sheet.h"
 
+#include "base/escape.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -26,7 +27,7 @@ void sheet_add_lines(struct sheet *sheet, const char *heading, const char *lines
                      struct error *error)
 {
     for (const char *line = lines; !text_is_empty(line); line += *line == '\n') {
-        SHEET_ROW(sheet, line == lines ? heading : "", text_keep_part(line, strcspn(line, "\n")));
+        SHEET_ROW(sheet, line == lines ? heading : "", text_part(line, strcspn(line, "\n")));
         line += strcspn(line, "\n");
     }
 }

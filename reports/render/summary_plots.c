@@ -80,8 +80,8 @@ static void add_history(struct plot *plot, const struct survey *survey, const st
 static void plot_history(const struct survey *survey, const char *kind, plot_list *plots,
                          struct error *error)
 {
-    double days = (result_start_time(&survey->results[survey->in_time[survey->count - 1]]) -
-                   result_start_time(&survey->results[survey->in_time[0]])) /
+    double days = (result_start_time(survey->in_time[survey->count - 1]) -
+                   result_start_time(survey->in_time[0])) /
                   86400;
     struct plot plot = {
         .title = "History",

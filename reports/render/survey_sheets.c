@@ -1,4 +1,5 @@
 /* Several results side by side. Long tables are folded away, so that the page stays short. */
+#include "base/escape.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "reports/compare/settings.h"
@@ -34,7 +35,7 @@ static void add_kinds(const struct survey *survey, sheet_list *sheets, struct er
         if (!survey_begins_kind(survey, i))
             continue;
         for (size_t other = i; other < survey->count; other++)
-            count += survey->kinds[other] == survey->kinds[i];
+            count += text_equal(survey->kinds[other], survey->kinds[i]);
         SHEET_ROW(sheet, show_number((double)count), survey->kinds[i]);
     }
 }
@@ -154,7 +155,7 @@ static void count_setting(variant_list *variants, struct setting setting, const 
     enum { MOST_NAMES = 3 };
     struct variant *found = NULL;
     LIST_EACH (variant, variants)
-        if (variant->key == setting.key && variant->value == setting.value) {
+        if (text_equal(variant->key, setting.key) && text_equal(variant->value, setting.value)) {
             found = variant;
             break;
         }
@@ -172,7 +173,7 @@ static const char *describe_variants(const variant_list *variants, const struct 
     const char *lines = NULL;
     size_t values = 0;
     LIST_EACH (variant, variants) {
-        if (variant->key != first->key)
+        if (!text_equal(variant->key, first->key))
             continue;
         if (variant < first || variant->count == results)
             return NULL;

@@ -1,12 +1,13 @@
 #include "reports/render/terminal.h"
 
+#include "base/escape.h"
+#include "base/os/self.h"
 #include "base/text.h"
 #include "reports/render/sheet.h"
 #include "reports/result/schema.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { LINE_WIDTH = 100, INDENT = 2, GAP = 2 };
 
@@ -16,8 +17,7 @@ static const char *const severity_colours[] = {"1;32", "1;33", "1;31"};
 
 static const char *styled(FILE *out, const char *style, const char *text)
 {
-    bool colour = isatty(fileno(out)) && text_is_empty(getenv("NO_COLOR")) &&
-                  !text_equal(getenv("TERM"), "dumb");
+    bool colour = stream_is_terminal(out) && text_is_empty(getenv("NO_COLOR"));
     return colour ? text_format("\033[%sm%s\033[0m", style, text) : text;
 }
 

@@ -5,6 +5,7 @@
 #include "reports/render/sheet.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static const char *describe_gpu(const struct watch *watch)
 {

@@ -4,6 +4,8 @@
 #include "base/list.h"
 #include "reports/result/workload.h"
 
+#include <math.h>
+
 #define REFERENCE_ENGINE "reference"
 #define CPU_DEVICE "cpu"
 #define CUDA_DEVICE "cuda"

@@ -9,8 +9,8 @@ static void add(fact_list *facts, struct fact fact, struct error *error)
 {
     struct fact *added = LIST_ADD(facts, error);
     if (added)
-        *added = (struct fact){text_keep(fact.key), fact.number, text_keep(fact.unit),
-                               text_keep(fact.text), text_keep(fact.unknown)};
+        *added = (struct fact){text_copy(fact.key), fact.number, text_copy(fact.unit),
+                               text_copy(fact.text), text_copy(fact.unknown)};
 }
 
 void fact_add_number(fact_list *facts, const char *key, double number, const char *unit,

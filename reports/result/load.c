@@ -1,11 +1,12 @@
+#include "base/intern.h"
+#include "base/os/file.h"
+#include "base/os/thread.h"
 #include "base/text.h"
 #include "reports/result/schema.h"
 #include "reports/result/store.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { MAX_RESULT_MIB = 256, FILES_AHEAD = 4 };
 
@@ -23,26 +24,29 @@ static size_t read_more(void *buffer, size_t room, void *context)
     return source->bytes > (size_t)MAX_RESULT_MIB << 20 ? 0 : got;
 }
 
-static json_t *read_json(const char *path, struct error *error)
+static FILE *open_result(const char *path, struct error *error)
 {
-    struct stat status;
-    json_error_t problem;
-    if (stat(path, &status) != 0) {
-        error_set(error, ERROR_USAGE, "cannot read %s: %s", path, strerror(errno));
-        return NULL;
-    }
-    if (S_ISDIR(status.st_mode) || status.st_size > (off_t)MAX_RESULT_MIB << 20) {
+    struct file_info info = file_info(path);
+    if (info.kind == FILE_FOLDER || info.bytes > (size_t)MAX_RESULT_MIB << 20) {
         error_set(error, ERROR_USAGE, "%s is not a result: that is a file of at most %d MiB", path,
                   MAX_RESULT_MIB);
         return NULL;
     }
-    FILE *file = fopen(path, "re");
-    if (!file) {
+    FILE *file = file_open_to_read(path);
+    if (!file)
         error_set(error, ERROR_USAGE, "cannot read %s: %s", path, strerror(errno));
+    return file;
+}
+
+/* It makes no string, so several threads may call it at once. */
+static json_t *read_json(const char *path, struct error *error)
+{
+    FILE *file = open_result(path, error);
+    if (!file)
         return NULL;
-    }
+    json_error_t problem;
     errno = 0;
-    json_t *json = json_load_callback(read_more, &(struct source){file, 0}, 0, &problem);
+    json_t *json = json_load_callback(read_more, &(struct source){.file = file}, 0, &problem);
     bool lacks_memory = errno == ENOMEM; /* which Jansson reports as bad syntax */
     fclose(file);
     if (!json && lacks_memory)
@@ -79,7 +83,7 @@ bool result_load(struct result *result, const char *path, struct error *error)
 /* How many bytes of folders all the paths begin with. */
 static size_t shared_folders(const char *const *paths, size_t count)
 {
-    size_t length = (size_t)(basename(paths[0]) - paths[0]);
+    size_t length = (size_t)(path_name(paths[0]) - paths[0]);
     for (size_t i = 1; i < count; i++)
         while (length > 0 &&
                (paths[0][length - 1] != '/' || strncmp(paths[0], paths[i], length) != 0))
@@ -93,7 +97,7 @@ static bool add_input(struct result *summary, struct result *input, const char *
     struct result *added = LIST_ADD(&summary->inputs, error);
     if (added) {
         *added = *input;
-        added->name = name;
+        added->name = intern(name);
         result_init(input);
     }
     return added != NULL;
@@ -116,23 +120,22 @@ static bool add_file(struct result *summary, const json_t *json, const char *pat
 /* Parsing is nine tenths of a report on many results, so it runs ahead on other threads. */
 struct parsing {
     const char *path;
-    pthread_t thread;
+    struct thread thread;
     json_t *json;
     struct error error;
     bool has_thread;
 };
 
-static void *parse(void *context)
+static void parse(void *context)
 {
     struct parsing *parsing = context;
     parsing->json = read_json(parsing->path, &parsing->error);
-    return NULL;
 }
 
 static void start_parsing(struct parsing *parsing, const char *path)
 {
-    *parsing = (struct parsing){.path = path};
-    parsing->has_thread = pthread_create(&parsing->thread, NULL, parse, parsing) == 0;
+    *parsing = (struct parsing){.path = path, .thread = {.function = parse, .context = parsing}};
+    parsing->has_thread = thread_start(&parsing->thread, &(struct error){0});
     if (!parsing->has_thread)
         parse(parsing);
 }
@@ -140,7 +143,7 @@ static void start_parsing(struct parsing *parsing, const char *path)
 static json_t *finish_parsing(struct parsing *parsing, struct error *error)
 {
     if (parsing->has_thread)
-        pthread_join(parsing->thread, NULL);
+        thread_join(&parsing->thread);
     if (!parsing->json)
         error_set(error, parsing->error.kind, "%s", parsing->error.message);
     return parsing->json;

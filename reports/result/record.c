@@ -1,6 +1,8 @@
 /* The recursion here follows the tables, which are finite, and never the input. */
 #include "reports/result/record.h"
 
+#include "base/escape.h"
+#include "base/intern.h"
 #include "base/text.h"
 
 #include <limits.h>
@@ -184,7 +186,7 @@ static bool field_from_json(const struct field *field, const json_t *json, void 
     json_int_t whole = json_is_integer(json) ? json_integer_value(json) : -1;
     switch (field->type) {
     case FIELD_TEXT:
-        *(const char **)place = text_keep(json_string_value(json));
+        *(const char **)place = intern(json_string_value(json));
         return json_is_string(json);
     case FIELD_NUMBER:
         *(double *)place = json_is_number(json) ? json_number_value(json) : (double)NAN;

@@ -1,8 +1,9 @@
+#include "base/intern.h"
+#include "base/os/clock.h"
 #include "base/text.h"
 #include "reports/result/schema.h"
 
 #include <math.h>
-#include <time.h>
 
 void result_init(struct result *result)
 {
@@ -10,25 +11,19 @@ void result_init(struct result *result)
     result->schema = RESULT_SCHEMA;
 }
 
-#define TIME_FORMAT "%Y-%m-%dT%H:%M:%SZ"
-
 void result_begin(struct result *result, const char *command)
 {
-    char started[32];
-    time_t now = time(NULL);
-    strftime(started, sizeof started, TIME_FORMAT, gmtime_r(&now, &(struct tm){0}));
+
     result_init(result);
     result->version = TREEPROBE_VERSION;
     result->workload_version = WORKLOAD_VERSION;
     result->command = command;
-    result->started = text_keep(started);
+    result->started = intern(clock_utc_now());
 }
 
 double result_start_time(const struct result *result)
 {
-    struct tm parts = {0};
-    return strptime(text_or(result->started, ""), TIME_FORMAT, &parts) ? (double)timegm(&parts)
-                                                                       : (double)NAN;
+    return clock_parse_utc(result->started);
 }
 
 bool result_is_comparison(const struct result *result)

@@ -2,6 +2,8 @@
 #include "tests/support/shell.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 #define SMALL " --rows 600 --columns 5 --trees 4 --depth 3 --repeats 1"
 

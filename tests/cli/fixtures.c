@@ -3,6 +3,7 @@
 #include "tests/support/shell.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define FIXTURES "$SOURCE/tests/fixtures/schema-1"
 

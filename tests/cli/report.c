@@ -1,5 +1,7 @@
 #include "tests/support/shell.h"
 
+#include <string.h>
+
 TestSuite(report, .init = scratch_enter, .fini = scratch_leave);
 
 Test(report, run_writes_a_page_with_four_plots_and_nothing_to_fetch)

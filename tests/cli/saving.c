@@ -2,6 +2,8 @@
 #include "reports/result/store.h"
 #include "tests/support/shell.h"
 
+#include <string.h>
+
 #define TINY "treeprobe bench --device cpu --rows 100 --trees 2 --repeats 1"
 
 TestSuite(saving, .init = scratch_enter, .fini = scratch_leave);

@@ -1,6 +1,8 @@
 /* Broken set-ups, staged with stub drivers beside the real PoCL. */
 #include "tests/support/shell.h"
 
+#include <string.h>
+
 #define PROBE "OCL_ICD_VENDORS=$PWD/vendors/ treeprobe probe"
 
 static void start_with_pocl(void)

@@ -6,6 +6,7 @@
 #include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -43,7 +44,7 @@ static const char *read_file(const char *path)
     FILE *file = fopen(path, "re");
     char *text = NULL;
     size_t room = 0;
-    const char *kept = file && getdelim(&text, &room, '\0', file) > 0 ? text_keep(text) : "";
+    const char *kept = file && getdelim(&text, &room, '\0', file) > 0 ? text_copy(text) : "";
     free(text);
     if (file)
         fclose(file);
@@ -83,7 +84,7 @@ const struct result *measure(int expected_code, const char *format, ...)
 void write_file(const char *path, const char *text)
 {
     for (const char *slash = path; (slash = strchr(slash + 1, '/'));)
-        mkdir(text_keep_part(path, (size_t)(slash - path)), 0755);
+        mkdir(text_part(path, (size_t)(slash - path)), 0755);
     FILE *file = fopen(path, "we");
     cr_assert(file && fputs(text, file) >= 0 && fclose(file) == 0, "cannot write %s", path);
 }

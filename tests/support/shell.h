@@ -5,6 +5,7 @@
 #include "reports/result/result.h"
 
 #include <criterion/criterion.h>
+#include <string.h>
 
 struct outcome_of_run {
     int code;

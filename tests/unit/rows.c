@@ -20,7 +20,7 @@ static const char *cells_of(const char *text, char delimiter)
     FILE *stream = fmemopen(printed, sizeof printed, "w");
     bool ok = rows_walk(text, strlen(text), delimiter, print_row, stream, &error);
     fclose(stream);
-    return ok ? text_keep(printed) : "refused";
+    return ok ? text_copy(printed) : "refused";
 }
 
 Test(rows, cells_lose_their_quotes_and_blanks)

@@ -20,7 +20,7 @@ static const char *read_with(const char *text, struct table_file file)
     summary = (struct data_summary){0};
     return table_text_read(&file, text, strlen(text), &dataset, &summary, &error)
                ? NULL
-               : text_keep(error.message);
+               : text_copy(error.message);
 }
 
 static const char *hash_of(const char *text, struct table_file file)

@@ -1,4 +1,4 @@
-#include "kernels/gbt/cpu/trainer.h"
+#include "kernels/gbt/cpu/loops.h"
 #include "tests/support/plain_trainer.h"
 
 #include <criterion/criterion.h>

@@ -34,7 +34,7 @@ const char *library_path(void *handle)
     struct link_map *map = NULL;
     char resolved[PATH_MAX];
     bool found = dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 && realpath(map->l_name, resolved);
-    return found ? text_keep(resolved) : "unknown";
+    return found ? text_copy(resolved) : "unknown";
 }
 
 static const char *build_id_in(const unsigned char *notes, size_t size)
@@ -49,7 +49,7 @@ static const char *build_id_in(const unsigned char *notes, size_t size)
         char hex[2 * 64 + 1] = "";
         for (size_t i = 0; i < MIN_OF(note.n_descsz, sizeof hex / 2); i++)
             snprintf(hex + 2 * i, 3, "%02x", notes[content + i]);
-        return text_keep(hex);
+        return text_copy(hex);
     }
     return NULL;
 }

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "base/units.h"
+#include "bench/protocol/table_options.h"
 #include "bench/worker/table/grid.h"
 #include "reports/result/schema.h"
 
@@ -135,7 +136,7 @@ static const char *hash_of(const struct dataset *dataset)
         MD5Update(&context, (const void *)tables[i]->targets, tables[i]->rows * sizeof(float));
     }
     char hash[MD5_DIGEST_STRING_LENGTH];
-    return text_keep_part(MD5End(&context, hash), 12);
+    return text_part(MD5End(&context, hash), 12);
 }
 
 static const char *remark_on_rows(const struct grid *grid, const struct labels *labels,
@@ -165,7 +166,7 @@ static bool build_dataset(const struct grid *grid, const struct table_file *file
         !split_rows(grid, selection, &labels, dataset, error))
         return false;
     *summary = (struct data_summary){
-        .file = text_keep(basename(file->path)),
+        .file = text_copy(basename(file->path)),
         .hash = hash_of(dataset),
         .target = grid_column_label(grid, selection->target),
         .objective = objective_names[labels.binary ? OBJECTIVE_BINARY : OBJECTIVE_REGRESSION],
@@ -229,10 +230,4 @@ bool table_file_read(const struct table_file *file, struct dataset *dataset,
     if (descriptor >= 0)
         close(descriptor);
     return ok || FAIL(error, cause.kind, "%s: %s", file->path, cause.message);
-}
-
-void dataset_free(struct dataset *dataset)
-{
-    table_free(&dataset->training);
-    table_free(&dataset->held_out);
 }

@@ -1,14 +1,10 @@
 /* A user's CSV or TSV file, as a table to train on and one to hold out. */
 #pragma once
 
+#include "bench/protocol/table_options.h"
 #include "kernels/gbt/table.h"
 #include "reports/result/record.h"
 #include "reports/result/result.h"
-
-/* The first of each is "work it out". */
-enum header_choice { HEADER_AUTO, HEADER_YES, HEADER_NO };
-enum decimal_choice { DECIMAL_AUTO, DECIMAL_POINT, DECIMAL_COMMA };
-enum objective_choice { CHOOSE_OBJECTIVE, CHOOSE_REGRESSION, CHOOSE_BINARY };
 
 struct table_file {
     const char *path;
@@ -22,10 +18,6 @@ struct table_file {
 /* How to read the table, in jobs and bundles. The path is not in it. */
 extern const struct record table_flags_record;
 
-struct dataset {
-    struct table training, held_out;
-};
-
 /* Every fifth row is held out. A failure's message names the file, and the line where it can. */
 bool table_file_read(const struct table_file *file, struct dataset *dataset,
                      struct data_summary *summary, struct error *error);
@@ -33,5 +25,3 @@ bool table_file_read(const struct table_file *file, struct dataset *dataset,
 /* The same for a file's bytes. */
 bool table_text_read(const struct table_file *file, const char *text, size_t size,
                      struct dataset *dataset, struct data_summary *summary, struct error *error);
-
-void dataset_free(struct dataset *dataset);

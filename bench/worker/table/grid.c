@@ -1,5 +1,6 @@
 #include "bench/worker/table/grid.h"
 
+#include "base/escape.h"
 #include "base/text.h"
 #include "bench/worker/table/octet.h"
 #include "bench/worker/table/rows.h"
@@ -16,7 +17,7 @@ static void sight(struct sighting *sighting, const struct text_row *row, size_t 
         return;
     sighting->line = row->line;
     sighting->column = column;
-    sighting->text = text_keep_part(row->cells[column], 60);
+    sighting->text = text_part(row->cells[column], 60);
 }
 
 /* The slot that holds the word in any case, or else the empty one where it belongs. */
@@ -43,7 +44,7 @@ static float number_of_word(struct grid_column *column, const char *word, struct
         const char **added = column->too_many_words ? NULL : LIST_ADD(&column->words, error);
         if (!added)
             return NAN;
-        *added = text_keep(word);
+        *added = text_copy(word);
         *slot = (uint8_t)column->words.count;
     }
     return (float)(*slot - 1);

@@ -3,6 +3,7 @@
 
 #include "bench/worker/table/cell.h"
 #include "bench/worker/table/file.h"
+#include "reports/analysis/findings.h"
 
 #include <stdint.h>
 

@@ -106,7 +106,7 @@ static bool compare_row(void *context, const struct text_row *row, struct error 
     for (size_t i = 0; i < MIN_OF(row->count, survey->layout->columns); i++) {
         struct first_cell *first = &survey->cells[i];
         if (survey->rows == 0) {
-            first->text = text_keep(row->cells[i]);
+            first->text = text_copy(row->cells[i]);
             continue;
         }
         enum cell_kind kind = cell_kind_of(row->cells[i]);

@@ -1,4 +1,5 @@
 /* Decides what each column is, and refuses what could be misread. */
+#include "base/escape.h"
 #include "base/text.h"
 #include "bench/worker/table/grid.h"
 
@@ -79,7 +80,7 @@ static bool mark_ignored(const struct grid *grid, const char *list, enum use *us
     while (!text_is_empty(list)) {
         size_t length = strcspn(list, ",");
         size_t column = 0;
-        if (!find_column(grid, text_keep_part(list, length), &column, error))
+        if (!find_column(grid, text_part(list, length), &column, error))
             return false;
         uses[column] = SKIP_ASKED;
         list += length + (list[length] == ',');

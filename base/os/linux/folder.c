@@ -1,0 +1,64 @@
+#include "base/os/file.h"
+#include "base/os/pattern.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <ftw.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+bool folder_make(const char *path, struct error *error)
+{
+    return mkdir(path, 0755) == 0 || file_cannot_write(path, error);
+}
+
+void folder_list(const char *folder, const char *wildcard, text_list *paths, struct error *error)
+{
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, NULL, alphasort);
+    const char *separator = text_ends_with(folder, "/") ? "" : "/";
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        if (*name != '.' && wildcard_matches(wildcard, name))
+            text_list_add(paths, text_format("%s%s%s", folder, separator, name), error);
+        free(entries[i]);
+    }
+    free(entries);
+}
+
+const char *folder_find(const char *folder, const char *wildcard)
+{
+    text_list paths = {0};
+    folder_list(folder, wildcard, &paths, &(struct error){0});
+    const char *first = paths.count ? paths.items[0] : NULL;
+    free(paths.items);
+    return first;
+}
+
+const char *scratch_make(const struct environment *environment, struct error *error)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/treeprobe-XXXXXX",
+             text_or(environment_get(environment, "TMPDIR"), "/tmp"));
+    if (mkdtemp(path))
+        return text_copy(path);
+    error_set(error, ERROR_UNAVAILABLE, "cannot make the folder %s: %s; set TMPDIR", path,
+              strerror(errno));
+    return NULL;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status, (void)type, (void)place;
+    remove(path);
+    return 0;
+}
+
+void scratch_remove(const char *folder)
+{
+    enum { OPEN_FOLDERS = 16 };
+    if (folder)
+        nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}

@@ -1,0 +1,128 @@
+/* The spawner. It forks, because posix_spawn can set no limit, and because a child that shares our
+ * memory until it executes is charged with our peak. Between fork and exec only system calls are
+ * made, so all is prepared before. */
+#include "base/os/descriptor.h"
+#include "base/os/file.h"
+#include "base/os/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+struct launch {
+    const struct process_plan *plan;
+    const char *program;
+    const char **variables; /* ends with NULL */
+    pid_t parent;
+    int failures; /* a pipe that takes errno if the program does not start */
+};
+
+static const char *find_program(const char *name, const struct environment *environment)
+{
+    if (strchr(name, '/'))
+        return name;
+    const char *rest =
+        text_or(environment_get(environment, "PATH"), "/usr/local/bin:/usr/bin:/bin");
+    while (rest) {
+        const char *path = text_format("%s/%s", text_or(text_split(&rest, ':'), "."), name);
+        if (file_is_regular(path) && access(path, X_OK) == 0)
+            return path;
+    }
+    return NULL;
+}
+
+/* Each goes out of the way first, since it may have the number that another one is to get. */
+static bool place_descriptors(const struct process_plan *plan)
+{
+    int moved[PROCESS_MAX_DESCRIPTORS];
+    for (size_t i = 0; i < plan->descriptor_count; i++)
+        moved[i] = fcntl(plan->descriptors[i], F_DUPFD_CLOEXEC, PROCESS_MAX_DESCRIPTORS);
+    for (size_t i = 0; i < plan->descriptor_count; i++)
+        if (plan->descriptors[i] != NO_DESCRIPTOR && dup2(moved[i], (int)i) < 0)
+            return false;
+    return true;
+}
+
+static void lower_limit(__rlimit_resource_t resource, rlim_t most)
+{
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) == 0 && most < limit.rlim_cur) {
+        limit.rlim_cur = most;
+        setrlimit(resource, &limit);
+    }
+}
+
+/* The parent may have died before the request to follow it took effect, hence the second look. */
+static bool tie_to_parent(pid_t parent)
+{
+    lower_limit(RLIMIT_CORE, 0);
+    return setpgid(0, 0) == 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent;
+}
+
+/* What treeprobe did to its own signals is undone for any program that is not its worker. */
+static void restore_signals(void)
+{
+    signal(SIGPIPE, SIG_DFL);
+    signal(SIGXFSZ, SIG_DFL);
+}
+
+static _Noreturn void become_child(const struct launch *launch)
+{
+    const struct process_plan *plan = launch->plan;
+    int failures = fcntl(launch->failures, F_DUPFD_CLOEXEC, PROCESS_MAX_DESCRIPTORS);
+    if (!plan->is_tied_to_us)
+        restore_signals();
+    if (plan->max_file_bytes) {
+        lower_limit(RLIMIT_FSIZE, plan->max_file_bytes);
+        lower_limit(RLIMIT_CORE, 0);
+    }
+    if (place_descriptors(plan) && (!plan->is_tied_to_us || tie_to_parent(launch->parent)))
+        execve(launch->program, (char *const *)plan->arguments, (char *const *)launch->variables);
+    int cause = errno;
+    descriptor_write(failures < 0 ? launch->failures : failures, &cause, sizeof cause);
+    _exit(127);
+}
+
+/* Gives 0, or the errno of the failure. The pipe closes by itself once the program runs. */
+static int fork_and_execute(struct launch *launch, pid_t *id)
+{
+    struct pipe_ends failures;
+    if (!descriptor_open_pipe(&failures, &(struct error){0}))
+        return errno;
+    launch->failures = failures.writing;
+    *id = fork();
+    if (*id == 0)
+        become_child(launch);
+    int cause = *id < 0 ? errno : 0;
+    descriptor_close(&failures.writing);
+    if (descriptor_read_some(failures.reading, &cause, sizeof cause) > 0)
+        process_wait(*id);
+    descriptor_close(&failures.reading);
+    return cause;
+}
+
+int process_start(const struct process_plan *plan, struct error *error)
+{
+    const struct environment *environment = plan->environment;
+    struct launch launch = {.plan = plan,
+                            .program = find_program(plan->arguments[0], environment),
+                            .variables =
+                                allocate(environment->settings.count + 1, sizeof(char *), error),
+                            .parent = getpid()};
+    if (!launch.variables)
+        return 0;
+    for (size_t i = 0; i < environment->settings.count; i++)
+        launch.variables[i] = environment->settings.items[i];
+    pid_t id = 0;
+    int cause = launch.program ? fork_and_execute(&launch, &id) : ENOENT;
+    free(launch.variables);
+    if (cause == 0)
+        return id;
+    error_set(error, ERROR_UNAVAILABLE, "cannot run %s: %s", plan->arguments[0], strerror(cause));
+    return 0;
+}

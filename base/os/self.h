@@ -1,0 +1,43 @@
+/* This process, and the user and the machine that it runs for. Strings belong to the innermost text
+ * scope. */
+#pragma once
+
+#include "base/text.h"
+
+#include <stdio.h>
+
+/* Call it first. A closed standard stream is opened on nothing, so that no file takes its number.
+ * A closed pipe or a file size limit becomes a failed write, and no longer ends the process. */
+void self_prepare(void);
+
+int self_id(void);
+const char *self_executable(void);
+
+/* From now on, Ctrl-C and its like are only noted, so that what was measured can be saved. */
+void self_catch_stop_requests(void);
+bool self_is_asked_to_stop(void);
+
+/* Passes the request on to a child, unless the terminal has sent it there already. */
+void self_pass_on_stop_request(int child);
+
+/* Dies as it was asked to, if it was. That tells a calling shell to stop too. */
+void self_obey_stop_request(void);
+
+/* How often this process has been continued after a stop, as by Ctrl-Z and `fg`. */
+unsigned self_resumption_count(void);
+
+/* NULL where the system does not say. */
+const char *self_host_name(void);
+const char *self_user_name(void);
+const char *self_user_home(void);
+
+/* A fair coin, from the system. */
+bool self_flip_coin(void);
+
+/* Whether the stream is a terminal that understands escape sequences. */
+bool stream_is_terminal(FILE *stream);
+unsigned stream_terminal_width(FILE *stream);
+
+/* Splits and expands words as a shell does, but runs no command. An expansion such as ${N:=3} sets
+ * a variable in this process, so only a worker that ends afterwards may call it. */
+bool self_expand_words(const char *text, text_list *words, struct error *error);

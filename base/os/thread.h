@@ -1,0 +1,30 @@
+/* Threads, and the semaphores that they wake each other with. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+/* It must stay where it is from `thread_start` until `thread_join`. */
+struct thread {
+    void (*function)(void *context);
+    void *context;
+    size_t stack_bytes; /* 0 for the system's usual size */
+    uintptr_t handle;   /* the system's own, set by `thread_start` */
+};
+
+bool thread_start(struct thread *thread, struct error *error);
+void thread_join(const struct thread *thread);
+
+/* The handle of the calling thread. */
+uintptr_t thread_own_handle(void);
+
+/* It holds the system's own semaphore, so that it can lie in a cache line of the user's choice. */
+struct semaphore {
+    uint64_t storage[4];
+};
+
+void semaphore_init(struct semaphore *semaphore);
+void semaphore_post(struct semaphore *semaphore);
+void semaphore_wait(struct semaphore *semaphore);
+bool semaphore_try_wait(struct semaphore *semaphore);

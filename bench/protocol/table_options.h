@@ -1,0 +1,22 @@
+/* How the user has asked for their table to be read. A job takes these options to the worker that
+ * reads it, and a bundle keeps them. */
+#pragma once
+
+#include "reports/result/record.h"
+
+/* The first of each means that the reader works it out. */
+enum header_choice { HEADER_AUTO, HEADER_YES, HEADER_NO };
+enum decimal_choice { DECIMAL_AUTO, DECIMAL_POINT, DECIMAL_COMMA };
+enum objective_choice { CHOOSE_OBJECTIVE, CHOOSE_REGRESSION, CHOOSE_BINARY };
+
+struct table_options {
+    const char *target; /* a name, or a number from 1; absent for the last column */
+    const char *ignore; /* the same, with commas between */
+    unsigned delimiter; /* an ASCII character; 0 to work it out */
+    enum header_choice header;
+    enum decimal_choice decimal;
+    enum objective_choice objective;
+};
+
+/* All but the objective, which a case holds itself. */
+extern const struct record table_options_record;
