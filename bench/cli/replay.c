@@ -59,7 +59,7 @@ static bool is_like_hardware(const struct result *theirs, const struct result *o
 {
     const struct device *their_device = result_device(theirs, fault->spec.device);
     const struct device *our_device = result_device(ours, device_here);
-    bool is_gpu = their_device && text_equal(their_device->type, "gpu");
+    bool is_gpu = their_device && their_device->type == DEVICE_GPU;
     return text_equal(fact_text(&theirs->environment, "cpu.model"),
                       fact_text(&ours->environment, "cpu.model")) &&
            (!is_gpu || (our_device && text_equal(their_device->name, our_device->name)));

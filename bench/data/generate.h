@@ -3,7 +3,7 @@
 
 #include "kernels/gbt/table.h"
 #include "kernels/parallel/pool.h"
-#include "reports/result/workload.h"
+#include "reports/result/training.h"
 
 /* Fills an allocated table with rows `first_row` onwards of the endless table that the seed names.
  * Columns are about standard normal. The first ten carry signal, with bends and an interaction. */

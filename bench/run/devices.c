@@ -50,7 +50,7 @@ void devices_for_word(const struct result *result, const char *word, text_list *
     bool has_gpu = false;
     bool has_nvidia = access("/dev/nvidiactl", F_OK) == 0;
     LIST_EACH (device, &result->devices) {
-        has_gpu |= text_equal(device->type, "gpu");
+        has_gpu |= device->type == DEVICE_GPU;
         has_nvidia |= text_starts_with(device->id, "nvidia-gpu");
     }
     unsigned picks =
@@ -58,7 +58,7 @@ void devices_for_word(const struct result *result, const char *word, text_list *
     if (picks & NATIVE)
         add_once(ids, CPU_DEVICE, error);
     LIST_EACH (device, &result->devices)
-        if (picks & (text_equal(device->type, "gpu") ? OPENCL_GPUS : OTHER_OPENCL) ||
+        if (picks & (device->type == DEVICE_GPU ? OPENCL_GPUS : OTHER_OPENCL) ||
             text_equal(device->id, word))
             add_once(ids, device->id, error);
     if (picks & CUDA || (picks & CUDA_IF_THERE && has_nvidia))

@@ -9,12 +9,12 @@
 const struct section sections[] = {
     {"bandwidth", measure_host_bandwidth, ON_HOST},
     {"costs", measure_host_costs, ON_HOST},
-    {"allocation", examine_allocation, ON_DEVICE},
-    {"answers", examine_answers, ON_DEVICE},
-    {"floats", examine_floats, ON_DEVICE},
-    {"transfers", examine_transfers, ON_DEVICE},
-    {"trainer", examine_trainer, ON_DEVICE},
-    {"timer", examine_timer, ON_DEVICE_WITH_EVENTS},
+    {"allocation", check_allocation, ON_DEVICE},
+    {"answers", check_answers, ON_DEVICE},
+    {"floats", check_floats, ON_DEVICE},
+    {"transfers", check_transfers, ON_DEVICE},
+    {"trainer", check_trainer, ON_DEVICE},
+    {"timer", check_timer, ON_DEVICE_WITH_EVENTS},
     {"peaks", measure_device_peaks, ON_DEVICE},
     {"bandwidth", measure_device_bandwidth, ON_DEVICE},
     {"build", measure_build_time, ON_DEVICE_WITH_OWN_CACHE},
@@ -23,7 +23,7 @@ const struct section sections[] = {
 };
 
 struct sitting {
-    struct exam exam;
+    struct check_context checker;
     struct opencl_session session;
     struct result listing;
 };
@@ -31,22 +31,23 @@ struct sitting {
 static bool begin(struct sitting *sitting, const struct job *job, bool with_events,
                   struct result *result, struct error *error)
 {
-    *sitting = (struct sitting){.exam = {.threads = job->spec.threads,
-                                         .quick = job->quick,
-                                         .only = job->only_check,
-                                         .announce = worker_announce,
-                                         .result = result}};
+    *sitting = (struct sitting){.checker = {.threads = job->spec.threads,
+                                            .quick = job->quick,
+                                            .only = job->only_check,
+                                            .announce = worker_announce,
+                                            .checks = &result->checks}};
     if (case_is_on_cpu(&job->spec))
         return true;
     struct opencl_inventory inventory = {0};
     worker_announce("start-up");
-    bool ok = opencl_open(&sitting->session, job->spec.device, with_events, error) &&
-              opencl_enumerate(&inventory, error) &&
-              opencl_describe(&inventory, &sitting->listing, error);
+    bool ok =
+        opencl_open(&sitting->session, job->spec.device, with_events, error) &&
+        opencl_enumerate(&inventory, error) &&
+        opencl_describe(&inventory, &sitting->listing.platforms, &sitting->listing.devices, error);
     opencl_inventory_free(&inventory);
-    sitting->exam.session = &sitting->session;
-    sitting->exam.device = result_device(&sitting->listing, job->spec.device);
-    return ok && (sitting->exam.device ||
+    sitting->checker.session = &sitting->session;
+    sitting->checker.device = result_device(&sitting->listing, job->spec.device);
+    return ok && (sitting->checker.device ||
                   FAIL(error, ERROR_FAILED, "%s is no longer listed", job->spec.device));
 }
 
@@ -68,7 +69,7 @@ bool section_run(const struct job *job, const char *name, struct result *result,
         return FAIL(error, ERROR_FAILED, "there is no section %s", name);
     struct sitting sitting;
     bool ok = begin(&sitting, job, section->place == ON_DEVICE_WITH_EVENTS, result, error) &&
-              section->examine(&sitting.exam, error);
+              section->examine(&sitting.checker, error);
     end(&sitting);
     return ok;
 }
@@ -82,9 +83,9 @@ bool run_audit_job(const struct job *job, struct result *reply, struct error *er
 {
     struct dataset dataset = {0};
     struct sitting sitting;
-    bool ok = begin(&sitting, job, false, reply, error) &&
-              trial_make_dataset(job, &dataset, error) &&
-              audit_training(&sitting.exam, &dataset.training, &job->spec.training, "audit", error);
+    bool ok =
+        begin(&sitting, job, false, reply, error) && trial_make_dataset(job, &dataset, error) &&
+        audit_training(&sitting.checker, &dataset.training, &job->spec.training, "audit", error);
     end(&sitting);
     dataset_free(&dataset);
     return ok;

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "bench/worker/protocol.h"
-#include "kernels/checks/exam.h"
+#include "kernels/checks/context.h"
 
 struct section {
     const char *name;
-    examiner *examine;
+    check_function *examine;
     enum { ON_HOST, ON_DEVICE, ON_DEVICE_WITH_EVENTS, ON_DEVICE_WITH_OWN_CACHE } place;
 };
 

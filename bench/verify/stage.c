@@ -130,7 +130,7 @@ static bool verify_device(struct suite *suite, const char *id, struct error *err
             continue;
         progress_step(&suite->progress, text_format("%s: %s", id, section->name), 1);
         ok = suite_verify_section(suite, id, section->name, error);
-        ok = ok && (section->examine != examine_allocation || try_raisers(suite, device, error));
+        ok = ok && (section->examine != check_allocation || try_raisers(suite, device, error));
     }
     return ok;
 }

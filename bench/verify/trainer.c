@@ -13,7 +13,7 @@
 static const double LONGEST_AUDIT_S = 60;
 
 struct subject {
-    const struct exam *exam;
+    const struct check_context *checker;
     const struct table *table;
     const struct training *training;
     struct pool *pool;
@@ -23,7 +23,7 @@ struct subject {
 static bool go_on(void *context)
 {
     const struct subject *subject = context;
-    subject->exam->announce("trainer kernels");
+    subject->checker->announce("trainer kernels");
     return clock_seconds() < subject->deadline;
 }
 
@@ -49,52 +49,52 @@ static const char *retry_unoptimised(struct subject *subject, size_t count_group
     struct gbt_program program;
     struct gbt_audit audit = {0};
     struct error failure = {0};
-    subject->exam->announce("build without optimisation");
-    bool ran = gbt_program_build_with(&program, subject->exam->session, count_group,
+    subject->checker->announce("build without optimisation");
+    bool ran = gbt_program_build_with(&program, subject->checker->session, count_group,
                                       "-cl-opt-disable", &failure) &&
                audit_program(subject, &program, &audit, &failure);
     gbt_program_free(&program);
     if (ran && audit.kernel && !text_equal(audit.kernel, first->kernel))
         return text_format("with optimisation off another kernel, %s, is the first to differ",
                            audit.kernel);
-    return exam_retry_verdict(ran, !audit.kernel);
+    return check_retry_verdict(ran, !audit.kernel);
 }
 
-bool audit_training(const struct exam *exam, const struct table *table,
+bool audit_training(const struct check_context *checker, const struct table *table,
                     const struct training *training, const char *id, struct error *error)
 {
-    struct subject subject = {exam, table, training, pool_open(exam->threads, POOL_FLOATING, error),
-                              0};
+    struct subject subject = {checker, table, training,
+                              pool_open(checker->threads, POOL_FLOATING, error), 0};
     struct gbt_program program = {0};
     struct gbt_audit audit = {0};
-    exam->announce("build");
-    bool ok = subject.pool && gbt_program_build(&program, exam->session, error) &&
+    checker->announce("build");
+    bool ok = subject.pool && gbt_program_build(&program, checker->session, error) &&
               audit_program(&subject, &program, &audit, error);
     if (ok && audit.kernel) {
         struct training as_far = *training;
         as_far.trees = audit.trees + 1;
         subject.training = &as_far;
-        exam_record_outcome(
-            exam, id, OUTCOME_WRONG,
+        check_record_outcome(
+            checker, id, OUTCOME_WRONG,
             text_format("the kernel %s is the first to differ from its C twin: %s; %s",
                         audit.kernel, audit.mismatch,
                         retry_unoptimised(&subject, program.count_group, &audit)),
             error);
     } else if (ok) {
-        exam_record(exam, id, NAN, NULL,
-                    text_format("launch by launch, each kernel agrees with its C twin over %s",
-                                show_plural(audit.trees, "tree")),
-                    error);
+        check_record(checker, id, NAN, NULL,
+                     text_format("launch by launch, each kernel agrees with its C twin over %s",
+                                 show_plural(audit.trees, "tree")),
+                     error);
     }
     gbt_program_free(&program);
     pool_close(subject.pool);
     return ok;
 }
 
-static bool generate(const struct exam *exam, struct table *table, size_t rows, size_t columns,
-                     enum objective objective, struct error *error)
+static bool generate(const struct check_context *checker, struct table *table, size_t rows,
+                     size_t columns, enum objective objective, struct error *error)
 {
-    struct pool *pool = pool_open(exam->threads, POOL_FLOATING, error);
+    struct pool *pool = pool_open(checker->threads, POOL_FLOATING, error);
     bool ok = pool && table_allocate(table, rows, columns, error);
     if (ok)
         generate_table(table, 0, objective, DEFAULT_SEED, pool);
@@ -102,14 +102,14 @@ static bool generate(const struct exam *exam, struct table *table, size_t rows, 
     return ok;
 }
 
-bool examine_trainer(const struct exam *exam, struct error *error)
+bool check_trainer(const struct check_context *checker, struct error *error)
 {
     enum { ROWS = 9001, COLUMNS = 37, MISSING_EVERY = 11 };
     static const char *const ids[] = {
         [OBJECTIVE_REGRESSION] = "trainer.regression", [OBJECTIVE_BINARY] = "trainer.binary"};
     bool ok = true;
     for (enum objective objective = 0; ok && objective < COUNT_OF(ids); objective++) {
-        if (!exam_wants(exam, ids[objective]))
+        if (!check_is_wanted(checker, ids[objective]))
             continue;
         struct table table = {0};
         struct training training = {objective,
@@ -120,10 +120,10 @@ bool examine_trainer(const struct exam *exam, struct error *error)
                                     DEFAULT_RATE,
                                     DEFAULT_L2,
                                     DEFAULT_MIN_CHILD_WEIGHT};
-        ok = generate(exam, &table, ROWS, COLUMNS, objective, error);
+        ok = generate(checker, &table, ROWS, COLUMNS, objective, error);
         for (size_t i = 0; ok && i < (size_t)ROWS * COLUMNS; i += MISSING_EVERY)
             table.values[i] = NAN;
-        ok = ok && audit_training(exam, &table, &training, ids[objective], error);
+        ok = ok && audit_training(checker, &table, &training, ids[objective], error);
         table_free(&table);
     }
     return ok;
@@ -133,54 +133,56 @@ bool examine_trainer(const struct exam *exam, struct error *error)
 static void measure_group_size(const struct subject *subject, size_t size, size_t *multiple,
                                struct error *error)
 {
-    const struct exam *exam = subject->exam;
+    const struct check_context *checker = subject->checker;
     const char *id = text_format("work_groups.%zu", size);
     struct gbt_program program;
     struct gbt_model model = {0};
     struct gbt_opencl *trainer = NULL;
     struct error refusal = {0};
     double seconds = 0;
-    exam->announce("build");
-    if (gbt_program_build_with(&program, exam->session, size, "", &refusal))
+    checker->announce("build");
+    if (gbt_program_build_with(&program, checker->session, size, "", &refusal))
         trainer = gbt_opencl_load(&model, subject->table, subject->training, &program,
                                   subject->pool, NULL, &refusal);
-    exam->announce(id);
+    checker->announce(id);
     if (trainer && gbt_opencl_time_histogram(trainer, &seconds, &refusal)) {
-        exam_record(exam, id, (double)(subject->table->rows * subject->table->columns) / seconds,
-                    "cell/s", NULL, error);
+        check_record(checker, id,
+                     (double)(subject->table->rows * subject->table->columns) / seconds, "cell/s",
+                     NULL, error);
         *multiple = gbt_opencl_preferred_multiple(trainer);
     } else {
-        exam_record_outcome(exam, id, OUTCOME_SKIPPED, text_copy(refusal.message), error);
+        check_record_outcome(checker, id, OUTCOME_SKIPPED, text_copy(refusal.message), error);
     }
     gbt_opencl_free(trainer);
     gbt_model_free(&model);
     gbt_program_free(&program);
 }
 
-bool measure_work_groups(const struct exam *exam, struct error *error)
+bool measure_work_groups(const struct check_context *checker, struct error *error)
 {
     enum { COLUMNS = 32, BYTES_PER_ROW = 256, GPU_ROWS = 4000000, OTHER_ROWS = 50000 };
     /* 100 is there as a size that is no multiple of anything that a driver prefers. */
     static const size_t sizes[] = {32, 64, 100, 128, 256, 512, 1024};
-    double rows = text_equal(exam->device->type, "gpu") && !device_shares_host_memory(exam->device)
+    double rows = checker->device->type == DEVICE_GPU && !device_shares_host_memory(checker->device)
                       ? GPU_ROWS
                       : OTHER_ROWS;
     rows = fmax(
-        fmin(rows, fmin(budget_for(exam).to_touch, memory_room("").bytes / 2) / BYTES_PER_ROW), 1);
+        fmin(rows, fmin(budget_for(checker).to_touch, memory_room("").bytes / 2) / BYTES_PER_ROW),
+        1);
     struct table table = {0};
     struct training training = {
         OBJECTIVE_BINARY,        1, 1, MAX_BINS, DEFAULT_SEED, DEFAULT_RATE, DEFAULT_L2,
         DEFAULT_MIN_CHILD_WEIGHT};
-    struct subject subject = {exam, &table, &training, NULL, 0};
-    if (generate(exam, &table, (size_t)rows, COLUMNS, OBJECTIVE_BINARY, error))
-        subject.pool = pool_open(exam->threads, POOL_FLOATING, error);
+    struct subject subject = {checker, &table, &training, NULL, 0};
+    if (generate(checker, &table, (size_t)rows, COLUMNS, OBJECTIVE_BINARY, error))
+        subject.pool = pool_open(checker->threads, POOL_FLOATING, error);
     size_t multiple = 0;
     for (size_t i = 0; subject.pool && i < COUNT_OF(sizes); i++)
-        if (sizes[i] <= exam->session->limits.work_group_size &&
-            (!exam->quick || sizes[i] == 32 || sizes[i] == 1024))
+        if (sizes[i] <= checker->session->limits.work_group_size &&
+            (!checker->quick || sizes[i] == 32 || sizes[i] == 1024))
             measure_group_size(&subject, sizes[i], &multiple, error);
     if (multiple)
-        exam_record(exam, "preferred_multiple", (double)multiple, NULL, NULL, error);
+        check_record(checker, "preferred_multiple", (double)multiple, NULL, NULL, error);
     pool_close(subject.pool);
     table_free(&table);
     return error->kind == ERROR_NONE;

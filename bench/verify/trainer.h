@@ -1,11 +1,11 @@
 /* The checks that use the trainer's own kernels. */
 #pragma once
 
-#include "kernels/checks/exam.h"
+#include "kernels/checks/context.h"
 #include "kernels/gbt/table.h"
 
-examiner examine_trainer, measure_work_groups;
+check_function check_trainer, measure_work_groups;
 
 /* Records under `id` the first tree and kernel that differ from their C twins. */
-bool audit_training(const struct exam *exam, const struct table *table,
+bool audit_training(const struct check_context *checker, const struct table *table,
                     const struct training *training, const char *id, struct error *error);

@@ -60,7 +60,8 @@ bool run_probe_job(const struct job *job, struct result *reply, struct error *er
         return false;
     fact_add_text(&reply->environment, "opencl.loader", opencl_loader_path(), error);
     worker_announce("listing devices");
-    bool ok = opencl_enumerate(&inventory, error) && opencl_describe(&inventory, reply, error);
+    bool ok = opencl_enumerate(&inventory, error) &&
+              opencl_describe(&inventory, &reply->platforms, &reply->devices, error);
     opencl_inventory_free(&inventory);
     if (job->subject)
         open_directly(job->subject, &reply->environment, error);

@@ -18,7 +18,7 @@ enum {
 };
 
 struct prover {
-    const struct exam *exam;
+    const struct check_context *checker;
     cl_program program;
     cl_mem first_bad;
     struct budget budget;
@@ -28,19 +28,19 @@ struct prover {
 static bool pass_over(const struct prover *prover, const char *kernel, cl_mem buffer, size_t bytes,
                       cl_uint salt, struct error *why)
 {
-    const struct exam *exam = prover->exam;
+    const struct check_context *checker = prover->checker;
     bool checks = text_equal(kernel, "check_pattern");
     for (cl_ulong first = 0; first < bytes / ELEMENT; first += STRETCH_ELEMENTS) {
         size_t count = MIN_OF(bytes / ELEMENT - first, STRETCH_ELEMENTS);
         cl_uint report[2] = {CL_UINT_MAX, 0};
-        if (!opencl_write(exam->session, prover->first_bad, 0, sizeof report, report, why) ||
-            !exam_run(exam, prover->program, kernel,
-                      CEIL_DIV(count, ELEMENTS_PER_ITEM * exam_group_size(exam)),
-                      OPENCL_ARGUMENTS(OPENCL_BUFFER(buffer), OPENCL_VALUE(first),
-                                       OPENCL_UINT(count), OPENCL_VALUE(salt),
-                                       OPENCL_BUFFER(prover->first_bad)),
-                      why) ||
-            !opencl_read(exam->session, prover->first_bad, 0, sizeof report, report, why))
+        if (!opencl_write(checker->session, prover->first_bad, 0, sizeof report, report, why) ||
+            !check_run_kernel(checker, prover->program, kernel,
+                              CEIL_DIV(count, ELEMENTS_PER_ITEM * check_group_size(checker)),
+                              OPENCL_ARGUMENTS(OPENCL_BUFFER(buffer), OPENCL_VALUE(first),
+                                               OPENCL_UINT(count), OPENCL_VALUE(salt),
+                                               OPENCL_BUFFER(prover->first_bad)),
+                              why) ||
+            !opencl_read(checker->session, prover->first_bad, 0, sizeof report, report, why))
             return false;
         if (checks && (report[0] != CL_UINT_MAX || report[1] != salt))
             return FAIL(why, ERROR_WRONG,
@@ -54,14 +54,14 @@ static bool pass_over(const struct prover *prover, const char *kernel, cl_mem bu
 
 static bool can_create(struct prover *prover, size_t bytes, struct error *why)
 {
-    cl_mem buffer = opencl_buffer(prover->exam->session, bytes, why);
+    cl_mem buffer = opencl_buffer(prover->checker->session, bytes, why);
     opencl_release_buffer(buffer);
     return buffer != NULL;
 }
 
 static bool can_use(struct prover *prover, size_t bytes, struct error *why)
 {
-    cl_mem buffer = opencl_buffer(prover->exam->session, bytes, why);
+    cl_mem buffer = opencl_buffer(prover->checker->session, bytes, why);
     cl_uint salt = ++prover->salt;
     bool ok = buffer && pass_over(prover, "write_pattern", buffer, bytes, salt, why) &&
               pass_over(prover, "check_pattern", buffer, bytes, salt, why);
@@ -84,17 +84,18 @@ static size_t largest(struct prover *prover, bool (*works)(struct prover *, size
 static void record_size(const struct prover *prover, const char *id, size_t bytes, size_t tried,
                         const struct error *why, struct error *error)
 {
-    const struct exam *exam = prover->exam;
-    double claim = (double)exam->session->limits.allocation_bytes;
+    const struct check_context *checker = prover->checker;
+    double claim = (double)checker->session->limits.allocation_bytes;
     const char *capped = (double)tried < claim ? text_format("the check was capped at this: %s",
                                                              prover->budget.reason)
                                                : NULL;
-    exam_record(exam, id, (double)bytes, "bytes", why->kind == ERROR_NONE ? capped : NULL, error);
+    check_record(checker, id, (double)bytes, "bytes", why->kind == ERROR_NONE ? capped : NULL,
+                 error);
     if (why->kind == ERROR_NONE || error->kind != ERROR_NONE)
         return;
     bool is_fault = why->kind == ERROR_WRONG || prover->budget.surely_free ||
                     strstr(why->message, "CL_INVALID_BUFFER_SIZE");
-    exam->result->checks.items[exam->result->checks.count - 1].status = (struct status){
+    checker->checks->items[checker->checks->count - 1].status = (struct status){
         .outcome = is_fault ? OUTCOME_WRONG : OUTCOME_SKIPPED,
         .reason = text_format("the driver claims %s, but only about %s works: %s%s",
                               show_bytes(claim), show_bytes((double)bytes), why->message,
@@ -108,15 +109,15 @@ static void try_beyond_claim(struct prover *prover, size_t claim, struct error *
     size_t bytes = claim + claim / 4;
     struct error why = {0};
     if ((double)bytes > prover->budget.to_touch)
-        exam_record_outcome(prover->exam, id, OUTCOME_SKIPPED,
-                            "that is more than this check may take", error);
+        check_record_outcome(prover->checker, id, OUTCOME_SKIPPED,
+                             "that is more than this check may take", error);
     else if (can_use(prover, bytes, &why))
-        exam_record(prover->exam, id, (double)bytes, "bytes",
-                    "a quarter more than the claim works too", error);
+        check_record(prover->checker, id, (double)bytes, "bytes",
+                     "a quarter more than the claim works too", error);
     else
-        exam_record(prover->exam, id, NAN, NULL,
-                    text_format("a quarter more than the claim does not work: %s", why.message),
-                    error);
+        check_record(prover->checker, id, NAN, NULL,
+                     text_format("a quarter more than the claim does not work: %s", why.message),
+                     error);
 }
 
 /* All are written before any is read, so that buffers that share memory show. */
@@ -127,7 +128,7 @@ static void count_buffers(struct prover *prover, size_t bytes, struct error *err
     size_t written = 0;
     struct error why = {0};
     while (written < allowed &&
-           (buffers[written] = opencl_buffer(prover->exam->session, bytes, &why)) &&
+           (buffers[written] = opencl_buffer(prover->checker->session, bytes, &why)) &&
            pass_over(prover, "write_pattern", buffers[written], bytes,
                      prover->salt + 1 + (cl_uint)written, &why))
         written++;
@@ -140,18 +141,18 @@ static void count_buffers(struct prover *prover, size_t bytes, struct error *err
                             ? text_format("then %s", why.message)
                             : text_format("no more were tried, as %s", prover->budget.reason);
     if (lost.kind == ERROR_WRONG)
-        exam_record_outcome(prover->exam, "allocation.buffers", OUTCOME_WRONG,
-                            text_format("with %zu buffers at once, %s", written, lost.message),
-                            error);
+        check_record_outcome(prover->checker, "allocation.buffers", OUTCOME_WRONG,
+                             text_format("with %zu buffers at once, %s", written, lost.message),
+                             error);
     else
-        exam_record(prover->exam, "allocation.buffers", (double)written, NULL,
-                    text_format("of %s at once; %s", show_bytes((double)bytes), limit), error);
+        check_record(prover->checker, "allocation.buffers", (double)written, NULL,
+                     text_format("of %s at once; %s", show_bytes((double)bytes), limit), error);
 }
 
 static void prove(struct prover *prover, struct error *error)
 {
-    size_t claim = prover->exam->session->limits.allocation_bytes;
-    exam_record(prover->exam, "allocation.claimed", (double)claim, "bytes", NULL, error);
+    size_t claim = prover->checker->session->limits.allocation_bytes;
+    check_record(prover->checker, "allocation.claimed", (double)claim, "bytes", NULL, error);
     struct error why = {0};
     size_t tried = (size_t)fmin((double)claim, prover->budget.to_create);
     size_t creatable = largest(prover, can_create, tried, &why);
@@ -166,17 +167,17 @@ static void prove(struct prover *prover, struct error *error)
     if (verified >= ELEMENT && 2 * (double)verified <= prover->budget.to_touch)
         count_buffers(prover, verified, error);
     else
-        exam_record_outcome(prover->exam, "allocation.buffers", OUTCOME_SKIPPED,
-                            "a second such buffer is more than this check may take", error);
+        check_record_outcome(prover->checker, "allocation.buffers", OUTCOME_SKIPPED,
+                             "a second such buffer is more than this check may take", error);
 }
 
-bool examine_allocation(const struct exam *exam, struct error *error)
+bool check_allocation(const struct check_context *checker, struct error *error)
 {
-    struct prover prover = {.exam = exam,
-                            .program = exam_build(exam, allocation_source, "", error)};
-    prover.budget = budget_for(exam);
+    struct prover prover = {.checker = checker,
+                            .program = check_build(checker, allocation_source, "", error)};
+    prover.budget = budget_for(checker);
     prover.first_bad =
-        prover.program ? opencl_buffer(exam->session, 2 * sizeof(cl_uint), error) : NULL;
+        prover.program ? opencl_buffer(checker->session, 2 * sizeof(cl_uint), error) : NULL;
     if (prover.first_bad)
         prove(&prover, error);
     opencl_release_buffer(prover.first_bad);

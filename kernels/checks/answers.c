@@ -1,7 +1,7 @@
 /* Known answers in integers: the C twins of answers.cl. */
 #include "base/os/embed.h"
 #include "base/text.h"
-#include "kernels/checks/exam.h"
+#include "kernels/checks/context.h"
 #include "probes/opencl/trace.h"
 
 #include <math.h>
@@ -93,12 +93,12 @@ static const char *first_difference(const cl_uint *found, const cl_uint *expecte
     return NULL;
 }
 
-static const char *attempt(const struct exam *exam, cl_program program, const void *asked,
-                           double *figure, struct error *error)
+static const char *attempt(const struct check_context *checker, cl_program program,
+                           const void *asked, double *figure, struct error *error)
 {
     *figure = NAN;
     const struct question *question = asked;
-    size_t items = question->groups * exam_group_size(exam);
+    size_t items = question->groups * check_group_size(checker);
     size_t words = 4 * items + MIN_OUTPUTS;
     size_t bytes = words * sizeof(cl_uint);
     cl_uint *in = allocate(3, bytes, error);
@@ -107,17 +107,17 @@ static const char *attempt(const struct exam *exam, cl_program program, const vo
     cl_uint *expected = in + words;
     cl_uint *found = expected + words;
     for (size_t i = 0; i < items; i++)
-        in[i] = exam_pattern(i);
-    cl_mem input = opencl_buffer(exam->session, bytes, error);
-    cl_mem output = opencl_buffer(exam->session, bytes, error);
-    bool ran = input && output && opencl_write(exam->session, input, 0, bytes, in, error) &&
-               opencl_write(exam->session, output, 0, bytes, found, error) &&
-               exam_run(exam, program, question->kernel, question->groups,
-                        OPENCL_ARGUMENTS(OPENCL_BUFFER(output), OPENCL_BUFFER(input),
-                                         OPENCL_VALUE(question->trips)),
-                        error) &&
-               opencl_read(exam->session, output, 0, bytes, found, error);
-    question->twin((struct work){in, expected, items, exam_group_size(exam), question->trips});
+        in[i] = check_pattern(i);
+    cl_mem input = opencl_buffer(checker->session, bytes, error);
+    cl_mem output = opencl_buffer(checker->session, bytes, error);
+    bool ran = input && output && opencl_write(checker->session, input, 0, bytes, in, error) &&
+               opencl_write(checker->session, output, 0, bytes, found, error) &&
+               check_run_kernel(checker, program, question->kernel, question->groups,
+                                OPENCL_ARGUMENTS(OPENCL_BUFFER(output), OPENCL_BUFFER(input),
+                                                 OPENCL_VALUE(question->trips)),
+                                error) &&
+               opencl_read(checker->session, output, 0, bytes, found, error);
+    question->twin((struct work){in, expected, items, check_group_size(checker), question->trips});
     const char *mistake = ran ? first_difference(found, expected, words) : NULL;
     if (mistake)
         trace_expect_bytes(expected, bytes);
@@ -127,13 +127,14 @@ static const char *attempt(const struct exam *exam, cl_program program, const vo
     return mistake;
 }
 
-bool examine_answers(const struct exam *exam, struct error *error)
+bool check_answers(const struct check_context *checker, struct error *error)
 {
-    struct exam_paper paper = {.source = answers_source};
+    struct check_program source_program = {.source = answers_source};
     bool ok = true;
     for (size_t i = 0; ok && i < COUNT_OF(questions); i++)
-        ok = exam_ask(exam, &paper, text_format("answers.%s", questions[i].kernel), NULL, attempt,
-                      &questions[i], error);
-    exam_paper_free(&paper);
+        ok = check_known_answer(checker, &source_program,
+                                text_format("answers.%s", questions[i].kernel), NULL, attempt,
+                                &questions[i], error);
+    check_program_free(&source_program);
     return ok;
 }

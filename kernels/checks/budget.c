@@ -14,28 +14,28 @@ static const double MOST_HOST_BYTES = 0x1.1p32, QUICK_HOST_BYTES = 0x1p28;
 /* About what our own context and a desktop take. */
 static const double IDLE_GPU_BYTES = 0x1.8p30;
 
-static struct budget budget_of_host(const struct exam *exam)
+static struct budget budget_of_host(const struct check_context *checker)
 {
     struct memory_room room = memory_room("");
     if (text_starts_with(room.limit, "ulimit")) /* which counts what the driver has mapped */
         room.bytes -= process_address_space_bytes();
-    double most = fmin(exam->quick ? QUICK_HOST_BYTES : MOST_HOST_BYTES,
-                       0.9 * exam->device->global_memory_bytes);
+    double most = fmin(checker->quick ? QUICK_HOST_BYTES : MOST_HOST_BYTES,
+                       0.9 * checker->device->global_memory_bytes);
     double to_touch = fmax(fmin(room.bytes / 3, most), 0);
     return (struct budget){fmax(room.bytes / 2, to_touch), to_touch, true,
                            text_format("it uses the host's memory, of which %s allows %s",
                                        room.limit, show_bytes(room.bytes))};
 }
 
-struct budget budget_for(const struct exam *exam)
+struct budget budget_for(const struct check_context *checker)
 {
-    if (device_shares_host_memory(exam->device))
-        return budget_of_host(exam);
+    if (device_shares_host_memory(checker->device))
+        return budget_of_host(checker);
     struct gpu_meter meter;
     struct error no_meter = {0};
-    gpu_meter_open(&meter, "", device_pci_address(exam->device), &no_meter);
+    gpu_meter_open(&meter, "", device_pci_address(checker->device), &no_meter);
     struct gpu_reading reading = gpu_meter_read(&meter);
-    return budget_of_gpu(exam->device->global_memory_bytes,
+    return budget_of_gpu(checker->device->global_memory_bytes,
                          reading.total_bytes - reading.used_bytes);
 }
 

@@ -1,7 +1,7 @@
 /* How much of a device's memory a check may take without harming anybody. */
 #pragma once
 
-#include "kernels/checks/exam.h"
+#include "kernels/checks/context.h"
 
 struct budget {
     double to_create; /* a buffer that is never touched */
@@ -10,7 +10,7 @@ struct budget {
     const char *reason;
 };
 
-struct budget budget_for(const struct exam *exam);
+struct budget budget_for(const struct check_context *checker);
 
 /* `free_bytes` is NaN where it cannot be read. */
 struct budget budget_of_gpu(double total_bytes, double free_bytes);

@@ -2,7 +2,7 @@
  * truth. Inputs and results are far from denormal, as those are optional. */
 #include "base/os/embed.h"
 #include "base/text.h"
-#include "kernels/checks/exam.h"
+#include "kernels/checks/context.h"
 #include "probes/opencl/trace.h"
 
 #include <float.h>
@@ -51,9 +51,9 @@ static long double truth(cl_uint operation, const double *in)
 static void make_inputs(struct numbers *numbers, bool doubles)
 {
     for (size_t i = 0; i < INPUTS; i++) {
-        cl_uint choice = exam_pattern(3 * i);
+        cl_uint choice = check_pattern(3 * i);
         double size =
-            ldexp(1 + exam_pattern(3 * i + 1) * 0x1p-32 + exam_pattern(3 * i + 2) * 0x1p-64,
+            ldexp(1 + check_pattern(3 * i + 1) * 0x1p-32 + check_pattern(3 * i + 2) * 0x1p-64,
                   (int)(choice / 2 % 11) - 6);
         numbers->narrow_in[i] = (float)(choice % 2 ? -size : size);
         numbers->in[i] =
@@ -61,21 +61,22 @@ static void make_inputs(struct numbers *numbers, bool doubles)
     }
 }
 
-static bool compute(const struct exam *exam, cl_program program, struct question question,
-                    struct numbers *numbers, struct error *error)
+static bool compute(const struct check_context *checker, cl_program program,
+                    struct question question, struct numbers *numbers, struct error *error)
 {
     size_t size = question.doubles ? sizeof(double) : sizeof(float);
-    cl_mem input = opencl_buffer(exam->session, INPUTS * size, error);
-    cl_mem output = opencl_buffer(exam->session, SAMPLES * size, error);
+    cl_mem input = opencl_buffer(checker->session, INPUTS * size, error);
+    cl_mem output = opencl_buffer(checker->session, SAMPLES * size, error);
     bool ok = input && output &&
-              opencl_write(exam->session, input, 0, INPUTS * size,
+              opencl_write(checker->session, input, 0, INPUTS * size,
                            question.doubles ? (void *)numbers->in : numbers->narrow_in, error) &&
-              exam_run(exam, program, question.doubles ? "operate_on_double" : "operate_on_float",
-                       SAMPLES / exam_group_size(exam),
-                       OPENCL_ARGUMENTS(OPENCL_BUFFER(output), OPENCL_BUFFER(input),
-                                        OPENCL_VALUE(question.operation)),
-                       error) &&
-              opencl_read(exam->session, output, 0, SAMPLES * size,
+              check_run_kernel(checker, program,
+                               question.doubles ? "operate_on_double" : "operate_on_float",
+                               SAMPLES / check_group_size(checker),
+                               OPENCL_ARGUMENTS(OPENCL_BUFFER(output), OPENCL_BUFFER(input),
+                                                OPENCL_VALUE(question.operation)),
+                               error) &&
+              opencl_read(checker->session, output, 0, SAMPLES * size,
                           question.doubles ? (void *)numbers->out : numbers->narrow_out, error);
     for (size_t i = 0; !question.doubles && i < SAMPLES; i++)
         numbers->out[i] = (double)numbers->narrow_out[i];
@@ -107,35 +108,36 @@ static const char *judge(struct question question, const struct numbers *numbers
     return NULL;
 }
 
-static const char *attempt(const struct exam *exam, cl_program program, const void *asked,
-                           double *figure, struct error *error)
+static const char *attempt(const struct check_context *checker, cl_program program,
+                           const void *asked, double *figure, struct error *error)
 {
     const struct question *question = asked;
     struct numbers *numbers = allocate(1, sizeof *numbers, error);
     if (!numbers)
         return NULL;
     make_inputs(numbers, question->doubles);
-    const char *mistake = compute(exam, program, *question, numbers, error)
+    const char *mistake = compute(checker, program, *question, numbers, error)
                               ? judge(*question, numbers, figure)
                               : NULL;
     free(numbers);
     return mistake;
 }
 
-bool examine_floats(const struct exam *exam, struct error *error)
+bool check_floats(const struct check_context *checker, struct error *error)
 {
-    struct exam_paper paper = {.source = floats_source};
-    bool embedded = text_equal(fact_text(&exam->device->facts, "profile"), "EMBEDDED_PROFILE");
+    struct check_program source_program = {.source = floats_source};
+    bool embedded = text_equal(fact_text(&checker->device->facts, "profile"), "EMBEDDED_PROFILE");
     bool ok = true;
-    for (int doubles = 0; doubles <= exam_has_fp64(exam); doubles++)
+    for (int doubles = 0; doubles <= check_has_fp64(checker); doubles++)
         for (cl_uint i = 0; ok && i < COUNT_OF(operations); i++) {
             struct question question = {i, doubles, operations[i].bounds[doubles ? 2 : embedded]};
-            ok = exam_ask(exam, &paper,
-                          text_format("%s.%s", doubles ? "fp64" : "fp32", operations[i].name),
-                          "ulp", attempt, &question, error);
+            ok = check_known_answer(
+                checker, &source_program,
+                text_format("%s.%s", doubles ? "fp64" : "fp32", operations[i].name), "ulp", attempt,
+                &question, error);
         }
-    if (!exam_has_fp64(exam))
-        exam_record_outcome(exam, "fp64", OUTCOME_SKIPPED, "the device has no fp64", error);
-    exam_paper_free(&paper);
+    if (!check_has_fp64(checker))
+        check_record_outcome(checker, "fp64", OUTCOME_SKIPPED, "the device has no fp64", error);
+    check_program_free(&source_program);
     return ok;
 }

@@ -2,7 +2,7 @@
 #include "base/os/clock.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "kernels/checks/exam.h"
+#include "kernels/checks/context.h"
 
 #include <math.h>
 
@@ -23,18 +23,18 @@ struct reading {
     double wall_s, event_s;
 };
 
-static bool take_reading(const struct exam *exam, cl_kernel kernel, size_t groups,
+static bool take_reading(const struct check_context *checker, cl_kernel kernel, size_t groups,
                          struct reading *reading, struct error *error)
 {
-    size_t group = exam_group_size(exam);
+    size_t group = check_group_size(checker);
     cl_event event = NULL;
     cl_ulong start = 0;
     cl_ulong end = 0;
-    exam->announce("timer");
+    checker->announce("timer");
     double began = clock_seconds();
-    bool ok = OPENCL_CALL(error, EnqueueNDRangeKernel, exam->session->queue, kernel, 1, NULL,
+    bool ok = OPENCL_CALL(error, EnqueueNDRangeKernel, checker->session->queue, kernel, 1, NULL,
                           &(size_t){groups * group}, &group, 0, NULL, &event) &&
-              opencl_finish(exam->session, error);
+              opencl_finish(checker->session, error);
     reading->wall_s = clock_seconds() - began;
     ok = ok &&
          OPENCL_CALL(error, GetEventProfilingInfo, event, CL_PROFILING_COMMAND_START, sizeof start,
@@ -48,40 +48,40 @@ static bool take_reading(const struct exam *exam, cl_kernel kernel, size_t group
 }
 
 /* Each size runs twice, as a driver may compile at the first launch of a size. */
-static bool find_long_launch(const struct exam *exam, cl_kernel kernel, size_t *groups,
+static bool find_long_launch(const struct check_context *checker, cl_kernel kernel, size_t *groups,
                              struct error *error)
 {
     for (*groups = 1;; *groups *= 4) {
         struct reading first;
         struct reading second;
-        if (!take_reading(exam, kernel, *groups, &first, error) ||
-            !take_reading(exam, kernel, *groups, &second, error))
+        if (!take_reading(checker, kernel, *groups, &first, error) ||
+            !take_reading(checker, kernel, *groups, &second, error))
             return false;
         if (fmin(first.wall_s, second.wall_s) >= LONG_ENOUGH_S || *groups >= MOST_GROUPS)
             return true;
     }
 }
 
-static bool judge_timer(const struct exam *exam, cl_kernel kernel, struct error *error)
+static bool judge_timer(const struct check_context *checker, cl_kernel kernel, struct error *error)
 {
     size_t groups = 0;
     struct reading best = {0};
-    if (!find_long_launch(exam, kernel, &groups, error))
+    if (!find_long_launch(checker, kernel, &groups, error))
         return false;
     for (int i = 0; i < TRIES && !(best.event_s > 0.9 * best.wall_s); i++) {
         struct reading reading;
-        if (!take_reading(exam, kernel, groups, &reading, error))
+        if (!take_reading(checker, kernel, groups, &reading, error))
             return false;
         if (i == 0 || reading.event_s / reading.wall_s > best.event_s / best.wall_s)
             best = reading;
     }
     double share = best.event_s / best.wall_s;
     if (share >= LOWEST_SHARE && share <= HIGHEST_SHARE)
-        exam_record(exam, "timer", share, NULL,
-                    "a kernel's time by its events, over that by the wall clock", error);
+        check_record(checker, "timer", share, NULL,
+                     "a kernel's time by its events, over that by the wall clock", error);
     else
-        exam_record_outcome(
-            exam, "timer", OUTCOME_WRONG,
+        check_record_outcome(
+            checker, "timer", OUTCOME_WRONG,
             text_format("by its events a kernel %s, and by the wall clock it took %s",
                         share < 0 ? "ended before it began"
                                   : text_format("took %s", show_seconds(best.event_s)),
@@ -90,15 +90,15 @@ static bool judge_timer(const struct exam *exam, cl_kernel kernel, struct error 
     return true;
 }
 
-bool examine_timer(const struct exam *exam, struct error *error)
+bool check_timer(const struct check_context *checker, struct error *error)
 {
-    cl_program program = exam_build(exam, SOURCE, "", error);
-    cl_mem out = program ? opencl_buffer(exam->session, sizeof(cl_uint), error) : NULL;
+    cl_program program = check_build(checker, SOURCE, "", error);
+    cl_mem out = program ? opencl_buffer(checker->session, sizeof(cl_uint), error) : NULL;
     cl_kernel kernel =
         out ? opencl_kernel(program, "keep_busy",
                             OPENCL_ARGUMENTS(OPENCL_BUFFER(out), OPENCL_UINT(TRIPS)), error)
             : NULL;
-    bool ok = kernel && judge_timer(exam, kernel, error);
+    bool ok = kernel && judge_timer(checker, kernel, error);
     opencl_release_kernel(kernel);
     opencl_release_buffer(out);
     opencl_release_program(program);

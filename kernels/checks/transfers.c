@@ -1,7 +1,7 @@
 /* Each way of moving data. A kernel stands in the middle, so that a driver cannot pass by handing
  * back a copy that never reached the device. */
 #include "base/text.h"
-#include "kernels/checks/exam.h"
+#include "kernels/checks/context.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -87,8 +87,8 @@ static const struct path {
     {"device_copy", by_device_copy, false},      {"fill", by_fill, false},
 };
 
-static const char *attempt(const struct exam *exam, cl_program program, const void *question,
-                           double *figure, struct error *error)
+static const char *attempt(const struct check_context *checker, cl_program program,
+                           const void *question, double *figure, struct error *error)
 {
     *figure = NAN;
     const struct path *path = question;
@@ -97,14 +97,14 @@ static const char *attempt(const struct exam *exam, cl_program program, const vo
         return NULL;
     cl_uint *found = sent + (size_t)2 * WORDS;
     for (size_t i = 0; i < WORDS; i++)
-        sent[i] = exam_pattern(i + (size_t)(path - paths) * WORDS);
-    cl_mem buffer = path->upload(exam->session, sent, error);
+        sent[i] = check_pattern(i + (size_t)(path - paths) * WORDS);
+    cl_mem buffer = path->upload(checker->session, sent, error);
     bool ran =
         error->kind == ERROR_NONE &&
-        exam_run(exam, program, "add_index", WORDS / exam_group_size(exam),
-                 OPENCL_ARGUMENTS(OPENCL_BUFFER(buffer)), error) &&
-        (path->reads_by_map ? copy_through_map(exam->session, buffer, CL_MAP_READ, found, error)
-                            : opencl_read(exam->session, buffer, 0, BYTES, found, error));
+        check_run_kernel(checker, program, "add_index", WORDS / check_group_size(checker),
+                         OPENCL_ARGUMENTS(OPENCL_BUFFER(buffer)), error) &&
+        (path->reads_by_map ? copy_through_map(checker->session, buffer, CL_MAP_READ, found, error)
+                            : opencl_read(checker->session, buffer, 0, BYTES, found, error));
     const char *mistake = NULL;
     for (cl_uint i = 0; ran && !mistake && i < WORDS; i++)
         if (found[i] != sent[i] + i)
@@ -115,33 +115,34 @@ static const char *attempt(const struct exam *exam, cl_program program, const vo
 }
 
 /* Memory fresh from the system is zero anyway, so a used buffer is released just before. */
-static bool examine_new_buffers(const struct exam *exam, struct error *error)
+static bool examine_new_buffers(const struct check_context *checker, struct error *error)
 {
     enum { TRIES = 4 };
     cl_uint *words = allocate(1, BYTES, error);
     bool zeroed = true;
     for (int i = 0; words && i < TRIES && error->kind == ERROR_NONE; i++) {
-        opencl_release_buffer(by_write(exam->session, memset(words, 0xC5, BYTES), error));
-        cl_mem fresh = opencl_buffer(exam->session, BYTES, error);
-        if (fresh && opencl_read(exam->session, fresh, 0, BYTES, words, error))
+        opencl_release_buffer(by_write(checker->session, memset(words, 0xC5, BYTES), error));
+        cl_mem fresh = opencl_buffer(checker->session, BYTES, error);
+        if (fresh && opencl_read(checker->session, fresh, 0, BYTES, words, error))
             for (size_t at = 0; at < WORDS; at++)
                 zeroed &= words[at] == 0;
         opencl_release_buffer(fresh);
     }
     free(words);
     if (error->kind == ERROR_NONE)
-        exam_record(exam, "new_buffers", NAN, NULL, zeroed ? "came zeroed" : "did not come zeroed",
-                    error);
+        check_record(checker, "new_buffers", NAN, NULL,
+                     zeroed ? "came zeroed" : "did not come zeroed", error);
     return error->kind == ERROR_NONE;
 }
 
-bool examine_transfers(const struct exam *exam, struct error *error)
+bool check_transfers(const struct check_context *checker, struct error *error)
 {
-    struct exam_paper paper = {.source = SOURCE};
+    struct check_program source_program = {.source = SOURCE};
     bool ok = true;
     for (size_t i = 0; ok && i < COUNT_OF(paths); i++)
-        ok = exam_ask(exam, &paper, text_format("transfers.%s", paths[i].name), NULL, attempt,
-                      &paths[i], error);
-    exam_paper_free(&paper);
-    return ok && examine_new_buffers(exam, error);
+        ok =
+            check_known_answer(checker, &source_program, text_format("transfers.%s", paths[i].name),
+                               NULL, attempt, &paths[i], error);
+    check_program_free(&source_program);
+    return ok && examine_new_buffers(checker, error);
 }

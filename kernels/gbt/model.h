@@ -5,7 +5,7 @@
 #pragma once
 
 #include "kernels/gbt/edges.h"
-#include "reports/result/workload.h"
+#include "reports/result/training.h"
 
 enum { GBT_HASH_SIZE = 17 };
 

@@ -41,12 +41,12 @@ WIDEST_VECTORS static void update_words(void *context, size_t task, unsigned thr
             words[stream * STREAM_WORDS + i] += i;
 }
 
-static double time_sweep(const struct exam *exam, struct pool *pool, size_t tasks, pool_task *task,
-                         struct sweep *sweep)
+static double time_sweep(const struct check_context *checker, struct pool *pool, size_t tasks,
+                         pool_task *task, struct sweep *sweep)
 {
     double best = INFINITY;
     for (int i = 0; i < TRIES; i++) {
-        exam->announce("host memory");
+        checker->announce("host memory");
         double start = clock_seconds();
         pool_run(pool, tasks, task, sweep);
         best = fmin(best, clock_seconds() - start);
@@ -54,29 +54,29 @@ static double time_sweep(const struct exam *exam, struct pool *pool, size_t task
     return best;
 }
 
-bool measure_host_bandwidth(const struct exam *exam, struct error *error)
+bool measure_host_bandwidth(const struct check_context *checker, struct error *error)
 {
     const size_t task_bytes = TASK_WORDS * sizeof(uint64_t);
-    double wanted = fmin(exam->quick ? 0x1p28 : 0x1p30, memory_room("").bytes / 4);
+    double wanted = fmin(checker->quick ? 0x1p28 : 0x1p30, memory_room("").bytes / 4);
     size_t tasks = MAX_OF((size_t)wanted / task_bytes, 1);
     double bytes = (double)(tasks * task_bytes);
     struct sweep sweep = {pages_allocate(tasks, task_bytes, error), 0};
-    struct pool *pool = sweep.words ? pool_open(exam->threads, POOL_PINNED, error) : NULL;
+    struct pool *pool = sweep.words ? pool_open(checker->threads, POOL_PINNED, error) : NULL;
     if (pool) {
-        double updating = 2 * bytes / time_sweep(exam, pool, tasks, update_words, &sweep);
-        double reading = bytes / time_sweep(exam, pool, tasks, read_words, &sweep);
-        exam_record(exam, "peak.bandwidth", fmax(updating, reading), "B/s",
-                    text_format("%s over %s: reading %s, reading and writing back %s",
-                                show_plural(exam->threads, "thread"), show_bytes(bytes),
-                                show_quantity(reading, "B/s"), show_quantity(updating, "B/s")),
-                    error);
+        double updating = 2 * bytes / time_sweep(checker, pool, tasks, update_words, &sweep);
+        double reading = bytes / time_sweep(checker, pool, tasks, read_words, &sweep);
+        check_record(checker, "peak.bandwidth", fmax(updating, reading), "B/s",
+                     text_format("%s over %s: reading %s, reading and writing back %s",
+                                 show_plural(checker->threads, "thread"), show_bytes(bytes),
+                                 show_quantity(reading, "B/s"), show_quantity(updating, "B/s")),
+                     error);
     }
     pool_close(pool);
     pages_free(sweep.words);
     return error->kind == ERROR_NONE;
 }
 
-bool measure_host_costs(const struct exam *exam, struct error *error)
+bool measure_host_costs(const struct check_context *checker, struct error *error)
 {
     double call = NAN;
     double fault = NAN;
@@ -84,7 +84,7 @@ bool measure_host_costs(const struct exam *exam, struct error *error)
         call = fmin(call, costs_time_system_call());
         fault = fmin(fault, costs_time_page_fault());
     }
-    exam_record(exam, "peak.system_call", call, "s", NULL, error);
-    exam_record(exam, "peak.page_fault", fault, "s", NULL, error);
+    check_record(checker, "peak.system_call", call, "s", NULL, error);
+    check_record(checker, "peak.page_fault", fault, "s", NULL, error);
     return error->kind == ERROR_NONE;
 }

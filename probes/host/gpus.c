@@ -26,7 +26,7 @@ static const struct vendor {
 
 static const char *vendor_of(const struct device *device)
 {
-    return text_equal(device->type, "gpu") ? fact_text(&device->facts, "vendor_id") : NULL;
+    return device->type == DEVICE_GPU ? fact_text(&device->facts, "vendor_id") : NULL;
 }
 
 /* Counts any vendor's if `vendor_id` is NULL. */
@@ -34,8 +34,7 @@ static size_t count_listed(const struct result *result, const char *vendor_id)
 {
     size_t count = 0;
     LIST_EACH (device, &result->devices)
-        count +=
-            vendor_id ? text_equal(vendor_of(device), vendor_id) : text_equal(device->type, "gpu");
+        count += vendor_id ? text_equal(vendor_of(device), vendor_id) : device->type == DEVICE_GPU;
     return count;
 }
 

@@ -1,5 +1,7 @@
 #include "probes/opencl/enumerate.h"
 
+#include "reports/result/schema.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,21 +32,21 @@ static void name_family(cl_platform_id platform, char family[FAMILY_SIZE])
     family[length] = '\0';
 }
 
-static const char *type_of(cl_device_id device)
+static enum device_type type_of(cl_device_id device)
 {
     /* CPU comes first, so that a simulator that claims every type is never taken for a GPU. */
     static const struct {
         cl_device_type bit;
-        const char *name;
-    } types[] = {{CL_DEVICE_TYPE_CPU, "cpu"},
-                 {CL_DEVICE_TYPE_GPU, "gpu"},
-                 {CL_DEVICE_TYPE_ACCELERATOR, "accelerator"}};
+        enum device_type type;
+    } types[] = {{CL_DEVICE_TYPE_CPU, DEVICE_CPU},
+                 {CL_DEVICE_TYPE_GPU, DEVICE_GPU},
+                 {CL_DEVICE_TYPE_ACCELERATOR, DEVICE_ACCELERATOR}};
     cl_device_type type = 0;
     cl.GetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
     for (size_t i = 0; i < COUNT_OF(types); i++)
         if (type & types[i].bit)
-            return types[i].name;
-    return "other";
+            return types[i].type;
+    return DEVICE_OTHER;
 }
 
 static bool add_device(struct opencl_inventory *inventory, cl_platform_id platform,
@@ -53,7 +55,8 @@ static bool add_device(struct opencl_inventory *inventory, cl_platform_id platfo
     struct opencl_device device = {.type = type_of(handle), .platform = platform, .device = handle};
     char family[FAMILY_SIZE];
     name_family(platform, family);
-    size_t length = (size_t)snprintf(device.id, sizeof device.id, "%s-%s", family, device.type);
+    size_t length = (size_t)snprintf(device.id, sizeof device.id, "%s-%s", family,
+                                     device_type_names[device.type]);
     unsigned same_kind = 0;
     LIST_EACH (other, &inventory->devices)
         same_kind += strncmp(other->id, device.id, length) == 0;

@@ -3,12 +3,13 @@
 
 #include "base/list.h"
 #include "probes/opencl/loader.h"
+#include "reports/result/result.h"
 
 enum { OPENCL_ID_SIZE = 48 };
 
 struct opencl_device {
     char id[OPENCL_ID_SIZE];
-    const char *type; /* "gpu", "cpu", "accelerator" or "other" */
+    enum device_type type;
     cl_platform_id platform;
     cl_device_id device;
 };

@@ -154,9 +154,9 @@ static void add_properties(cl_platform_id platform, cl_device_id device, fact_li
 }
 
 static void add_device(const struct opencl_device *listed, const char *platform,
-                       struct result *result, struct error *error)
+                       device_list *devices, struct error *error)
 {
-    struct device *device = record_add(&device_record, &result->devices, error);
+    struct device *device = record_add(&device_record, devices, error);
     if (!device)
         return;
     add_properties(NULL, listed->device, &device->facts, error);
@@ -170,18 +170,18 @@ static void add_device(const struct opencl_device *listed, const char *platform,
     device->global_memory_bytes = fact_number(&device->facts, "global_mem_size");
 }
 
-bool opencl_describe(const struct opencl_inventory *inventory, struct result *result,
-                     struct error *error)
+bool opencl_describe(const struct opencl_inventory *inventory, platform_list *platforms,
+                     device_list *devices, struct error *error)
 {
     LIST_EACH (handle, &inventory->platforms) {
-        struct platform *platform = LIST_ADD(&result->platforms, error);
+        struct platform *platform = LIST_ADD(platforms, error);
         if (!platform)
             return false;
         add_properties(*handle, NULL, &platform->facts, error);
         platform->name = text_or(fact_text(&platform->facts, "name"), "unnamed");
         LIST_EACH (device, &inventory->devices)
             if (device->platform == *handle)
-                add_device(device, platform->name, result, error);
+                add_device(device, platform->name, devices, error);
     }
     return error->kind == ERROR_NONE;
 }

@@ -4,9 +4,9 @@
 #include "probes/opencl/enumerate.h"
 #include "reports/result/result.h"
 
-/* Adds the inventory's platforms and devices to the result. A query that fails becomes an unknown
+/* Adds the inventory's platforms and devices to the lists. A query that fails becomes an unknown
  * fact with the reason, and the listing goes on. */
-bool opencl_describe(const struct opencl_inventory *inventory, struct result *result,
-                     struct error *error);
+bool opencl_describe(const struct opencl_inventory *inventory, platform_list *platforms,
+                     device_list *devices, struct error *error);
 
 bool opencl_has_extension(const fact_list *facts, const char *extension);

@@ -47,7 +47,7 @@ static struct unit unit_of(const struct device *device)
         const char *vendor_id;
         struct unit (*describe)(const fact_list *facts);
     } vendors[] = {{"0x10de", nvidia_unit}, {"0x1002", amd_unit}, {"0x8086", intel_unit}};
-    if (text_equal(device->type, "cpu"))
+    if (device->type == DEVICE_CPU)
         return (struct unit){"hardware thread of the CPU", NAN};
     for (size_t i = 0; i < COUNT_OF(vendors); i++)
         if (text_equal(fact_text(&device->facts, "vendor_id"), vendors[i].vendor_id))

@@ -132,7 +132,7 @@ void compare_limits(struct inquiry *inquiry)
             /* A CPU driver only picks a share of the host's memory, and does not hold programs to
                it. */
             {"global_memory_bytes",
-             {text_equal(before->type, "cpu") ? 0 : before->global_memory_bytes,
+             {before->type == DEVICE_CPU ? 0 : before->global_memory_bytes,
               after->global_memory_bytes}},
             {"max_allocation_bytes", {before->max_allocation_bytes, after->max_allocation_bytes}},
             {"local_memory_bytes",

@@ -10,7 +10,7 @@ static int likeness(const struct device *before, const struct device *after)
     const char *address = device_pci_address(before);
     bool same_family = before->id && after->id &&
                        strncmp(before->id, after->id, strcspn(before->id, "-") + 1) == 0;
-    if (!text_equal(before->type, after->type))
+    if (before->type != after->type)
         return 0;
     return 1 + 16 * (address && text_equal(address, device_pci_address(after))) + 8 * same_family +
            4 * text_equal(before->name, after->name) + 2 * text_equal(before->id, after->id);

@@ -147,7 +147,7 @@ static const char *hardware_of(const struct result *result)
 {
     const char *cpu = text_or(fact_text(&result->environment, "cpu.model"), "an unknown CPU");
     LIST_EACH (device, &result->devices)
-        if (text_equal(device->type, "gpu"))
+        if (device->type == DEVICE_GPU)
             return text_format("%s with %s", cpu, text_or(device->name, "a GPU"));
     return text_copy(cpu);
 }

@@ -48,10 +48,9 @@ static const char *describe_machine(const struct result *result)
                     show_number(fact_number(host, "cpu.usable")),
                     show_bytes(fact_number(host, "memory.total")));
     LIST_EACH (device, &result->devices)
-        text =
-            text_format("%s; %s, driver %s", text,
-                        text_or(text_equal(device->type, "gpu") ? device->name : device->id, "?"),
-                        text_or(device->driver_version, "unknown"));
+        text = text_format("%s; %s, driver %s", text,
+                           text_or(device->type == DEVICE_GPU ? device->name : device->id, "?"),
+                           text_or(device->driver_version, "unknown"));
     return text_format("%s; %s, Linux %s", text,
                        text_or(fact_text(host, "os.name"), "unknown system"),
                        text_or(fact_text(host, "os.kernel"), "unknown"));

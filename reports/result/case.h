@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/list.h"
-#include "reports/result/workload.h"
+#include "reports/result/training.h"
 
 #include <math.h>
 

@@ -12,3 +12,5 @@ struct check {
     const char *unit;
     const char *detail;
 };
+
+typedef LIST(struct check) check_list;

@@ -53,7 +53,7 @@ const struct device *result_device(const struct result *result, const char *id)
 bool result_is_gpu(const struct result *result, const char *device_id)
 {
     const struct device *device = result_device(result, device_id);
-    return device ? text_equal(device->type, "gpu") : text_starts_with(device_id, CUDA_DEVICE);
+    return device ? device->type == DEVICE_GPU : text_starts_with(device_id, CUDA_DEVICE);
 }
 
 const char *device_pci_address(const struct device *device)
@@ -72,6 +72,6 @@ const char *device_pci_address(const struct device *device)
 
 bool device_shares_host_memory(const struct device *device)
 {
-    return text_equal(device->type, "cpu") ||
+    return device->type == DEVICE_CPU ||
            text_equal(fact_text(&device->facts, "host_unified_memory"), "yes");
 }

@@ -15,11 +15,18 @@ struct platform {
     fact_list facts;
 };
 
+enum device_type { DEVICE_UNKNOWN, DEVICE_CPU, DEVICE_GPU, DEVICE_ACCELERATOR, DEVICE_OTHER };
+
 struct device {
-    const char *id, *name, *type, *platform, *driver_version;
+    const char *id, *name;
+    enum device_type type;
+    const char *platform, *driver_version;
     double compute_units, max_allocation_bytes, global_memory_bytes;
     fact_list facts;
 };
+
+typedef LIST(struct platform) platform_list;
+typedef LIST(struct device) device_list;
 
 /* What was made of a user's table. */
 struct data_summary {
@@ -43,10 +50,10 @@ struct result {
     bool partial;
     bool unanswered; /* something that was asked for could not be measured */
     fact_list environment;
-    LIST(struct platform) platforms;
-    LIST(struct device) devices;
+    platform_list platforms;
+    device_list devices;
     struct data_summary data;
-    LIST(struct check) checks;
+    check_list checks;
     LIST(struct bench_case) cases;
     LIST(struct leak) leaks;
     struct watch watch;

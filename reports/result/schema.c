@@ -10,6 +10,7 @@ const char *const verdict_names[] = {"clean", "plateau", "retained", "inconclusi
 const char *const comparison_names[] = {"same",         "faster",       "slower", "wrong",
                                         "inconclusive", "incomparable", NULL};
 const char *const comparison_kind_names[] = {"time", "peak", "limit", "answer", "leak", NULL};
+const char *const device_type_names[] = {"", "cpu", "gpu", "accelerator", "other", NULL};
 const char *const severity_names[] = {"note", "warning", "fault", NULL};
 
 #define OWNER struct fact
@@ -33,7 +34,7 @@ static const struct record platform_record = RECORD_OF(platform_fields);
 static const struct field device_fields[] = {
     FIELD(id, TEXT),
     FIELD(name, TEXT),
-    FIELD(type, TEXT),
+    ENUM_FIELD(type, device_type_names),
     FIELD(platform, TEXT),
     FIELD(driver_version, TEXT),
     FIELD(compute_units, NUMBER),

@@ -12,5 +12,6 @@ extern const char *const objective_names[];
 extern const char *const outcome_names[];
 extern const char *const verdict_names[];
 extern const char *const severity_names[];
+extern const char *const device_type_names[];
 extern const char *const comparison_names[];
 extern const char *const comparison_kind_names[];

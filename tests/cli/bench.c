@@ -108,7 +108,7 @@ Test(bench, gpu_never_means_a_cpu_driver)
 {
     const struct result *result = measure(0, "treeprobe probe");
     LIST_EACH (device, &result->devices)
-        if (text_equal(device->type, "gpu"))
+        if (device->type == DEVICE_GPU)
             cr_skip_test("this machine has a GPU");
     result = measure(3, "treeprobe bench --device gpu" SMALL);
     cr_assert_eq(result->cases.count, 0);

@@ -74,8 +74,8 @@ struct result *made_up_input(struct result *summary, struct simulation *machine,
     fact_add_number(&result->environment, "cpu.allowed_threads", 2, NULL, &error);
     fact_add_number(&result->environment, "cpu.usable", 2, NULL, &error);
     struct device *device = record_add(&device_record, &result->devices, &error);
-    *device =
-        (struct device){"acme-gpu0", "Acme 100", "gpu", "Acme", "1.0", 32, 0x1p30, 0x1p32, {0}};
+    *device = (struct device){"acme-gpu0", "Acme 100", DEVICE_GPU, "Acme", "1.0",
+                              32,          0x1p30,     0x1p32,     {0}};
     add_cases(result, CPU_DEVICE);
     add_cases(result, device->id);
     for (int round = 0; round < 6; round++)

@@ -21,7 +21,8 @@ static void finish(void)
 TestSuite(checks, .init = scratch_enter, .fini = finish);
 
 /* Gives the reasons of the checks that did not hold, with their ids. */
-static const char *examine(examiner *section, const char *fault, const char *from, const char *to)
+static const char *examine(check_function *section, const char *fault, const char *from,
+                           const char *to)
 {
     setenv("OPENCL_LAYERS", text_format("%s/layer.so", getenv("FAKES")), 1);
     setenv("FAULT", fault, 1);
@@ -33,11 +34,11 @@ static const char *examine(examiner *section, const char *fault, const char *fro
     result_free(&result);
     cr_assert(opencl_open(&session, "pocl-cpu0", true, &error) &&
                   opencl_enumerate(&inventory, &error) &&
-                  opencl_describe(&inventory, &result, &error),
+                  opencl_describe(&inventory, &result.platforms, &result.devices, &error),
               "%s", error.message);
-    struct exam exam = {
-        &session, result_device(&result, "pocl-cpu0"), 1, true, ignore_phase, &result, NULL};
-    cr_assert(section(&exam, &error), "%s", error.message);
+    struct check_context checker = {
+        &session, result_device(&result, "pocl-cpu0"), 1, true, ignore_phase, &result.checks, NULL};
+    cr_assert(section(&checker, &error), "%s", error.message);
     opencl_close(&session);
     opencl_inventory_free(&inventory);
     const char *failures = "";
@@ -54,23 +55,23 @@ Test(checks, timers_that_are_zero_reversed_or_off)
                                             {"timer-reversed", "ended before it began"},
                                             {"timer-fast=42", "timer: by its events"},
                                             {"timer-slow=42", "timer: by its events"}};
-    cr_expect_str_empty(examine(examine_timer, "", NULL, NULL));
+    cr_expect_str_empty(examine(check_timer, "", NULL, NULL));
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
-        const char *failures = examine(examine_timer, faults[i][0], NULL, NULL);
+        const char *failures = examine(check_timer, faults[i][0], NULL, NULL);
         EXPECT_IN(failures, faults[i][1]);
     }
 }
 
 Test(checks, a_claim_that_cannot_be_created)
 {
-    const char *failures = examine(examine_allocation, "claim=8388608,allow=2097152", NULL, NULL);
+    const char *failures = examine(check_allocation, "claim=8388608,allow=2097152", NULL, NULL);
     EXPECT_IN(failures,
               "allocation.creatable: the driver claims 8 MiB, but only about 2 MiB works");
 }
 
 Test(checks, a_huge_claim_is_capped_and_said_to_be)
 {
-    cr_assert_str_empty(examine(examine_allocation, "memory=900e9", NULL, NULL));
+    cr_assert_str_empty(examine(check_allocation, "memory=900e9", NULL, NULL));
     const struct check *verified = &result.checks.items[2];
     cr_assert(text_equal(verified->id, "allocation.verified") && verified->value <= 0x1p28);
     EXPECT_IN(verified->detail, "capped");
@@ -78,13 +79,13 @@ Test(checks, a_huge_claim_is_capped_and_said_to_be)
 
 Test(checks, more_than_the_claim_may_work)
 {
-    cr_assert_str_empty(examine(examine_allocation, "claim=1000000", NULL, NULL));
+    cr_assert_str_empty(examine(check_allocation, "claim=1000000", NULL, NULL));
     EXPECT_IN(result.checks.items[3].detail, "works too");
 }
 
 Test(checks, local_atomics_that_drop_updates)
 {
-    const char *failures = examine(examine_answers, "miscompile", "atomic_add(&counters[",
+    const char *failures = examine(check_answers, "miscompile", "atomic_add(&counters[",
                                    "if (item != 5) atomic_add(&counters[");
     EXPECT_IN(failures, "answers.local_atomics: element 0 is");
     EXPECT_IN(failures, "also wrong with optimisation off");
@@ -93,7 +94,7 @@ Test(checks, local_atomics_that_drop_updates)
 
 Test(checks, floats_beyond_the_bounds)
 {
-    const char *failures = examine(examine_floats, "misoptimise", "OPERATE(float)",
+    const char *failures = examine(check_floats, "misoptimise", "OPERATE(float)",
                                    "#undef exp\n#define exp(x) (exp2((x) * "
                                    "1.442695F))\nOPERATE(float)\n#undef exp\n#define exp _cl_exp");
     EXPECT_IN(failures, "fp32.exp: element");
@@ -102,14 +103,14 @@ Test(checks, floats_beyond_the_bounds)
 
 Test(checks, a_read_that_flips_a_bit)
 {
-    const char *failures = examine(examine_transfers, "flip-bit", NULL, NULL);
+    const char *failures = examine(check_transfers, "flip-bit", NULL, NULL);
     EXPECT_IN(failures, "transfers.write_and_read: element 1 is");
     cr_expect_null(strstr(failures, "transfers.map"));
 }
 
 Test(checks, a_histogram_that_loses_a_row)
 {
-    const char *failures = examine(examine_trainer, "miscompile", "if (at + i * COUNT_GROUP < end)",
+    const char *failures = examine(check_trainer, "miscompile", "if (at + i * COUNT_GROUP < end)",
                                    "if (at + i * COUNT_GROUP + (pairs == 2) < end)");
     EXPECT_IN(
         failures,

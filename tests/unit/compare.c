@@ -137,7 +137,7 @@ Test(compare, it_names_the_phase_the_kind_of_time_and_the_kind_of_cost)
 static void add_device(struct result *result, const char *id, const char *name, const char *address)
 {
     struct device *device = record_add(&device_record, &result->devices, &error);
-    *device = (struct device){id, name, "gpu", "Acme", "1.0", 32, 0x1p30, 0x1p32, {0}};
+    *device = (struct device){id, name, DEVICE_GPU, "Acme", "1.0", 32, 0x1p30, 0x1p32, {0}};
     fact_add_text(&device->facts, "pci_address", address, &error);
 }
 
@@ -173,7 +173,7 @@ Test(compare, what_worked_and_no_longer_does_is_a_fault)
     after->cases.items[0].used.model_hash = "abd";
     expect_regression(1, "model hash was abc");
     make_quiet_pair();
-    after->devices.items[0].type = "cpu";
+    after->devices.items[0].type = DEVICE_CPU;
     expect_regression(4, "its device is gone");
     make_quiet_pair();
     LIST_EACH (result, &summary->inputs) {

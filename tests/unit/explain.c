@@ -11,7 +11,7 @@ static void start(void)
     result_init(&result);
     struct device *gpu = record_add(&device_record, &result.devices, &error);
     gpu->id = "amd-gpu0";
-    gpu->type = "gpu";
+    gpu->type = DEVICE_GPU;
     fact_add_number(&result.environment, "cpu.allowed_threads", 12, NULL, &error);
     fact_add_number(&result.environment, "cpu.allowed_cores", 8, NULL, &error);
     fact_add_number(&result.environment, "cpu.allowed_fast_cores", 4, NULL, &error);

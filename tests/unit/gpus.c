@@ -29,7 +29,7 @@ static void add_to_bus(const char *address, const char *class, const char *vendo
 static struct device *add_listed(const char *vendor_id, double units, double mhz)
 {
     struct device *device = record_add(&device_record, &result.devices, &error);
-    device->type = "gpu";
+    device->type = DEVICE_GPU;
     device->compute_units = units;
     fact_add_text(&device->facts, "vendor_id", vendor_id, &error);
     fact_add_number(&device->facts, "max_clock_frequency", mhz, "MHz", &error);

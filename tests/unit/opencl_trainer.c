@@ -1,5 +1,5 @@
 #include "kernels/bfgs/bfgs.h"
-#include "kernels/checks/exam.h"
+#include "kernels/checks/context.h"
 #include "kernels/gbt/opencl/audit.h"
 #include "tests/support/tables.h"
 
@@ -153,12 +153,12 @@ Test(simulated, checks)
 {
     struct error error = {0};
     struct result result = {0};
-    struct device device = {.id = "simulated", .type = "cpu", .global_memory_bytes = 3e5};
-    struct exam exam = {&session, &device, 1, true, ignore_phase, &result, NULL};
+    struct device device = {.id = "simulated", .type = DEVICE_CPU, .global_memory_bytes = 3e5};
+    struct check_context checker = {&session, &device, 1, true, ignore_phase, &result.checks, NULL};
     session.limits.work_group_size = 2;
     session.limits.allocation_bytes = 100000;
-    cr_assert(examine_allocation(&exam, &error) && examine_answers(&exam, &error) &&
-                  examine_floats(&exam, &error),
+    cr_assert(check_allocation(&checker, &error) && check_answers(&checker, &error) &&
+                  check_floats(&checker, &error),
               "%s", error.message);
     cr_assert_geq(result.checks.count, 10);
     LIST_EACH (check, &result.checks)

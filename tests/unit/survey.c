@@ -81,7 +81,7 @@ Test(survey, lost_gpus_are_named_up_to_half_of_all)
 {
     struct result *summary = history_of("00000000");
     for (size_t i = 4; i < 8; i++) {
-        summary->inputs.items[i].devices.items[0].type = "cpu";
+        summary->inputs.items[i].devices.items[0].type = DEVICE_CPU;
     }
     expect_finding(concluded(summary), "odd-one-out", SEVERITY_WARNING, "none: r5, r6, r7, r8.");
 }

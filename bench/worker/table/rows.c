@@ -2,7 +2,7 @@
 
 #include "base/list.h"
 #include "bench/worker/table/octet.h"
-#include "reports/result/workload.h"
+#include "reports/result/training.h"
 
 #include <csv.h>
 #include <stdlib.h>
