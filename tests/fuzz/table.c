@@ -1,4 +1,6 @@
-#include "bench/worker/table/file.h"
+#include "base/os/descriptor.h"
+#include "base/text.h"
+#include "bench/worker/table/read.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <math.h>
@@ -14,12 +16,20 @@ static void check(const struct table *table)
 /* The size picks the flags, so that any table is a seed. */
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-    struct table_file file = {"table.csv", size % 5 ? NULL : "1", size % 7 ? NULL : "2",
-                              size % 3,    size / 3 % 3,          size / 9 % 3};
+    struct table_options options = {
+        .target = size % 5 ? NULL : "1",
+        .ignore = size % 7 ? NULL : "2",
+        .delimiter = size % 11 ? 0 : ' ',
+        .header = size % 3,
+        .decimal = size / 3 % 3,
+        .objective = size / 9 % 3,
+    };
+    struct text_scope scope = text_scope_open();
     struct dataset dataset = {0};
-    struct data_summary summary;
+    struct data_summary summary = {0};
     struct error error = {0};
-    bool ok = table_text_read(&file, (const char *)bytes, size, &dataset, &summary, &error);
+    int descriptor = descriptor_open_memory("table", bytes, size, &error);
+    bool ok = table_read(descriptor, &options, &dataset, &summary, &error);
     if (ok != (error.kind == ERROR_NONE))
         abort();
     if (ok) {
@@ -27,5 +37,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         check(&dataset.held_out);
     }
     dataset_free(&dataset);
+    text_scope_close(scope);
     return 0;
 }

@@ -1,198 +1,152 @@
 #include "bench/worker/table/cell.h"
 
-#include "base/list.h"
+#include "base/escape.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <math.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #define DIGITS "0123456789"
 #define MINUS_SIGN "\xE2\x88\x92"
+#define EN_DASH "\xE2\x80\x93"
+#define EM_DASH "\xE2\x80\x94"
 
-enum { MOST_DIGITS = 19, MOST_POWER = 22, LONGEST_NUMBER = 400 };
+enum { LONGEST_NUMBER = 400, LONGEST_WORD = 16, LONGEST_SHOWN = 60 };
 
-static bool is_digit(char character)
+static const char *const infinities[] = {"inf", "infinity", NULL};
+static const char *const missing_values[] = {"",     "?",    ".",   "NA",   "N/A", "n.a.",
+                                             "#N/A", "<NA>", "NaN", "-NaN", "\\N", NULL};
+static const char *const missing_or_class[] = {"-",    "--",  EN_DASH,   EM_DASH, "null",
+                                               "None", "nil", "missing", NULL};
+static const char *const months[] = {
+    "jan",  "feb",     "mar",       "apr",     "may",      "jun",      "jul",    "aug",     "sep",
+    "sept", "oct",     "nov",       "dec",     "january",  "february", "march",  "april",   "june",
+    "july", "august",  "september", "october", "november", "december", "januar", "februar", "juni",
+    "juli", "janvier", "mars",      "marzo",   "mayo",     "junio",    "julio",  NULL};
+static const char *const currencies[] = {"USD", "EUR", "GBP", "CHF", "JPY", "CNY", "INR", "CAD",
+                                         "AUD", "NZD", "SEK", "NOK", "DKK", "PLN", "CZK", "BRL",
+                                         "MXN", "ZAR", "RUB", "KRW", "Rs",  "kr",  NULL};
+
+/* Only these count as units straight after a whole number, where "1st" and "4WD" are labels. */
+static const char *const units[] = {"mg", "kg", "lb",  "lbs", "oz", "mm", "cm",  "km", "ft",
+                                    "ml", "ms", "min", "kB",  "MB", "GB", "kWh", NULL};
+
+bool cell_is_one_of(const char *text, const char *const *words)
 {
-    return character >= '0' && character <= '9';
-}
-
-/* In any case. Most words differ at once, which saves the call. */
-static bool starts_alike(const char *text, const char *word, size_t length)
-{
-    return ((*text ^ *word) & ~('a' - 'A')) == 0 && strncasecmp(text, word, length) == 0;
-}
-
-bool cell_is_word(const char *text, const char *word)
-{
-    return starts_alike(text, word, SIZE_MAX);
-}
-
-static const char *read_digits(const char *text, uint64_t *digits)
-{
-    uint64_t value = *digits; /* a copy, as the text could alias it */
-    for (; is_digit(*text); text++)
-        value = 10 * value + (uint64_t)(*text - '0');
-    *digits = value;
-    return text;
-}
-
-/* For whatever the short way cannot be sure of. */
-__attribute__((noinline)) static bool read_with_strtod(const char *text, double *number)
-{
-    char copy[LONGEST_NUMBER];
-    size_t length = strlen(text);
-    if (length >= sizeof copy || text[strspn(text, DIGITS ".,eE+-")])
-        return false;
-    memcpy(copy, text, length + 1);
-    char *comma = strchr(copy, ',');
-    if (comma)
-        *comma = '.';
-    char *end = NULL;
-    *number = strtod(copy, &end);
-    return *end == '\0';
-}
-
-/* Three roundings put the number within four units of the right double. That gives the right float,
- * unless it lies about halfway between two. */
-static bool scale(uint64_t digits, long exponent, double *number)
-{
-    static const double powers[2 * MOST_POWER + 1] = {
-        1e-22, 1e-21, 1e-20, 1e-19, 1e-18, 1e-17, 1e-16, 1e-15, 1e-14, 1e-13, 1e-12, 1e-11,
-        1e-10, 1e-9,  1e-8,  1e-7,  1e-6,  1e-5,  1e-4,  1e-3,  1e-2,  1e-1,  1e0,   1e1,
-        1e2,   1e3,   1e4,   1e5,   1e6,   1e7,   1e8,   1e9,   1e10,  1e11,  1e12,  1e13,
-        1e14,  1e15,  1e16,  1e17,  1e18,  1e19,  1e20,  1e21,  1e22};
-    const uint64_t halfway = 1U << 28;
-    if (exponent < -MOST_POWER || exponent > MOST_POWER)
-        return false;
-    *number = (double)digits * powers[MOST_POWER + exponent];
-    uint64_t bits = 0;
-    memcpy(&bits, number, sizeof bits);
-    return (bits - halfway + 4) % (2 * halfway) > 8;
-}
-
-/* Of up to three digits; anything else is left where it is. */
-static const char *read_exponent(const char *text, long *exponent)
-{
-    if (*text != 'e' && *text != 'E')
-        return text;
-    uint64_t size = 0;
-    const char *first = text + 1 + (text[1] == '-' || text[1] == '+');
-    const char *end = read_digits(first, &size);
-    if (end == first || end > first + 3)
-        return text;
-    *exponent += text[1] == '-' ? -(long)size : (long)size;
-    return end;
-}
-
-static bool read_unsigned_number(const char *text, struct cell *cell)
-{
-    uint64_t digits = 0;
-    const char *end = read_digits(text, &digits);
-    size_t whole = (size_t)(end - text);
-    size_t decimals = 0;
-    if (*end == '.' || *end == ',') {
-        cell->decimal_mark = *end;
-        end = read_digits(end + 1, &digits);
-        decimals = (size_t)(end - text) - whole - 1;
-        cell->could_be_thousands =
-            decimals == 3 && whole >= 1 && whole <= 3 && *text != '0' && !*end;
-    }
-    if (whole + decimals == 0) {
-        cell->number = INFINITY;
-        return cell_is_word(text, "inf") || cell_is_word(text, "infinity");
-    }
-    long exponent = -(long)decimals;
-    bool is_short = !*read_exponent(end, &exponent) && whole + decimals <= MOST_DIGITS;
-    return (is_short && scale(digits, exponent, &cell->number)) ||
-           read_with_strtod(text, &cell->number);
-}
-
-static bool read_number(const char *text, struct cell *cell)
-{
-    size_t minus = *text == '-';
-    if (*text == *MINUS_SIGN && strncmp(text, MINUS_SIGN, strlen(MINUS_SIGN)) == 0)
-        minus = strlen(MINUS_SIGN);
-    if (!read_unsigned_number(text + minus + (*text == '+'), cell))
-        return false;
-    /* A branch here would be guessed wrong half of the time. */
-    static const double signs[] = {1, -1};
-    cell->number *= signs[minus > 0];
-    return true;
-}
-
-static bool means_missing(const char *text)
-{
-    static const char spellings[][sizeof "missing"] = {
-        "",     "?",       "-",    "--",           ".",           "NA",   "N/A",
-        "n.a.", "#N/A",    "<NA>", "NaN",          "-NaN",        "null", "None",
-        "nil",  "missing", "\\N",  "\xE2\x80\x93", "\xE2\x80\x94"};
-    bool is_short = strnlen(text, sizeof *spellings) < sizeof *spellings;
-    for (size_t i = 0; is_short && i < COUNT_OF(spellings); i++)
-        if (cell_is_word(text, spellings[i]))
+    for (; *words; words++)
+        if (text_equal_any_case(text, *words))
             return true;
     return false;
 }
 
-static size_t count_digits(const char *text)
+/* The text's first run of letters is one of the words. */
+static bool starts_with_one_of(const char *text, const char *const *words)
 {
-    uint64_t digits = 0;
-    return (size_t)(read_digits(text, &digits) - text);
+    char word[LONGEST_WORD] = "";
+    for (size_t i = 0; i + 1 < sizeof word && isalpha((unsigned char)text[i]); i++)
+        word[i] = text[i];
+    return cell_is_one_of(word, words);
+}
+
+static const char *after_sign(const char *text)
+{
+    if (text_starts_with(text, MINUS_SIGN))
+        return text + strlen(MINUS_SIGN);
+    return *text == '-' || *text == '+' ? text + 1 : text;
+}
+
+/* strtod gets a copy with a decimal point. It never sees a hexadecimal number or "nan". */
+static bool read_number(const char *text, struct cell *cell)
+{
+    const char *digits = after_sign(text);
+    size_t length = strlen(digits);
+    bool is_decimal = strspn(digits, DIGITS ".,") > 0 && strspn(digits, DIGITS ".,eE+-") == length;
+    if (length >= LONGEST_NUMBER || !(is_decimal || cell_is_one_of(digits, infinities)))
+        return false;
+    char copy[LONGEST_NUMBER];
+    memcpy(copy, digits, length + 1);
+    size_t whole = strspn(copy, DIGITS);
+    if (copy[whole] == '.' || copy[whole] == ',') {
+        cell->decimal_mark = copy[whole];
+        cell->could_be_thousands = whole >= 1 && whole <= 3 && *copy != '0' &&
+                                   length == whole + 4 && strspn(copy + whole + 1, DIGITS) == 3;
+        copy[whole] = '.';
+    }
+    char *end = NULL;
+    cell->number = strtod(copy, &end);
+    if (digits != text && *text != '+')
+        cell->number = -cell->number;
+    return *end == '\0';
 }
 
 /* Three groups of digits around one separator, a time of day, or digits around a month's name. */
 static bool is_date(const char *text)
 {
-    static const char *const months[] = {"jan", "feb", "mar", "apr", "may", "jun",
-                                         "jul", "aug", "sep", "oct", "nov", "dec"};
-    size_t first = count_digits(text);
+    size_t first = strspn(text, DIGITS);
     if (first > 0 && first <= 4 && text[first] && strchr("-/.:", text[first])) {
-        size_t second = count_digits(text + first + 1);
+        size_t second = strspn(text + first + 1, DIGITS);
         if (second > 0 && second <= 2 &&
             (text[first] == ':' || text[first + 1 + second] == text[first]))
             return true;
     }
-    if (!is_digit(text[strlen(text) - 1]))
-        return false;
     const char *word = text + strspn(text, DIGITS " -/.");
-    for (size_t i = 0; i < COUNT_OF(months); i++)
-        if (starts_alike(word, months[i], 3) && strpbrk(word, " -/") != NULL)
-            return true;
-    return false;
+    return isdigit((unsigned char)text[strlen(text) - 1]) && strpbrk(word, " -/") &&
+           starts_with_one_of(word, months);
 }
 
-static bool is_decorated_number(const char *text)
+/* Digits among signs and separators, as in "$1,200" or "45%", perhaps after a currency's code. */
+static bool is_amount(const char *text)
 {
-    /* The bytes of the euro, pound and yen signs, of typographic spaces, and of the apostrophe. */
-    const char *decoration = DIGITS " .,'_%$()+=\"\xE2\x82\xAC\xC2\xA3\xA5\xA0\x80\xAF\x99";
-    const char *rest = text + (*text == '-');
-    if (isalpha((unsigned char)*rest))
+    /* These end with the bytes of currency signs, of typographic spaces and of the apostrophe. */
+    const char *decoration =
+        DIGITS " .,'_%$()+=\"\xE2\x82\xAC\xC2\xA3\xA5\xA0\x80\xAF\x99\xB9\xBD\xA9";
+    const char *rest = text;
+    while (isalpha((unsigned char)*rest))
+        rest++;
+    if (rest != text && *rest != '$' && !starts_with_one_of(text, currencies))
         return false;
+    rest += strspn(rest, " ");
+    rest += strspn(rest, "-");
     rest += strspn(rest, decoration);
-    return strpbrk(text, DIGITS) && (!*rest || strcmp(rest, "-") == 0);
+    return strpbrk(text, DIGITS) && (!*rest || text_equal(rest, "-"));
 }
 
-__attribute__((noinline)) static enum cell_kind kind_of_other(const char *text)
+/* A number and one word, as in "12.5 kg", "3.5mm" or "20°C". */
+static bool has_unit(const char *text)
 {
-    if (means_missing(text))
-        return CELL_MISSING;
-    if (is_date(text))
-        return CELL_DATE;
-    return is_decorated_number(text) ? CELL_DECORATED : CELL_TEXT;
+    const char *digits = after_sign(text);
+    const char *end = digits + strspn(digits, DIGITS ".,");
+    const char *unit = end + strspn(end, " ");
+    bool is_symbol = (unsigned char)*unit > 0x7F;
+    if (!isdigit((unsigned char)*digits) || !(is_symbol || isalpha((unsigned char)*unit)) ||
+        strchr(unit, ' ') || !isdigit((unsigned char)end[-1]) || starts_with_one_of(unit, months))
+        return false;
+    bool has_fraction = digits + strspn(digits, DIGITS) < end;
+    return unit > end || has_fraction || text_starts_with(unit, "°") || cell_is_one_of(unit, units);
 }
 
-void cell_read(const char *text, struct cell *cell)
+struct cell cell_read(const char *text)
 {
-    *cell = (struct cell){.kind = CELL_NUMBER};
-    if (!read_number(text, cell))
-        *cell = (struct cell){.kind = kind_of_other(text), .number = NAN};
+    struct cell cell = {.kind = CELL_NUMBER};
+    if (read_number(text, &cell))
+        return cell;
+    cell = (struct cell){
+        .kind = CELL_TEXT,
+        .number = NAN,
+        .could_be_class = cell_is_one_of(text, missing_or_class),
+    };
+    if (cell.could_be_class || cell_is_one_of(text, missing_values))
+        cell.kind = CELL_MISSING;
+    else if (is_date(text))
+        cell.kind = CELL_DATE;
+    else if (is_amount(text) || has_unit(text))
+        cell.kind = CELL_DECORATED;
+    return cell;
 }
 
-enum cell_kind cell_kind_of(const char *text)
+const char *cell_quoted(const char *text)
 {
-    struct cell cell;
-    cell_read(text, &cell);
-    return cell.kind;
+    return text_format("\"%s\"", text_clean(text_format("%.*s", LONGEST_SHOWN, text), false));
 }

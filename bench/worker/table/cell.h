@@ -1,4 +1,4 @@
-/* What one cell of a table holds. */
+/* A cell is the text between two delimiters. Its kind is told from that text alone. */
 #pragma once
 
 #include <stdbool.h>
@@ -7,20 +7,23 @@ enum cell_kind {
     CELL_MISSING,
     CELL_NUMBER,
     CELL_DATE,      /* or a time of day */
-    CELL_DECORATED, /* a number with a currency, a percent sign or grouped digits */
+    CELL_DECORATED, /* a number with a unit, a currency, a percent sign or grouped digits */
     CELL_TEXT,
     CELL_KINDS,
 };
 
 struct cell {
     enum cell_kind kind;
-    double number;           /* exact only once it is rounded to a float */
+    double number;           /* NaN for the other kinds */
     char decimal_mark;       /* '.' or ',' if the number has one */
     bool could_be_thousands; /* as 1,234 or 1.234 could */
+    bool could_be_class;     /* as the missing values "None" and "-" could */
 };
 
-void cell_read(const char *text, struct cell *cell);
-enum cell_kind cell_kind_of(const char *text);
+struct cell cell_read(const char *text);
 
-/* In any case. */
-bool cell_is_word(const char *text, const char *word);
+/* Whether the text is one of the words, in any case. The last of the words is NULL. */
+bool cell_is_one_of(const char *text, const char *const *words);
+
+/* The start of the text in quotes, safe to show in a message. */
+const char *cell_quoted(const char *text);

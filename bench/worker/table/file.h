@@ -21,7 +21,3 @@ extern const struct record table_flags_record;
 /* Every fifth row is held out. A failure's message names the file, and the line where it can. */
 bool table_file_read(const struct table_file *file, struct dataset *dataset,
                      struct data_summary *summary, struct error *error);
-
-/* The same for a file's bytes. */
-bool table_text_read(const struct table_file *file, const char *text, size_t size,
-                     struct dataset *dataset, struct data_summary *summary, struct error *error);

@@ -1,9 +1,8 @@
-/* Delimited text as rows of cells. */
+/* A row is one line of delimited text, split into cells by libcsv. A quoted cell may hold line
+ * breaks. When the delimiter is a space, a run of spaces counts as one. */
 #pragma once
 
 #include "base/error.h"
-
-enum { ROW_SLACK_BYTES = 64 }; /* that can be read past the end of any cell */
 
 struct text_row {
     char **cells; /* without quotes and surrounding blanks */
@@ -12,8 +11,8 @@ struct text_row {
     size_t line;
 };
 
-/* Returns whether to go on. To fail, it sets the error first. */
+/* Returns whether to go on. To fail, it sets the error first. The row lasts only for the call. */
 typedef bool row_visitor(void *context, const struct text_row *row, struct error *error);
 
-bool rows_walk(const char *text, size_t size, char delimiter, row_visitor *visit, void *context,
+bool rows_walk(const char *text, char delimiter, row_visitor *visit, void *context,
                struct error *error);

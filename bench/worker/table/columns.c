@@ -1,0 +1,167 @@
+#include "bench/worker/table/columns.h"
+
+#include "base/escape.h"
+#include "base/text.h"
+#include "bench/worker/table/rows.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+static const char *const words_for_none[] = {"None", "nil", NULL};
+static const char *const words_for_total[] = {"total", "total:", "totals",  "grand total",
+                                              "sum",   "mean",   "average", NULL};
+
+static void count_cell(struct tally *tally, const struct text_row *row, size_t column)
+{
+    if (tally->count++ > 0)
+        return;
+    tally->line = row->line;
+    tally->column = column;
+    tally->text = text_format("%.60s", row->cells[column]);
+}
+
+static void add_number(struct column *column, double number, size_t line)
+{
+    if (column->kinds[CELL_NUMBER].count == 1) {
+        column->lowest = column->highest = number;
+        column->largest_line = line;
+    }
+    if (column->lowest < column->highest && number != column->lowest && number != column->highest)
+        column->has_third_number = true;
+    if (fabs(number) > fmax(column->highest, -column->lowest))
+        column->largest_line = line;
+    column->lowest = fmin(column->lowest, number);
+    column->highest = fmax(column->highest, number);
+    column->sum += number;
+    column->nonzero_numbers += number != 0;
+    column->rounding = fmax(column->rounding, fabs(number - (double)(float)number));
+}
+
+static enum cell_kind add_cell(struct column *column, const struct text_row *row, size_t at,
+                               struct error *error)
+{
+    struct cell cell = cell_read(row->cells[at]);
+    count_cell(&column->kinds[cell.kind], row, at);
+    if (cell.kind == CELL_TEXT || cell.kind == CELL_DECORATED)
+        words_add(&column->words, row->cells[at], error);
+    if (cell.could_be_class) {
+        count_cell(&column->missing_or_class, row, at);
+        if (cell_is_one_of(row->cells[at], words_for_none))
+            count_cell(&column->none, row, at);
+    }
+    if (cell.decimal_mark) {
+        enum decimal_mark mark = cell.decimal_mark == ',' ? MARK_COMMA : MARK_POINT;
+        count_cell(&column->marks[mark], row, at);
+        if (!cell.could_be_thousands)
+            count_cell(&column->sure_marks[mark], row, at);
+    }
+    if (fabs(cell.number) > (double)FLT_MAX)
+        count_cell(&column->too_large, row, at);
+    else if (cell.kind == CELL_NUMBER)
+        add_number(column, cell.number, row->line);
+    return cell.kind;
+}
+
+static bool refuse_width(const struct columns *columns, size_t line, size_t cells,
+                         struct error *error)
+{
+    return FAIL(error, ERROR_USAGE, "line %zu has %zu cells where the other rows have %zu", line,
+                cells, columns->layout.columns);
+}
+
+/* Spare delimiters at the end of a line are harmless. */
+static bool note_width(struct columns *columns, const struct text_row *row, size_t unnamed,
+                       struct error *error)
+{
+    for (size_t i = columns->layout.columns; i < row->count; i++)
+        if (*row->cells[i])
+            return refuse_width(columns, row->line, row->count, error);
+    if (row->count + unnamed < columns->fewest_cells) {
+        columns->fewest_cells = row->count;
+        columns->shortest_line = row->line;
+    }
+    return true;
+}
+
+static bool add_row(void *context, const struct text_row *row, struct error *error)
+{
+    struct columns *columns = context;
+    const struct layout *layout = &columns->layout;
+    if (row->line < layout->first_line)
+        return true;
+    size_t cells = MIN_OF(row->count, layout->columns);
+    if (layout->has_header && row->line == layout->first_line) {
+        for (size_t i = 0; i < cells; i++)
+            columns->items[i + layout->unnamed_columns].name = text_clean(row->cells[i], false);
+        return note_width(columns, row, layout->unnamed_columns, error);
+    }
+    if (++columns->rows > MAX_ROWS)
+        return FAIL(error, ERROR_USAGE, "it has more than %d rows", MAX_ROWS);
+    for (size_t i = 0; i < cells; i++)
+        if (add_cell(&columns->items[i], row, i, error) == CELL_NUMBER)
+            columns->last_number_line = row->line;
+    if (columns->last_number_line == row->line) {
+        if (cell_is_one_of(row->cells[0], words_for_total))
+            count_cell(&columns->total_words, row, 0);
+        else if (columns->total_words.count)
+            columns->has_data_after_total = true;
+    }
+    return note_width(columns, row, 0, error) && error->kind == ERROR_NONE;
+}
+
+size_t column_filled_cells(const struct column *column)
+{
+    size_t filled = 0;
+    for (enum cell_kind kind = CELL_NUMBER; kind < CELL_KINDS; kind++)
+        filled += column->kinds[kind].count;
+    return filled;
+}
+
+bool column_suffers_rounding(const struct column *column)
+{
+    double range = column->highest - column->lowest;
+    return range > 0 && column->rounding > range / 1000;
+}
+
+double column_value(const struct column *column, const char *text)
+{
+    if (column->words.list.count)
+        return words_number(&column->words, text);
+    return cell_read(text).number;
+}
+
+bool columns_read(const char *text, struct columns *columns, struct error *error)
+{
+    columns->fewest_cells = columns->layout.columns;
+    columns->items = allocate(columns->layout.columns, sizeof *columns->items, error);
+    if (!columns->items || !rows_walk(text, columns->layout.delimiter, add_row, columns, error))
+        return false;
+    /* A row that is short of cells is harmless only if nothing ever stands in them. */
+    for (size_t i = columns->fewest_cells; i < columns->layout.columns; i++)
+        if (column_filled_cells(&columns->items[i]) > 0)
+            return refuse_width(columns, columns->shortest_line, columns->fewest_cells, error);
+    return columns->rows > 0 || FAIL(error, ERROR_USAGE, "it has a header but no rows");
+}
+
+void columns_free(struct columns *columns)
+{
+    for (size_t i = 0; columns->items && i < columns->layout.columns; i++)
+        words_free(&columns->items[i].words);
+    free(columns->items);
+}
+
+const char *columns_label(const struct columns *columns, size_t column)
+{
+    const char *name = columns->items[column].name;
+    return text_is_empty(name) ? text_format("column %zu", column + 1) : cell_quoted(name);
+}
+
+bool columns_refuse(const struct columns *columns, const struct tally *cell, const char *problem,
+                    struct error *error)
+{
+    const char *name = columns->items[cell->column].name;
+    const char *shown = text_is_empty(name) ? "" : text_format(" (%.60s)", name);
+    return FAIL(error, ERROR_USAGE, "line %zu, column %zu%s: %s %s", cell->line, cell->column + 1,
+                text_clean(shown, false), cell_quoted(cell->text), problem);
+}

@@ -1,0 +1,60 @@
+/* A column is what one pass over all the rows has learned about one place in them: which kinds of
+ * cell stand there, and the range of its numbers. No values are kept, and nothing is decided. */
+#pragma once
+
+#include "bench/worker/table/cell.h"
+#include "bench/worker/table/layout.h"
+#include "bench/worker/table/words.h"
+
+/* How many cells of some sort there are, and the first of them, for a message. */
+struct tally {
+    size_t count, line, column;
+    const char *text;
+};
+
+enum decimal_mark { MARK_POINT, MARK_COMMA, MARKS };
+
+struct column {
+    const char *name; /* absent without a header */
+    struct tally kinds[CELL_KINDS];
+    struct tally missing_or_class; /* those of the missing cells that could be a class */
+    struct tally none;             /* those that say "None" or "nil" */
+    struct tally too_large;
+    struct tally marks[MARKS], sure_marks[MARKS]; /* a sure one cannot part thousands */
+    struct words words;
+    double lowest, highest, sum;
+    double rounding; /* the most that a float differs from the number it stands for */
+    bool has_third_number;
+    size_t nonzero_numbers;
+    size_t largest_line; /* of the number that is furthest from zero */
+};
+
+struct columns {
+    struct layout layout;
+    struct column *items;
+    size_t rows;
+    size_t fewest_cells, shortest_line;
+    size_t last_number_line;
+    struct tally total_words;  /* rows with numbers that start with a word such as "Total" */
+    bool has_data_after_total; /* another row with numbers follows the first of those */
+};
+
+/* The layout is set beforehand. `columns_free` follows, even after a failure. */
+bool columns_read(const char *text, struct columns *columns, struct error *error);
+void columns_free(struct columns *columns);
+
+/* How many of its cells are not missing. */
+size_t column_filled_cells(const struct column *column);
+
+/* Whether floats move its numbers by more than a thousandth of their range. */
+bool column_suffers_rounding(const struct column *column);
+
+/* The number that a cell stands for, in a column of only numbers or only words; NaN if missing. */
+double column_value(const struct column *column, const char *text);
+
+/* Its name in quotes, or "column 3". */
+const char *columns_label(const struct columns *columns, size_t column);
+
+/* Fails with the line, the column and the text of the tally's first cell, and then the problem. */
+bool columns_refuse(const struct columns *columns, const struct tally *cell, const char *problem,
+                    struct error *error);
