@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "bench/worker/table/rows.h"
 
 #include <float.h>
@@ -66,8 +67,8 @@ static enum cell_kind add_cell(struct column *column, const struct text_row *row
 static bool refuse_width(const struct columns *columns, size_t line, size_t cells,
                          struct error *error)
 {
-    return FAIL(error, ERROR_USAGE, "line %zu has %zu cells where the other rows have %zu", line,
-                cells, columns->layout.columns);
+    return FAIL(error, ERROR_USAGE, "line %zu has %s where the other rows have %zu", line,
+                show_plural((double)cells, "cell"), columns->layout.columns);
 }
 
 /* Spare delimiters at the end of a line are harmless. */

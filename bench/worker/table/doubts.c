@@ -12,10 +12,11 @@ static const char *const mark_names[MARKS] = {[MARK_POINT] = "point", [MARK_COMM
 static bool holds_own_total(const struct column *column)
 {
     double largest = column->highest >= -column->lowest ? column->highest : column->lowest;
-    return column->nonzero_numbers > FEWEST_TERMS &&
-           fabs(column->sum - 2 * largest) <= 0.002 * fabs(largest) &&
-           (column->lowest >= 0 || column->highest <= 0 ||
-            fabs(column->highest + column->lowest) > fabs(largest) / 2);
+    /* With both signs, a sum can be anything, so the largest number must also stand out. */
+    bool stands_out = column->lowest >= 0 || column->highest <= 0 ||
+                      fabs(column->highest + column->lowest) > fabs(largest) / 2;
+    return column->nonzero_numbers > FEWEST_TERMS && stands_out &&
+           fabs(column->sum - 2 * largest) <= 0.002 * fabs(largest);
 }
 
 static bool refuse_totals(size_t line, const char *reason, struct error *error)
@@ -24,7 +25,7 @@ static bool refuse_totals(size_t line, const char *reason, struct error *error)
                 reason);
 }
 
-/* One sum can be chance, so it counts only in the last row. Two in a row count anywhere. */
+/* One sum can be chance, so it counts only in the last row. Two sums on one line count anywhere. */
 bool doubts_check_totals(const struct columns *columns, const enum use *uses, struct error *error)
 {
     const struct tally *words = &columns->total_words;
