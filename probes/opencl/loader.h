@@ -1,5 +1,6 @@
-/* The ICD loader, opened at run time so that treeprobe starts on a machine without one.
- * Only workers may call this: a driver can crash or hang as it loads. */
+/* The ICD loader is the system's libOpenCL, which passes each call on to a driver. It is opened at
+ * run time, so that treeprobe starts on a machine without one. Only workers may load it, because a
+ * driver can crash or hang as it loads. */
 #pragma once
 
 #include "base/error.h"
@@ -28,7 +29,7 @@ struct opencl_api {
 #undef DECLARE
 };
 
-/* Valid once `opencl_load` has succeeded. Drivers cannot be unloaded safely, so it stays valid. */
+/* `opencl_load` fills this in. It stays valid, because drivers cannot be unloaded safely. */
 extern struct opencl_api cl;
 
 bool opencl_load(struct error *error);

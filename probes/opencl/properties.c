@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Zeroed before each query, so a short answer reads as a small number and text always ends. */
+/* It is zeroed before each query, so a short answer reads as a small number, and text ends. */
 struct answer {
     size_t size;
     union {
@@ -45,7 +45,7 @@ static const char *as_hex(const struct answer *answer, const struct property *pr
     return text_format("%#llx", (unsigned long long)answer->number);
 }
 
-/* Also the ways to partition, which are a list of the same width. */
+/* This also shows the ways to partition, which are a list of the same width. */
 static const char *as_sizes(const struct answer *answer, const struct property *property)
 {
     static const char *const partitions[] = {"equally", "by-counts", "by-affinity-domain"};
@@ -63,9 +63,12 @@ static const char *as_sizes(const struct answer *answer, const struct property *
 static const char *as_names(const struct answer *answer, const struct property *property)
 {
     const char *list = "";
-    for (unsigned i = 0; property->names[i]; i++)
-        if (property->type == PROPERTY_FLAGS ? answer->number >> i & 1 : answer->number == i)
+    for (unsigned i = 0; property->names[i]; i++) {
+        bool has_bit = answer->number >> i & 1;
+        bool is_named = property->type == PROPERTY_FLAGS ? has_bit : answer->number == i;
+        if (is_named)
             list = text_join(list, " ", property->names[i]);
+    }
     return text_or(list, answer->number ? as_hex(answer, property) : "none");
 }
 

@@ -1,4 +1,5 @@
-/* What platforms and devices say of themselves. */
+/* A property is one thing that an OpenCL platform or device reports about itself, such as its name
+ * or its memory size. Each property becomes a fact in the result. */
 #pragma once
 
 #include "probes/opencl/enumerate.h"

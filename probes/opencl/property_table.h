@@ -1,4 +1,5 @@
-/* The queries, one row each. */
+/* The property tables list what treeprobe asks of each platform and device. A row gives one query,
+ * the type of its answer, and the key of the fact that the answer becomes. */
 #pragma once
 
 #include "probes/opencl/loader.h"

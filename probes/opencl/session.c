@@ -108,6 +108,19 @@ cl_kernel opencl_kernel(cl_program program, const char *name,
     return kernel;
 }
 
+static cl_mem create_buffer(struct opencl_session *session, cl_mem_flags flags, size_t bytes,
+                            void *host, cl_int *status, struct error *error)
+{
+    *status = CL_SUCCESS;
+    cl_mem buffer =
+        cl.CreateBuffer(session->context, CL_MEM_READ_WRITE | flags, bytes, host, status);
+    if (*status == CL_SUCCESS)
+        return buffer;
+    error_set(error, ERROR_FAILED, "clCreateBuffer returned %s (%d) for %zu bytes",
+              opencl_status_name(*status), *status, bytes);
+    return NULL;
+}
+
 cl_mem opencl_buffer(struct opencl_session *session, size_t bytes, struct error *error)
 {
     return opencl_buffer_with(session, 0, bytes, NULL, error);
@@ -116,14 +129,14 @@ cl_mem opencl_buffer(struct opencl_session *session, size_t bytes, struct error 
 cl_mem opencl_buffer_with(struct opencl_session *session, cl_mem_flags flags, size_t bytes,
                           void *host, struct error *error)
 {
-    cl_int status = CL_SUCCESS;
-    cl_mem buffer =
-        cl.CreateBuffer(session->context, CL_MEM_READ_WRITE | flags, bytes, host, &status);
-    if (status == CL_SUCCESS)
-        return buffer;
-    error_set(error, ERROR_FAILED, "clCreateBuffer returned %s (%d) for %zu bytes",
-              opencl_status_name(status), status, bytes);
-    return NULL;
+    cl_int status;
+    return create_buffer(session, flags, bytes, host, &status, error);
+}
+
+cl_mem opencl_buffer_and_status(struct opencl_session *session, size_t bytes, cl_int *status,
+                                struct error *error)
+{
+    return create_buffer(session, 0, bytes, NULL, status, error);
 }
 
 void opencl_release_buffer(cl_mem buffer)

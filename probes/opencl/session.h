@@ -1,4 +1,6 @@
-/* A context and an in-order queue on one device, with checked calls. */
+/* A session is an OpenCL context and an in-order queue on one device. The functions here wrap the
+ * OpenCL calls that treeprobe makes on a session, and turn a failed call into an error that names
+ * the call. */
 #pragma once
 
 #include "probes/opencl/enumerate.h"
@@ -29,11 +31,12 @@ struct opencl_argument {
     const void *value;
 };
 
-#define OPENCL_BUFFER(buffer) ((struct opencl_argument){sizeof(cl_mem), &(buffer)})
-#define OPENCL_VALUE(value) ((struct opencl_argument){sizeof(value), &(value)})
-#define OPENCL_UINT(value) ((struct opencl_argument){sizeof(cl_uint), &(cl_uint){(cl_uint)(value)}})
+#define OPENCL_BUFFER(buffer) ((struct opencl_argument){.size = sizeof(cl_mem), .value = &(buffer)})
+#define OPENCL_VALUE(object) ((struct opencl_argument){.size = sizeof(object), .value = &(object)})
+#define OPENCL_UINT(number)                                                                        \
+    ((struct opencl_argument){.size = sizeof(cl_uint), .value = &(cl_uint){(cl_uint)(number)}})
 
-/* The list of arguments and its length, as two parameters. */
+/* Expands to two parameters: the list of arguments, and its length. */
 #define OPENCL_ARGUMENTS(...)                                                                      \
     (struct opencl_argument[]){__VA_ARGS__},                                                       \
         sizeof((struct opencl_argument[]){__VA_ARGS__}) / sizeof(struct opencl_argument)
@@ -57,10 +60,13 @@ cl_kernel opencl_kernel(cl_program program, const char *name,
 bool opencl_set_argument(cl_kernel kernel, cl_uint index, struct opencl_argument argument,
                          struct error *error);
 
-/* Its contents are undefined. */
+/* A new buffer's contents are undefined. */
 cl_mem opencl_buffer(struct opencl_session *session, size_t bytes, struct error *error);
 cl_mem opencl_buffer_with(struct opencl_session *session, cl_mem_flags flags, size_t bytes,
                           void *host, struct error *error);
+/* Also gives the driver's status, for a caller that must tell one refusal from another. */
+cl_mem opencl_buffer_and_status(struct opencl_session *session, size_t bytes, cl_int *status,
+                                struct error *error);
 void opencl_release_buffer(cl_mem buffer);
 void opencl_release_kernel(cl_kernel kernel);
 void opencl_release_program(cl_program program);
@@ -71,12 +77,12 @@ bool opencl_write(struct opencl_session *session, cl_mem buffer, size_t offset, 
 bool opencl_read(struct opencl_session *session, cl_mem buffer, size_t offset, size_t bytes,
                  void *to, struct error *error);
 
-/* So do these. */
+/* These two wait until the buffer is mapped or unmapped. */
 void *opencl_map(struct opencl_session *session, cl_mem buffer, cl_map_flags flags, size_t bytes,
                  struct error *error);
 bool opencl_unmap(struct opencl_session *session, cl_mem buffer, void *mapped, struct error *error);
 
-/* A power of two, halved until the device takes it as a work-group. */
+/* Halves `wanted`, a power of two, until the device takes it as a work-group. */
 size_t opencl_group_within(const struct opencl_session *session, size_t wanted);
 
 bool opencl_launch(struct opencl_session *session, struct opencl_launch launch,

@@ -15,7 +15,7 @@ static struct opencl_api real;
 /* The reproducer's `o[i]`. Slot 0 stays NULL. */
 static void *objects[MAX_OBJECTS];
 
-PRINTF_LIKE(1) static void say(const char *format, ...)
+PRINTF_LIKE(1) static void emit(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -33,9 +33,9 @@ void trace_end(void)
     out = NULL;
 }
 
-static void spoil(void)
+static void abandon_trace(void)
 {
-    say(TRACE_SPOILT "\n");
+    emit(TRACE_SPOILT "\n");
     trace_end();
 }
 
@@ -47,26 +47,26 @@ static int slot_of(const void *object)
     return 0;
 }
 
-static int free_slot(void)
+static int unused_slot(void)
 {
     for (int slot = 1; slot < MAX_OBJECTS; slot++)
         if (!objects[slot])
             return slot;
-    spoil();
+    abandon_trace();
     return 0;
 }
 
 /* A call that failed here too may be the fault, or one that the caller was ready for. */
-static cl_int checked(cl_int status)
+static cl_int emit_check(cl_int status)
 {
-    say(status == CL_SUCCESS ? "    CHECK();\n" : "    CHECK_REFUSED();\n");
+    emit(status == CL_SUCCESS ? "    CHECK();\n" : "    CHECK_REFUSED();\n");
     return status;
 }
 
-static void *made(int slot, void *object, const cl_int *status)
+static void *record_object(int slot, void *object, const cl_int *status)
 {
     objects[slot] = slot ? object : NULL;
-    checked(*status);
+    emit_check(*status);
     return object;
 }
 
@@ -78,22 +78,25 @@ static void open_data(const void *data, size_t size)
     while (used > 0 && bytes[used - 1] == 0)
         used--;
     if (out && (size_t)ftell(out) + 4 * used > MAX_TRACE_BYTES)
-        spoil();
-    say("    { static const char data[%zu] = \"", size + 1);
-    for (size_t i = 0; out && i < used; i++)
-        fprintf(out, "%s\\x%02x", i % BYTES_PER_LINE || i == 0 ? "" : "\"\n      \"", bytes[i]);
-    say("\";\n");
+        abandon_trace();
+    emit("    { static const char data[%zu] = \"", size + 1);
+    for (size_t i = 0; out && i < used; i++) {
+        if (i > 0 && i % BYTES_PER_LINE == 0)
+            fputs("\"\n      \"", out);
+        fprintf(out, "\\x%02x", bytes[i]);
+    }
+    emit("\";\n");
 }
 
-static void say_text(const char *text)
+static void emit_string(const char *text)
 {
-    say("\"");
+    emit("\"");
     for (; out && *text; text++)
         if (*text == '\n')
             fputs("\\n\"\n      \"", out);
         else
             fprintf(out, "%s%c", strchr("\"\\?", *text) ? "\\" : "", *text);
-    say("\"");
+    emit("\"");
 }
 
 static cl_context create_context(const cl_context_properties *properties, cl_uint count,
@@ -101,49 +104,51 @@ static cl_context create_context(const cl_context_properties *properties, cl_uin
                                  void (*notify)(const char *, const void *, size_t, void *),
                                  void *data, cl_int *status)
 {
-    int slot = free_slot();
-    say("    o[%d] = clCreateContext(NULL, 1, &device, NULL, NULL, &status);\n", slot);
-    return made(slot, real.CreateContext(properties, count, devices, notify, data, status), status);
+    int slot = unused_slot();
+    emit("    o[%d] = clCreateContext(NULL, 1, &device, NULL, NULL, &status);\n", slot);
+    return record_object(slot, real.CreateContext(properties, count, devices, notify, data, status),
+                         status);
 }
 
 static cl_command_queue create_queue(cl_context context, cl_device_id device,
                                      cl_command_queue_properties properties, cl_int *status)
 {
-    int slot = free_slot();
-    say("    o[%d] = clCreateCommandQueue(o[%d], device, %u, &status);\n", slot, slot_of(context),
-        (unsigned)properties);
-    return made(slot, real.CreateCommandQueue(context, device, properties, status), status);
+    int slot = unused_slot();
+    emit("    o[%d] = clCreateCommandQueue(o[%d], device, %u, &status);\n", slot, slot_of(context),
+         (unsigned)properties);
+    return record_object(slot, real.CreateCommandQueue(context, device, properties, status),
+                         status);
 }
 
 static cl_program create_program(cl_context context, cl_uint count, const char **sources,
                                  const size_t *lengths, cl_int *status)
 {
-    int slot = free_slot();
-    say("    { static const char *sources[] = {\n      ");
+    int slot = unused_slot();
+    emit("    { static const char *sources[] = {\n      ");
     for (cl_uint i = 0; i < count; i++) {
-        say_text(sources[i]);
-        say(",\n      ");
+        emit_string(sources[i]);
+        emit(",\n      ");
     }
-    say("};\n      o[%d] = clCreateProgramWithSource(o[%d], %u, sources, NULL, &status); }\n", slot,
-        slot_of(context), count);
-    return made(slot, real.CreateProgramWithSource(context, count, sources, lengths, status),
-                status);
+    emit("};\n      o[%d] = clCreateProgramWithSource(o[%d], %u, sources, NULL, &status); }\n",
+         slot, slot_of(context), count);
+    return record_object(
+        slot, real.CreateProgramWithSource(context, count, sources, lengths, status), status);
 }
 
 static cl_int build_program(cl_program program, cl_uint count, const cl_device_id *devices,
                             const char *options, void (*notify)(cl_program, void *), void *data)
 {
-    say("    status = clBuildProgram(o[%d], 1, &device, ", slot_of(program));
-    say_text(options);
-    say(", NULL, NULL);\n");
-    return checked(real.BuildProgram(program, count, devices, options, notify, data));
+    emit("    status = clBuildProgram(o[%d], 1, &device, ", slot_of(program));
+    emit_string(options);
+    emit(", NULL, NULL);\n");
+    return emit_check(real.BuildProgram(program, count, devices, options, notify, data));
 }
 
 static cl_kernel create_kernel(cl_program program, const char *name, cl_int *status)
 {
-    int slot = free_slot();
-    say("    o[%d] = clCreateKernel(o[%d], \"%s\", &status);\n", slot, slot_of(program), name);
-    return made(slot, real.CreateKernel(program, name, status), status);
+    int slot = unused_slot();
+    emit("    o[%d] = clCreateKernel(o[%d], \"%s\", &status);\n", slot, slot_of(program), name);
+    return record_object(slot, real.CreateKernel(program, name, status), status);
 }
 
 static cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void *value)
@@ -152,25 +157,25 @@ static cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const v
     if (value && size == sizeof object)
         memcpy(&object, value, size);
     if (!value || slot_of(object)) {
-        say("    status = clSetKernelArg(o[%d], %u, sizeof(cl_mem), &o[%d]);\n", slot_of(kernel),
-            index, slot_of(object));
+        emit("    status = clSetKernelArg(o[%d], %u, sizeof(cl_mem), &o[%d]);\n", slot_of(kernel),
+             index, slot_of(object));
     } else {
         open_data(value, size);
-        say("      status = clSetKernelArg(o[%d], %u, %zu, data); }\n", slot_of(kernel), index,
-            size);
+        emit("      status = clSetKernelArg(o[%d], %u, %zu, data); }\n", slot_of(kernel), index,
+             size);
     }
-    return checked(real.SetKernelArg(kernel, index, size, value));
+    return emit_check(real.SetKernelArg(kernel, index, size, value));
 }
 
 static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
                             cl_int *status)
 {
-    int slot = free_slot();
+    int slot = unused_slot();
     if (flags != CL_MEM_READ_WRITE)
-        spoil();
-    say("    o[%d] = clCreateBuffer(o[%d], CL_MEM_READ_WRITE, %zu, NULL, &status);\n", slot,
-        slot_of(context), size);
-    return made(slot, real.CreateBuffer(context, flags, size, host, status), status);
+        abandon_trace();
+    emit("    o[%d] = clCreateBuffer(o[%d], CL_MEM_READ_WRITE, %zu, NULL, &status);\n", slot,
+         slot_of(context), size);
+    return record_object(slot, real.CreateBuffer(context, flags, size, host, status), status);
 }
 
 static cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
@@ -178,21 +183,22 @@ static cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocki
                            cl_event *event)
 {
     open_data(from, size);
-    say("      status = clEnqueueWriteBuffer(o[%d], o[%d], CL_TRUE, %zu, %zu, data, 0, NULL, "
-        "NULL); }\n",
-        slot_of(queue), slot_of(buffer), offset, size);
-    return checked(real.EnqueueWriteBuffer(queue, buffer, blocking, offset, size, from, waits,
-                                           wait_for, event));
+    emit("      status = clEnqueueWriteBuffer(o[%d], o[%d], CL_TRUE, %zu, %zu, data, 0, NULL, "
+         "NULL); }\n",
+         slot_of(queue), slot_of(buffer), offset, size);
+    return emit_check(real.EnqueueWriteBuffer(queue, buffer, blocking, offset, size, from, waits,
+                                              wait_for, event));
 }
 
 static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
                           size_t size, void *to, cl_uint waits, const cl_event *wait_for,
                           cl_event *event)
 {
-    say("    status = clEnqueueReadBuffer(o[%d], o[%d], CL_TRUE, %zu, %zu, room_for(%zu), 0, NULL, "
+    emit(
+        "    status = clEnqueueReadBuffer(o[%d], o[%d], CL_TRUE, %zu, %zu, room_for(%zu), 0, NULL, "
         "NULL);\n",
         slot_of(queue), slot_of(buffer), offset, size, size);
-    return checked(
+    return emit_check(
         real.EnqueueReadBuffer(queue, buffer, blocking, offset, size, to, waits, wait_for, event));
 }
 
@@ -201,23 +207,24 @@ static cl_int fill_buffer(cl_command_queue queue, cl_mem buffer, const void *pat
                           const cl_event *wait_for, cl_event *event)
 {
     open_data(pattern, pattern_size);
-    say("      status = clEnqueueFillBuffer(o[%d], o[%d], data, %zu, %zu, %zu, 0, NULL, NULL); }\n",
+    emit(
+        "      status = clEnqueueFillBuffer(o[%d], o[%d], data, %zu, %zu, %zu, 0, NULL, NULL); }\n",
         slot_of(queue), slot_of(buffer), pattern_size, offset, size);
-    return checked(real.EnqueueFillBuffer(queue, buffer, pattern, pattern_size, offset, size, waits,
-                                          wait_for, event));
+    return emit_check(real.EnqueueFillBuffer(queue, buffer, pattern, pattern_size, offset, size,
+                                             waits, wait_for, event));
 }
 
 static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                      const size_t *offset, const size_t *items, const size_t *group, cl_uint waits,
                      const cl_event *wait_for, cl_event *event)
 {
-    int slot = event ? free_slot() : 0;
-    say("    status = clEnqueueNDRangeKernel(o[%d], o[%d], 1, NULL, &(size_t){%zu}, "
-        "&(size_t){%zu}, 0, NULL, event_in(%d));\n",
-        slot_of(queue), slot_of(kernel), *items, *group, slot);
+    int slot = event ? unused_slot() : 0;
+    emit("    status = clEnqueueNDRangeKernel(o[%d], o[%d], 1, NULL, &(size_t){%zu}, "
+         "&(size_t){%zu}, 0, NULL, event_in(%d));\n",
+         slot_of(queue), slot_of(kernel), *items, *group, slot);
     cl_int status = real.EnqueueNDRangeKernel(queue, kernel, dimensions, offset, items, group,
                                               waits, wait_for, event);
-    made(slot, event && status == CL_SUCCESS ? *event : NULL, &status);
+    record_object(slot, event && status == CL_SUCCESS ? *event : NULL, &status);
     return status;
 }
 
@@ -231,9 +238,10 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
     static cl_int on_##name(handle object)                                                         \
     {                                                                                              \
         int slot = slot_of(object);                                                                \
-        say("    status = cl" #name "(o[%d]);\n", slot);                                           \
-        objects[slot] = (releases) ? NULL : objects[slot];                                         \
-        return checked(real.name(object));                                                         \
+        emit("    status = cl" #name "(o[%d]);\n", slot);                                          \
+        if (releases)                                                                              \
+            objects[slot] = NULL;                                                                  \
+        return emit_check(real.name(object));                                                      \
     }
 #define INSTALL(name, handle, releases) cl.name = on_##name;
 ON_ONE_OBJECT(DEFINE)
@@ -264,7 +272,7 @@ bool trace_begin(const char *path, struct error *error)
 
 void trace_cycle(void)
 {
-    say("}\n\n#define HAS_CYCLE\nstatic void cycle(void)\n{\n");
+    emit("}\n\n#define HAS_CYCLE\nstatic void cycle(void)\n{\n");
 }
 
 void trace_expect_bytes(const void *expected, size_t bytes)
@@ -274,14 +282,14 @@ void trace_expect_bytes(const void *expected, size_t bytes)
 
 void trace_expect_real(size_t index, size_t size, double value, double tolerance)
 {
-    say(TRACE_ANSWER "real(%zu, %zu, %a, %a);\n", index, size, value, tolerance);
+    emit(TRACE_ANSWER "real(%zu, %zu, %a, %a);\n", index, size, value, tolerance);
     trace_end();
 }
 
 void trace_expect_best(size_t first, size_t count, size_t size, const void *expected, size_t bytes)
 {
     open_data(expected, bytes);
-    say("  " TRACE_ANSWER "bytes(best_of(%zu, %zu, %zu), data, %zu); }\n", first, count, size,
-        bytes);
+    emit("  " TRACE_ANSWER "bytes(best_of(%zu, %zu, %zu), data, %zu); }\n", first, count, size,
+         bytes);
     trace_end();
 }

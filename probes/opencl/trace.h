@@ -1,14 +1,14 @@
-/* Writes this process's OpenCL calls down as C statements, for a reproducer. Each is written before
- * it is made, so that a crash leaves all that led to it. bench/bundle/parts/opencl.inc has what the
- * statements call. */
+/* A trace is this process's OpenCL calls, written down as C statements for a reproducer. Each call
+ * is written before it is made, so that a crash leaves all that led to it. The statements use the
+ * helpers in bench/bundle/parts/opencl.inc. */
 #pragma once
 
 #include "base/error.h"
 
-/* In a trace that cannot be used: one with too much data, or with buffers in host memory. */
+/* This marks a trace that cannot be used: it has too much data, or buffers in host memory. */
 #define TRACE_SPOILT "#error"
 
-/* In a trace that ends with the right answer. */
+/* This marks a trace that ends with the right answer. */
 #define TRACE_ANSWER "    expect_"
 
 bool trace_begin(const char *path, struct error *error);
@@ -23,5 +23,6 @@ void trace_end(void);
 void trace_expect_bytes(const void *expected, size_t bytes);
 void trace_expect_real(size_t index, size_t size, double value, double tolerance);
 
-/* Among `count` records from `first` on, for the first whose leading int is the highest. */
+/* The expectation is of one record: among the `count` from `first` on, the earliest whose leading
+ * int is the highest. */
 void trace_expect_best(size_t first, size_t count, size_t size, const void *expected, size_t bytes);
