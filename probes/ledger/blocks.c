@@ -16,8 +16,8 @@ struct allocator {
 };
 
 /* The first call can come before any constructor. All are looked up then: a later dlsym could come
- * from within dlerror, and would free the message that that is working on. */
-static const struct allocator *next(void)
+ * from within dlerror, and would free the message that dlerror is working on. */
+static const struct allocator *next_allocator(void)
 {
     static struct allocator functions;
     if (!functions.free) {
@@ -26,7 +26,7 @@ static const struct allocator *next(void)
     return &functions;
 }
 
-static void *counted(void *block, long change)
+static void *count_block(void *block, long change)
 {
     if (block)
         atomic_fetch_add_explicit(&treeprobe_ledger.blocks, change, memory_order_relaxed);
@@ -35,39 +35,41 @@ static void *counted(void *block, long change)
 
 void *malloc(size_t size)
 {
-    return counted(next()->malloc(size), 1);
+    return count_block(next_allocator()->malloc(size), 1);
 }
 
 void *calloc(size_t nmemb, size_t size)
 {
-    return counted(next()->calloc(nmemb, size), 1);
+    return count_block(next_allocator()->calloc(nmemb, size), 1);
 }
 
 void *realloc(void *ptr, size_t size)
 {
-    void *moved = next()->realloc(counted(ptr, -1), size);
-    counted(moved || size == 0 ? moved : ptr, 1);
+    void *moved = next_allocator()->realloc(count_block(ptr, -1), size);
+    bool failed = !moved && size != 0; /* The old block is then still live. */
+    count_block(failed ? ptr : moved, 1);
     return moved;
 }
 
 void *memalign(size_t alignment, size_t size)
 {
-    return counted(next()->memalign(alignment, size), 1);
+    return count_block(next_allocator()->memalign(alignment, size), 1);
 }
 
 void *aligned_alloc(size_t alignment, size_t size)
 {
-    return counted(next()->aligned_alloc(alignment, size), 1);
+    return count_block(next_allocator()->aligned_alloc(alignment, size), 1);
 }
 
 int posix_memalign(void **memptr, size_t alignment, size_t size)
 {
-    int status = next()->posix_memalign(memptr, alignment, size);
-    counted(status == 0 ? *memptr : NULL, 1);
+    int status = next_allocator()->posix_memalign(memptr, alignment, size);
+    if (status == 0)
+        count_block(*memptr, 1);
     return status;
 }
 
 void free(void *ptr)
 {
-    next()->free(counted(ptr, -1));
+    next_allocator()->free(count_block(ptr, -1));
 }

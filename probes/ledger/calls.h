@@ -1,9 +1,10 @@
-/* The OpenCL calls that make, retain or release an object, with the types of their parameters up to
- * the wait list or the status. */
+/* This table lists the OpenCL calls that make, retain or release an object. objects.c makes a
+ * counting wrapper from each row. A row gives the types of the call's parameters, up to the wait
+ * list or the status. */
 #pragma once
 
-typedef void context_notice(const char *, const void *, size_t, void *);
-typedef void program_notice(cl_program, void *);
+typedef void context_callback(const char *, const void *, size_t, void *);
+typedef void program_callback(cl_program, void *);
 
 /* clang-format off */
 #define SIZES const size_t *
@@ -12,9 +13,9 @@ typedef void program_notice(cl_program, void *);
 
 #define LEDGER_CALLS(CREATE, COUNT, ENQUEUE, MAP)                                                  \
     CREATE(CreateContext, CONTEXT, cl_context, const cl_context_properties *, DEVICES,             \
-           context_notice *, void *)                                                               \
+           context_callback *, void *)                                                             \
     CREATE(CreateContextFromType, CONTEXT, cl_context, const cl_context_properties *,              \
-           cl_device_type, context_notice *, void *)                                               \
+           cl_device_type, context_callback *, void *)                                             \
     CREATE(CreateCommandQueue, QUEUE, ON, cl_context, cl_device_id,                                \
            cl_command_queue_properties)                                                            \
     CREATE(CreateCommandQueueWithProperties, QUEUE, ON, cl_context, cl_device_id,                  \
@@ -25,7 +26,7 @@ typedef void program_notice(cl_program, void *);
     CREATE(CreateProgramWithBuiltInKernels, PROGRAM, cl_program, cl_context, DEVICES, const char *)\
     CREATE(CreateProgramWithIL, PROGRAM, cl_program, cl_context, const void *, size_t)             \
     CREATE(LinkProgram, PROGRAM, cl_program, cl_context, DEVICES, const char *, cl_uint,           \
-           const cl_program *, program_notice *, void *)                                           \
+           const cl_program *, program_callback *, void *)                                         \
     CREATE(CreateKernel, KERNEL, cl_kernel, cl_program, const char *)                              \
     CREATE(CloneKernel, KERNEL, cl_kernel, cl_kernel)                                              \
     CREATE(CreateBuffer, BUFFER, cl_mem, cl_context, cl_mem_flags, size_t, void *)                 \

@@ -24,8 +24,8 @@ struct ledger {
     atomic_long blocks;
     atomic_long made[LEDGER_OBJECTS], held[LEDGER_OBJECTS];
 
-    /* Puts the layer over a `cl_icd_dispatch`, and gives its own. That has NULL for calls that it
-     * leaves alone. */
+    /* Puts the layer over a `cl_icd_dispatch`, and returns the layer's own table. That table has
+     * NULL for the calls that the layer leaves alone. */
     const void *(*layer_over)(const void *dispatch);
 
     /* Waits for every queue that the program holds. */

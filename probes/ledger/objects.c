@@ -18,19 +18,22 @@ static struct queue {
     long references;
 } queues[MAX_QUEUES];
 
-static void note_queue(void *handle, long change)
+static void count_queue_references(void *handle, long change)
 {
     struct queue *slot = NULL;
     pthread_mutex_lock(&queue_lock);
-    for (struct queue *queue = queues; queue < queues + MAX_QUEUES; queue++)
-        if (queue->references > 0 ? queue->handle == handle : !slot)
+    for (struct queue *queue = queues; queue < queues + MAX_QUEUES; queue++) {
+        bool is_free = queue->references <= 0;
+        bool is_first_free = is_free && !slot;
+        if (is_first_free || (!is_free && queue->handle == handle))
             slot = queue;
+    }
     if (slot && slot->references + change >= 0)
-        *slot = (struct queue){handle, slot->references + change};
+        *slot = (struct queue){.handle = handle, .references = slot->references + change};
     pthread_mutex_unlock(&queue_lock);
 }
 
-static void drain(void)
+static void finish_queues(void)
 {
     pthread_mutex_lock(&queue_lock);
     for (struct queue *queue = queues; queue < queues + MAX_QUEUES; queue++)
@@ -39,38 +42,44 @@ static void drain(void)
     pthread_mutex_unlock(&queue_lock);
 }
 
-static void hold(enum ledger_object type, void *object, long change)
+static void count_references(enum ledger_object type, void *object, long change)
 {
     treeprobe_ledger.held[type] += change;
     if (type == LEDGER_QUEUE)
-        note_queue(object, change);
+        count_queue_references(object, change);
 }
 
-static void *made(enum ledger_object type, void *object)
+static void *count_new(enum ledger_object type, void *object)
 {
     if (object) {
         treeprobe_ledger.made[type]++;
-        hold(type, object, 1);
+        count_references(type, object, 1);
     }
     return object;
+}
+
+static void append_source(const char *path, cl_program program, const char *options)
+{
+    size_t size = 0;
+    if (driver->clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, NULL, &size) != CL_SUCCESS)
+        return;
+    FILE *file = fopen(path, "ae");
+    if (!file)
+        return;
+    char *source = calloc(size + 1, 1);
+    if (source &&
+        driver->clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, source, NULL) == CL_SUCCESS)
+        fprintf(file, "// ===== A program, built with: %s\n%s\n", options ? options : "", source);
+    free(source);
+    fclose(file);
 }
 
 static cl_int build_program(cl_program program, cl_uint count, const cl_device_id *devices,
                             const char *options, void (*notify)(cl_program, void *), void *data)
 {
     const char *path = getenv(LEDGER_SOURCES_VARIABLE);
-    size_t size = 0;
-    FILE *file =
-        path && driver->clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, NULL, &size) == CL_SUCCESS
-            ? fopen(path, "ae")
-            : NULL;
-    char *source = file ? calloc(size + 1, 1) : NULL;
-    if (source &&
-        driver->clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, source, NULL) == CL_SUCCESS)
-        fprintf(file, "// ===== A program, built with: %s\n%s\n", options ? options : "", source);
-    free(source);
-    if (file)
-        fclose(file);
+    if (path)
+        append_source(path, program, options);
     return driver->clBuildProgram(program, count, devices, options, notify, data);
 }
 
@@ -109,13 +118,13 @@ static cl_int build_program(cl_program program, cl_uint count, const cl_device_i
 #define CREATE(name, type, handle, ...)                                                            \
     static handle on_##name(NAMED(__VA_ARGS__), cl_int *status)                                    \
     {                                                                                              \
-        return made(LEDGER_##type, driver->cl##name(NAMES(__VA_ARGS__), status));                  \
+        return count_new(LEDGER_##type, driver->cl##name(NAMES(__VA_ARGS__), status));             \
     }
 #define COUNT(name, type, handle, change)                                                          \
     static cl_int on_##name(handle object)                                                         \
     {                                                                                              \
         cl_int status = driver->cl##name(object);                                                  \
-        hold(LEDGER_##type, object, status == CL_SUCCESS ? (change) : 0);                          \
+        count_references(LEDGER_##type, object, status == CL_SUCCESS ? (change) : 0);              \
         return status;                                                                             \
     }
 #define ENQUEUE(name, ...)                                                                         \
@@ -123,7 +132,7 @@ static cl_int build_program(cl_program program, cl_uint count, const cl_device_i
                             cl_event *event)                                                       \
     {                                                                                              \
         cl_int status = driver->cl##name(NAMES(__VA_ARGS__), waits, wait_for, event);              \
-        made(LEDGER_EVENT, status == CL_SUCCESS && event ? *event : NULL);                         \
+        count_new(LEDGER_EVENT, status == CL_SUCCESS && event ? *event : NULL);                    \
         return status;                                                                             \
     }
 #define MAP(name, ...)                                                                             \
@@ -131,7 +140,7 @@ static cl_int build_program(cl_program program, cl_uint count, const cl_device_i
                            cl_event *event, cl_int *status)                                        \
     {                                                                                              \
         void *mapped = driver->cl##name(NAMES(__VA_ARGS__), waits, wait_for, event, status);       \
-        made(LEDGER_EVENT, mapped && event ? *event : NULL);                                       \
+        count_new(LEDGER_EVENT, mapped && event ? *event : NULL);                                  \
         return mapped;                                                                             \
     }
 LEDGER_CALLS(CREATE, COUNT, ENQUEUE, MAP)
@@ -140,10 +149,11 @@ static cl_int on_CreateKernelsInProgram(cl_program program, cl_uint room, cl_ker
                                         cl_uint *count)
 {
     cl_uint own = 0;
-    count = count ? count : &own;
+    if (!count)
+        count = &own;
     cl_int status = driver->clCreateKernelsInProgram(program, room, kernels, count);
     for (cl_uint i = 0; status == CL_SUCCESS && kernels && i < *count; i++)
-        made(LEDGER_KERNEL, kernels[i]);
+        count_new(LEDGER_KERNEL, kernels[i]);
     return status;
 }
 
@@ -161,7 +171,7 @@ static const void *layer_over(const void *dispatch)
     return &layer;
 }
 
-struct ledger treeprobe_ledger = {.layer_over = layer_over, .drain = drain};
+struct ledger treeprobe_ledger = {.layer_over = layer_over, .drain = finish_queues};
 
 cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
                       size_t *param_value_size_ret)
