@@ -1,4 +1,4 @@
-/* Known answers in integers: the C twins of answers.cl. */
+/* Checks integer kernels that have one right answer, against the C twins of answers.cl. */
 #include "base/os/embed.h"
 #include "base/text.h"
 #include "kernels/checks/context.h"
@@ -74,15 +74,17 @@ static void integers_64(struct work work)
     }
 }
 
-static const struct question {
+static const struct integer_test {
     const char *kernel;
     void (*twin)(struct work work);
     size_t groups;
     cl_uint trips;
-} questions[] = {
-    {"local_atomics", local_atomics, 256, 32}, {"global_atomics", global_atomics, 256, 8},
-    {"barriers", barriers, 256, 32},           {"long_loops", long_loops, 1, 100000},
-    {"integers_64", integers_64, 16, 64},
+} tests[] = {
+    {.kernel = "local_atomics", .twin = local_atomics, .groups = 256, .trips = 32},
+    {.kernel = "global_atomics", .twin = global_atomics, .groups = 256, .trips = 8},
+    {.kernel = "barriers", .twin = barriers, .groups = 256, .trips = 32},
+    {.kernel = "long_loops", .twin = long_loops, .groups = 1, .trips = 100000},
+    {.kernel = "integers_64", .twin = integers_64, .groups = 16, .trips = 64},
 };
 
 static const char *first_difference(const cl_uint *found, const cl_uint *expected, size_t count)
@@ -94,11 +96,11 @@ static const char *first_difference(const cl_uint *found, const cl_uint *expecte
 }
 
 static const char *attempt(const struct check_context *checker, cl_program program,
-                           const void *asked, double *figure, struct error *error)
+                           const void *test_case, double *figure, struct error *error)
 {
     *figure = NAN;
-    const struct question *question = asked;
-    size_t items = question->groups * check_group_size(checker);
+    const struct integer_test *test = test_case;
+    size_t items = test->groups * check_group_size(checker);
     size_t words = 4 * items + MIN_OUTPUTS;
     size_t bytes = words * sizeof(cl_uint);
     cl_uint *in = allocate(3, bytes, error);
@@ -112,29 +114,32 @@ static const char *attempt(const struct check_context *checker, cl_program progr
     cl_mem output = opencl_buffer(checker->session, bytes, error);
     bool ran = input && output && opencl_write(checker->session, input, 0, bytes, in, error) &&
                opencl_write(checker->session, output, 0, bytes, found, error) &&
-               check_run_kernel(checker, program, question->kernel, question->groups,
+               check_run_kernel(checker, program, test->kernel, test->groups,
                                 OPENCL_ARGUMENTS(OPENCL_BUFFER(output), OPENCL_BUFFER(input),
-                                                 OPENCL_VALUE(question->trips)),
+                                                 OPENCL_VALUE(test->trips)),
                                 error) &&
                opencl_read(checker->session, output, 0, bytes, found, error);
-    question->twin((struct work){in, expected, items, check_group_size(checker), question->trips});
-    const char *mistake = ran ? first_difference(found, expected, words) : NULL;
-    if (mistake)
+    test->twin((struct work){.in = in,
+                             .out = expected,
+                             .items = items,
+                             .group = check_group_size(checker),
+                             .trips = test->trips});
+    const char *mismatch = ran ? first_difference(found, expected, words) : NULL;
+    if (mismatch)
         trace_expect_bytes(expected, bytes);
     opencl_release_buffer(input);
     opencl_release_buffer(output);
     free(in);
-    return mistake;
+    return mismatch;
 }
 
 bool check_answers(const struct check_context *checker, struct error *error)
 {
-    struct check_program source_program = {.source = answers_source};
+    struct check_program programs = {.source = answers_source};
     bool ok = true;
-    for (size_t i = 0; ok && i < COUNT_OF(questions); i++)
-        ok = check_known_answer(checker, &source_program,
-                                text_format("answers.%s", questions[i].kernel), NULL, attempt,
-                                &questions[i], error);
-    check_program_free(&source_program);
+    for (size_t i = 0; ok && i < COUNT_OF(tests); i++)
+        ok = check_known_answer(checker, &programs, text_format("answers.%s", tests[i].kernel),
+                                NULL, attempt, &tests[i], error);
+    check_program_free(&programs);
     return ok;
 }

@@ -8,23 +8,27 @@
 
 #include <math.h>
 
-/* Enough to cross the 4 GiB mark. More would only take time. */
+/* The limit is enough to cross the 4 GiB mark. More would only take time. */
 static const double MOST_HOST_BYTES = 0x1.1p32, QUICK_HOST_BYTES = 0x1p28;
 
-/* About what our own context and a desktop take. */
+/* This is about what our own context and a desktop take. */
 static const double IDLE_GPU_BYTES = 0x1.8p30;
 
 static struct budget budget_of_host(const struct check_context *checker)
 {
     struct memory_room room = memory_room("");
-    if (text_starts_with(room.limit, "ulimit")) /* which counts what the driver has mapped */
+    if (text_starts_with(room.limit, "ulimit")) /* A ulimit counts the driver's mappings. */
         room.bytes -= process_address_space_bytes();
     double most = fmin(checker->quick ? QUICK_HOST_BYTES : MOST_HOST_BYTES,
                        0.9 * checker->device->global_memory_bytes);
     double to_touch = fmax(fmin(room.bytes / 3, most), 0);
-    return (struct budget){fmax(room.bytes / 2, to_touch), to_touch, true,
-                           text_format("it uses the host's memory, of which %s allows %s",
-                                       room.limit, show_bytes(room.bytes))};
+    return (struct budget){
+        .to_create = fmax(room.bytes / 2, to_touch),
+        .to_touch = to_touch,
+        .surely_free = true,
+        .reason = text_format("it uses the host's memory, of which %s allows %s", room.limit,
+                              show_bytes(room.bytes)),
+    };
 }
 
 struct budget budget_for(const struct check_context *checker)
@@ -42,12 +46,17 @@ struct budget budget_for(const struct check_context *checker)
 struct budget budget_of_gpu(double total_bytes, double free_bytes)
 {
     if (isnan(free_bytes))
-        return (struct budget){0.6 * total_bytes, 0.6 * total_bytes, false,
-                               "its free memory is unknown, and others may be using it"};
+        return (struct budget){.to_create = 0.6 * total_bytes,
+                               .to_touch = 0.6 * total_bytes,
+                               .reason = "its free memory is unknown, and others may be using it"};
     double used = total_bytes - free_bytes;
     if (used > fmin(IDLE_GPU_BYTES, total_bytes / 4))
-        return (struct budget){free_bytes / 4, free_bytes / 4, false,
-                               text_format("others hold %s of it", show_bytes(used))};
+        return (struct budget){.to_create = free_bytes / 4,
+                               .to_touch = free_bytes / 4,
+                               .reason = text_format("others hold %s of it", show_bytes(used))};
     double bytes = 0.85 * fmin(free_bytes, total_bytes);
-    return (struct budget){bytes, bytes, true, "some is always left for others"};
+    return (struct budget){.to_create = bytes,
+                           .to_touch = bytes,
+                           .surely_free = true,
+                           .reason = "some is always left for others"};
 }

@@ -1,12 +1,13 @@
-/* How much of a device's memory a check may take without harming anybody. */
+/* A budget is how much of a device's memory a check may take without harming other programs. A CPU
+ * device's budget follows from the host's free memory, and a GPU's from what others hold of it. */
 #pragma once
 
 #include "kernels/checks/context.h"
 
 struct budget {
-    double to_create; /* a buffer that is never touched */
-    double to_touch;  /* in all */
-    bool surely_free; /* so that a failure within it is the driver's */
+    double to_create; /* bytes of a buffer that is never touched */
+    double to_touch;  /* bytes of all touched buffers together */
+    bool surely_free; /* if so, a failure within the budget is the driver's fault */
     const char *reason;
 };
 

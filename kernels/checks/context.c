@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-static void add(const struct check_context *checker, struct check check, struct error *error)
+static void add_check(const struct check_context *checker, struct check check, struct error *error)
 {
     struct check *added = LIST_ADD(checker->checks, error);
     check.device = checker->device ? checker->device->id : CPU_DEVICE;
@@ -16,13 +16,15 @@ static void add(const struct check_context *checker, struct check check, struct 
 void check_record(const struct check_context *checker, const char *id, double value,
                   const char *unit, const char *detail, struct error *error)
 {
-    add(checker, (struct check){.id = id, .value = value, .unit = unit, .detail = detail}, error);
+    add_check(checker, (struct check){.id = id, .value = value, .unit = unit, .detail = detail},
+              error);
 }
 
 void check_record_outcome(const struct check_context *checker, const char *id, enum outcome outcome,
                           const char *reason, struct error *error)
 {
-    add(checker,
+    add_check(
+        checker,
         (struct check){.id = id, .status = {.outcome = outcome, .reason = reason}, .value = NAN},
         error);
 }
@@ -62,10 +64,9 @@ bool check_run_kernel(const struct check_context *checker, cl_program program, c
 {
     checker->announce(name);
     cl_kernel kernel = opencl_kernel(program, name, arguments, count, error);
-    bool ok = kernel &&
-              opencl_launch(checker->session,
-                            (struct opencl_launch){kernel, groups, check_group_size(checker), NULL},
-                            error) &&
+    struct opencl_launch launch = {
+        .kernel = kernel, .groups = groups, .group_size = check_group_size(checker)};
+    bool ok = kernel && opencl_launch(checker->session, launch, error) &&
               opencl_finish(checker->session, error);
     opencl_release_kernel(kernel);
     return ok;
@@ -80,51 +81,48 @@ const char *check_retry_verdict(bool ran, bool was_right)
 }
 
 static const char *retry_unoptimised(const struct check_context *checker,
-                                     struct check_program *source_program, check_attempt *attempt,
-                                     const void *question)
+                                     struct check_program *programs, check_attempt *attempt,
+                                     const void *test_case)
 {
     struct error failure = {0};
     double figure = NAN;
-    if (!source_program->unoptimised)
-        source_program->unoptimised =
-            check_build(checker, source_program->source, "-cl-opt-disable", &failure);
-    const char *mistake =
-        source_program->unoptimised
-            ? attempt(checker, source_program->unoptimised, question, &figure, &failure)
-            : NULL;
-    return check_retry_verdict(failure.kind == ERROR_NONE, !mistake);
+    if (!programs->unoptimised)
+        programs->unoptimised = check_build(checker, programs->source, "-cl-opt-disable", &failure);
+    const char *mismatch = NULL;
+    if (programs->unoptimised)
+        mismatch = attempt(checker, programs->unoptimised, test_case, &figure, &failure);
+    return check_retry_verdict(failure.kind == ERROR_NONE, !mismatch);
 }
 
-bool check_known_answer(const struct check_context *checker, struct check_program *source_program,
+bool check_known_answer(const struct check_context *checker, struct check_program *programs,
                         const char *id, const char *unit, check_attempt *attempt,
-                        const void *question, struct error *error)
+                        const void *test_case, struct error *error)
 {
     if (!check_is_wanted(checker, id))
         return true;
-    if (!source_program->program)
-        source_program->program = check_build(checker, source_program->source, "", error);
-    if (!source_program->program)
+    if (!programs->program)
+        programs->program = check_build(checker, programs->source, "", error);
+    if (!programs->program)
         return false;
     struct error failure = {0};
     double figure = NAN;
-    const char *mistake = attempt(checker, source_program->program, question, &figure, &failure);
+    const char *mismatch = attempt(checker, programs->program, test_case, &figure, &failure);
     if (failure.kind != ERROR_NONE)
         check_record_outcome(checker, id, OUTCOME_ERROR, text_copy(failure.message), error);
-    else if (mistake)
-        check_record_outcome(
-            checker, id, OUTCOME_WRONG,
-            text_format("%s; %s", mistake,
-                        retry_unoptimised(checker, source_program, attempt, question)),
-            error);
+    else if (mismatch)
+        check_record_outcome(checker, id, OUTCOME_WRONG,
+                             text_format("%s; %s", mismatch,
+                                         retry_unoptimised(checker, programs, attempt, test_case)),
+                             error);
     else
         check_record(checker, id, figure, unit, NULL, error);
     return error->kind == ERROR_NONE;
 }
 
-void check_program_free(struct check_program *source_program)
+void check_program_free(struct check_program *programs)
 {
-    opencl_release_program(source_program->program);
-    opencl_release_program(source_program->unoptimised);
+    opencl_release_program(programs->program);
+    opencl_release_program(programs->unoptimised);
 }
 
 cl_uint check_pattern(size_t number)

@@ -1,4 +1,4 @@
-/* The profiling timer against the wall clock. */
+/* Checks the driver's profiling timer against the wall clock. */
 #include "base/os/clock.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -62,7 +62,8 @@ static bool find_long_launch(const struct check_context *checker, cl_kernel kern
     }
 }
 
-static bool judge_timer(const struct check_context *checker, cl_kernel kernel, struct error *error)
+static bool compare_clocks(const struct check_context *checker, cl_kernel kernel,
+                           struct error *error)
 {
     size_t groups = 0;
     struct reading best = {0};
@@ -98,7 +99,7 @@ bool check_timer(const struct check_context *checker, struct error *error)
         out ? opencl_kernel(program, "keep_busy",
                             OPENCL_ARGUMENTS(OPENCL_BUFFER(out), OPENCL_UINT(TRIPS)), error)
             : NULL;
-    bool ok = kernel && judge_timer(checker, kernel, error);
+    bool ok = kernel && compare_clocks(checker, kernel, error);
     opencl_release_kernel(kernel);
     opencl_release_buffer(out);
     opencl_release_program(program);

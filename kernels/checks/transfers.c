@@ -1,5 +1,5 @@
-/* Each way of moving data. A kernel stands in the middle, so that a driver cannot pass by handing
- * back a copy that never reached the device. */
+/* Checks each way of moving data. A kernel changes the data between upload and download, so that a
+ * driver cannot pass by returning a copy that never reached the device. */
 #include "base/text.h"
 #include "kernels/checks/context.h"
 
@@ -33,18 +33,21 @@ static cl_mem by_copy_at_creation(struct opencl_session *session, cl_uint *words
 
 static cl_mem by_host_pointer(struct opencl_session *session, cl_uint *words, struct error *error)
 {
-    cl_uint *lent = memcpy(words + WORDS, words, BYTES);
-    return opencl_buffer_with(session, CL_MEM_USE_HOST_PTR, BYTES, lent, error);
+    cl_uint *host_copy = memcpy(words + WORDS, words, BYTES);
+    return opencl_buffer_with(session, CL_MEM_USE_HOST_PTR, BYTES, host_copy, error);
 }
 
 static bool copy_through_map(struct opencl_session *session, cl_mem buffer, cl_map_flags flags,
                              cl_uint *words, struct error *error)
 {
     void *mapped = opencl_map(session, buffer, flags, BYTES, error);
-    if (mapped)
-        memmove(flags == CL_MAP_READ ? words : mapped, flags == CL_MAP_READ ? mapped : words,
-                BYTES);
-    return mapped && opencl_unmap(session, buffer, mapped, error);
+    if (!mapped)
+        return false;
+    if (flags == CL_MAP_READ)
+        memmove(words, mapped, BYTES);
+    else
+        memmove(mapped, words, BYTES);
+    return opencl_unmap(session, buffer, mapped, error);
 }
 
 static cl_mem by_map(struct opencl_session *session, cl_uint *words, struct error *error)
@@ -88,11 +91,12 @@ static const struct path {
 };
 
 static const char *attempt(const struct check_context *checker, cl_program program,
-                           const void *question, double *figure, struct error *error)
+                           const void *test_case, double *figure, struct error *error)
 {
     *figure = NAN;
-    const struct path *path = question;
-    cl_uint *sent = allocate(3, BYTES, error); /* then room to lend, then what comes back */
+    const struct path *path = test_case;
+    /* The thirds hold what is sent, the memory of `by_host_pointer`, and what comes back. */
+    cl_uint *sent = allocate(3, BYTES, error);
     if (!sent)
         return NULL;
     cl_uint *found = sent + (size_t)2 * WORDS;
@@ -105,27 +109,29 @@ static const char *attempt(const struct check_context *checker, cl_program progr
                          OPENCL_ARGUMENTS(OPENCL_BUFFER(buffer)), error) &&
         (path->reads_by_map ? copy_through_map(checker->session, buffer, CL_MAP_READ, found, error)
                             : opencl_read(checker->session, buffer, 0, BYTES, found, error));
-    const char *mistake = NULL;
-    for (cl_uint i = 0; ran && !mistake && i < WORDS; i++)
+    const char *mismatch = NULL;
+    for (cl_uint i = 0; ran && !mismatch && i < WORDS; i++)
         if (found[i] != sent[i] + i)
-            mistake = text_format("element %u is %u, not %u", i, found[i], sent[i] + i);
+            mismatch = text_format("element %u is %u, not %u", i, found[i], sent[i] + i);
     opencl_release_buffer(buffer);
     free(sent);
-    return mistake;
+    return mismatch;
 }
 
 /* Memory fresh from the system is zero anyway, so a used buffer is released just before. */
-static bool examine_new_buffers(const struct check_context *checker, struct error *error)
+static bool check_new_buffers(const struct check_context *checker, struct error *error)
 {
     enum { TRIES = 4 };
     cl_uint *words = allocate(1, BYTES, error);
     bool zeroed = true;
     for (int i = 0; words && i < TRIES && error->kind == ERROR_NONE; i++) {
-        opencl_release_buffer(by_write(checker->session, memset(words, 0xC5, BYTES), error));
+        memset(words, 0xC5, BYTES);
+        opencl_release_buffer(by_write(checker->session, words, error));
         cl_mem fresh = opencl_buffer(checker->session, BYTES, error);
         if (fresh && opencl_read(checker->session, fresh, 0, BYTES, words, error))
             for (size_t at = 0; at < WORDS; at++)
-                zeroed &= words[at] == 0;
+                if (words[at] != 0)
+                    zeroed = false;
         opencl_release_buffer(fresh);
     }
     free(words);
@@ -137,12 +143,11 @@ static bool examine_new_buffers(const struct check_context *checker, struct erro
 
 bool check_transfers(const struct check_context *checker, struct error *error)
 {
-    struct check_program source_program = {.source = SOURCE};
+    struct check_program programs = {.source = SOURCE};
     bool ok = true;
     for (size_t i = 0; ok && i < COUNT_OF(paths); i++)
-        ok =
-            check_known_answer(checker, &source_program, text_format("transfers.%s", paths[i].name),
-                               NULL, attempt, &paths[i], error);
-    check_program_free(&source_program);
-    return ok && examine_new_buffers(checker, error);
+        ok = check_known_answer(checker, &programs, text_format("transfers.%s", paths[i].name),
+                                NULL, attempt, &paths[i], error);
+    check_program_free(&programs);
+    return ok && check_new_buffers(checker, error);
 }
