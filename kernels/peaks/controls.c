@@ -8,10 +8,10 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { TABLE_WORDS = 1 << 21, BINS = 2048, STEPS = 1 << 21, MEETINGS = 128 };
+enum { TABLE_WORDS = 1 << 21, BINS = 2048, STEPS = 1 << 21, POOL_RUNS = 128 };
 
-/* Counts scattered keys, as a histogram does. That keeps a core's units full, and so feels a
- * neighbour on the same core. */
+/* Counts scattered keys, as a histogram does. That keeps a core's units full, so another
+ * thread on the same core slows it down. */
 static void count_keys(size_t steps)
 {
     volatile uint32_t bins[BINS] = {0};
@@ -21,8 +21,10 @@ static void count_keys(size_t steps)
 
 static void count_share(void *context, size_t task, unsigned thread)
 {
-    (void)context, (void)task, (void)thread;
-    count_keys(STEPS / MEETINGS);
+    (void)context;
+    (void)task;
+    (void)thread;
+    count_keys(STEPS / POOL_RUNS);
 }
 
 static void gather(const volatile uint64_t *table)
@@ -37,17 +39,21 @@ bool controls_measure(unsigned threads, struct control *control, struct error *e
     struct pool *pool = table ? pool_open(threads, POOL_PINNED, error) : NULL;
     if (pool) {
         memset(table, 1, TABLE_WORDS * sizeof *table);
-        double marks[4] = {clock_seconds()};
+        double start = clock_seconds();
         count_keys(STEPS);
-        marks[1] = clock_seconds();
+        double computed = clock_seconds();
         gather(table);
         pool_run(pool, threads, count_share, NULL); /* wakes the threads */
-        marks[2] = clock_seconds();
-        for (unsigned i = 0; i < MEETINGS; i++)
+        double gathered = clock_seconds();
+        for (unsigned i = 0; i < POOL_RUNS; i++)
             pool_run(pool, threads, count_share, NULL);
-        marks[3] = clock_seconds();
-        *control =
-            (struct control){0, marks[1] - marks[0], marks[2] - marks[1], marks[3] - marks[2], NAN};
+        double end = clock_seconds();
+        *control = (struct control){
+            .compute_s = computed - start,
+            .memory_s = gathered - computed,
+            .threads_s = end - gathered,
+            .other_load_cpus = NAN,
+        };
     }
     pool_close(pool);
     pages_free(table);

@@ -1,8 +1,9 @@
-/* Three fixed pieces of work, a few milliseconds each, that make no system call and use no driver.
- */
+/* A control is fixed work that is timed between cases. If its time changes, the machine's speed has
+ * changed, whatever the case did. It has three parts of a few milliseconds each: computing, reading
+ * memory, and synchronising threads. They make no system call and use no driver. */
 #pragma once
 
 #include "reports/result/comparison.h"
 
-/* Baselines hold their times, so the work may never change. */
+/* Baselines hold the times of controls, so the work may never change. */
 bool controls_measure(unsigned threads, struct control *control, struct error *error);

@@ -14,7 +14,7 @@
 
 enum { TRIES = 5, TASK_WORDS = 1 << 19, STREAMS = 4, STREAM_WORDS = TASK_WORDS / STREAMS };
 
-struct sweep {
+struct word_array {
     uint64_t *words;
     _Atomic uint64_t sum; /* so that the reads are needed */
 };
@@ -23,32 +23,32 @@ struct sweep {
 WIDEST_VECTORS static void read_words(void *context, size_t task, unsigned thread)
 {
     (void)thread;
-    struct sweep *sweep = context;
-    const uint64_t *words = sweep->words + task * TASK_WORDS;
+    struct word_array *array = context;
+    const uint64_t *words = array->words + task * TASK_WORDS;
     uint64_t sum = 0;
     for (size_t i = 0; i < STREAM_WORDS; i++)
         for (size_t stream = 0; stream < STREAMS; stream++)
             sum += words[stream * STREAM_WORDS + i];
-    sweep->sum += sum;
+    array->sum += sum;
 }
 
 WIDEST_VECTORS static void update_words(void *context, size_t task, unsigned thread)
 {
     (void)thread;
-    uint64_t *words = ((struct sweep *)context)->words + task * TASK_WORDS;
+    uint64_t *words = ((struct word_array *)context)->words + task * TASK_WORDS;
     for (size_t i = 0; i < STREAM_WORDS; i++)
         for (size_t stream = 0; stream < STREAMS; stream++)
             words[stream * STREAM_WORDS + i] += i;
 }
 
-static double time_sweep(const struct check_context *checker, struct pool *pool, size_t tasks,
-                         pool_task *task, struct sweep *sweep)
+static double time_pass(const struct check_context *checker, struct pool *pool, size_t tasks,
+                        pool_task *task, struct word_array *array)
 {
     double best = INFINITY;
     for (int i = 0; i < TRIES; i++) {
         checker->announce("host memory");
         double start = clock_seconds();
-        pool_run(pool, tasks, task, sweep);
+        pool_run(pool, tasks, task, array);
         best = fmin(best, clock_seconds() - start);
     }
     return best;
@@ -60,11 +60,11 @@ bool measure_host_bandwidth(const struct check_context *checker, struct error *e
     double wanted = fmin(checker->quick ? 0x1p28 : 0x1p30, memory_room("").bytes / 4);
     size_t tasks = MAX_OF((size_t)wanted / task_bytes, 1);
     double bytes = (double)(tasks * task_bytes);
-    struct sweep sweep = {pages_allocate(tasks, task_bytes, error), 0};
-    struct pool *pool = sweep.words ? pool_open(checker->threads, POOL_PINNED, error) : NULL;
+    struct word_array array = {.words = pages_allocate(tasks, task_bytes, error)};
+    struct pool *pool = array.words ? pool_open(checker->threads, POOL_PINNED, error) : NULL;
     if (pool) {
-        double updating = 2 * bytes / time_sweep(checker, pool, tasks, update_words, &sweep);
-        double reading = bytes / time_sweep(checker, pool, tasks, read_words, &sweep);
+        double updating = 2 * bytes / time_pass(checker, pool, tasks, update_words, &array);
+        double reading = bytes / time_pass(checker, pool, tasks, read_words, &array);
         check_record(checker, "peak.bandwidth", fmax(updating, reading), "B/s",
                      text_format("%s over %s: reading %s, reading and writing back %s",
                                  show_plural(checker->threads, "thread"), show_bytes(bytes),
@@ -72,7 +72,7 @@ bool measure_host_bandwidth(const struct check_context *checker, struct error *e
                      error);
     }
     pool_close(pool);
-    pages_free(sweep.words);
+    pages_free(array.words);
     return error->kind == ERROR_NONE;
 }
 

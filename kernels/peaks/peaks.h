@@ -1,4 +1,6 @@
-/* The most that a device or the host can do. All is timed by the wall clock, best of several. */
+/* A peak is the best that a device or the host can do at one simple task, such as multiply-adds or
+ * reading memory. Peaks are timed by the wall clock, as the best of several tries, and recorded as
+ * checks whose ids start with "peak.". */
 #pragma once
 
 #include "kernels/checks/context.h"
