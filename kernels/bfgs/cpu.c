@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Rows go four abreast, so that each load of the vectors serves four, and four streams are in
- * flight. */
-enum { LANES = 8, ABREAST = 4, TASK_ELEMENTS = 1 << 15 };
+/* Four rows are updated at once, so that each load of the vectors serves all four, and four streams
+ * of memory are in flight. */
+enum { LANES = 8, ROWS_AT_ONCE = 4, TASK_ELEMENTS = 1 << 15 };
 
 typedef double lanes
     __attribute__((vector_size(LANES * sizeof(double)), aligned(sizeof(double)), may_alias));
@@ -32,8 +32,8 @@ static void set_rows(void *context, size_t task, unsigned thread)
     const struct matrix *matrix = context;
     for (size_t row = task * matrix->task_rows;
          row < MIN_OF((task + 1) * matrix->task_rows, matrix->padded); row++) {
-        double *elements =
-            memset(matrix->elements + row * matrix->padded, 0, matrix->padded * sizeof(double));
+        double *elements = matrix->elements + row * matrix->padded;
+        memset(elements, 0, matrix->padded * sizeof(double));
         elements[row] = matrix->diagonal;
     }
 }
@@ -47,18 +47,18 @@ WIDEST_VECTORS static void update_rows(void *context, size_t task, unsigned thre
     const double *u = s + n;
     const double *gradient = u + n;
     for (size_t row = task * matrix->task_rows; row < MIN_OF((task + 1) * matrix->task_rows, n);
-         row += ABREAST) {
+         row += ROWS_AT_ONCE) {
         double *first = matrix->elements + row * n;
-        lanes sums[ABREAST] = {0};
+        lanes sums[ROWS_AT_ONCE] = {0};
         for (size_t at = 0; at < n; at += LANES)
 #pragma GCC unroll 4
-            for (size_t i = 0; i < ABREAST; i++) {
+            for (size_t i = 0; i < ROWS_AT_ONCE; i++) {
                 lanes *elements = (lanes *)(first + i * n + at);
                 *elements +=
                     s[row + i] * *(const lanes *)(u + at) + u[row + i] * *(const lanes *)(s + at);
                 sums[i] += *elements * *(const lanes *)(gradient + at);
             }
-        for (size_t i = 0; i < ABREAST; i++) {
+        for (size_t i = 0; i < ROWS_AT_ONCE; i++) {
             matrix->product[row + i] = 0;
             for (size_t lane = 0; lane < LANES; lane++)
                 matrix->product[row + i] += sums[i][lane];
@@ -99,11 +99,12 @@ bool bfgs_matrix_on_cpu(struct bfgs_matrix *matrix, size_t n, struct pool *pool,
                         struct error *error)
 {
     struct matrix *self = allocate(1, sizeof *self, error);
-    *matrix = (struct bfgs_matrix){self, set_diagonal, update, free_matrix};
+    *matrix = (struct bfgs_matrix){
+        .state = self, .set_diagonal = set_diagonal, .update = update, .free = free_matrix};
     if (!self)
         return false;
     *self = (struct matrix){.n = n, .padded = ROUND_UP(n, LANES), .pool = pool};
-    self->task_rows = ROUND_UP(CEIL_DIV(TASK_ELEMENTS, self->padded), ABREAST);
+    self->task_rows = ROUND_UP(CEIL_DIV(TASK_ELEMENTS, self->padded), ROWS_AT_ONCE);
     self->elements = pages_allocate(self->padded * self->padded, sizeof(double), error);
     self->vectors = pages_allocate(4 * self->padded, sizeof(double), error);
     if (!self->elements || !self->vectors)

@@ -43,12 +43,12 @@ cl_program bfgs_build(struct opencl_session *session, struct error *error)
                         text_format("-cl-std=CL1.2 -DGROUP=%zu", group_size(session)), error);
 }
 
-static bool launch(const struct matrix *matrix, const struct part *part, cl_kernel kernel,
-                   struct error *error)
+static bool launch_part(const struct matrix *matrix, const struct part *part, cl_kernel kernel,
+                        struct error *error)
 {
-    return opencl_launch(
-        matrix->session,
-        (struct opencl_launch){kernel, part->groups, group_size(matrix->session), NULL}, error);
+    struct opencl_launch launch = {
+        .kernel = kernel, .groups = part->groups, .group_size = group_size(matrix->session)};
+    return opencl_launch(matrix->session, launch, error);
 }
 
 static bool set_diagonal(void *state, double value, struct error *error)
@@ -56,7 +56,7 @@ static bool set_diagonal(void *state, double value, struct error *error)
     const struct matrix *matrix = state;
     LIST_EACH (part, &matrix->parts)
         if (!opencl_set_argument(part->set_diagonal, 0, OPENCL_VALUE(value), error) ||
-            !launch(matrix, part, part->set_diagonal, error))
+            !launch_part(matrix, part, part->set_diagonal, error))
             return false;
     return opencl_finish(matrix->session, error);
 }
@@ -69,7 +69,7 @@ static bool update(void *state, const double *vectors, double *product, struct e
     bool ok = OPENCL_CALL(error, EnqueueWriteBuffer, matrix->session->queue, matrix->vectors,
                           CL_FALSE, 0, 3 * bytes, matrix->staged, 0, NULL, NULL);
     LIST_EACH (part, &matrix->parts)
-        ok = ok && launch(matrix, part, part->update, error);
+        ok = ok && launch_part(matrix, part, part->update, error);
     ok = ok && opencl_read(matrix->session, matrix->product, 0, bytes, matrix->staged, error);
     memcpy(product, matrix->staged, bytes);
     return ok;
@@ -96,9 +96,10 @@ static bool add_part(struct matrix *matrix, cl_program program, size_t first_row
                      struct error *error)
 {
     struct part *part = LIST_ADD(&matrix->parts, error);
-    if (part)
-        part->rows = opencl_buffer(matrix->session, rows * matrix->n * sizeof(double), error);
-    if (!part || !part->rows)
+    if (!part)
+        return false;
+    part->rows = opencl_buffer(matrix->session, rows * matrix->n * sizeof(double), error);
+    if (!part->rows)
         return false;
     double unset = 0;
     part->groups = rows / GROUP_ROWS;
@@ -120,7 +121,8 @@ bool bfgs_matrix_on_device(struct bfgs_matrix *matrix, size_t n, struct opencl_s
                            cl_program program, struct error *error)
 {
     struct matrix *self = allocate(1, sizeof *self, error);
-    *matrix = (struct bfgs_matrix){self, set_diagonal, update, free_matrix};
+    *matrix = (struct bfgs_matrix){
+        .state = self, .set_diagonal = set_diagonal, .update = update, .free = free_matrix};
     if (!self)
         return false;
     size_t bytes = n * sizeof(double);

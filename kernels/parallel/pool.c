@@ -12,9 +12,10 @@
 
 enum { CACHE_LINE_PAIR = 128, STACK_BYTES = 1 << 20, SPINS_PER_CLOCK_READ = 64 };
 
-/* Longer than the gaps inside a tree, and short beside a scheduler's time slice. */
+/* This is longer than the gaps inside a tree, and short beside a scheduler's time slice. */
 static const double SPIN_SECONDS = 1e-3;
 
+/* One thread of the pool, and the range of tasks that it starts on. */
 struct member {
     alignas(CACHE_LINE_PAIR) struct semaphore wake;
     atomic_size_t next_task;
@@ -27,14 +28,14 @@ struct pool {
     pool_task *task; /* NULL tells the threads to end */
     void *context;
     size_t task_count;
-    unsigned threads, started, taking_part;
+    unsigned threads, started, active_threads;
     struct topology *topology;
     bool pinned;
     alignas(CACHE_LINE_PAIR) atomic_uint still_working;
     struct member members[];
 };
 
-static void relax(void)
+static void pause_cpu(void)
 {
 #if defined(__x86_64__)
     __builtin_ia32_pause();
@@ -43,14 +44,14 @@ static void relax(void)
 #endif
 }
 
-static bool spin_for(struct semaphore *signal)
+static bool spin_for(struct semaphore *semaphore)
 {
     double deadline = clock_seconds() + SPIN_SECONDS;
     do {
         for (unsigned i = 0; i < SPINS_PER_CLOCK_READ; i++) {
-            if (semaphore_try_wait(signal))
+            if (semaphore_try_wait(semaphore))
                 return true;
-            relax();
+            pause_cpu();
         }
     } while (clock_seconds() < deadline);
     return false;
@@ -63,7 +64,7 @@ static void await_wake(struct member *member)
     semaphore_wait(&member->wake);
 }
 
-static void drain(struct pool *pool, struct member *owner, unsigned thread)
+static void run_tasks_of(struct pool *pool, struct member *owner, unsigned thread)
 {
     while (atomic_load_explicit(&owner->next_task, memory_order_relaxed) < owner->end_task) {
         size_t task = atomic_fetch_add_explicit(&owner->next_task, 1, memory_order_relaxed);
@@ -72,22 +73,25 @@ static void drain(struct pool *pool, struct member *owner, unsigned thread)
     }
 }
 
-/* Returns whether this thread was the last to finish. */
-static bool work(struct pool *pool, unsigned thread)
+/* Runs the thread's own tasks and then helps the others. Returns whether it finished last. */
+static bool run_share(struct pool *pool, unsigned thread)
 {
-    unsigned stretches = pool->task_count > pool->taking_part ? pool->taking_part : 1;
-    for (unsigned i = 0; i < stretches; i++)
-        drain(pool, &pool->members[(thread + i) % pool->taking_part], thread);
+    unsigned ranges = pool->task_count > pool->active_threads ? pool->active_threads : 1;
+    for (unsigned i = 0; i < ranges; i++)
+        run_tasks_of(pool, &pool->members[(thread + i) % pool->active_threads], thread);
     return atomic_fetch_sub(&pool->still_working, 1) == 1;
 }
 
-static void serve(void *argument)
+static void thread_main(void *argument)
 {
     struct member *member = argument;
     struct pool *pool = member->pool;
-    for (await_wake(member); pool->task; await_wake(member))
-        if (work(pool, (unsigned)(member - pool->members)))
+    await_wake(member);
+    while (pool->task) {
+        if (run_share(pool, (unsigned)(member - pool->members)))
             semaphore_post(&pool->members[0].wake);
+        await_wake(member);
+    }
 }
 
 void pool_run(struct pool *pool, size_t count, pool_task *task, void *context)
@@ -101,7 +105,7 @@ void pool_run(struct pool *pool, size_t count, pool_task *task, void *context)
     pool->task = task;
     pool->context = context;
     pool->task_count = count;
-    pool->taking_part = threads;
+    pool->active_threads = threads;
     atomic_store_explicit(&pool->still_working, threads, memory_order_relaxed);
     for (unsigned i = 0; i < threads; i++) {
         struct member *member = &pool->members[i];
@@ -110,7 +114,7 @@ void pool_run(struct pool *pool, size_t count, pool_task *task, void *context)
     }
     for (unsigned i = 1; i < threads; i++)
         semaphore_post(&pool->members[i].wake);
-    if (!work(pool, 0))
+    if (!run_share(pool, 0))
         await_wake(&pool->members[0]);
 }
 
@@ -120,7 +124,7 @@ static bool start_threads(struct pool *pool, struct error *error)
         struct member *member = &pool->members[pool->started];
         struct error cause = {0};
         member->thread =
-            (struct thread){.function = serve, .context = member, .stack_bytes = STACK_BYTES};
+            (struct thread){.function = thread_main, .context = member, .stack_bytes = STACK_BYTES};
         if (!thread_start(&member->thread, &cause))
             return FAIL(error, cause.kind, "%s; it is thread %u of %u", cause.message,
                         pool->started + 1, pool->threads);

@@ -1,4 +1,5 @@
-/* A persistent pool of threads. The calling thread is thread 0 and takes its share. */
+/* A pool is a set of threads that run numbered tasks in parallel, and that stay alive between runs.
+ * The calling thread is thread 0 and takes its share of the tasks. */
 #pragma once
 
 #include "base/error.h"
@@ -15,6 +16,6 @@ struct pool *pool_open(unsigned threads, enum pool_mode mode, struct error *erro
 void pool_close(struct pool *pool);
 unsigned pool_threads(const struct pool *pool);
 
-/* Runs tasks 0 to count - 1 and returns when all are done. Each thread starts on the same stretch
+/* Runs tasks 0 to count - 1 and returns when all are done. Each thread starts on the same range
  * of task numbers every time, which keeps its data in its cache, and then helps the others. */
 void pool_run(struct pool *pool, size_t count, pool_task *task, void *context);

@@ -1,6 +1,7 @@
+/* A function marked WIDEST_VECTORS is compiled for several vector widths. The widest that the CPU
+ * supports is picked when the program loads. */
 #pragma once
 
-/* Compiles a function for several vector widths, and picks the widest at load time. */
 #ifdef __x86_64__
 #define WIDEST_VECTORS __attribute__((target_clones("avx512f", "avx2", "default")))
 #else
