@@ -9,7 +9,7 @@
 
 #include <math.h>
 
-struct auditor {
+struct audit_state {
     struct gbt_opencl *trainer;
     struct twin twin;
     struct gbt_audit *audit;
@@ -20,9 +20,9 @@ struct auditor {
     struct error *error;
 };
 
-/* All of these return whether the audit goes on. */
+/* The functions below return whether the audit goes on. */
 
-static bool disagree(struct auditor *self, const char *what)
+static bool record_mismatch(struct audit_state *self, const char *what)
 {
     self->audit->kernel = self->kernel;
     self->audit->mismatch = self->nodes ? text_format("in tree %u at level %d, %s", self->tree + 1,
@@ -31,27 +31,28 @@ static bool disagree(struct auditor *self, const char *what)
     return false;
 }
 
-/* Elements of up to four bytes, in the host's byte order. */
-static bool compare(struct auditor *self, cl_mem buffer, size_t first, size_t count, size_t size,
-                    const void *expected, const char *name)
+/* The elements have up to four bytes, in the host's byte order. */
+static bool compare(struct audit_state *self, cl_mem buffer, size_t first, size_t count,
+                    size_t size, const void *expected, const char *name)
 {
     if (!opencl_read(self->trainer->session, buffer, first * size, count * size, self->found,
                      self->error))
         return false;
     for (size_t i = 0; i < count; i++) {
-        int words[2] = {0};
-        memcpy(&words[0], self->found + i * size, size);
-        memcpy(&words[1], (const unsigned char *)expected + i * size, size);
-        if (words[0] == words[1])
+        int found_word = 0;
+        int expected_word = 0;
+        memcpy(&found_word, self->found + i * size, size);
+        memcpy(&expected_word, (const unsigned char *)expected + i * size, size);
+        if (found_word == expected_word)
             continue;
         trace_expect_bytes(expected, count * size);
-        return disagree(self, text_format("element %zu of the %s is %d, not %d", first + i, name,
-                                          words[0], words[1]));
+        return record_mismatch(self, text_format("element %zu of the %s is %d, not %d", first + i,
+                                                 name, found_word, expected_word));
     }
     return true;
 }
 
-static bool launch(struct auditor *self, const char *kernel, size_t steps)
+static bool launch(struct audit_state *self, const char *kernel, size_t steps)
 {
     self->kernel = kernel;
     for (size_t i = 0; i < steps; i++)
@@ -60,7 +61,7 @@ static bool launch(struct auditor *self, const char *kernel, size_t steps)
     return true;
 }
 
-static bool check_columns(struct auditor *self)
+static bool check_columns(struct audit_state *self)
 {
     const struct gbt_bins *bins = &self->twin.bins;
     self->kernel = "copy_to_columns";
@@ -73,7 +74,7 @@ static bool check_columns(struct auditor *self)
     return true;
 }
 
-static bool check_gradients(struct auditor *self, unsigned tree)
+static bool check_gradients(struct audit_state *self, unsigned tree)
 {
     twin_advance(&self->twin, tree);
     LIST_EACH (shard, &self->trainer->shards) {
@@ -87,7 +88,7 @@ static bool check_gradients(struct auditor *self, unsigned tree)
     return true;
 }
 
-static bool check_count(struct auditor *self)
+static bool check_count(struct audit_state *self)
 {
     size_t words = twin_node_words(&self->twin);
     unsigned pairs = self->nodes / 2;
@@ -95,15 +96,16 @@ static bool check_count(struct auditor *self)
     bool ok = launch(self, "count_histograms", self->trainer->shards.count);
     for (unsigned pair = 0; ok && pair < MAX_OF(pairs, 1); pair++) {
         unsigned counted = pairs ? self->twin.counted_children[pair] : COUNT_LEFT;
-        const int *expected =
-            self->twin.histograms + (pair + (counted == COUNT_RIGHT ? pairs : 0)) * words;
-        ok = counted == COUNT_NEITHER || compare(self, self->trainer->buffers[COUNTS], pair * words,
-                                                 words, sizeof(int), expected, "histograms");
+        if (counted == COUNT_NEITHER)
+            continue;
+        unsigned path = counted == COUNT_RIGHT ? pair + pairs : pair;
+        ok = compare(self, self->trainer->buffers[COUNTS], pair * words, words, sizeof(int),
+                     self->twin.histograms + path * words, "histograms");
     }
     return ok;
 }
 
-static bool check_search(struct auditor *self)
+static bool check_search(struct audit_state *self)
 {
     size_t slabs = self->trainer->shape.slabs;
     const struct gbt_candidate *found = (const void *)self->found;
@@ -116,20 +118,21 @@ static bool check_search(struct auditor *self)
         struct gbt_candidate best = found[0];
         const struct gbt_candidate *expected = &self->twin.best[path];
         for (size_t slab = 1; slab < slabs; slab++)
-            best = found[slab].merit > best.merit ? found[slab] : best;
+            if (found[slab].merit > best.merit)
+                best = found[slab];
         size_t bytes = expected->merit ? sizeof best : sizeof best.merit;
         if (memcmp(&best, expected, bytes) == 0)
             continue;
         trace_expect_best(path * slabs, slabs, sizeof best, expected, bytes);
-        return disagree(self,
-                        text_format("node %u has split %#x of merit %a, not %#x of merit %a", path,
-                                    best.split, (double)gbt_float_from_bits(best.merit),
-                                    expected->split, (double)gbt_float_from_bits(expected->merit)));
+        return record_mismatch(
+            self, text_format("node %u has split %#x of merit %a, not %#x of merit %a", path,
+                              best.split, (double)gbt_float_from_bits(best.merit), expected->split,
+                              (double)gbt_float_from_bits(expected->merit)));
     }
     return true;
 }
 
-static bool check_route(struct auditor *self)
+static bool check_route(struct audit_state *self)
 {
     struct gbt_opencl *trainer = self->trainer;
     size_t paths = trainer->shape.paths;
@@ -148,19 +151,20 @@ static bool check_route(struct auditor *self)
     return true;
 }
 
-static void run_audit(struct auditor *self, bool (*go_on)(void *), void *context)
+static void run_audit(struct audit_state *self, bool (*go_on)(void *), void *context)
 {
     if (!check_columns(self))
         return;
     self->kernel = "advance_rows";
     if (!check_gradients(self, 0))
         return;
-    for (; self->tree < self->trainer->model->training.trees && go_on(context);
-         self->audit->trees = ++self->tree) {
+    while (self->tree < self->trainer->model->training.trees && go_on(context)) {
         self->next_step = self->trainer->steps.items;
         for (self->nodes = 1; self->nodes < self->trainer->shape.paths; self->nodes *= 2)
             if (!check_count(self) || !check_search(self) || !check_route(self))
                 return;
+        self->tree++;
+        self->audit->trees = self->tree;
     }
 }
 
@@ -169,7 +173,7 @@ bool gbt_opencl_audit(struct gbt_opencl *trainer, const struct table *table, str
                       struct error *error)
 {
     *audit = (struct gbt_audit){0};
-    struct auditor self = {.trainer = trainer, .audit = audit, .error = error};
+    struct audit_state self = {.trainer = trainer, .audit = audit, .error = error};
     if (twin_open(&self.twin, trainer->model, trainer->shape, table, pool, error)) {
         size_t bytes =
             table->rows * sizeof(struct gbt_sums) + twin_node_words(&self.twin) * sizeof(int) +

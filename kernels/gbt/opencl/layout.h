@@ -1,4 +1,5 @@
-/* What the kernels and their host code must agree on. Read as C11 and as OpenCL C. */
+/* The layout is how the trainer's data lies in device memory, on which the kernels and their host
+ * code must agree. This file is compiled both as C11 and as OpenCL C. */
 #ifndef GBT_OPENCL_LAYOUT_H
 #define GBT_OPENCL_LAYOUT_H
 

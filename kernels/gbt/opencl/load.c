@@ -1,4 +1,4 @@
-/* The OpenCL trainer's memory. */
+/* Allocates, fills and frees the OpenCL trainer's memory. */
 #include "base/os/clock.h"
 #include "base/os/pages.h"
 #include "kernels/gbt/bins.h"
@@ -8,8 +8,10 @@
 
 static struct gbt_shape shape_of(size_t columns, unsigned slots, unsigned depth)
 {
-    return (struct gbt_shape){(unsigned)columns, (unsigned)CEIL_DIV(columns, SLAB_COLUMNS), slots,
-                              1U << depth};
+    return (struct gbt_shape){.columns = (unsigned)columns,
+                              .slabs = (unsigned)CEIL_DIV(columns, SLAB_COLUMNS),
+                              .slots = slots,
+                              .paths = 1U << depth};
 }
 
 static size_t shared_bytes(enum shared_buffer buffer, struct gbt_shape shape, size_t trees)

@@ -23,15 +23,15 @@ static bool can_launch(const struct gbt_program *program, struct error *error)
 {
     struct gbt_shape shape = {.slabs = 1};
     struct gbt_shard no_rows = {0};
-    struct opencl_argument none = {sizeof(cl_mem), NULL};
+    struct opencl_argument none = {.size = sizeof(cl_mem), .value = NULL};
     cl_kernel kernel =
         opencl_kernel(program->program, "count_histograms",
                       OPENCL_ARGUMENTS(OPENCL_UINT(0), OPENCL_VALUE(shape), OPENCL_VALUE(no_rows),
                                        none, none, none, none, none, none),
                       error);
-    bool ok = kernel &&
-              opencl_launch(program->session,
-                            (struct opencl_launch){kernel, 1, program->count_group, NULL}, error) &&
+    struct opencl_launch launch = {
+        .kernel = kernel, .groups = 1, .group_size = program->count_group};
+    bool ok = kernel && opencl_launch(program->session, launch, error) &&
               opencl_finish(program->session, error);
     opencl_release_kernel(kernel);
     return ok;
@@ -42,7 +42,10 @@ bool gbt_program_build_with(struct gbt_program *program, struct opencl_session *
 {
     const struct opencl_limits *limits = &session->limits;
     size_t usual = opencl_group_within(session, USUAL_GROUP);
-    *program = (struct gbt_program){session, NULL, count_group, usual, usual};
+    *program = (struct gbt_program){.session = session,
+                                    .count_group = count_group,
+                                    .search_group = usual,
+                                    .route_group = usual};
     if (limits->local_bytes < LOCAL_BYTES || limits->work_group_size < SMALLEST_GROUP)
         return FAIL(error, ERROR_UNAVAILABLE,
                     "the trainer needs %d bytes of local memory and work-groups of %d; "
@@ -63,7 +66,6 @@ bool gbt_program_build_with(struct gbt_program *program, struct opencl_session *
 bool gbt_program_build(struct gbt_program *program, struct opencl_session *session,
                        struct error *error)
 {
-
     struct error refusal = {0};
     if (session->limits.work_group_size > USUAL_GROUP) {
         if (gbt_program_build_with(program, session,

@@ -1,12 +1,12 @@
 /* Sends rows down a level. Rows stay in table order and each carries its path, so every read is
- * sequential. Every work-group settles the level's nodes for itself, which saves a launch; group 0
+ * sequential. Every work-group decides the level's nodes for itself, which saves a launch; group 0
  * also writes them into the tree. Nodes are numbered `nodes + path`, as in a heap. */
 
 #define MAX_NODES (1 << (GBT_MAX_DEPTH - 1))
 
 /* A node's best split over all slabs; its `split` is 0 if the node stays a leaf. */
-static inline struct gbt_candidate settle(struct gbt_rules rules, uint slabs,
-                                          __global const struct gbt_candidate *candidates)
+static inline struct gbt_candidate best_candidate(struct gbt_rules rules, uint slabs,
+                                                  __global const struct gbt_candidate *candidates)
 {
     uint best_slab = 0;
     int best_merit = candidates[0].merit;
@@ -65,7 +65,7 @@ route_rows(uint tree, uint nodes, struct gbt_shape shape, struct gbt_shard shard
            __global const int2 *gradients, __global uint *counted_children,
            __global uint *list_starts, __global int4 *list)
 {
-    __local uint orders[MAX_NODES / 2]; /* the split, and above it the child to count */
+    __local uint decisions[MAX_NODES / 2]; /* the split, and above it the child to count */
     __local uint starts[MAX_NODES / 2];
     __local uint listed[MAX_NODES / 2];
     __local uint places[MAX_NODES / 2];
@@ -73,9 +73,10 @@ route_rows(uint tree, uint nodes, struct gbt_shape shape, struct gbt_shard shard
 
     for (uint path = item; path < nodes; path += ROUTE_GROUP) {
         uint start = list_start_of(nodes, path, counted_children, list_starts, list_sizes);
-        struct gbt_candidate best = settle(rules, shape.slabs, candidates + path * shape.slabs);
+        struct gbt_candidate best =
+            best_candidate(rules, shape.slabs, candidates + path * shape.slabs);
         uint counted = gbt_child_to_count(rules, best);
-        orders[path] = counted << 30 | best.split;
+        decisions[path] = counted << 30 | best.split;
         starts[path] = start;
         listed[path] = 0;
         if (get_group_id(0) == 0) {
@@ -100,13 +101,13 @@ route_rows(uint tree, uint nodes, struct gbt_shape shape, struct gbt_shard shard
 #pragma unroll
         for (uint i = 0; i < TILE_ROWS; i++) {
             uint row = min(tile + i * ROUTE_GROUP + item, shard.rows - 1);
-            right[i] = side_of(orders[path[i]] & 0x3FFFFFFF, by_column, shard.rows, row);
+            right[i] = side_of(decisions[path[i]] & 0x3FFFFFFF, by_column, shard.rows, row);
             sums[i] = gradients[row];
         }
 #pragma unroll
         for (uint i = 0; i < TILE_ROWS; i++) {
             uint row = tile + i * ROUTE_GROUP + item;
-            bool is_counted = row < shard.rows && orders[path[i]] >> 30 == COUNT_LEFT + right[i];
+            bool is_counted = row < shard.rows && decisions[path[i]] >> 30 == COUNT_LEFT + right[i];
             rank[i] = is_counted ? atomic_inc(&listed[path[i]]) : UINT_MAX;
             if (row < shard.rows)
                 paths[row] = (ushort)(path[i] + right[i] * nodes);
@@ -157,7 +158,8 @@ advance_rows(uint tree, uint nodes, struct gbt_shape shape, struct gbt_shard sha
 
     for (uint path = item; path < nodes; path += ROUTE_GROUP) {
         size_t first = (size_t)(tree - 1) * shape.paths;
-        struct gbt_candidate best = settle(rules, shape.slabs, candidates + path * shape.slabs);
+        struct gbt_candidate best =
+            best_candidate(rules, shape.slabs, candidates + path * shape.slabs);
         float2 children = values_of(rules, best, last.scale);
         last_splits[path] = best.split;
         values[path] = best.split || nodes == 1 ? children.x : leaves[first + path];

@@ -142,10 +142,10 @@ search_splits(uint pairs, struct gbt_shape shape, struct gbt_rules rules,
             store_run(parent + large_path * shape.slabs * slab_words, &large, first_bin,
                       shape.slots);
     }
-    bool real = column < shape.columns && first_bin < shape.slots;
-    struct gbt_candidate best_small = best_of_run(rules, &small, column, first_bin, real);
+    bool in_range = column < shape.columns && first_bin < shape.slots;
+    struct gbt_candidate best_small = best_of_run(rules, &small, column, first_bin, in_range);
     struct gbt_candidate best_large =
-        best_of_run(rules, &large, column, first_bin, has_parent && real);
+        best_of_run(rules, &large, column, first_bin, has_parent && in_range);
 
     if (best_small.merit)
         atomic_max(&highest_merit[0], best_small.merit);

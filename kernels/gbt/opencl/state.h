@@ -1,4 +1,5 @@
-/* What the parts of the OpenCL trainer share. */
+/* This is the state of the OpenCL trainer, which only the files of this folder see: its buffers on
+ * the device, and the list of launches that grows one tree. */
 #pragma once
 
 #include "kernels/gbt/opencl/layout.h"

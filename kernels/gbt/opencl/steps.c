@@ -1,4 +1,4 @@
-/* The launches of a tree. */
+/* Plans the launches that grow a tree, and queues them for each tree. */
 #include "base/os/clock.h"
 #include "kernels/gbt/opencl/state.h"
 
@@ -23,8 +23,9 @@ static size_t counting_groups(const struct gbt_opencl *trainer)
 bool gbt_opencl_run_once(struct gbt_opencl *trainer, cl_kernel kernel, size_t items,
                          struct error *error)
 {
-    struct opencl_launch launch = {kernel, striding_groups(trainer->program, items),
-                                   trainer->program->route_group, NULL};
+    struct opencl_launch launch = {.kernel = kernel,
+                                   .groups = striding_groups(trainer->program, items),
+                                   .group_size = trainer->program->route_group};
     bool ok = kernel && opencl_launch(trainer->session, launch, error);
     opencl_release_kernel(kernel);
     return ok;
@@ -46,8 +47,7 @@ static bool add_step(struct gbt_opencl *trainer, struct step step, enum gbt_phas
 #define SHARED(name) OPENCL_BUFFER(trainer->buffers[name])
 #define OWN(name) OPENCL_BUFFER(shard->buffers[name])
 
-/* The arguments that both routing kernels start with. The first, the tree, changes at each launch.
- */
+/* Both routing kernels start with these arguments. The first, the tree, is set at each launch. */
 #define ROUTING_ARGUMENTS                                                                          \
     OPENCL_UINT(0), OPENCL_UINT(nodes), OPENCL_VALUE(trainer->shape), OPENCL_VALUE(shard->rows),   \
         OPENCL_VALUE(trainer->model->rules), SHARED(CANDIDATES), SHARED(ROUNDS), SHARED(SPLITS),   \
@@ -69,8 +69,12 @@ static bool add_count(struct gbt_opencl *trainer, const struct shard *shard, uns
                          OPENCL_VALUE(shard->rows), OWN(BY_ROW), OWN(GRADIENTS), OWN(ROW_LIST),
                          OWN(LIST_STARTS), OWN(LIST_SIZES), SHARED(COUNTS)),
         error);
-    struct step step = {{kernel, counting_groups(trainer), trainer->program->count_group, NULL},
-                        TAKES_NO_TREE};
+    struct step step = {
+        .launch = {.kernel = kernel,
+                   .groups = counting_groups(trainer),
+                   .group_size = trainer->program->count_group},
+        .first_argument = TAKES_NO_TREE,
+    };
     return add_step(trainer, step, GBT_PHASE_HISTOGRAMS, error);
 }
 
@@ -83,7 +87,12 @@ static bool add_search(struct gbt_opencl *trainer, unsigned pairs, struct error 
                          SHARED(COUNTS), SHARED(KEPT), SHARED(CANDIDATES)),
         error);
     size_t groups = (size_t)MAX_OF(pairs, 1) * trainer->shape.slabs;
-    struct step step = {{kernel, groups, trainer->program->search_group, NULL}, TAKES_NO_TREE};
+    struct step step = {
+        .launch = {.kernel = kernel,
+                   .groups = groups,
+                   .group_size = trainer->program->search_group},
+        .first_argument = TAKES_NO_TREE,
+    };
     return add_step(trainer, step, GBT_PHASE_SEARCH, error);
 }
 
@@ -92,7 +101,10 @@ static bool add_route(struct gbt_opencl *trainer, const struct shard *shard, uns
 {
     const struct gbt_program *program = trainer->program;
     size_t groups = striding_groups(program, CEIL_DIV(shard->rows.rows, TILE_ROWS));
-    struct step step = {{NULL, groups, program->route_group, NULL}, TAKES_THIS_TREE};
+    struct step step = {
+        .launch = {.groups = groups, .group_size = program->route_group},
+        .first_argument = TAKES_THIS_TREE,
+    };
     if (2 * nodes == trainer->shape.paths) {
         step.launch.kernel = advance_kernel(trainer, shard, nodes, error);
         step.first_argument = TAKES_NEXT_TREE;
@@ -124,10 +136,11 @@ bool gbt_opencl_plan_steps(struct gbt_opencl *trainer, struct error *error)
 bool gbt_opencl_queue_step(struct gbt_opencl *trainer, const struct step *step, unsigned tree,
                            struct error *error)
 {
-    cl_uint number = tree + (step->first_argument == TAKES_NEXT_TREE);
-    return (step->first_argument == TAKES_NO_TREE ||
-            opencl_set_argument(step->launch.kernel, 0, OPENCL_VALUE(number), error)) &&
-           opencl_launch(trainer->session, step->launch, error);
+    cl_uint number = step->first_argument == TAKES_NEXT_TREE ? tree + 1 : tree;
+    if (step->first_argument != TAKES_NO_TREE &&
+        !opencl_set_argument(step->launch.kernel, 0, OPENCL_VALUE(number), error))
+        return false;
+    return opencl_launch(trainer->session, step->launch, error);
 }
 
 static bool queue_tree(struct gbt_opencl *trainer, unsigned tree, struct error *error)

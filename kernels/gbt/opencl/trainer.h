@@ -1,12 +1,13 @@
-/* The reference trainer on an OpenCL device. A tree is a fixed series of launches, three a level,
- * that read their work from device memory: the host never waits inside one. */
+/* The OpenCL trainer is the reference trainer on a device, and gives the same model as the CPU
+ * trainer. A tree is a fixed series of launches, three a level. They read their work from device
+ * memory, so the host never waits inside a tree. */
 #pragma once
 
 #include "kernels/gbt/model.h"
 #include "kernels/gbt/profile.h"
 #include "probes/opencl/session.h"
 
-/* The kernels, and their launch shapes: a fixed rule on the device's stated limits. */
+/* The built kernels. Their work-group sizes follow from the device's limits by a fixed rule. */
 struct gbt_program {
     struct opencl_session *session;
     cl_program program;

@@ -75,13 +75,12 @@ static struct gbt_candidate search_node(const struct twin *twin, unsigned path)
         gbt_packed sum = 0;
         for (unsigned bin = 0; bin < twin->shape.slots; bin++) {
             const int *cell = cell_of(twin, path, column, bin);
-            sum += gbt_pack((struct gbt_sums){cell[0], cell[SLAB_COLUMNS]});
+            sum += gbt_pack((struct gbt_sums){.gradient = cell[0], .hessian = cell[SLAB_COLUMNS]});
             sums[bin] = sum;
         }
         best.total = gbt_unpack(sum);
-        gbt_find_loops("portable")
-            ->search(&twin->model->rules, (struct gbt_column){sums, twin->shape.slots, column},
-                     &best);
+        struct gbt_column summed = {.sums = sums, .slots = twin->shape.slots, .number = column};
+        gbt_find_loops("portable")->search(&twin->model->rules, summed, &best);
     }
     return best;
 }
@@ -95,12 +94,13 @@ void twin_search(struct twin *twin, unsigned nodes)
     }
 }
 
-static void settle_node(struct twin *twin, unsigned nodes, unsigned path)
+static void record_node(struct twin *twin, unsigned nodes, unsigned path)
 {
     struct gbt_rules rules = twin->model->rules;
     struct gbt_candidate *best = &twin->best[path];
     struct gbt_sums right = gbt_minus(best->total, best->left);
-    best->split = gbt_is_worthwhile(rules, *best) ? best->split : 0;
+    if (!gbt_is_worthwhile(rules, *best))
+        best->split = 0;
     if (best->split || nodes == 1)
         twin->leaves[path] =
             gbt_leaf_value(rules, best->split ? best->left : best->total, twin->scale);
@@ -111,7 +111,7 @@ static void settle_node(struct twin *twin, unsigned nodes, unsigned path)
 void twin_route(struct twin *twin, unsigned nodes)
 {
     for (unsigned path = 0; path < nodes; path++)
-        settle_node(twin, nodes, path);
+        record_node(twin, nodes, path);
     for (size_t row = 0; row < twin->bins.rows; row++) {
         unsigned split = twin->best[twin->paths[row]].split;
         if (split && gbt_goes_right(split, bin_of(twin, row, gbt_split_column(split))))
@@ -126,7 +126,8 @@ void twin_advance(struct twin *twin, unsigned tree)
         twin->scale = gbt_next_scale(rules, twin->scale, twin->magnitude);
     twin->magnitude = 0;
     for (size_t row = 0; row < twin->bins.rows; row++) {
-        float score = twin->scores[row] += twin->leaves[twin->paths[row]];
+        twin->scores[row] += twin->leaves[twin->paths[row]];
+        float score = twin->scores[row];
         unsigned random = gbt_mix(gbt_tree_salt(rules.seed, tree) + (unsigned)row);
         twin->gradients[row] =
             rules.logistic

@@ -1,4 +1,5 @@
-/* The kernels' C twins: the same steps on the same layouts, one row and one bin at a time. */
+/* A kernel's twin is a plain C function that takes the same step on the same layout, one row and
+ * one bin at a time. The audit compares each kernel's output with its twin's. */
 #pragma once
 
 #include "kernels/gbt/bins.h"
