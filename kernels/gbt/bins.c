@@ -22,8 +22,8 @@ unsigned gbt_slots_for(unsigned bins)
     return ROUND_UP(bins + 1, VECTOR_BINS);
 }
 
-/* The first edge parts the key 0, which only a missing value gets, from all others. */
-static void plant_search_tree(struct gbt_search_tree *tree, const struct gbt_edges *edges)
+/* The first edge separates the key 0, which only a missing value gets, from all others. */
+static void build_search_tree(struct gbt_search_tree *tree, const struct gbt_edges *edges)
 {
     for (unsigned level = 0; level < SEARCH_STEPS; level++)
         for (unsigned i = 0; i < 1U << level; i++) {
@@ -82,11 +82,15 @@ bool gbt_bins_make(struct gbt_bins *bins, const struct table *table, const struc
     bins->by_row = pages_allocate(bins->groups * bins->rows, bins->row_bytes, error);
     if (layout == GBT_FOR_CPU)
         bins->by_column = pages_allocate(bins->columns, bins->rows, error);
-    struct binning binning = {bins, table, loops,
-                              pages_allocate(bins->columns, sizeof(struct gbt_search_tree), error)};
+    struct binning binning = {
+        .bins = bins,
+        .table = table,
+        .loops = loops,
+        .trees = pages_allocate(bins->columns, sizeof(struct gbt_search_tree), error),
+    };
     bool ok = bins->by_row && binning.trees && (bins->by_column || layout == GBT_FOR_DEVICE);
     for (size_t column = 0; ok && column < bins->columns; column++) {
-        plant_search_tree(&binning.trees[column], &edges[column]);
+        build_search_tree(&binning.trees[column], &edges[column]);
         bins->slots = MAX_OF(bins->slots, gbt_slots_for(edges[column].bins));
     }
     if (ok)
@@ -99,5 +103,6 @@ void gbt_bins_free(struct gbt_bins *bins)
 {
     pages_free(bins->by_row);
     pages_free(bins->by_column);
-    bins->by_row = bins->by_column = NULL;
+    bins->by_row = NULL;
+    bins->by_column = NULL;
 }

@@ -1,4 +1,6 @@
-/* A table turned into one byte a cell. */
+/* Binning replaces each value of a table by the number of the bin that it falls in, which takes one
+ * byte. The trainers read only these bytes. Columns are stored in groups of GBT_GROUP_COLUMNS,
+ * whose bins lie side by side in a row. */
 #pragma once
 
 #include "kernels/gbt/cpu/loops.h"
@@ -21,7 +23,7 @@ bool gbt_bins_make(struct gbt_bins *bins, const struct table *table, const struc
                    struct error *error);
 void gbt_bins_free(struct gbt_bins *bins);
 
-/* A row's bytes in one group, on the CPU: half a group, where the table fits in that. */
+/* Returns a row's bytes in one group on the CPU: half a group, if the table fits in that. */
 size_t gbt_row_bytes(size_t columns);
-/* The slots that a histogram of so many bins of values takes. */
+/* Returns a histogram's length: `bins`, and one for missing values, rounded up to vectors. */
 unsigned gbt_slots_for(unsigned bins);

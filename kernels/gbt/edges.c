@@ -8,7 +8,7 @@
 /* Neighbouring columns share cache lines, so a task samples several at once. */
 enum { MAX_TASK_COLUMNS = 4, PREFETCH_ROWS = 16 };
 
-struct search {
+struct edge_job {
     const struct table *table;
     struct gbt_edges *edges;
     unsigned max_bins;
@@ -47,11 +47,12 @@ static float edge_between(float below, float above)
 }
 
 /* Closes a bin once it holds its share of what is left, or when every distinct value that is left
- * can have a bin of its own. Equal values never part. */
+ * can have a bin of its own. Equal values always share a bin. */
 static void cut_sorted(const unsigned *keys, size_t count, unsigned max_bins,
                        struct gbt_edges *edges)
 {
     size_t gaps_left = 0;
+    /* The comparison is added, so that the loop vectorises. */
     for (size_t i = 1; i < count; i++)
         gaps_left += keys[i] != keys[i - 1];
     for (unsigned bin = 0; bin < GBT_BIN_SLOTS; bin++)
@@ -70,38 +71,38 @@ static void cut_sorted(const unsigned *keys, size_t count, unsigned max_bins,
     }
 }
 
-static void search_columns(void *context, size_t task, unsigned thread)
+static void find_column_edges(void *context, size_t task, unsigned thread)
 {
-    const struct search *search = context;
-    const struct table *table = search->table;
-    size_t rows = search->sample_rows;
-    size_t first = task * search->task_columns;
-    size_t width = MIN_OF(search->task_columns, table->columns - first);
-    unsigned *keys = search->keys + thread * (search->task_columns + 1) * rows;
+    const struct edge_job *job = context;
+    const struct table *table = job->table;
+    size_t rows = job->sample_rows;
+    size_t first = task * job->task_columns;
+    size_t width = MIN_OF(job->task_columns, table->columns - first);
+    unsigned *keys = job->keys + thread * (job->task_columns + 1) * rows;
     size_t counts[MAX_TASK_COLUMNS] = {0};
     for (size_t i = 0; i < rows; i++) {
         const float *values = table->values + first;
-        __builtin_prefetch(values + search->sample[i + PREFETCH_ROWS] * table->columns);
-        values += search->sample[i] * table->columns;
+        __builtin_prefetch(values + job->sample[i + PREFETCH_ROWS] * table->columns);
+        values += job->sample[i] * table->columns;
         for (size_t column = 0; column < width; column++)
             if (!isnan(values[column]))
                 keys[column * rows + counts[column]++] = gbt_order_key(values[column]);
     }
     for (size_t column = 0; column < width; column++) {
         radix_sort(keys + column * rows, keys + width * rows, counts[column]);
-        cut_sorted(keys + column * rows, counts[column], search->max_bins,
-                   &search->edges[first + column]);
+        cut_sorted(keys + column * rows, counts[column], job->max_bins,
+                   &job->edges[first + column]);
     }
 }
 
-/* One row from each of equal stretches, at a scattered place, so that sorted and periodic tables
+/* Takes one row from each of equal ranges, at a scattered place, so that sorted and periodic tables
  * are both sampled fairly. */
-static void choose_sample(const struct search *search)
+static void choose_sample(const struct edge_job *job)
 {
-    for (size_t i = 0; i < search->sample_rows; i++) {
-        size_t begin = i * search->table->rows / search->sample_rows;
-        size_t end = (i + 1) * search->table->rows / search->sample_rows;
-        search->sample[i] = (unsigned)(begin + gbt_mix((unsigned)i) % (end - begin));
+    for (size_t i = 0; i < job->sample_rows; i++) {
+        size_t begin = i * job->table->rows / job->sample_rows;
+        size_t end = (i + 1) * job->table->rows / job->sample_rows;
+        job->sample[i] = (unsigned)(begin + gbt_mix((unsigned)i) % (end - begin));
     }
 }
 
@@ -111,7 +112,7 @@ bool gbt_find_edges(const struct table *table, unsigned max_bins, struct gbt_edg
     size_t threads = pool_threads(pool);
     size_t rows = MIN_OF(table->rows, GBT_SAMPLE_ROWS);
     size_t task_columns = MIN_OF(CEIL_DIV(table->columns, threads), MAX_TASK_COLUMNS);
-    struct search search = {
+    struct edge_job job = {
         .table = table,
         .edges = edges,
         .max_bins = max_bins,
@@ -120,12 +121,12 @@ bool gbt_find_edges(const struct table *table, unsigned max_bins, struct gbt_edg
         .sample = pages_allocate(rows + PREFETCH_ROWS, sizeof(unsigned), error),
         .keys = pages_allocate(threads * (task_columns + 1) * rows, sizeof(unsigned), error),
     };
-    bool ok = search.sample && search.keys;
+    bool ok = job.sample && job.keys;
     if (ok) {
-        choose_sample(&search);
-        pool_run(pool, CEIL_DIV(table->columns, task_columns), search_columns, &search);
+        choose_sample(&job);
+        pool_run(pool, CEIL_DIV(table->columns, task_columns), find_column_edges, &job);
     }
-    pages_free(search.sample);
-    pages_free(search.keys);
+    pages_free(job.sample);
+    pages_free(job.keys);
     return ok;
 }

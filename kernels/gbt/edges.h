@@ -1,4 +1,6 @@
-/* Quantile bin edges, from a fixed sample of the rows. */
+/* A column's edges are the values that separate its bins. They are quantiles of a fixed sample of
+ * the rows, so each bin holds about as many rows as the next, and every run finds the same
+ * edges. */
 #pragma once
 
 #include "kernels/gbt/arithmetic.h"

@@ -37,7 +37,7 @@ static void scale_for_squared_error(struct gbt_model *model, const struct table 
     model->rules.hessian_scale = 1;
 }
 
-static void fix_rules(struct gbt_model *model, const struct table *table)
+static void set_rules(struct gbt_model *model, const struct table *table)
 {
     const struct training *training = &model->training;
     struct gbt_rules *rules = &model->rules;
@@ -53,8 +53,8 @@ static void fix_rules(struct gbt_model *model, const struct table *table)
     else
         scale_for_squared_error(model, table);
     rules->hessian_step = 1 / rules->hessian_scale;
-    double lightest = ceil(training->min_child_weight * (double)rules->hessian_scale);
-    rules->min_child_hessian = (int)fmin(fmax(lightest, 1), INT32_MAX);
+    double min_hessian = ceil(training->min_child_weight * (double)rules->hessian_scale);
+    rules->min_child_hessian = (int)fmin(fmax(min_hessian, 1), INT32_MAX);
 }
 
 bool gbt_model_start(struct gbt_model *model, const struct table *table,
@@ -69,7 +69,7 @@ bool gbt_model_start(struct gbt_model *model, const struct table *table,
         .splits = pages_allocate(training->trees * paths, sizeof(unsigned), error),
         .leaves = pages_allocate(training->trees * paths, sizeof(float), error),
     };
-    fix_rules(model, table);
+    set_rules(model, table);
     return model->edges && model->splits && model->leaves &&
            gbt_find_edges(table, training->bins, model->edges, pool, error);
 }
@@ -116,9 +116,10 @@ static float predict_tree(const struct gbt_model *model, size_t tree, const floa
     for (size_t level_start = 1; level_start < model->paths; level_start *= 2) {
         unsigned split = splits[level_start + path];
         unsigned column = gbt_split_column(split);
-        if (column >= model->columns) /* a leaf; or nonsense from a faulty device */
+        if (column >= model->columns) /* a leaf, or a bad split from a faulty device */
             break;
         unsigned bin = gbt_split_bin(split);
+        /* The side is unpredictable, so `|` and the multiplication stand in for branches. */
         bool right = isnan(values[column])
                          ? gbt_split_missing_right(split)
                          : (bin == 0) | (values[column] > model->edges[column].upper[bin]);
@@ -184,7 +185,8 @@ void gbt_model_measure(const struct gbt_model *model, size_t *leaves, unsigned *
         if (!model->splits[i])
             continue;
         ++*leaves;
-        while (i % model->paths >> *deepest)
+        size_t node = i % model->paths; /* 2^level + path, so its length in bits is its depth */
+        while (node >> *deepest)
             ++*deepest;
     }
 }

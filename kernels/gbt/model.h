@@ -1,4 +1,5 @@
-/* A forest, and all that is fixed before its first tree.
+/* A model is the trees grown so far, and all that is fixed before the first tree: the bin edges,
+ * the rules and the scales. The CPU trainer and the OpenCL trainer fill the same struct.
  *
  * A node is named by its path: bit l says whether the way to it went right at level l. So a left
  * child keeps its parent's path, and so does a row that has reached a leaf. */
@@ -31,11 +32,11 @@ void gbt_model_free(struct gbt_model *model);
 void gbt_model_scale_targets(const struct gbt_model *model, const struct table *table,
                              float *targets, struct pool *pool);
 
-/* One value a row: the target itself, or its log-odds for the binary objective. */
+/* Writes one value a row: the target itself, or its log-odds for the binary objective. */
 void gbt_model_predict(const struct gbt_model *model, const struct table *table, double *outputs,
                        struct pool *pool);
 
-/* The first 16 hex digits of a SHA-256 over everything that a prediction depends on. */
+/* Writes the first 16 hex digits of a SHA-256 over everything that a prediction depends on. */
 void gbt_model_hash(const struct gbt_model *model, char hash[GBT_HASH_SIZE]);
 
 void gbt_model_measure(const struct gbt_model *model, size_t *leaves, unsigned *deepest);

@@ -1,4 +1,5 @@
-/* Where a training's time goes. It is kept only on request, because keeping it takes time. */
+/* A profile says how a training's time divides between its phases. It is kept only on request,
+ * because keeping it takes time. */
 #pragma once
 
 enum gbt_phase {

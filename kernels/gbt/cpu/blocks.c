@@ -21,8 +21,8 @@ static void partition_block(void *context, size_t block, unsigned thread)
                                                  column_of(trainer, pair->split, first_row),
                                                  pair->split, trainer->scratch[thread].spare);
         uint16_t middle = (uint16_t)(left->begin + count);
-        *gbt_cpu_span(trainer, block, gbt_cpu_child(trainer, pair, 1)) =
-            (struct span){middle, left->end};
+        *gbt_cpu_span(trainer, block, gbt_cpu_child(trainer, pair, RIGHT)) =
+            (struct span){.begin = middle, .end = left->end};
         left->end = middle;
     }
 }
@@ -36,7 +36,7 @@ static void choose_counted_child(const struct gbt_cpu *trainer, struct pair *pai
                 gbt_cpu_span(trainer, block, gbt_cpu_child(trainer, pair, side));
             rows[side] += (size_t)(span->end - span->begin);
         }
-    pair->counted = rows[1] < rows[0];
+    pair->counted = rows[RIGHT] < rows[LEFT] ? RIGHT : LEFT;
     pair->counted_rows = rows[pair->counted];
 }
 
@@ -50,28 +50,29 @@ void gbt_cpu_partition(struct gbt_cpu *trainer)
         trainer->profile->seconds[GBT_PHASE_PARTITION] += clock_seconds() - start;
 }
 
-static void add_ending(const struct gbt_cpu *trainer, size_t block, struct ending ending)
+static void add_leaf_values(const struct gbt_cpu *trainer, size_t block, struct final_node node)
 {
     size_t first_row = block * trainer->block_rows;
-    struct span span = *gbt_cpu_span(trainer, block, ending.path);
+    struct span span = *gbt_cpu_span(trainer, block, node.path);
     const uint16_t *order = trainer->order + first_row;
     float *scores = trainer->scores + first_row;
-    if (!ending.split) {
+    if (!node.split) {
         for (size_t i = span.begin; i < span.end; i++)
-            scores[order[i]] += ending.values[0];
+            scores[order[i]] += node.values[0];
         return;
     }
-    const uint8_t *column = column_of(trainer, ending.split, first_row);
+    const uint8_t *column = column_of(trainer, node.split, first_row);
+    /* The side is an index, because a branch on it could not be predicted. */
     for (size_t i = span.begin; i < span.end; i++)
-        scores[order[i]] += ending.values[gbt_goes_right(ending.split, column[order[i]])];
+        scores[order[i]] += node.values[gbt_goes_right(node.split, column[order[i]])];
 }
 
 static void advance_block(void *context, size_t block, unsigned thread)
 {
     const struct gbt_cpu *trainer = context;
     const struct gbt_model *model = trainer->model;
-    for (size_t i = 0; i < trainer->ending_count; i++)
-        add_ending(trainer, block, trainer->endings[i]);
+    for (size_t i = 0; i < trainer->final_node_count; i++)
+        add_leaf_values(trainer, block, trainer->final_nodes[i]);
 
     size_t first_row = block * trainer->block_rows;
     uint16_t rows = (uint16_t)MIN_OF(trainer->block_rows, trainer->bins.rows - first_row);
@@ -88,7 +89,7 @@ static void advance_block(void *context, size_t block, unsigned thread)
     uint16_t *order = trainer->order + first_row;
     for (uint16_t i = 0; i < rows; i++)
         order[i] = i;
-    *gbt_cpu_span(trainer, block, 0) = (struct span){0, rows};
+    *gbt_cpu_span(trainer, block, 0) = (struct span){.begin = 0, .end = rows};
 }
 
 void gbt_cpu_advance(struct gbt_cpu *trainer)

@@ -28,12 +28,12 @@ struct pass {
 
 GBT_INLINE void add_row(struct pass pass, const uint8_t *bins, gbt_packed gradient, unsigned width)
 {
-    uint32_t four = 0;
+    uint32_t four_bins = 0;
 #pragma GCC unroll 16
     for (unsigned column = 0; column < width; column++) {
-        if (column % 4 == 0) /* loads are what the loop runs short of */
-            memcpy(&four, bins + column, sizeof four);
-        pass.counts[column][four >> 8 * (column % 4) & 255] += gradient;
+        if (column % 4 == 0) /* The loop is bound by loads, so one load fetches four bins. */
+            memcpy(&four_bins, bins + column, sizeof four_bins);
+        pass.counts[column][four_bins >> 8 * (column % 4) & 255] += gradient;
     }
 }
 
@@ -42,6 +42,7 @@ GBT_INLINE const uint8_t *bins_of(struct pass pass, size_t row)
     return pass.bins + row * pass.row_bytes;
 }
 
+/* This pass is for the root, whose rows need no list. */
 GBT_INLINE void consecutive(struct pass pass, unsigned width)
 {
     for (size_t row = 0; row < pass.count; row++) {
@@ -50,7 +51,8 @@ GBT_INLINE void consecutive(struct pass pass, unsigned width)
     }
 }
 
-GBT_INLINE void only(struct pass pass, unsigned width)
+/* This pass is for listed rows whose columns all fit in one pass. */
+GBT_INLINE void single(struct pass pass, unsigned width)
 {
     for (size_t i = 0; i < pass.count; i++) {
         __builtin_prefetch(bins_of(pass, pass.rows[i + LOOKAHEAD]));
@@ -59,6 +61,7 @@ GBT_INLINE void only(struct pass pass, unsigned width)
     }
 }
 
+/* Listed rows with more columns take this pass and then the second. */
 GBT_INLINE void first(struct pass pass, unsigned width)
 {
     pass.row_bytes = GBT_GROUP_COLUMNS; /* true of any table this wide, and a constant is faster */
@@ -98,7 +101,7 @@ GBT_INLINE void second(struct pass pass, unsigned width)
     static void (*const kind##_pass[])(const struct pass *) = {EACH_WIDTH(NAME_PASS, kind)}
 
 DEFINE_PASSES(consecutive);
-DEFINE_PASSES(only);
+DEFINE_PASSES(single);
 DEFINE_PASSES(first);
 DEFINE_PASSES(second);
 
@@ -113,10 +116,15 @@ void gbt_fill_listed(const struct gbt_fill *fill, uint32_t rows[GBT_LIST_CAPACIT
     memset(rows + count, 0, (batch_rows + LOOKAHEAD) * sizeof *rows);
     unsigned width = first_width(fill);
     struct batch batch;
-    struct pass pass = {
-        fill->counts->columns, fill->bins, fill->row_bytes, fill->gradients, rows, count, &batch};
+    struct pass pass = {.counts = fill->counts->columns,
+                        .bins = fill->bins,
+                        .row_bytes = fill->row_bytes,
+                        .gradients = fill->gradients,
+                        .rows = rows,
+                        .count = count,
+                        .batch = &batch};
     if (width == fill->columns) {
-        only_pass[width](&pass);
+        single_pass[width](&pass);
         return;
     }
     for (size_t i = 0; i < batch_rows; i++)

@@ -1,4 +1,5 @@
-/* The histogram loop, where most of the time goes. It is scalar on every instruction set: it is
+/* A fill adds each row's gradient to the histogram bin that the row falls in, for every column of a
+ * group. Most of a training's time goes here. The loop is scalar on every instruction set: it is
  * bound by loads and stores, and a scatter makes no fewer of them. */
 #pragma once
 

@@ -1,16 +1,18 @@
 /* Grows trees level by level. */
 #include "kernels/gbt/cpu/state.h"
 
-static struct pair fresh_pair(unsigned path, unsigned split, bool left_can, bool right_can)
+static struct pair new_pair(unsigned path, unsigned split, bool can_split_left,
+                            bool can_split_right)
 {
     return (struct pair){.path = path,
                          .split = split,
-                         .can_split = {left_can, right_can},
+                         .can_split = {can_split_left, can_split_right},
                          .best = {{.merit = -1}, {.merit = -1}}};
 }
 
-/* Writes a searched node into the tree. Returns whether its children go on, as `next`. */
-static bool settle_node(struct gbt_cpu *trainer, unsigned path, struct gbt_candidate best,
+/* Writes a searched node into the tree. Returns whether its children are to be searched, and
+ * if so sets `next` to them. */
+static bool record_node(struct gbt_cpu *trainer, unsigned path, struct gbt_candidate best,
                         struct pair *next)
 {
     struct gbt_model *model = trainer->model;
@@ -20,7 +22,8 @@ static bool settle_node(struct gbt_cpu *trainer, unsigned path, struct gbt_candi
     if (!gbt_is_worthwhile(rules, best)) {
         if (trainer->level == 0)
             *leaf = gbt_leaf_value(rules, best.total, trainer->scale);
-        trainer->endings[trainer->ending_count++] = (struct ending){path, 0, {*leaf, 0}};
+        trainer->final_nodes[trainer->final_node_count++] =
+            (struct final_node){.path = path, .split = 0, .values = {*leaf, 0}};
         return false;
     }
     struct gbt_sums right = gbt_minus(best.total, best.left);
@@ -28,27 +31,29 @@ static bool settle_node(struct gbt_cpu *trainer, unsigned path, struct gbt_candi
     leaf[0] = gbt_leaf_value(rules, best.left, trainer->scale);
     leaf[level_start] = gbt_leaf_value(rules, right, trainer->scale);
     struct pair pair =
-        fresh_pair(path, best.split, gbt_can_split(rules, best.left), gbt_can_split(rules, right));
-    if (trainer->level + 1 < model->training.depth && (pair.can_split[0] || pair.can_split[1])) {
+        new_pair(path, best.split, gbt_can_split(rules, best.left), gbt_can_split(rules, right));
+    if (trainer->level + 1 < model->training.depth &&
+        (pair.can_split[LEFT] || pair.can_split[RIGHT])) {
         *next = pair;
         return true;
     }
-    trainer->endings[trainer->ending_count++] =
-        (struct ending){path, best.split, {leaf[0], leaf[level_start]}};
+    trainer->final_nodes[trainer->final_node_count++] = (struct final_node){
+        .path = path, .split = best.split, .values = {leaf[0], leaf[level_start]}};
     return false;
 }
 
-static void settle_level(struct gbt_cpu *trainer)
+static void record_level(struct gbt_cpu *trainer)
 {
-    struct pair *settled = trainer->pairs;
+    struct pair *searched = trainer->pairs;
     unsigned sides = trainer->level ? 2 : 1;
     size_t count = 0;
-    for (const struct pair *pair = settled; pair < settled + trainer->pair_count; pair++)
+    for (const struct pair *pair = searched; pair < searched + trainer->pair_count; pair++)
         for (unsigned side = 0; side < sides; side++)
-            count += settle_node(trainer, gbt_cpu_child(trainer, pair, side), pair->best[side],
-                                 &trainer->next_pairs[count]);
+            if (record_node(trainer, gbt_cpu_child(trainer, pair, side), pair->best[side],
+                            &trainer->next_pairs[count]))
+                count++;
     trainer->pairs = trainer->next_pairs;
-    trainer->next_pairs = settled;
+    trainer->next_pairs = searched;
     trainer->pair_count = count;
     trainer->level++;
 }
@@ -56,13 +61,13 @@ static void settle_level(struct gbt_cpu *trainer)
 static void grow_tree(struct gbt_cpu *trainer)
 {
     trainer->level = 0;
-    trainer->ending_count = 0;
+    trainer->final_node_count = 0;
     trainer->pair_count = 1;
-    trainer->pairs[0] = fresh_pair(0, 0, true, false);
+    trainer->pairs[0] = new_pair(0, 0, true, false);
     trainer->pairs[0].counted_rows = trainer->bins.rows;
     for (;;) {
         gbt_cpu_search_level(trainer);
-        settle_level(trainer);
+        record_level(trainer);
         if (trainer->pair_count == 0)
             break;
         gbt_cpu_partition(trainer);

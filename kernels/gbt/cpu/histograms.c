@@ -64,26 +64,27 @@ static void search_column(const struct gbt_cpu *trainer, struct piece *piece, un
     unsigned slots = gbt_slots_for(trainer->model->edges[number].bins);
     bool has_next_level = trainer->level + 1 < trainer->model->training.depth;
     unsigned other = 1 - pair->counted;
-    alignas(64) gbt_packed passing[2][GBT_BIN_SLOTS];
-    gbt_packed *sums[2] = {passing[0], passing[1]};
+    alignas(64) gbt_packed temporary[2][GBT_BIN_SLOTS];
+    gbt_packed *sums[2] = {temporary[LEFT], temporary[RIGHT]};
     /* A left child's place is its parent's, which must last until the subtraction. */
-    if (has_next_level && pair->can_split[1])
-        sums[1] = kept_sums(trainer, gbt_cpu_child(trainer, pair, 1), number);
+    if (has_next_level && pair->can_split[RIGHT])
+        sums[RIGHT] = kept_sums(trainer, gbt_cpu_child(trainer, pair, RIGHT), number);
     gbt_packed *parent = kept_sums(trainer, pair->path, number);
-    if (has_next_level && other == 0)
-        sums[0] = parent;
+    if (has_next_level && other == LEFT)
+        sums[LEFT] = parent;
 
     loops->accumulate(counts, sums[pair->counted], slots);
     if (pair->can_split[other])
         loops->subtract(parent, sums[pair->counted], sums[other], slots);
-    if (has_next_level && pair->can_split[0] && sums[0] != parent)
-        memcpy(parent, sums[0], slots * sizeof *parent);
+    if (has_next_level && pair->can_split[LEFT] && sums[LEFT] != parent)
+        memcpy(parent, sums[LEFT], slots * sizeof *parent);
     for (unsigned side = 0; side < 2; side++)
         if (pair->can_split[side])
-            loops->search(&trainer->model->rules, (struct gbt_column){sums[side], slots, number},
+            loops->search(&trainer->model->rules,
+                          (struct gbt_column){.sums = sums[side], .slots = slots, .number = number},
                           &piece->best[side]);
-    if (trainer->level == 0)
-        piece->best[0].total = gbt_unpack(sums[0][slots - 1]); /* in case the root is a leaf */
+    if (trainer->level == 0) /* The root may stay a leaf, whose value needs the total. */
+        piece->best[LEFT].total = gbt_unpack(sums[LEFT][slots - 1]);
 }
 
 static double profile_clock(const struct gbt_cpu *trainer)
@@ -151,7 +152,8 @@ static void record_profile(struct gbt_cpu *trainer, double seconds)
         struct scratch *scratch = &trainer->scratch[thread];
         fill += scratch->fill_seconds;
         search += scratch->search_seconds;
-        scratch->fill_seconds = scratch->search_seconds = 0;
+        scratch->fill_seconds = 0;
+        scratch->search_seconds = 0;
     }
     double fill_share = fill > 0 ? fill / (fill + search) : 0;
     trainer->profile->seconds[GBT_PHASE_HISTOGRAMS] += seconds * fill_share;

@@ -1,4 +1,4 @@
-/* The CPU trainer's memory. */
+/* Allocates and frees the CPU trainer's memory. */
 #include "kernels/gbt/cpu/state.h"
 
 #include "base/list.h"
@@ -39,7 +39,7 @@ static bool allocate_arrays(struct gbt_cpu *trainer, struct error *error)
         pages_allocate(trainer->blocks * trainer->block_spans, sizeof(struct span), error);
     trainer->pairs = pages_allocate(nodes, sizeof *trainer->pairs, error);
     trainer->next_pairs = pages_allocate(nodes, sizeof *trainer->pairs, error);
-    trainer->endings = pages_allocate(2 * nodes, sizeof *trainer->endings, error);
+    trainer->final_nodes = pages_allocate(2 * nodes, sizeof *trainer->final_nodes, error);
     trainer->sums = pages_allocate(nodes * bins->columns * bins->slots, sizeof(gbt_packed), error);
     trainer->partials =
         pages_allocate(gbt_cpu_max_partials(threads), sizeof(struct gbt_counts), error);
@@ -87,7 +87,7 @@ void gbt_cpu_free(struct gbt_cpu *trainer)
     if (!trainer)
         return;
     void *arrays[] = {trainer->scores, trainer->targets,  trainer->gradients,  trainer->order,
-                      trainer->spans,  trainer->pairs,    trainer->next_pairs, trainer->endings,
+                      trainer->spans,  trainer->pairs,    trainer->next_pairs, trainer->final_nodes,
                       trainer->sums,   trainer->partials, trainer->fills,      trainer->merges,
                       trainer->scratch};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)

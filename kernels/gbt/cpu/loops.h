@@ -1,4 +1,5 @@
-/* The inner loops that gain from wide vectors, once for each instruction set. */
+/* A `gbt_loops` is a table of the trainer's inner loops that gain from wide vectors. There is one
+ * table for each instruction set, and all of them give the same bits. */
 #pragma once
 
 #include "kernels/gbt/arithmetic.h"
@@ -17,7 +18,7 @@ GBT_INLINE gbt_packed gbt_pack(struct gbt_sums sums)
 
 GBT_INLINE struct gbt_sums gbt_unpack(gbt_packed packed)
 {
-    return (struct gbt_sums){(int)(packed >> 32), (int)packed};
+    return (struct gbt_sums){.gradient = (int)(packed >> 32), .hessian = (int)packed};
 }
 
 /* Consecutive rows that need gradients. */
@@ -72,8 +73,8 @@ struct gbt_loops {
                         uint16_t *spare);
 };
 
-/* Widest first, ending with the portable loops and then NULL. */
+/* The widest come first. The list ends with the portable loops and then NULL. */
 extern const struct gbt_loops *const gbt_all_loops[];
 
-/* The named loops, or the widest for "". NULL if this CPU cannot run them. */
+/* Returns the named loops, or the widest for "". Returns NULL if this CPU cannot run them. */
 const struct gbt_loops *gbt_find_loops(const char *name);

@@ -10,8 +10,14 @@ static bool supported(void)
 }
 
 const struct gbt_loops gbt_avx2_loops = {
-    "avx2",   supported, gbt_portable_find_bins, gradients, gbt_portable_accumulate,
-    subtract, search,    gbt_portable_partition,
+    .name = "avx2",
+    .supported = supported,
+    .find_bins = gbt_portable_find_bins,
+    .gradients = gradients,
+    .accumulate = gbt_portable_accumulate,
+    .subtract = subtract,
+    .search = search,
+    .partition = gbt_portable_partition,
 };
 
 #endif

@@ -8,7 +8,7 @@
 
 PLAIN_LOOPS(AVX512)
 
-/* One key for each lane, from the 32, 64 or 128 at `level`, by the low bits of `at`. */
+/* These pick one key for each lane, from the 32, 64 or 128 at `level`, by the low bits of `at`. */
 AVX512 static inline __m512i pick_of_32(const unsigned *level, __m512i at)
 {
     return _mm512_permutex2var_epi32(_mm512_loadu_si512(level), at, _mm512_loadu_si512(level + 16));
@@ -105,7 +105,14 @@ static bool supported(void)
 }
 
 const struct gbt_loops gbt_avx512_loops = {
-    "avx512", supported, find_bins, gradients, accumulate, subtract, search, partition,
+    .name = "avx512",
+    .supported = supported,
+    .find_bins = find_bins,
+    .gradients = gradients,
+    .accumulate = accumulate,
+    .subtract = subtract,
+    .search = search,
+    .partition = partition,
 };
 
 #endif

@@ -1,5 +1,5 @@
-/* The inner loops in plain C, written so that compilers vectorise them. Each instruction set's
- * file inlines them into functions of its own target. */
+/* The plain loops are the trainer's inner loops in plain C, written so that compilers vectorise
+ * them. Each instruction set's file inlines them into functions of its own target. */
 #pragma once
 
 #include "kernels/gbt/cpu/loops.h"
@@ -58,14 +58,19 @@ GBT_INLINE void plain_search_direction(struct gbt_rules rules, struct gbt_column
     gbt_packed not_left = missing_right ? column.sums[0] : 0;
     int merits[GBT_BIN_SLOTS];
     int highest = 0;
+    /* The maximum is a selection, and its bin is found afterwards, so that this loop vectorises. */
     for (size_t bin = 0; bin < column.slots; bin++) {
         merits[bin] = gbt_merit(rules, gbt_unpack(column.sums[bin] - not_left), total);
         highest = merits[bin] > highest ? merits[bin] : highest;
     }
     for (unsigned bin = 0; highest > best->merit && bin < column.slots; bin++)
         if (merits[bin] == highest)
-            *best = (struct gbt_candidate){highest, gbt_split(column.number, missing_right, bin),
-                                           gbt_unpack(column.sums[bin] - not_left), total};
+            *best = (struct gbt_candidate){
+                .merit = highest,
+                .split = gbt_split(column.number, missing_right, bin),
+                .left = gbt_unpack(column.sums[bin] - not_left),
+                .total = total,
+            };
 }
 
 GBT_INLINE void plain_search(const struct gbt_rules *rules, struct gbt_column column,

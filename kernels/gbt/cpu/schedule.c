@@ -83,8 +83,10 @@ void gbt_cpu_schedule(struct gbt_cpu *trainer)
     size_t pieces = threads > 1 ? threads * PIECES_PER_THREAD : 1;
     size_t target_cost = MAX_OF(CEIL_DIV(cost, pieces), MIN_PIECE_COST);
 
-    trainer->fill_count = trainer->merge_count = trainer->partial_count = 0;
-    /* Columns outermost, so that a thread meets the same part of a wide table at every level. */
+    trainer->fill_count = 0;
+    trainer->merge_count = 0;
+    trainer->partial_count = 0;
+    /* Columns are outermost, so a thread gets the same part of a wide table at every level. */
     for (unsigned first = 0; first < columns; first += GBT_GROUP_COLUMNS)
         for (unsigned pair = 0; pair < trainer->pair_count; pair++) {
             struct piece whole = {.pair = pair,

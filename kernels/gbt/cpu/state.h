@@ -1,4 +1,5 @@
-/* What the parts of the CPU trainer share.
+/* This is the state of the CPU trainer, which only the files of this folder see. A tree grows level
+ * by level: histograms give each node's best split, and a partition sorts its rows into children.
  *
  * Rows are cut into blocks, and each block keeps its own rows sorted by node. So partitions, score
  * updates and gradients stay inside one cache-sized block and need nothing from other threads.
@@ -13,6 +14,9 @@
 
 enum { GBT_MAX_BLOCK_ROWS = 32768 };
 
+/* A side of a split indexes the arrays of two below. */
+enum { LEFT, RIGHT };
+
 /* Where a node's rows lie in a block's `order`. */
 struct span {
     uint16_t begin, end;
@@ -23,19 +27,19 @@ struct span {
 struct pair {
     unsigned path; /* of the parent, and so of the left child */
     unsigned split;
-    unsigned counted; /* 0 for the left child, 1 for the right */
+    unsigned counted; /* LEFT or RIGHT */
     size_t counted_rows;
     bool can_split[2];
     struct gbt_candidate best[2];
 };
 
-/* A node whose rows go no further down the order: a leaf, or a split into two leaves. */
-struct ending {
+/* A node whose rows are not partitioned again: a leaf, or a split into two leaves. */
+struct final_node {
     unsigned path, split;
     float values[2];
 };
 
-/* Some columns of one pair, over some blocks. */
+/* One task of a level: some columns of one pair, over some blocks. */
 struct piece {
     alignas(64) struct gbt_candidate best[2];
     unsigned pair;
@@ -70,8 +74,8 @@ struct gbt_cpu {
 
     unsigned level;
     struct pair *pairs, *next_pairs;
-    struct ending *endings;
-    size_t pair_count, ending_count;
+    struct final_node *final_nodes;
+    size_t pair_count, final_node_count;
 
     gbt_packed *sums; /* [path][column][slot]: running sums, kept for the next level */
     struct gbt_counts *partials;
@@ -85,7 +89,8 @@ static inline struct span *gbt_cpu_span(const struct gbt_cpu *trainer, size_t bl
     return &trainer->spans[block * trainer->block_spans + path];
 }
 
-/* The path of a pair's left (0) or right (1) child, at the current level. */
+/* Returns the path of a pair's LEFT or RIGHT child at the current level. The side is bit
+ * `level - 1` of the path; shifting up and then down gives 0 at the root without a branch. */
 static inline unsigned gbt_cpu_child(const struct gbt_cpu *trainer, const struct pair *pair,
                                      unsigned side)
 {
@@ -102,5 +107,6 @@ void gbt_cpu_search_level(struct gbt_cpu *trainer);
 
 /* blocks.c: sorts the rows of every pair into its children, and picks the one to count. */
 void gbt_cpu_partition(struct gbt_cpu *trainer);
-/* blocks.c: adds the endings to the scores, and makes the gradients of the next tree. */
+/* blocks.c: adds the final nodes' values to the scores, and makes the gradients of the next tree.
+ */
 void gbt_cpu_advance(struct gbt_cpu *trainer);

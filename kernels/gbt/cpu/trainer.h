@@ -1,4 +1,6 @@
-/* The reference trainer on native threads. */
+/* The CPU trainer is the reference trainer on native threads. It is loaded with a table, and then
+ * adds trees to a model. The model is the same, bit for bit, for every thread count and instruction
+ * set. */
 #pragma once
 
 #include "kernels/gbt/cpu/loops.h"
@@ -16,6 +18,6 @@ struct gbt_cpu *gbt_cpu_load(struct gbt_model *model, const struct table *table,
 void gbt_cpu_boost(struct gbt_cpu *trainer, unsigned trees);
 void gbt_cpu_free(struct gbt_cpu *trainer);
 
-/* An upper bound on the memory that a training takes, the table and the model aside. */
+/* Returns an upper bound on the memory that a training takes, the table and the model aside. */
 double gbt_cpu_bytes(size_t rows, size_t columns, const struct training *training,
                      unsigned threads);
