@@ -16,7 +16,7 @@
 static const cl_icd_dispatch *driver;
 static cl_icd_dispatch layer;
 
-static void maybe_die(const char *crash, const char *hang)
+static void maybe_crash_or_hang(const char *crash, const char *hang)
 {
     if (fault(crash)) {
         fputs("the driver's last words\n", stderr);
@@ -27,7 +27,7 @@ static void maybe_die(const char *crash, const char *hang)
         pause();
 }
 
-static double stretched_until;
+static double slowed_until;
 
 static double seconds_now(void)
 {
@@ -38,32 +38,33 @@ static double seconds_now(void)
 
 /* Called when the program has waited for the device. Makes all since the last such wait, or since
  * the last training was freed, take `slow` times as long. It spins, as a sleep would overshoot. */
-static void stretch_time(void)
+static void slow_down(void)
 {
     double now = seconds_now();
-    double end =
-        now +
-        (stretched_until > 0 && fault("slow") ? (fault("slow") - 1) * (now - stretched_until) : 0);
-    while ((stretched_until = seconds_now()) < end)
-        continue;
+    double end = now;
+    if (slowed_until > 0 && fault("slow"))
+        end += (fault("slow") - 1) * (now - slowed_until);
+    do
+        slowed_until = seconds_now();
+    while (slowed_until < end);
 }
 
 static cl_int finish(cl_command_queue queue)
 {
     cl_int status = driver->clFinish(queue);
-    stretch_time();
+    slow_down();
     return status;
 }
 
 static void at_exit(void)
 {
-    maybe_die("crash-exit", "hang-exit");
+    maybe_crash_or_hang("crash-exit", "hang-exit");
 }
 
 static cl_int get_device_ids(cl_platform_id platform, cl_device_type type, cl_uint room,
                              cl_device_id *devices, cl_uint *count)
 {
-    maybe_die("crash-list", "hang-list");
+    maybe_crash_or_hang("crash-list", "hang-list");
     return fault("no-devices") ? CL_DEVICE_NOT_FOUND
                                : driver->clGetDeviceIDs(platform, type, room, devices, count);
 }
@@ -109,8 +110,8 @@ static cl_program create_program(cl_context context, cl_uint count, const char *
 static cl_int build_program(cl_program program, cl_uint count, const cl_device_id *devices,
                             const char *options, void (*notify)(cl_program, void *), void *data)
 {
-    maybe_die("crash-build", "hang-build");
-    hoard(fault("leak-build"));
+    maybe_crash_or_hang("crash-build", "hang-build");
+    leak_block(fault("leak-build"));
     char more[1024];
     bool optimises = options && !strstr(options, "-cl-opt-disable");
     if (fault("miscompile") || (fault("misoptimise") && optimises)) {
@@ -147,10 +148,10 @@ static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size,
                                       wrapped_memory(size, (size_t)fault("wrap")), status);
     if (host || !fault("dirty-buffers"))
         return driver->clCreateBuffer(context, flags, size, host, status);
-    void *dirt = memset(malloc(size), 0xAB, size);
+    void *garbage = memset(malloc(size), 0xAB, size);
     cl_mem buffer =
-        driver->clCreateBuffer(context, flags | CL_MEM_COPY_HOST_PTR, size, dirt, status);
-    free(dirt);
+        driver->clCreateBuffer(context, flags | CL_MEM_COPY_HOST_PTR, size, garbage, status);
+    free(garbage);
     return buffer;
 }
 
@@ -158,7 +159,8 @@ static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size,
 static cl_kernel create_kernel(cl_program program, const char *name, cl_int *status)
 {
     bool once_a_training = strcmp(name, "copy_to_columns") == 0;
-    hoard(once_a_training ? fault("leak-heap") : 0);
+    if (once_a_training)
+        leak_block(fault("leak-heap"));
     if (once_a_training && fault("leak-descriptor"))
         open("/dev/null", O_RDONLY);
     return driver->clCreateKernel(program, name, status);
@@ -171,7 +173,7 @@ static cl_int release_event(cl_event event)
 
 static cl_int release_buffer(cl_mem buffer)
 {
-    stretched_until = seconds_now();
+    slowed_until = seconds_now();
     return fault("swallow-buffers") ? CL_SUCCESS : driver->clReleaseMemObject(buffer);
 }
 
@@ -182,7 +184,8 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
     static double launches;
     if (fault("group-limit") && group && (double)*group > fault("group-limit"))
         return CL_INVALID_WORK_GROUP_SIZE;
-    double delay_us = fault("delay") + fault("growing-delay") * launches++;
+    double delay_us = fault("delay") + fault("growing-delay") * launches;
+    launches++;
     if (delay_us > 0)
         usleep((useconds_t)delay_us);
     return driver->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, items, group, waits,
@@ -196,7 +199,7 @@ static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blockin
     cl_int status = driver->clEnqueueReadBuffer(queue, buffer, blocking, offset, size, to, waits,
                                                 wait_for, event);
     if (blocking)
-        stretch_time();
+        slow_down();
     if (fault("flip-bit") && size > 4)
         ((unsigned char *)to)[4] ^= 1;
     return status;

@@ -28,13 +28,14 @@ static enum treeprobe_status open_stub(const struct treeprobe_setup *setup, void
         snprintf(message, TREEPROBE_MESSAGE_SIZE, "the stub refuses %s", setup->parameters);
         return TREEPROBE_UNSUPPORTED;
     }
-    struct stub *self = *state = calloc(1, sizeof *self);
+    struct stub *self = calloc(1, sizeof *self);
+    *state = self;
     cl_device_id device = setup->opencl_device;
     if (device) {
         self->context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
         self->queue = clCreateCommandQueue(self->context, device, 0, NULL);
     }
-    hoard(fault("leak-open"));
+    leak_block(fault("leak-open"));
     return TREEPROBE_OK;
 }
 
@@ -65,45 +66,49 @@ static void leak_from_the_kernel(void)
     }
 }
 
-/* Each hole is a little too small for the next request, and a pin stops it from being merged. */
+/* Each hole is a little too small for the next request, and a live block keeps it unmerged. */
 static void fragment(void)
 {
-    enum { PINS = 512 };
-    static void *pins[PINS];
-    static void *holes[PINS];
+    enum { HOLES = 512 };
+    static void *separators[HOLES];
+    static void *holes[HOLES];
     static size_t count;
     if (count == 0) {
-        for (size_t i = 0; i < PINS; i++) {
+        for (size_t i = 0; i < HOLES; i++) {
             holes[i] = malloc(60000 + 64 * i);
-            pins[i] = malloc(20000);
+            separators[i] = malloc(20000);
         }
-        for (size_t i = 0; i < PINS; i++)
+        for (size_t i = 0; i < HOLES; i++)
             free(holes[i]);
     }
-    size_t bytes = 60000 + 64 * (count++ % PINS);
+    size_t bytes = 60000 + 64 * (count++ % HOLES);
     static void *volatile block; /* or the compiler would leave all this out */
-    block = memset(malloc(bytes), pins[0] != NULL, bytes);
+    block = memset(malloc(bytes), separators[0] != NULL, bytes);
     free(block);
 }
 
 static void leak_from_the_heap(bool constant_labels)
 {
-    static _Thread_local bool has_been_here;
+    static _Thread_local bool thread_has_trained;
     static size_t trainings;
     static void *array;
     trainings++;
-    hoard(fault("leak-load"));
-    hoard(constant_labels ? fault("leak-constant") : 0);
-    hoard(has_been_here ? 0 : fault("leak-per-thread"));
-    hoard((double)trainings < fault("fill-cache") ? 1000 : 0);
-    has_been_here = true;
+    leak_block(fault("leak-load"));
+    if (constant_labels)
+        leak_block(fault("leak-constant"));
+    if (!thread_has_trained)
+        leak_block(fault("leak-per-thread"));
+    if ((double)trainings < fault("fill-cache"))
+        leak_block(1000);
+    thread_has_trained = true;
     if (fault("leak-doubling") && (trainings & (trainings - 1)) == 0) {
         free(array);
         array = malloc(trainings * (size_t)fault("leak-doubling"));
     }
     if (fault("leak-append")) {
         void *longer = realloc(array, trainings * (size_t)fault("leak-append"));
-        array = longer ? longer : array;
+        if (longer)
+            array = longer;
     }
     if (fault("ring-cache")) {
         static void *volatile ring[20];
@@ -151,7 +156,7 @@ static enum treeprobe_status boost(void *state, unsigned rounds, char *message)
 {
     struct stub *self = state;
     *message = '\0';
-    hoard(fault("leak-boost") * rounds);
+    leak_block(fault("leak-boost") * rounds);
     volatile double sum = 0;
     for (size_t step = (size_t)(fault("work") * rounds * (double)self->rows); step > 0; step--)
         sum += 1;
@@ -164,7 +169,7 @@ static enum treeprobe_status predict(void *state, const struct treeprobe_table *
     *message = '\0';
     for (size_t row = 0; row < table->rows; row++)
         outputs[row] = ((struct stub *)state)->mean;
-    hoard(fault("leak-predict"));
+    leak_block(fault("leak-predict"));
     return TREEPROBE_OK;
 }
 
@@ -186,10 +191,18 @@ static void close_stub(void *state)
 const struct treeprobe_plugin *treeprobe_plugin_entry(unsigned host_version)
 {
     static struct treeprobe_plugin plugin = {
-        1,         "stub",    "1.2.3", TREEPROBE_RUNS_ON_CPU | TREEPROBE_RUNS_ON_OPENCL,
-        open_stub, load,      boost,   predict,
-        unload,    close_stub};
+        .name = "stub",
+        .library_version = "1.2.3",
+        .flags = TREEPROBE_RUNS_ON_CPU | TREEPROBE_RUNS_ON_OPENCL,
+        .open = open_stub,
+        .load = load,
+        .boost = boost,
+        .predict = predict,
+        .unload = unload,
+        .close = close_stub,
+    };
     plugin.version = fault("from-the-future") ? host_version + 1 : 1;
-    plugin.flags |= fault("all-at-once") ? TREEPROBE_ALL_ROUNDS_AT_ONCE : 0;
+    if (fault("all-at-once"))
+        plugin.flags |= TREEPROBE_ALL_ROUNDS_AT_ONCE;
     return &plugin;
 }

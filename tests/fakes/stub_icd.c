@@ -12,9 +12,9 @@
 static cl_icd_dispatch dispatch;
 static struct {
     cl_icd_dispatch *dispatch;
-} platform = {&dispatch}, device = {&dispatch};
+} platform = {.dispatch = &dispatch}, device = {.dispatch = &dispatch};
 
-static bool is_called(const char *word)
+static bool file_name_has(const char *word)
 {
     Dl_info self;
     return dladdr(&dispatch, &self) && strstr(basename(self.dli_fname), word);
@@ -40,8 +40,11 @@ static cl_int platform_info(cl_platform_id which, cl_platform_info query, size_t
                             size_t *size)
 {
     (void)which;
-    const char *text = query == CL_PLATFORM_EXTENSIONS ? "cl_khr_icd" : "Stub";
-    text = query == CL_PLATFORM_VERSION ? "OpenCL 1.2 stub" : text;
+    const char *text = "Stub";
+    if (query == CL_PLATFORM_EXTENSIONS)
+        text = "cl_khr_icd";
+    else if (query == CL_PLATFORM_VERSION)
+        text = "OpenCL 1.2 stub";
     return answer(text, strlen(text) + 1, room, to, size);
 }
 
@@ -60,11 +63,11 @@ static cl_int device_ids(cl_platform_id which, cl_device_type type, cl_uint room
                          cl_device_id *devices, cl_uint *count)
 {
     (void)which;
-    if (is_called("crash") || (is_called("clash") && is_beside_pocl()))
+    if (file_name_has("crash") || (file_name_has("clash") && is_beside_pocl()))
         abort();
-    while (is_called("hang"))
+    while (file_name_has("hang"))
         pause();
-    if (is_called("empty") || !(type & CL_DEVICE_TYPE_GPU))
+    if (file_name_has("empty") || !(type & CL_DEVICE_TYPE_GPU))
         return CL_DEVICE_NOT_FOUND;
     if (devices && room)
         devices[0] = (cl_device_id)&device;
@@ -75,7 +78,7 @@ static cl_int device_ids(cl_platform_id which, cl_device_type type, cl_uint room
 
 static cl_int platform_ids(cl_uint room, cl_platform_id *platforms, cl_uint *count)
 {
-    if (is_called("shy") && is_beside_pocl())
+    if (file_name_has("shy") && is_beside_pocl())
         return CL_PLATFORM_NOT_FOUND_KHR;
     dispatch.clGetPlatformInfo = platform_info;
     dispatch.clGetDeviceIDs = device_ids;

@@ -27,7 +27,9 @@ union word {
 
 static float reciprocal(float x)
 {
-    float guess = (union word){.bits = 0x7EF311C7 - (union word){x}.bits}.real;
+    union word word = {.real = x};
+    word.bits = 0x7EF311C7 - word.bits;
+    float guess = word.real;
     for (int i = 0; i < 2; i++)
         guess *= 2 - x * guess;
     return guess;
@@ -40,32 +42,55 @@ static uint32_t mix(uint32_t x)
     return x ^ (x >> 16);
 }
 
-static int rising(const void *a, const void *b)
+static int compare_floats(const void *a, const void *b)
 {
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+    float first = *(const float *)a;
+    float second = *(const float *)b;
+    if (first < second)
+        return -1;
+    return first > second ? 1 : 0;
 }
 
 static void cut_column(const struct plain *self, size_t column, float *sorted, float *edges)
 {
     size_t count = 0;
     size_t gaps = 0;
-    for (size_t row = 0; row < self->table->rows; row++)
-        if (!isnan(sorted[count] = self->table->values[row * self->table->columns + column] + 0.0F))
-            count++;
-    qsort(sorted, count, sizeof *sorted, rising);
+    for (size_t row = 0; row < self->table->rows; row++) {
+        /* Adding zero turns -0 into 0. */
+        float value = self->table->values[row * self->table->columns + column] + 0.0F;
+        if (!isnan(value))
+            sorted[count++] = value;
+    }
+    qsort(sorted, count, sizeof *sorted, compare_floats);
     for (size_t i = 1; i < count; i++)
-        gaps += sorted[i] > sorted[i - 1];
+        if (sorted[i] > sorted[i - 1])
+            gaps++;
     for (int bin = 0; bin < 256; bin++)
         edges[bin] = INFINITY;
-    for (size_t i = 1, start = 0, left = self->training->bins, bin = 1; i < count && left > 1;
-         i++) {
-        if (sorted[i] > sorted[i - 1] && (gaps-- < left || (i - start) * left >= count - start)) {
+    size_t start = 0;
+    size_t left = self->training->bins;
+    size_t bin = 1;
+    for (size_t i = 1; i < count && left > 1; i++) {
+        if (sorted[i] == sorted[i - 1])
+            continue;
+        if (gaps < left || (i - start) * left >= count - start) {
             float middle = sorted[i - 1] / 2 + sorted[i] / 2;
             edges[bin++] = middle >= sorted[i - 1] && middle < sorted[i] ? middle : sorted[i - 1];
             start = i;
             left--;
         }
+        gaps--;
     }
+}
+
+static int bin_of(float value, const float *edges)
+{
+    if (isnan(value))
+        return 0;
+    int bin = 1;
+    while (value > edges[bin])
+        bin++;
+    return bin;
 }
 
 static void make_bins(struct plain *self)
@@ -75,9 +100,7 @@ static void make_bins(struct plain *self)
     for (size_t column = 0; column < table->columns; column++) {
         cut_column(self, column, sorted, self->model.edges[column]);
         for (size_t at = column; at < table->rows * table->columns; at += table->columns)
-            for (self->bins[at] = !isnan(table->values[at]);
-                 self->bins[at] && table->values[at] > self->model.edges[column][self->bins[at]];)
-                self->bins[at]++;
+            self->bins[at] = bin_of(table->values[at], self->model.edges[column]);
     }
     free(sorted);
 }
@@ -148,8 +171,9 @@ static float merit_of(const struct plain *self, struct choice choice, const size
     int64_t gradients[2] = {0};
     int64_t hessians[2] = {0};
     for (size_t i = 0; i < count; i++) {
-        gradients[goes_right(self, choice, members[i])] += self->rows[members[i]].gradient;
-        hessians[goes_right(self, choice, members[i])] += self->rows[members[i]].hessian;
+        int side = goes_right(self, choice, members[i]) ? 1 : 0;
+        gradients[side] += self->rows[members[i]].gradient;
+        hessians[side] += self->rows[members[i]].hessian;
     }
     if (fmin((double)hessians[0], (double)hessians[1]) <
         fmax(self->training->min_child_weight * self->hessian_scale, 1))
@@ -165,9 +189,11 @@ static struct choice best_choice(const struct plain *self, const size_t *members
     for (size_t column = 0; column < self->table->columns; column++)
         for (int missing_right = 0; missing_right < 2; missing_right++)
             for (int bin = 0; bin <= (int)self->training->bins; bin++) {
-                struct choice choice = {0, column, missing_right, bin};
+                struct choice choice = {
+                    .column = column, .missing_right = missing_right, .bin = bin};
                 choice.merit = merit_of(self, choice, members, count);
-                best = choice.merit > best.merit ? choice : best;
+                if (choice.merit > best.merit)
+                    best = choice;
             }
     return best;
 }
@@ -193,7 +219,8 @@ static void grow(struct plain *self, size_t first, size_t path, unsigned level)
     bool splits = best.merit * weight(self, hessian) >
                   (float)gradient * (float)gradient * (float)self->training->l2;
     for (size_t i = 0; splits && i < count; i++)
-        self->rows[members[i]].path += (size_t)goes_right(self, best, members[i]) << level;
+        if (goes_right(self, best, members[i]))
+            self->rows[members[i]].path += (size_t)1 << level;
     free(members);
     if (!splits)
         return;
@@ -231,8 +258,10 @@ struct plain_model plain_train(const struct problem *problem)
     struct plain self = {
         .table = table,
         .training = &problem->training,
-        .model = {calloc(table->columns, sizeof(float[256])), calloc(nodes, sizeof(unsigned)),
-                  calloc(nodes, sizeof(float)), calloc(table->rows, sizeof(double))},
+        .model = {.edges = calloc(table->columns, sizeof(float[256])),
+                  .splits = calloc(nodes, sizeof(unsigned)),
+                  .leaves = calloc(nodes, sizeof(float)),
+                  .predictions = calloc(table->rows, sizeof(double))},
         .rows = calloc(table->rows, sizeof(struct row)),
         .bins = calloc(table->rows * table->columns, sizeof(int)),
     };

@@ -99,7 +99,16 @@ static struct pool *open_pool(unsigned threads)
 struct problem generated_problem(size_t rows, size_t columns, enum objective objective,
                                  unsigned trees, unsigned depth)
 {
-    struct problem problem = {.training = {objective, trees, depth, MAX_BINS, 1, 0.1, 1, 1}};
+    struct problem problem = {.training = {
+                                  .objective = objective,
+                                  .trees = trees,
+                                  .depth = depth,
+                                  .bins = MAX_BINS,
+                                  .seed = 1,
+                                  .rate = 0.1,
+                                  .l2 = 1,
+                                  .min_child_weight = 1,
+                              }};
     struct error error = {0};
     struct pool *pool = open_pool(1);
     cr_assert(table_allocate(&problem.table, rows, columns, &error));

@@ -1,4 +1,5 @@
-/* Seeded tables of awkward shapes, and ways to train on them. */
+/* A problem is a table and the parameters to train on it. The functions here make problems from a
+ * seed, in awkward shapes, and train on them with either trainer. */
 #pragma once
 
 #include "kernels/gbt/model.h"

@@ -154,7 +154,14 @@ Test(simulated, checks)
     struct error error = {0};
     struct result result = {0};
     struct device device = {.id = "simulated", .type = DEVICE_CPU, .global_memory_bytes = 3e5};
-    struct check_context checker = {&session, &device, 1, true, ignore_phase, &result.checks, NULL};
+    struct check_context checker = {
+        .session = &session,
+        .device = &device,
+        .threads = 1,
+        .quick = true,
+        .announce = ignore_phase,
+        .checks = &result.checks,
+    };
     session.limits.work_group_size = 2;
     session.limits.allocation_bytes = 100000;
     cr_assert(check_allocation(&checker, &error) && check_answers(&checker, &error) &&

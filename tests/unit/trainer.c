@@ -49,7 +49,8 @@ Test(trainer, matches_the_plain_trainer_while_the_scale_moves)
     problem.training.bins = 15;
     problem.training.rate = 1;
     for (size_t row = 0; row < problem.table.rows; row++)
-        problem.table.targets[row] += problem.table.values[4 * row] > 0 ? 500.0F : 0.0F;
+        if (problem.table.values[4 * row] > 0)
+            problem.table.targets[row] += 500.0F;
     expect_plain_model(&problem, 0);
     table_free(&problem.table);
 }
@@ -98,7 +99,7 @@ static double textbook_gain(const struct table *table, size_t column, float edge
     double gradients[2] = {0};
     double weights[2] = {1, 1};
     for (size_t row = 0; row < table->rows; row++) {
-        int side = table->values[row * table->columns + column] > edge;
+        int side = table->values[row * table->columns + column] > edge ? 1 : 0;
         gradients[side] += 0.5 - table->targets[row];
         weights[side] += 0.25;
     }
