@@ -6,14 +6,18 @@ PREFIX ?= /usr/local
 CFLAGS ?= -O3 -g
 
 # The model's bits depend on -ffp-contract=off, so it comes after the user's flags.
-STANDARD := -std=c11 -D_GNU_SOURCE -I. -DTREEPROBE_VERSION='"$(VERSION)"' \
-	-DLEDGER_FILE='"$(BUILD)/ledger.so"'
+STANDARD := -std=c11 -I. -DTREEPROBE_VERSION='"$(VERSION)"' -DLEDGER_FILE='"$(BUILD)/ledger.so"'
+# Only these folders may call Linux or POSIX. The others are compiled as plain C11, where the
+# standard headers hide such calls. scripts/check-includes keeps the other headers out.
+SYSTEM_CODE := base/os/linux/% probes/% tests/%
+system_flags = $(if $(filter $(SYSTEM_CODE),$(1)),-D_GNU_SOURCE -pthread)
 EXACT := -ffp-contract=off -fno-fast-math
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wundef -Wvla \
-	-Wstrict-prototypes -Wmissing-prototypes -Wcast-align -Wwrite-strings -Wno-psabi $(if $(STRICT),-Werror)
+	-Wstrict-prototypes -Wmissing-prototypes -Wcast-align -Wwrite-strings -Wno-psabi \
+	-Werror=implicit-function-declaration $(if $(STRICT),-Werror)
 # A stray double would change the model's bits. clang would also report every use of NAN.
 WARNINGS += $(if $(findstring clang,$(shell $(CC) --version)),,-Wdouble-promotion)
-COMPILE = $(CC) $(STANDARD) $(CPPFLAGS) $(CFLAGS) $(EXACT) -pthread -MMD -MP
+COMPILE = $(CC) $(STANDARD) $(call system_flags,$<) $(CPPFLAGS) $(CFLAGS) $(EXACT) -MMD -MP
 LIBRARIES := -Wl,--build-id -pthread -lhwloc -ljansson -lcsv -lmd -lz -lm -ldl
 
 FOLDERS := bench kernels probes reports base
@@ -27,7 +31,8 @@ FAKE_SOURCES := $(wildcard tests/fakes/*.c)
 FAKES := $(FAKE_SOURCES:%.c=$(BUILD)/%.so)
 ALL_CODE := $(sort $(shell find $(FOLDERS) tests -name '*.[ch]' -o -name '*.inc' -o -name '*.cpp' -o -name '*.cl'))
 PYTHON_SCRIPTS = $(shell grep -l '^\#!.*python' scripts/*)
-TIDY := $(addprefix tidy/,$(SOURCES) $(TEST_SOURCES) $(FAKE_SOURCES) $(FUZZ_SOURCES))
+TIDY := $(addprefix tidy/,$(SOURCES) $(TEST_SOURCES) $(FAKE_SOURCES) $(FUZZ_SOURCES) \
+	tests/miscompiled/wrong_loops.c)
 
 .PHONY: all install uninstall deb tarball fuzz fuzzers
 .PHONY: test test-programs test-sanitized test-oclgrind lint format benchmark onedal tidy-onedal clean $(TIDY)
@@ -41,7 +46,7 @@ $(BUILD)/treeprobe: $(OBJECTS)
 INSTALLED := $(BUILD)/treeprobe:bin/treeprobe $(BUILD)/treeprobe.1:share/man/man1/treeprobe.1 \
 	$(BUILD)/completion:share/bash-completion/completions/treeprobe \
 	bench/engines/treeprobe_plugin.h:include/treeprobe_plugin.h \
-	bench/leak/valgrind.supp:share/treeprobe/valgrind.supp \
+	bench/supervisor/leak/valgrind.supp:share/treeprobe/valgrind.supp \
 	$(foreach file,README.md LICENSE $(wildcard docs/*.*),$(file):share/doc/treeprobe/$(file))
 
 $(BUILD)/treeprobe.1: $(BUILD)/treeprobe
@@ -78,9 +83,9 @@ $(BUILD)/%.o: %.c Makefile
 # takes none of CFLAGS, where a sanitizer may be.
 $(BUILD)/ledger.so: $(wildcard probes/ledger/*) Makefile
 	@mkdir -p $(@D)
-	$(CC) $(STANDARD) $(CPPFLAGS) -O2 $(WARNINGS) -shared -fPIC -pthread -o $@ $(LEDGER_SOURCES) -ldl
+	$(CC) $(STANDARD) -D_GNU_SOURCE $(CPPFLAGS) -O2 $(WARNINGS) -shared -fPIC -pthread -o $@ $(LEDGER_SOURCES) -ldl
 
-$(BUILD)/bench/leak/ledger.o: $(BUILD)/ledger.so
+$(BUILD)/bench/supervisor/leak/ledger_setup.o: $(BUILD)/ledger.so
 
 $(BUILD)/tests/%.o: tests/%.c Makefile
 	@mkdir -p $(@D)
@@ -89,13 +94,16 @@ $(BUILD)/tests/%.o: tests/%.c Makefile
 # Fakes are loaded into processes with and without sanitizers, so they never have one.
 $(BUILD)/tests/fakes/%.so: tests/fakes/%.c Makefile
 	@mkdir -p $(@D)
-	$(CC) $(STANDARD) -O1 -g -Wall -Wextra $(if $(STRICT),-Werror) -MMD -MP -shared -fPIC -o $@ $< -ldl \
+	$(CC) $(STANDARD) -D_GNU_SOURCE -O1 -g -Wall -Wextra $(if $(STRICT),-Werror) -MMD -MP -shared -fPIC -o $@ $< -ldl \
 		$(if $(findstring stub_engine,$@),-l:libOpenCL.so.1)
 
 $(BUILD)/treeprobe-tests: $(TEST_OBJECTS) $(filter-out %/main.o,$(OBJECTS))
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcriterion
 
-test-programs: $(BUILD)/treeprobe $(BUILD)/treeprobe-tests $(FAKES)
+$(BUILD)/treeprobe-miscompiled: $(BUILD)/tests/miscompiled/wrong_loops.o $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -Wl,--wrap=gbt_find_loops
+
+test-programs: $(BUILD)/treeprobe $(BUILD)/treeprobe-miscompiled $(BUILD)/treeprobe-tests $(FAKES)
 
 test: test-programs
 	$(BUILD)/treeprobe-tests $(TEST_FLAGS)
@@ -130,7 +138,7 @@ lint: $(TIDY)
 	for script in $(PYTHON_SCRIPTS); do mypy --strict --cache-dir $(BUILD)/mypy $$script || exit; done
 
 $(TIDY): tidy/%:
-	@clang-tidy --quiet $* -- $(STANDARD) 2>/dev/null
+	@clang-tidy --quiet $* -- $(STANDARD) $(call system_flags,$*) 2>/dev/null
 
 format:
 	clang-format -i $(ALL_CODE)

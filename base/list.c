@@ -3,10 +3,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-void *list_add(void *list, size_t item_size, struct error *error)
+struct any_list list_at(const void *list)
 {
     struct any_list any;
     memcpy(&any, list, sizeof any);
+    return any;
+}
+
+void *list_add(void *list, size_t item_size, struct error *error)
+{
+    struct any_list any = list_at(list);
     /* The capacity is implied: the next power of two. */
     bool full = (any.count & (any.count - 1)) == 0;
     if (full)

@@ -1,4 +1,5 @@
-/* Typed growable arrays, and the few macros that every file wants. */
+/* A list is a growable array that knows the type of its items. The few macros that every file wants
+ * are here too. */
 #pragma once
 
 #include "base/error.h"
@@ -24,10 +25,12 @@
     for (__typeof__(*(list)->items) *(item) = (list)->items;                                       \
          (item) && (item) < (list)->items + (list)->count; (item)++)
 
-/* The layout that every LIST shares. Copy to and from it with memcpy: the types differ. */
+/* The layout that every LIST shares. The types differ, so `list_at` copies it out. */
 struct any_list {
     char *items;
     size_t count;
 };
+
+struct any_list list_at(const void *list);
 
 void *list_add(void *list, size_t item_size, struct error *error);

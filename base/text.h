@@ -7,9 +7,9 @@
  *     puts(text_format("%s of %s", show_bytes(used), show_bytes(total)));
  *     text_scope_close(scope);
  *
- * The main function opens the outermost scope. Each stage, sample, loop cycle and output has a
- * scope of its own. A string that a result keeps must outlive them: see base/intern.h.
- * Only one thread at a time may make strings. */
+ * The main function opens the outermost scope. Work that repeats has a scope of its own: each
+ * sample, job, loop cycle and output. A string that a result keeps must outlive them: see
+ * base/intern.h. Only one thread at a time may make strings. */
 #pragma once
 
 #include "base/list.h"

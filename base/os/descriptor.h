@@ -13,6 +13,11 @@ int descriptor_open(const char *path);
 /* Sets it to NO_DESCRIPTOR, and does nothing if it is that already. */
 void descriptor_close(int *descriptor);
 
+/* A second descriptor for the same open file, or NO_DESCRIPTOR with the error set. */
+int descriptor_copy(int descriptor, struct error *error);
+
+bool descriptor_is_terminal(int descriptor);
+
 /* Keeps a descriptor that this process was given from its own children. */
 bool descriptor_keep_private(int descriptor);
 

@@ -1,3 +1,5 @@
+/* An embedded file becomes a part of the executable when that is built, so that treeprobe is a
+ * single file. */
 #pragma once
 
 /* Defines `name` as the text of a file, given by its path from the project's root. The compiler

@@ -1,7 +1,9 @@
-/* Shared libraries opened at run time. */
+/* Shared libraries that are opened at run time, and those that this process has loaded. Strings
+ * belong to the innermost text scope. */
 #pragma once
 
 #include "base/error.h"
+#include "base/os/environment.h"
 
 /* A function to look up, and where its pointer goes in a struct of function pointers. */
 struct symbol {
@@ -13,6 +15,13 @@ struct symbol {
 /* The library's handle, or NULL with the dynamic loader's own words in the error. */
 void *library_open(const char *path, const struct symbol *symbols, size_t count, void *functions,
                    struct error *error);
+
+/* The address of a symbol in any library that is loaded, or NULL. */
+void *library_find_symbol(const char *name);
+
+/* The path of a library in the system's own folders; or else its bare name, for the system's
+ * search. */
+const char *library_find_on_system(const char *file, const struct environment *environment);
 
 /* The file that an open library really came from, links resolved. */
 const char *library_path(void *handle);

@@ -1,19 +1,13 @@
 /* bundle: confirms a fault, shrinks it, and packs it for its vendor. */
-#include "base/escape.h"
 #include "base/os/clock.h"
+#include "base/os/escape.h"
+#include "base/os/file.h"
 #include "base/text.h"
-#include "bench/bundle/archive.h"
-#include "bench/bundle/papers.h"
 #include "bench/cli/command.h"
-#include "bench/run/scratch.h"
+#include "bench/supervisor/bundle/archive.h"
+#include "bench/supervisor/bundle/documents.h"
 #include "reports/compare/compare.h"
 #include "reports/result/store.h"
-
-#include <errno.h>
-#include <limits.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 static const double USUAL_SHRINKING_S = 120;
 
@@ -23,7 +17,7 @@ struct packing {
     struct manifest manifest;
     struct rerun rerun;
     struct privacy privacy;
-    struct sighting_of_fault seen;
+    struct rerun_outcome seen;
     struct reproducer reproducer;
     const char *scratch, *folder;
 };
@@ -36,7 +30,8 @@ static bool load(struct result *result, const struct request *request, struct er
         return FAIL(
             error, ERROR_USAGE,
             "bundle takes a result and a name: treeprobe bundle result.json -o fault.tar.gz");
-    if (!output_spares_results(request, false, error))
+    if (!output_spares_results(request, false, error) ||
+        !output_is_not_a_report(request->output, "a gzipped tar file", error))
         return false;
     if (files->count == 1)
         return result_load(result, files->items[0], error);
@@ -44,6 +39,14 @@ static bool load(struct result *result, const struct request *request, struct er
     if (result_load_inputs(result, files->items, files->count, error))
         compare_inputs(result, error);
     return error->kind == ERROR_NONE;
+}
+
+static bool make_folder(struct packing *packing, struct error *error)
+{
+    packing->scratch = scratch_make(&packing->rerun.suite.environment, error);
+    if (packing->scratch)
+        packing->folder = archive_begin(packing->scratch, error);
+    return packing->folder != NULL;
 }
 
 static bool shows(const struct packing *packing)
@@ -60,7 +63,8 @@ static bool confirm(struct packing *packing, struct error *error)
     if (fault->spec.data_hash && fault->kind != FAULT_MODEL) {
         if (!rerun_fault(&packing->rerun, &generated, &packing->seen, error))
             return false;
-        *fault = shows(packing) ? generated : *fault;
+        if (shows(packing))
+            *fault = generated;
         if (packing->seen.verdict != FAULT_IS_UNCLEAR)
             fault_rule_out(fault,
                            "It was found on the user's own table. Generated data of that shape %s.",
@@ -74,11 +78,11 @@ static bool rule_out_the_cpu(struct packing *packing, struct error *error)
     struct fault *fault = &packing->manifest.fault;
     if (fault->kind != FAULT_CASE || case_is_on_cpu(&fault->spec))
         return true;
-    struct sighting_of_fault seen;
-    const char *device = packing->rerun.runner.device;
-    packing->rerun.runner.device = CPU_DEVICE;
+    struct rerun_outcome seen;
+    const char *device = packing->rerun.backend.device;
+    packing->rerun.backend.device = CPU_DEVICE;
     bool ok = rerun_fault(&packing->rerun, fault, &seen, error);
-    packing->rerun.runner.device = device;
+    packing->rerun.backend.device = device;
     if (ok && seen.verdict != FAULT_IS_UNCLEAR)
         fault_rule_out(fault, "On the CPU, the same case %s.",
                        seen.verdict == FAULT_IS_THERE ? "fails too" : "works");
@@ -92,10 +96,10 @@ static bool investigate(struct packing *packing, struct error *error)
     if (!confirm(packing, error))
         return false;
     if (shows(packing)) /* the reproducer will be run, so it gets what the user allowed */
-        fault->spec.parameters = packing->rerun.runner.parameters;
+        fault->spec.engine_parameters = packing->rerun.backend.engine_parameters;
     bool has_sizes =
         (fault->kind == FAULT_CASE || (fault->kind == FAULT_LEAK && fault->uses_engine)) &&
-        fault->spec.workload == WORKLOAD_TREES;
+        workload_of(&fault->spec)->trains_a_model;
     double budget_s =
         packing->request->duration_s > 0 ? packing->request->duration_s : USUAL_SHRINKING_S;
     return !shows(packing) || !has_sizes ||
@@ -107,12 +111,9 @@ static bool investigate(struct packing *packing, struct error *error)
 /* tar follows the link. */
 static bool add_table(struct packing *packing, struct error *error)
 {
-    const struct table_file *file = &packing->request->file;
-    char path[PATH_MAX];
-    packing->manifest.fault.file = *file;
-    return (realpath(file->path, path) &&
-            symlink(path, text_format("%s/" BUNDLED_TABLE, packing->folder)) == 0) ||
-           FAIL(error, ERROR_USAGE, "cannot read %s: %s", file->path, strerror(errno));
+    packing->manifest.fault.table = packing->request->table;
+    return file_link(packing->request->table_path,
+                     text_format("%s/" BUNDLED_TABLE, packing->folder), error);
 }
 
 static const char *remark_on_rerun(const struct packing *packing)
@@ -132,17 +133,16 @@ static bool pack(struct packing *packing, struct error *error)
     struct fault *fault = &packing->manifest.fault;
     struct privacy *privacy = &packing->privacy;
     bool keeps_table = packing->request->includes_data;
-    privacy_scrub_result(privacy, &packing->result, keeps_table);
-    if (!reproducer_make(&packing->rerun, fault, result_with_fault(&packing->result),
-                         shows(packing), privacy, packing->scratch, packing->folder,
-                         &packing->reproducer, error))
+    privacy_scrub_result(privacy, &packing->result);
+    if (!reproducer_make(&packing->rerun, fault, result_newest(&packing->result), shows(packing),
+                         privacy, packing->scratch, packing->folder, &packing->reproducer, error))
         return false;
     privacy_scrub_record(privacy, &fault_record, fault);
     return (!keeps_table || add_table(packing, error)) &&
-           papers_write_libraries(packing->folder, &packing->rerun, privacy, error) &&
-           papers_write(packing->folder, &packing->result, fault,
-                        privacy_scrub(privacy, remark_on_rerun(packing)), &packing->reproducer,
-                        error) &&
+           documents_write_libraries(packing->folder, &packing->rerun, privacy, error) &&
+           documents_write(packing->folder, &packing->result, fault,
+                           privacy_scrub(privacy, remark_on_rerun(packing)), &packing->reproducer,
+                           error) &&
            archive_pack(packing->scratch, &packing->manifest, packing->request->output, error);
 }
 
@@ -150,9 +150,8 @@ static void print_summary(const struct packing *packing)
 {
     const struct fault *fault = &packing->manifest.fault;
     printf("%s%s.\n", text_clean(fault_title(fault), false),
-           fault->spec.rows && fault->uses_engine
-               ? text_format(" at %s", text_clean(case_label(&fault->spec), false))
-               : "");
+           fault->uses_engine ? text_format(" at %s", text_clean(case_label(&fault->spec), false))
+                              : "");
     if (fault->kind != FAULT_NONE)
         printf("%s\n%s%s\n", text_clean(remark_on_rerun(packing), false),
                packing->reproducer.build_line ? "There is a reproducer in C. " : "",
@@ -173,11 +172,10 @@ enum exit_code command_bundle(const struct command *command, const struct reques
     struct fault *fault = &packing.manifest.fault;
     bool ok = load(&packing.result, request, error) &&
               fault_pick(&packing.result, request->case_id, fault, error) &&
-              privacy_open(&packing.privacy, error) &&
-              (packing.scratch = scratch_make(own_environment(), error)) &&
-              (packing.folder = archive_begin(packing.scratch, error)) &&
-              rerun_open(&packing.rerun, command->name, request, fault,
-                         result_with_fault(&packing.result), error) &&
+              privacy_open(&packing.privacy, request->includes_data, error) &&
+              rerun_open(&packing.rerun, command->name, request, error) &&
+              make_folder(&packing, error) &&
+              rerun_prepare(&packing.rerun, fault, result_newest(&packing.result), error) &&
               investigate(&packing, error) && pack(&packing, error);
     rerun_close(&packing.rerun);
     if (ok)

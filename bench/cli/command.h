@@ -1,7 +1,7 @@
 /* The command layer: the only one that prints errors and chooses exit codes. */
 #pragma once
 
-#include "bench/run/suite.h"
+#include "bench/supervisor/suite/suite.h"
 
 enum exit_code { EXIT_NO_FAULT = 0, EXIT_FAULT = 1, EXIT_USAGE = 2, EXIT_UNANSWERED = 3 };
 
@@ -23,22 +23,26 @@ enum {
 struct command;
 
 /* Gives the exit code, which counts only if the error is left unset. */
-typedef enum exit_code command_runner(const struct command *command, const struct request *request,
-                                      struct error *error);
+typedef enum exit_code command_function(const struct command *command,
+                                        const struct request *request, struct error *error);
 
 struct command {
     const char *name, *operands, *summary;
     unsigned bit;
-    command_runner *run;
+    command_function *run;
     suite_stage *const *stages; /* of a command that measures; ends with NULL */
 };
 
-command_runner command_measure, command_report, command_compare, command_bundle, command_replay;
+command_function command_measure, command_report, command_compare, command_bundle, command_replay;
 
 /* It is here because each side may have flags of its own. */
 suite_stage stage_ab;
 
 enum exit_code exit_code_of(const struct result *result);
 
-/* Fails if -o names an input; or, unless a result is to be written, any result. */
+/* output.c. Fails if -o is read-only or names an input; or, unless a result is to be written, any
+ * result. */
 bool output_spares_results(const struct request *request, bool is_result, struct error *error);
+
+/* Fails if the path ends as a report does. `contents` says what would be written there. */
+bool output_is_not_a_report(const char *path, const char *contents, struct error *error);

@@ -1,11 +1,17 @@
-#include "base/escape.h"
+#include "base/os/escape.h"
+#include "base/os/self.h"
 #include "base/text.h"
 #include "bench/cli/manual.h"
 #include "bench/cli/options.h"
+#include "bench/supervisor/leak/stage.h"
+#include "bench/supervisor/machine/stages.h"
+#include "bench/supervisor/suite/table.h"
+#include "bench/supervisor/timing/stage.h"
+#include "bench/supervisor/verify/stage.h"
+#include "bench/supervisor/watch/stage.h"
 #include "bench/worker/worker.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <string.h>
 
 #define STAGES(...)                                                                                \
@@ -16,18 +22,18 @@
 
 static const struct command commands[] = {
     {"run", NULL, "Check this machine from end to end, and save a result and a report.", FOR_RUN,
-     STAGES(stage_read_table, stage_probe, stage_choose_runners, stage_verify, stage_bench,
+     STAGES(stage_read_table, stage_probe, stage_choose_backends, stage_verify, stage_bench,
             stage_leak)},
     {"probe", NULL,
      "Show the host and each OpenCL device with their limits, and why any is missing.", FOR_PROBE,
      STAGES(stage_probe)},
     {"verify", NULL, "Check each device's claims and answers, and measure its peaks.", FOR_VERIFY,
-     STAGES(stage_probe, stage_choose_runners, stage_verify)},
+     STAGES(stage_probe, stage_choose_backends, stage_verify)},
     {"bench", NULL,
      "Time training across engines, devices, threads and sizes, and explain the times.", FOR_BENCH,
-     STAGES(stage_read_table, stage_probe, stage_choose_runners, stage_bench)},
+     STAGES(stage_read_table, stage_probe, stage_choose_backends, stage_bench)},
     {"leak", NULL, "Train in a loop, and say whether anything leaks, and whose fault it is.",
-     FOR_LEAK, STAGES(stage_read_table, stage_probe, stage_choose_runners, stage_leak)},
+     FOR_LEAK, STAGES(stage_read_table, stage_probe, stage_choose_backends, stage_leak)},
     {"watch", "-- COMMAND [ARGUMENTS]",
      "Run your own program, and say what it does with the machine.", FOR_WATCH,
      STAGES(stage_probe, stage_watch)},
@@ -46,7 +52,7 @@ static const struct command commands[] = {
      FOR_REPLAY, command_replay, NULL},
 };
 
-static enum exit_code run_command(const struct command *command, char **arguments,
+static enum exit_code run_command(const struct command *command, const char *const *arguments,
                                   struct error *error)
 {
     struct request request;
@@ -61,7 +67,7 @@ static enum exit_code run_command(const struct command *command, char **argument
     return code;
 }
 
-static enum exit_code dispatch(char **arguments, struct error *error)
+static enum exit_code dispatch(const char *const *arguments, struct error *error)
 {
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         if (text_equal(commands[i].name, *arguments))
@@ -82,31 +88,33 @@ static enum exit_code dispatch(char **arguments, struct error *error)
     return EXIT_NO_FAULT;
 }
 
-int main(int argument_count, char **arguments)
+static enum exit_code run(const char *const *arguments)
 {
-    if (argument_count < 2) {
-        manual_write_help(commands, COUNT_OF(commands), stderr);
-        return EXIT_USAGE;
-    }
-    if (text_equal(arguments[1], "worker"))
-        return worker_main(argument_count, arguments);
-    /* A closed pipe or a file size limit must not end a run before its result is saved. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
     struct error error = {0};
-    enum exit_code code = dispatch(arguments + 1, &error);
+    enum exit_code code = dispatch(arguments, &error);
     if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
         error_set(&error, ERROR_USAGE, "cannot write to standard output: %s", strerror(errno));
     if (text_ran_out_of_memory())
         error_set(&error, ERROR_UNAVAILABLE, "out of memory; some text in the output is missing");
-    if (supervisor_stop_signal()) { /* dying of it tells a calling shell to stop too */
-        signal(supervisor_stop_signal(), SIG_DFL);
-        raise(supervisor_stop_signal());
-    }
+    self_obey_stop_request();
     if (error.kind == ERROR_NONE)
-        return (int)code;
+        return code;
     fprintf(stderr, "treeprobe: %s\n", text_clean(error.message, false));
     if (code == EXIT_FAULT)
         return EXIT_FAULT;
     return error.kind == ERROR_USAGE ? EXIT_USAGE : EXIT_UNANSWERED;
+}
+
+int main(int argument_count, char **arguments)
+{
+    self_prepare();
+    if (argument_count < 2) {
+        manual_write_help(commands, COUNT_OF(commands), stderr);
+        return EXIT_USAGE;
+    }
+    struct text_scope scope = text_scope_open();
+    int code = text_equal(arguments[1], "worker") ? worker_main()
+                                                  : (int)run((const char *const *)arguments + 1);
+    text_scope_close(scope);
+    return code;
 }

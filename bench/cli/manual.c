@@ -9,7 +9,7 @@
 
 #define EACH_COMMAND(each)                                                                         \
     for (const struct command *(each) = commands; (each) < commands + count; (each)++)
-#define EACH_OPTION(row) for (const struct option_row *(row) = option_table; (row)->name; (row)++)
+#define EACH_OPTION(row) for (const struct option_row *(row) = option_rows(); (row)->name; (row)++)
 
 static const char *usage_of(const struct command *command)
 {
@@ -62,7 +62,8 @@ void manual_write_page(const struct command *commands, size_t count, FILE *out)
     EACH_OPTION (row) {
         const char *takers = NULL;
         EACH_COMMAND (each)
-            takers = row->commands & each->bit ? text_join(takers, ", ", each->name) : takers;
+            if (row->commands & each->bit)
+                takers = text_join(takers, ", ", each->name);
         write_roff(out, ".TP\n.B ", text_format("%s %s", row->name, text_or(row->value_name, "")));
         write_roff(out, "", text_format("%s. For: %s.", row->help, takers));
     }

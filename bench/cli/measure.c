@@ -1,22 +1,39 @@
 /* The commands that measure: each is a list of stages that fill one result. */
-#include "base/escape.h"
+#include "base/os/clock.h"
+#include "base/os/escape.h"
 #include "base/os/file.h"
+#include "base/os/self.h"
 #include "base/text.h"
 #include "bench/cli/command.h"
 #include "reports/render/html.h"
 #include "reports/render/terminal.h"
 
-#include <time.h>
-#include <unistd.h>
-
 static const char *dated_path(void)
 {
-    char stamp[32];
-    time_t now = time(NULL);
-    strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", localtime_r(&now, &(struct tm){0}));
+    const char *stamp = clock_local_stamp();
     const char *path = text_format("treeprobe-%s.json", stamp);
-    return access(path, F_OK) == 0 ? text_format("treeprobe-%s-%d.json", stamp, (int)getpid())
-                                   : path;
+    if (file_info(path).kind == FILE_MISSING)
+        return path;
+    return text_format("treeprobe-%s-%d.json", stamp, self_id());
+}
+
+static bool saves_a_report(const struct command *command)
+{
+    return command->bit & (FOR_RUN | FOR_WATCH | FOR_AB);
+}
+
+static bool check_output(const struct command *command, const struct request *request,
+                         struct error *error)
+{
+    const char *path = request->output;
+    if (!path)
+        return true;
+    if (file_is_same(path, request->table_path))
+        return FAIL(error, ERROR_USAGE, "-o would write over the table %s", path);
+    return output_is_not_a_report(path, "a result in JSON", error) &&
+           file_may_be_replaced(path, error) &&
+           (!saves_a_report(command) ||
+            file_may_be_replaced(path_with_ending(path, ".html"), error));
 }
 
 static void print_result(const struct command *command, const struct suite *suite,
@@ -30,8 +47,8 @@ static void print_result(const struct command *command, const struct suite *suit
         terminal_write(&suite->result, command->bit == FOR_PROBE ? detail : MACHINE_OVERVIEW,
                        stdout, error);
     FILE *notes = request->json ? stderr : stdout;
-    if (file_is_regular(suite->path) && !suite->result.partial)
-        fprintf(notes, "Result: %s\n", text_clean(suite->path, false));
+    if (file_is_regular(suite->saver.path) && !suite->result.partial)
+        fprintf(notes, "Result: %s\n", text_clean(suite->saver.path, false));
     if (report_path)
         fprintf(notes, "Report: %s\n", text_clean(report_path, false));
 }
@@ -39,9 +56,9 @@ static void print_result(const struct command *command, const struct suite *suit
 static void conclude(const struct command *command, struct suite *suite, struct error *error)
 {
     const char *report_path = NULL;
-    if (suite_finish(suite, error) && command->bit & (FOR_RUN | FOR_WATCH | FOR_AB) &&
-        file_is_regular(suite->path)) {
-        report_path = path_with_ending(suite->path, ".html");
+    if (suite_finish(suite, error) && saves_a_report(command) &&
+        file_is_regular(suite->saver.path)) {
+        report_path = path_with_ending(suite->saver.path, ".html");
         if (!result_save(&suite->result, html_write, report_path, error))
             report_path = NULL;
     }
@@ -56,12 +73,12 @@ static void give_up(const struct command *command, struct suite *suite)
     bool has_measured = suite->result.leaks.count > 0;
     LIST_EACH (item, &suite->result.cases)
         has_measured |= item->status.outcome != OUTCOME_SKIPPED;
-    if (!has_measured && !supervisor_stop_signal())
+    if (!has_measured && !self_is_asked_to_stop())
         return;
-    bool saved = suite_checkpoint(suite, &later) && suite->live_path;
+    bool saved = suite_save_partial(suite, &later) && suite->saver.live_path;
     print_result(command, suite, NULL, &later);
     if (saved)
-        fprintf(stderr, "The partial result is in %s\n", text_clean(suite->live_path, false));
+        fprintf(stderr, "The partial result is in %s\n", text_clean(suite->saver.live_path, false));
 }
 
 enum exit_code exit_code_of(const struct result *result)
@@ -75,13 +92,10 @@ enum exit_code command_measure(const struct command *command, const struct reque
                                struct error *error)
 {
     const char *path = request->output || command->bit != FOR_RUN ? request->output : dated_path();
-    if (file_is_same(path, request->file.path)) {
-        error_set(error, ERROR_USAGE, "-o would write over the table %s", path);
+    if (!check_output(command, request, error))
         return EXIT_USAGE;
-    }
     struct suite suite;
-    suite_open(&suite, request, command->name, path);
-    bool ok = true;
+    bool ok = suite_open(&suite, request, command->name, path, error);
     for (suite_stage *const *stage = command->stages; ok && *stage; stage++)
         ok = (*stage)(&suite, error);
     if (ok)

@@ -1,16 +1,15 @@
 /* Names and meanings are a contract: add rows freely, but never rename or remove one. */
 #include "bench/cli/option_table.h"
 
+#include "base/intern.h"
+#include "base/os/file.h"
 #include "base/text.h"
 #include "bench/engines/engine.h"
-#include "bench/leak/routine.h"
-#include "bench/run/devices.h"
+#include "bench/supervisor/machine/devices.h"
 #include "reports/render/formats.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <string.h>
-#include <unistd.h>
 
 static bool check_device(const char *text, struct error *error)
 {
@@ -22,7 +21,7 @@ static bool check_device(const char *text, struct error *error)
 
 static bool check_readable(const char *path, struct error *error)
 {
-    return access(path, R_OK) == 0 ||
+    return file_is_readable(path) ||
            FAIL(error, ERROR_USAGE, "cannot read \"%s\": %s", path, strerror(errno));
 }
 
@@ -51,7 +50,7 @@ static bool check_parameter(const char *text, struct error *error)
 
 static bool check_loop(const char *text, struct error *error)
 {
-    return routine_find(text, error) != NULL;
+    return loop_find(text, error) != LOOP_NONE;
 }
 
 static bool check_instruction_set(const char *text, struct error *error)
@@ -76,91 +75,150 @@ enum {
 #define AT(member) offsetof(struct request, member)
 
 /* clang-format off */
-const struct option_row option_table[] = {
-    {"--json", NULL, OPTION_FLAG, MEASURING | FOR_COMPARE | FOR_REPLAY, AT(json), 0, 0, NULL,
-     "print the result document instead of text"},
-    {"-o", "PATH", OPTION_TEXT, MEASURING | FOR_REPORT | FOR_COMPARE | FOR_BUNDLE, AT(output), 0, 0, NULL,
-     "write the result, report or bundle there"},
-    {"--format", "html|md|csv|junit|gbench|text", OPTION_TEXT, FOR_REPORT | FOR_COMPARE, AT(format), 0, 0, check_format,
-     "by default, what the ending of -o says"},
-    {"--threshold", "PERCENT", OPTION_PERCENT, FOR_COMPARE | FOR_AB, AT(threshold), 0.1, 10000, NULL,
-     "the smallest change that matters (5)"},
-    {"--a", "'NAME=VALUE ...'", OPTION_WORDS, FOR_AB, AT(sides[0]), 0, 0, NULL,
-     "variables for side A, and then perhaps flags of its own"},
-    {"--b", "'NAME=VALUE ...'", OPTION_WORDS, FOR_AB, AT(sides[1]), 0, 0, NULL,
-     "the same for side B; ratios are B over A"},
-    {"--all", NULL, OPTION_FLAG, FOR_PROBE, AT(all_facts), 0, 0, NULL,
-     "show every device property; --json always does"},
-    {"--quick", NULL, OPTION_FLAG, MEASURING, AT(quick), 0, 0, NULL,
-     "the short preset"},
-    {"--timeout", "SECONDS", OPTION_NUMBER, MEASURING | RERUNNING, AT(timeout_s), 0.1, 1e6, NULL,
-     "how long a worker may make no progress (120)"},
-    {"--device", "cpu|gpu|opencl|cuda|all,...", OPTION_TEXTS, TRAINING | FOR_VERIFY | RERUNNING, AT(devices), 0, 0, check_device,
-     "or ids from probe"},
-    {"--engine", "reference|xgboost|lightgbm,...", OPTION_TEXTS, TRAINING | RERUNNING, AT(engines), 0, 0, check_engine,
-     "each perhaps with =PATH; or the path of a plug-in (reference)"},
-    {"--param", "NAME=VALUE", OPTION_PAIRS, TRAINING | RERUNNING, AT(parameters), 0, 0, check_parameter,
-     "passed to outside engines, or as ENGINE:NAME=VALUE to one"},
-    {"--workload", "trees|bfgs", OPTION_CHOICE, FOR_BENCH | FOR_AB, AT(workload), 0, 0, NULL,
-     "boosted trees (default), or a dense minimiser in fp64"},
-    {"--parameters", "LIST", OPTION_COUNTS, FOR_BENCH | FOR_AB, AT(bfgs_sizes), 2, MAX_PARAMETERS, NULL,
-     "even sizes for the BFGS workload"},
-    {"--rows", "LIST", OPTION_COUNTS, TRAINING, AT(rows), 1, MAX_ROWS, NULL,
-     "rows to train on, such as 10k,1M"},
-    {"--columns", "LIST", OPTION_COUNTS, TRAINING, AT(columns), 1, MAX_COLUMNS, NULL,
-     "columns, the target aside"},
-    {"--trees", "LIST", OPTION_COUNTS, TRAINING, AT(trees), 1, MAX_TREES, NULL,
-     "boosting rounds"},
-    {"--depth", "LIST", OPTION_COUNTS, TRAINING, AT(depths), 1, MAX_DEPTH, NULL,
-     "levels of splits in a tree"},
-    {"--bins", "LIST", OPTION_COUNTS, TRAINING, AT(bins), 2, MAX_BINS, NULL,
-     "quantile bins a column (255)"},
-    {"--threads", "LIST", OPTION_COUNTS, TRAINING, AT(threads), 1, MAX_THREADS, NULL,
-     "CPU threads (all that are usable)"},
-    {"--isa", "portable|avx2|avx512,...", OPTION_TEXTS, TRAINING, AT(instruction_sets), 0, 0, check_instruction_set,
-     "instruction sets for the reference (the widest there is)"},
-    {"--objective", "regression|binary", OPTION_CHOICE, TRAINING, AT(file.objective), 0, 0, NULL,
-     "binary, unless a table's target has other than two values"},
-    {"--seed", "N", OPTION_COUNT, TRAINING, AT(seed), 0, UINT_MAX, NULL,
-     "of the generated table and of gradient rounding (1)"},
-    {"--rate", "X", OPTION_NUMBER, TRAINING, AT(rate), MIN_RATE, 1, NULL,
-     "shrinkage (0.1)"},
-    {"--l2", "X", OPTION_NUMBER, TRAINING, AT(l2), 0, MAX_L2, NULL,
-     "L2 penalty on leaves (1)"},
-    {"--min-child-weight", "X", OPTION_NUMBER, TRAINING, AT(min_child_weight), 0, MAX_MIN_CHILD_WEIGHT, NULL,
-     "least sum of hessians in a leaf (1)"},
-    {"--constant-labels", NULL, OPTION_FLAG, TRAINING, AT(constant_labels), 0, 0, NULL,
-     "train with every label set to 1"},
-    {"--repeats", "N", OPTION_COUNT, TIMING | FOR_WATCH, AT(repeats), 1, MAX_SAMPLES, NULL,
-     "fresh processes a case (6 or 3, by its size)"},
-    {"--trainings", "N", OPTION_COUNT, TIMING, AT(trainings), 1, 1e6, NULL,
-     "the most short trainings in a process; the fastest counts (30)"},
-    {"--data", "FILE", OPTION_TEXT, TRAINING | RERUNNING, AT(file.path), 0, 0, NULL,
-     "a CSV or TSV table; every fifth row is held out"},
-    {"--target", "COLUMN", OPTION_TEXT, TRAINING | RERUNNING, AT(file.target), 0, 0, NULL,
-     "by name, or by number from 1 (the last)"},
-    {"--ignore", "COLUMNS", OPTION_TEXT, TRAINING | RERUNNING, AT(file.ignore), 0, 0, NULL,
-     "columns to leave out, by name or number"},
-    {"--header", "yes|no", OPTION_CHOICE, TRAINING | RERUNNING, AT(file.header), 0, 0, NULL,
-     "whether the table has one, where that is unclear"},
-    {"--decimal", "point|comma", OPTION_CHOICE, TRAINING | RERUNNING, AT(file.decimal), 0, 0, NULL,
-     "the table's decimal mark, where that is unclear"},
-    {"--cycles", "N", OPTION_COUNT, FOR_RUN | FOR_LEAK, AT(cycles), 1, 1e9, NULL,
-     "trainings in a leak check (as many as the verdict needs)"},
-    {"--duration", "TIME", OPTION_DURATION, FOR_LEAK | FOR_AB | FOR_BUNDLE, AT(duration_s), 0.1, 1e8, NULL,
-     "such as 90, 20m or 8h: how long leak loops; the most for ab (50) or shrinking (120)"},
-    {"--loops", "LIST", OPTION_TEXTS, FOR_LEAK, AT(loops), 0, 0, check_loop,
-     "run just these loops, such as training or build"},
-    {"--preset", "classic", OPTION_CHOICE, FOR_LEAK, AT(preset), 0, 0, NULL,
-     "1000 x 10, constant labels, 50 trees, depth 6, rate 0.3, 10k cycles"},
-    {"--valgrind", NULL, OPTION_FLAG, FOR_LEAK, AT(valgrind), 0, 0, NULL,
-     "rerun under Valgrind, to give the call stacks that grow"},
-    {"--case", "ID", OPTION_TEXT, FOR_BUNDLE, AT(case_id), 0, 0, NULL,
-     "a part of the id of the case, check or leak check to bundle (the first fault)"},
-    {"--include-data", NULL, OPTION_FLAG, FOR_BUNDLE, AT(includes_data), 0, 0, NULL,
-     "put the table of --data in the bundle"},
-    {"--trust", NULL, OPTION_FLAG, RERUNNING, AT(is_trusting), 0, 0, NULL,
-     "use the library path, engine parameters and variables that the file names"},
-    {0},
+static const struct option_row option_table[] = {
+    {.name = "--json", .type = OPTION_FLAG,
+     .commands = MEASURING | FOR_COMPARE | FOR_REPLAY, .offset = AT(json),
+     .help = "print the result document instead of text"},
+    {.name = "-o", .value_name = "PATH", .type = OPTION_TEXT,
+     .commands = MEASURING | FOR_REPORT | FOR_COMPARE | FOR_BUNDLE, .offset = AT(output),
+     .help = "write the result, report or bundle there"},
+    {.name = "--format", .value_name = "html|md|csv|junit|gbench|text", .type = OPTION_TEXT,
+     .commands = FOR_REPORT | FOR_COMPARE, .offset = AT(format), .check = check_format,
+     .help = "by default, what the ending of -o says"},
+    {.name = "--threshold", .value_name = "PERCENT", .type = OPTION_PERCENT,
+     .commands = FOR_COMPARE | FOR_AB, .offset = AT(threshold), .least = 0.1, .most = 10000,
+     .help = "the smallest change that matters (5)"},
+    {.name = "--a", .value_name = "'NAME=VALUE ...'", .type = OPTION_WORDS,
+     .commands = FOR_AB, .offset = AT(side_a),
+     .help = "variables for side A, and then perhaps flags of its own"},
+    {.name = "--b", .value_name = "'NAME=VALUE ...'", .type = OPTION_WORDS,
+     .commands = FOR_AB, .offset = AT(side_b),
+     .help = "the same for side B; ratios are B over A"},
+    {.name = "--all", .type = OPTION_FLAG,
+     .commands = FOR_PROBE, .offset = AT(all_facts),
+     .help = "show every device property; --json always does"},
+    {.name = "--quick", .type = OPTION_FLAG,
+     .commands = MEASURING, .offset = AT(quick),
+     .help = "the short preset"},
+    {.name = "--timeout", .value_name = "SECONDS", .type = OPTION_NUMBER,
+     .commands = MEASURING | RERUNNING, .offset = AT(timeout_s), .least = 0.1, .most = 1e6,
+     .help = "how long a worker may make no progress (120)"},
+    {.name = "--device", .value_name = "cpu|gpu|opencl|cuda|all,...", .type = OPTION_TEXTS,
+     .commands = TRAINING | FOR_VERIFY | RERUNNING, .offset = AT(devices), .check = check_device,
+     .help = "or ids from probe"},
+    {.name = "--engine", .value_name = "reference|xgboost|lightgbm,...", .type = OPTION_TEXTS,
+     .commands = TRAINING | RERUNNING, .offset = AT(engines), .check = check_engine,
+     .help = "each perhaps with =PATH; or the path of a plug-in (reference)"},
+    {.name = "--param", .value_name = "NAME=VALUE", .type = OPTION_PAIRS,
+     .commands = TRAINING | RERUNNING, .offset = AT(engine_parameters), .check = check_parameter,
+     .help = "passed to outside engines, or as ENGINE:NAME=VALUE to one"},
+    {.name = "--workload", .value_name = "trees|bfgs", .type = OPTION_CHOICE,
+     .commands = FOR_BENCH | FOR_AB, .offset = AT(workload),
+     .help = "boosted trees (default), or a dense minimiser in fp64"},
+    {.type = OPTION_PARAMETERS, .workload = WORKLOAD_BFGS, .commands = FOR_BENCH | FOR_AB},
+    {.type = OPTION_PARAMETERS, .workload = WORKLOAD_TREES, .commands = TRAINING},
+    {.name = "--threads", .value_name = "LIST", .type = OPTION_COUNTS,
+     .commands = TRAINING, .offset = AT(threads), .least = 1, .most = MAX_THREADS,
+     .help = "CPU threads (all that are usable)"},
+    {.name = "--isa", .value_name = "portable|avx2|avx512,...", .type = OPTION_TEXTS,
+     .commands = TRAINING, .offset = AT(instruction_sets), .check = check_instruction_set,
+     .help = "instruction sets for the reference (the widest there is)"},
+    {.name = "--repeats", .value_name = "N", .type = OPTION_COUNT,
+     .commands = TIMING | FOR_WATCH, .offset = AT(repeats), .least = 1, .most = MAX_SAMPLES,
+     .help = "fresh processes a case (6 or 3, by its size)"},
+    {.name = "--trainings", .value_name = "N", .type = OPTION_COUNT,
+     .commands = TIMING, .offset = AT(trainings), .least = 1, .most = 1e6,
+     .help = "the most short trainings in a process; the fastest counts (30)"},
+    {.name = "--data", .value_name = "FILE", .type = OPTION_TEXT,
+     .commands = TRAINING | RERUNNING, .offset = AT(table_path),
+     .help = "a CSV or TSV table, perhaps gzipped or a pipe; every fifth row is held out"},
+    {.name = "--target", .value_name = "COLUMN", .type = OPTION_TEXT,
+     .commands = TRAINING | RERUNNING, .offset = AT(table.target),
+     .help = "by name, or by number from 1 (the last)"},
+    {.name = "--ignore", .value_name = "COLUMNS", .type = OPTION_TEXT,
+     .commands = TRAINING | RERUNNING, .offset = AT(table.ignore),
+     .help = "columns to leave out, by name or number"},
+    {.name = "--delimiter", .value_name = "CHARACTER", .type = OPTION_CHARACTER,
+     .commands = TRAINING | RERUNNING, .offset = AT(table.delimiter),
+     .help = "what parts the table's cells, where that is unclear; also tab or space"},
+    {.name = "--header", .value_name = "yes|no", .type = OPTION_CHOICE,
+     .commands = TRAINING | RERUNNING, .offset = AT(table.header), .least = 1,
+     .help = "whether the table has one, where that is unclear"},
+    {.name = "--decimal", .value_name = "point|comma", .type = OPTION_CHOICE,
+     .commands = TRAINING | RERUNNING, .offset = AT(table.decimal), .least = 1,
+     .help = "the table's decimal mark, where that is unclear"},
+    {.name = "--cycles", .value_name = "N", .type = OPTION_COUNT,
+     .commands = FOR_RUN | FOR_LEAK, .offset = AT(cycles), .least = 1, .most = 1e9,
+     .help = "trainings in a leak check (as many as the verdict needs)"},
+    {.name = "--duration", .value_name = "TIME", .type = OPTION_DURATION,
+     .commands = FOR_LEAK | FOR_AB | FOR_BUNDLE,
+     .offset = AT(duration_s), .least = 0.1, .most = 1e8,
+     .help = "such as 90, 20m or 8h: how long leak loops; the most for ab (50) or shrinking (120)"},
+    {.name = "--loops", .value_name = "LIST", .type = OPTION_TEXTS,
+     .commands = FOR_LEAK, .offset = AT(loops), .check = check_loop,
+     .help = "run just these loops, such as training or build"},
+    {.name = "--preset", .value_name = "classic", .type = OPTION_CHOICE,
+     .commands = FOR_LEAK, .offset = AT(preset), .least = 1,
+     .help = "1000 x 10, constant labels, 50 trees, depth 6, rate 0.3, 10k cycles"},
+    {.name = "--valgrind", .type = OPTION_FLAG,
+     .commands = FOR_LEAK, .offset = AT(valgrind),
+     .help = "rerun under Valgrind, to give the call stacks that grow"},
+    {.name = "--case", .value_name = "ID", .type = OPTION_TEXT,
+     .commands = FOR_BUNDLE, .offset = AT(case_id),
+     .help = "a part of the id of the case, check or leak check to bundle (the first fault)"},
+    {.name = "--include-data", .type = OPTION_FLAG,
+     .commands = FOR_BUNDLE, .offset = AT(includes_data),
+     .help = "put the table of --data in the bundle"},
+    {.name = "--trust", .type = OPTION_FLAG,
+     .commands = RERUNNING, .offset = AT(is_trusting),
+     .help = "use the library path, engine parameters and variables that the file names"},
 };
 /* clang-format on */
+
+static const char *value_name_of(const struct parameter *parameter)
+{
+    if (parameter->field.type == FIELD_BOOL)
+        return NULL;
+    if (parameter->is_swept)
+        return "LIST";
+    if (parameter->field.type != FIELD_ENUM)
+        return parameter->field.type == FIELD_NUMBER ? "X" : "N";
+    const char *names = NULL;
+    for (unsigned i = 0; field_enum_name(&parameter->field, i); i++)
+        names = text_join(names, "|", field_enum_name(&parameter->field, i));
+    return intern(names);
+}
+
+static struct option_row row_of(const struct parameter *parameter, unsigned commands)
+{
+    static const enum option_type types[] = {[FIELD_NUMBER] = OPTION_NUMBER,
+                                             [FIELD_UNSIGNED] = OPTION_COUNT,
+                                             [FIELD_SIZE] = OPTION_COUNT,
+                                             [FIELD_BOOL] = OPTION_FLAG,
+                                             [FIELD_ENUM] = OPTION_CHOICE};
+    return (struct option_row){.name = parameter->flag,
+                               .value_name = value_name_of(parameter),
+                               .type = types[parameter->field.type],
+                               .commands = commands,
+                               .help = parameter->help,
+                               .parameter = parameter};
+}
+
+const struct option_row *option_rows(void)
+{
+    enum { MAX_PARAMETERS = 64 };
+    static struct option_row rows[COUNT_OF(option_table) + MAX_PARAMETERS];
+    if (rows[0].name)
+        return rows;
+    size_t count = 0;
+    for (const struct option_row *row = option_table; row < option_table + COUNT_OF(option_table);
+         row++) {
+        if (row->type != OPTION_PARAMETERS) {
+            rows[count++] = *row;
+            continue;
+        }
+        EACH_PARAMETER (parameter, workloads[row->workload].parameters)
+            rows[count++] = row_of(parameter, row->commands);
+    }
+    return rows;
+}

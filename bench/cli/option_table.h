@@ -1,4 +1,4 @@
-/* An option is one row. */
+/* An option is one row of a table, which gives its parsing, its help and its completion. */
 #pragma once
 
 #include "bench/cli/command.h"
@@ -14,7 +14,9 @@ enum option_type {
     OPTION_NUMBER,
     OPTION_DURATION, /* seconds, or a number with s, m or h */
     OPTION_PERCENT,
-    OPTION_CHOICE, /* an enum, in the order of the words in `value_name`, from 1 */
+    OPTION_CHOICE,     /* an enum, in the order of the words in `value_name`, from `least` */
+    OPTION_CHARACTER,  /* one that parts a table's cells, or "tab" or "space" */
+    OPTION_PARAMETERS, /* it stands for a row for each parameter of `workload` */
 };
 
 struct option_row {
@@ -25,7 +27,9 @@ struct option_row {
     double least, most;
     bool (*check)(const char *text, struct error *error);
     const char *help;
+    enum workload_kind workload;
+    const struct parameter *parameter; /* if it is set, it takes the place of offset and bounds */
 };
 
 /* Ends with a row that has no name. */
-extern const struct option_row option_table[];
+const struct option_row *option_rows(void);

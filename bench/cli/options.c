@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "bench/cli/option_table.h"
-#include "bench/engines/engine.h"
 #include "bench/protocol/table_options.h"
 #include "reports/compare/compare.h"
 
@@ -12,42 +11,82 @@
 
 enum { DEFAULT_TIMEOUT_S = 120, MAX_LIST_ITEMS = 1000 };
 
+/* What a number is multiplied by if it ends in this letter, or 0 if it may not. */
+static double factor_of(enum option_type type, char letter)
+{
+    static const struct {
+        bool is_time;
+        char letter;
+        double factor;
+    } endings[] = {{false, 'k', 1e3}, {false, 'K', 1e3}, {false, 'm', 1e6}, {false, 'M', 1e6},
+                   {true, 's', 1},    {true, 'm', 60},   {true, 'h', 3600}};
+    bool is_count = type == OPTION_COUNT || type == OPTION_COUNTS;
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (endings[i].letter == letter &&
+            (endings[i].is_time ? type == OPTION_DURATION : is_count))
+            return endings[i].factor;
+    return 0;
+}
+
 static bool parse_number(const struct option_row *row, const char *text, double *number,
                          struct error *error)
 {
     bool whole = row->type == OPTION_COUNT || row->type == OPTION_COUNTS;
     char *end = NULL;
     *number = strtod(text, &end);
-    if (whole && end != text && *end && strchr("kKmM", *end))
-        *number *= strchr("kK", *end++) ? 1e3 : 1e6;
-    const char *units = "smh";
-    if (row->type == OPTION_DURATION && end != text && *end && strchr(units, *end))
-        *number *= pow(60, (double)(strchr(units, *end++) - units));
+    double factor = end == text ? 0 : factor_of(row->type, *end);
+    if (factor > 0) {
+        *number *= factor;
+        end++;
+    }
     if (end == text || *end || strpbrk(text, "xX") ||
         (whole && fabs(*number - rint(*number)) > 1e-6))
         return FAIL(error, ERROR_USAGE, "\"%s\" is not a %snumber", text, whole ? "whole " : "");
-    *number = whole ? rint(*number) : *number;
-    return (*number >= row->least && *number <= row->most) ||
-           FAIL(error, ERROR_USAGE, "%s is outside %.10g to %.10g", text, row->least, row->most);
+    if (whole)
+        *number = rint(*number);
+    struct parameter bounds = {.least = row->least, .most = row->most};
+    const char *objection = parameter_objection(row->parameter ? row->parameter : &bounds, *number);
+    return !objection || FAIL(error, ERROR_USAGE, "%s %s", text, objection);
 }
 
 static bool parse_choice(const struct option_row *row, const char *text, unsigned *choice,
                          struct error *error)
 {
-    const char *words = row->value_name;
-    for (*choice = 1; *words; ++*choice) {
-        size_t length = strcspn(words, "|");
-        if (text_equal(text_part(words, length), text))
+    *choice = (unsigned)row->least;
+    for (const char *rest = row->value_name; rest; ++*choice)
+        if (text_equal(text_split(&rest, '|'), text))
             return true;
-        words += length + (words[length] == '|');
-    }
     return FAIL(error, ERROR_USAGE, "\"%s\" is not one of %s", text, row->value_name);
+}
+
+static bool parse_character(const char *text, unsigned *character, struct error *error)
+{
+    *character = strlen(text) == 1 ? (unsigned char)*text : 0;
+    if (text_equal(text, "tab") || text_equal(text, "\\t"))
+        *character = '\t';
+    if (text_equal(text, "space"))
+        *character = ' ';
+    return table_delimiter_is_valid(*character) ||
+           FAIL(error, ERROR_USAGE,
+                "\"%s\" is not tab, space, or one ASCII character other than a quote", text);
+}
+
+static bool parse_percent(const struct option_row *row, const char *text, double *share,
+                          struct error *error)
+{
+    bool has_sign = text_ends_with(text, "%");
+    double number = 0;
+    if (!parse_number(row, text_part(text, strlen(text) - (has_sign ? 1 : 0)), &number, error))
+        return false;
+    *share = number / 100;
+    return number >= 1 || has_sign ||
+           FAIL(error, ERROR_USAGE, "it is in per cent: write %g%% or %g%%, whichever you mean",
+                100 * number, number);
 }
 
 static bool append(void *list, const void *item, size_t size, struct error *error)
 {
-    struct any_list any;
-    memcpy(&any, list, sizeof any);
+    struct any_list any = list_at(list);
     for (size_t i = 0; i < any.count; i++)
         if (memcmp(any.items + i * size, item, size) == 0)
             return true;
@@ -57,15 +96,50 @@ static bool append(void *list, const void *item, size_t size, struct error *erro
     return added && memcpy(added, item, size);
 }
 
-static bool store_item(const struct option_row *row, const char *text, void *place,
+/* A value that is not swept replaces an earlier one, as for any other option. */
+static bool store_parameter(const struct option_row *row, const char *text, struct request *request,
+                            struct error *error)
+{
+    double value = 1;
+    unsigned choice = 0;
+    if (row->type == OPTION_CHOICE) {
+        if (!parse_choice(row, text, &choice, error))
+            return false;
+        value = choice;
+    } else if (row->type != OPTION_FLAG && !parse_number(row, text, &value, error)) {
+        return false;
+    }
+    number_list *values = request_values_to_fill(request, row->parameter, error);
+    if (values && !row->parameter->is_swept)
+        values->count = 0;
+    return values && append(values, &value, sizeof value, error);
+}
+
+static bool store_text(text_list *list, const char *text, struct error *error)
+{
+    if (list->count >= MAX_LIST_ITEMS)
+        return FAIL(error, ERROR_USAGE, "a list may have at most %d items", MAX_LIST_ITEMS);
+    text_list_add_once(list, text, error);
+    return error->kind == ERROR_NONE;
+}
+
+static bool store_item(const struct option_row *row, const char *text, struct request *request,
                        struct error *error)
 {
+    void *place = (char *)request + row->offset;
     double number = 0;
-    if (!*text && row->type != OPTION_WORDS)
+    if (!*text && row->type != OPTION_WORDS && row->type != OPTION_FLAG)
         return FAIL(error, ERROR_USAGE, "a value is empty");
     if (row->check && !row->check(text, error))
         return false;
+    if (row->parameter)
+        return store_parameter(row, text, request, error);
     switch (row->type) {
+    case OPTION_FLAG:
+        *(bool *)place = true;
+        return true;
+    case OPTION_CHARACTER:
+        return parse_character(text, place, error);
     case OPTION_TEXT:
     case OPTION_WORDS:
         *(const char **)place = text;
@@ -76,13 +150,7 @@ static bool store_item(const struct option_row *row, const char *text, void *pla
     case OPTION_DURATION:
         return parse_number(row, text, place, error);
     case OPTION_PERCENT:
-        if (!parse_number(row, text_part(text, strlen(text) - (text[strlen(text) - 1] == '%')),
-                          &number, error))
-            return false;
-        *(double *)place = number / 100;
-        return number >= 1 || strchr(text, '%') ||
-               FAIL(error, ERROR_USAGE, "it is in per cent: write %g%% or %g%%, whichever you mean",
-                    100 * number, number);
+        return parse_percent(row, text, place, error);
     case OPTION_COUNT:
         if (!parse_number(row, text, &number, error))
             return false;
@@ -92,31 +160,29 @@ static bool store_item(const struct option_row *row, const char *text, void *pla
         return parse_number(row, text, &number, error) &&
                append(place, &(size_t){(size_t)number}, sizeof(size_t), error);
     default:
-        return append(place, &(const char *){text_copy(text)}, sizeof(const char *), error);
+        return store_text(place, text, error);
     }
 }
 
 static bool store(const struct option_row *row, const char *value, struct request *request,
                   struct error *error)
 {
-    void *place = (char *)request + row->offset;
-    if (row->type != OPTION_TEXTS && row->type != OPTION_COUNTS)
-        return store_item(row, value, place, error);
-    for (;; value++) {
-        value += strspn(value, " ");
-        size_t length = strcspn(value, ",");
-        if (!store_item(row, text_part(value, length), place, error))
+    bool is_list = row->type == OPTION_TEXTS || row->type == OPTION_COUNTS ||
+                   (row->parameter && row->parameter->is_swept);
+    if (!is_list)
+        return store_item(row, value, request, error);
+    for (const char *rest = value; rest;) {
+        const char *item = text_split(&rest, ',');
+        if (!store_item(row, item + strspn(item, " "), request, error))
             return false;
-        value += length;
-        if (!*value)
-            return true;
     }
+    return true;
 }
 
 static const struct option_row *find_row(const struct command *command, const char *name,
                                          struct error *error)
 {
-    const struct option_row *row = option_table;
+    const struct option_row *row = option_rows();
     while (row->name && !text_equal(row->name, name))
         row++;
     if (row->commands & command->bit)
@@ -126,99 +192,46 @@ static const struct option_row *find_row(const struct command *command, const ch
     return NULL;
 }
 
-/* Takes one option and its value, and moves `arguments` past them. */
-static bool take_option(const struct command *command, char ***arguments, struct request *request,
-                        struct error *error)
+/* Takes the option that starts the arguments. Gives how many of them it used, or 0 on failure. */
+static size_t take_option(const struct command *command, const char *const *arguments,
+                          struct request *request, struct error *error)
 {
-    const char *word = *(*arguments)++;
-    size_t length = strcspn(word, "=");
-    const struct option_row *row = find_row(command, text_part(word, length), error);
+    const struct option_row *row = find_row(command, setting_name(arguments[0]), error);
     if (!row)
-        return false;
-    if (row->type == OPTION_FLAG) {
-        *(bool *)((char *)request + row->offset) = true;
-        return !word[length] || FAIL(error, ERROR_USAGE, "%s takes no value", row->name);
-    }
-    if (!word[length] &&
-        (!**arguments || (text_starts_with(**arguments, "--") && row->type != OPTION_WORDS)))
-        return FAIL(error, ERROR_USAGE, "%s needs a value: %s", row->name, row->value_name);
+        return 0;
+    bool has_value = strchr(arguments[0], '=') != NULL;
+    bool takes_next = !has_value && row->type != OPTION_FLAG;
+    const char *value = takes_next ? arguments[1] : setting_text(arguments[0]);
     struct error cause = {0};
-    return store(row, word[length] ? word + length + 1 : *(*arguments)++, request, &cause) ||
-           FAIL(error, cause.kind, "%s: %s", row->name, cause.message);
-}
-
-/* A plug-in's name is not known until a worker has loaded it. */
-static bool check_parameter_owners(const struct request *request, struct error *error)
-{
-    LIST_EACH (engine, &request->engines)
-        if (engine_word_is_plugin(*engine))
-            return true;
-    LIST_EACH (parameter, &request->parameters) {
-        size_t length = strcspn(*parameter, ":");
-        if (length < strcspn(*parameter, "=") && !engine_find(text_part(*parameter, length), error))
-            return false;
-    }
-    return true;
-}
-
-static bool check_together(const struct request *request, struct error *error)
-{
-    const struct table_file *file = &request->file;
-    bool has_outside_engine = false;
-    LIST_EACH (engine, &request->engines)
-        has_outside_engine |= !text_equal(*engine, REFERENCE_ENGINE);
-    bool is_bfgs = request->workload == CHOOSE_BFGS;
-    bool has_odd_size = false;
-    LIST_EACH (size, &request->bfgs_sizes)
-        has_odd_size |= *size % 2;
-    bool has_tree_flags = file->path || file->objective || has_outside_engine ||
-                          request->rows.count || request->columns.count || request->trees.count ||
-                          request->depths.count || request->bins.count ||
-                          request->instruction_sets.count;
-    size_t parameter_bytes = 0;
-    LIST_EACH (parameter, &request->parameters)
-        parameter_bytes += strlen(*parameter) + 1;
-    const struct {
-        bool broken;
-        const char *message;
-    } rules[] = {
-        {file->path && (request->rows.count || request->columns.count),
-         "--rows and --columns are for generated tables, and --data has its own size"},
-        {!file->path && (file->target || file->ignore || file->header || file->decimal),
-         "--target, --ignore, --header and --decimal need --data"},
-        {request->parameters.count && !has_outside_engine,
-         "--param is for outside engines; name one with --engine"},
-        {is_bfgs && has_tree_flags,
-         "--workload bfgs takes its sizes from --parameters, and no table, tree or engine flags"},
-        {!is_bfgs && request->bfgs_sizes.count,
-         "--parameters needs --workload bfgs; --param passes settings to an engine"},
-        {request->cycles && request->duration_s > 0, "give --cycles or --duration, not both"},
-        {request->includes_data && !file->path, "--include-data needs --data"},
-        {has_odd_size, "--parameters must be even, as they come in pairs"},
-        {parameter_bytes > 3000, "the --param values come to more than 3000 bytes"},
-        {request->l2 > 0 && request->l2 < 1e-6, "--l2 must be 0, or at least 1e-6"},
-    };
-    for (size_t i = 0; i < COUNT_OF(rules); i++)
-        if (rules[i].broken)
-            return FAIL(error, ERROR_USAGE, "%s", rules[i].message);
-    return true;
-}
-
-static void suggest(size_list *list, size_t value, struct error *error)
-{
-    if (list->count == 0)
-        append(list, &value, sizeof value, error);
+    if (has_value && row->type == OPTION_FLAG)
+        error_set(error, ERROR_USAGE, "%s takes no value", row->name);
+    else if (!value || (takes_next && text_starts_with(value, "--") && row->type != OPTION_WORDS))
+        error_set(error, ERROR_USAGE, "%s needs a value: %s", row->name, row->value_name);
+    else if (!store(row, value, request, &cause))
+        error_set(error, cause.kind, "%s: %s", row->name, cause.message);
+    else
+        return takes_next ? 2 : 1;
+    return 0;
 }
 
 /* Flags that were given stand. */
 static void apply_classic_preset(struct request *request, struct error *error)
 {
-    suggest(&request->trees, 50, error);
-    suggest(&request->depths, 6, error);
-    request->constant_labels = true;
-    request->rate = request->rate > 0 ? request->rate : 0.3;
-    request->cycles = request->cycles || request->duration_s > 0 ? request->cycles : 10000;
-    request->file.objective = request->file.objective ? request->file.objective : CHOOSE_REGRESSION;
+    const struct {
+        const struct parameter *parameter;
+        double value;
+    } settings[] = {{PARAMETER(training.trees), 50},
+                    {PARAMETER(training.depth), 6},
+                    {PARAMETER(training.rate), 0.3},
+                    {PARAMETER(training.objective), OBJECTIVE_REGRESSION},
+                    {PARAMETER(constant_labels), true}};
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        number_list *values = request_values_to_fill(request, settings[i].parameter, error);
+        if (values && values->count == 0)
+            append(values, &settings[i].value, sizeof(double), error);
+    }
+    if (!request->cycles && request->duration_s == 0)
+        request->cycles = 10000;
 }
 
 static bool take_operand(const struct command *command, const char *word, struct request *request,
@@ -228,10 +241,8 @@ static bool take_operand(const struct command *command, const char *word, struct
         return FAIL(error, ERROR_USAGE,
                     "%s takes only options, and \"%s\" is not one; lists have commas and no spaces",
                     command->name, word);
-    const char **file = LIST_ADD(&request->files, error);
-    if (file)
-        *file = word;
-    return file != NULL;
+    text_list_add(&request->files, word, error);
+    return error->kind == ERROR_NONE;
 }
 
 static bool begins_command(const struct command *command, const char *word)
@@ -239,40 +250,40 @@ static bool begins_command(const struct command *command, const char *word)
     return command->bit == FOR_WATCH && (*word != '-' || text_equal(word, "--"));
 }
 
-bool options_parse(const struct command *command, char **arguments, struct request *request,
-                   struct error *error)
+bool options_parse(const struct command *command, const char *const *arguments,
+                   struct request *request, struct error *error)
 {
-    *request = (struct request){.arguments = arguments,
-                                .timeout_s = DEFAULT_TIMEOUT_S,
-                                .threshold = DEFAULT_THRESHOLD,
-                                .seed = DEFAULT_SEED,
-                                .l2 = DEFAULT_L2,
-                                .min_child_weight = DEFAULT_MIN_CHILD_WEIGHT};
-    bool ok = true;
-    while (ok && *arguments && !begins_command(command, *arguments)) {
+    *request = (struct request){
+        .arguments = arguments, .timeout_s = DEFAULT_TIMEOUT_S, .threshold = DEFAULT_THRESHOLD};
+    while (*arguments && !begins_command(command, *arguments)) {
         request->wants_help = text_equal(*arguments, "--help") || text_equal(*arguments, "-h");
         if (request->wants_help)
             return true;
-        ok = **arguments == '-' ? take_option(command, &arguments, request, error)
-                                : take_operand(command, *arguments++, request, error);
+        size_t used = 1;
+        if (**arguments == '-')
+            used = take_option(command, arguments, request, error);
+        else
+            take_operand(command, *arguments, request, error);
+        if (error->kind != ERROR_NONE)
+            return false;
+        arguments += used;
     }
-    request->command = arguments + text_equal(*arguments, "--");
+    request->command = text_equal(*arguments, "--") ? arguments + 1 : arguments;
     if (request->preset == PRESET_CLASSIC)
         apply_classic_preset(request, error);
-    request->rate = request->rate > 0 ? request->rate : DEFAULT_RATE;
-    if (ok && command->bit == FOR_WATCH && !*request->command)
+    if (command->bit == FOR_WATCH && !*request->command)
         return FAIL(error, ERROR_USAGE,
                     "watch needs a command: treeprobe watch -- python train.py");
-    return ok && check_together(request, error) && check_parameter_owners(request, error);
+    return options_fit_together(request, error);
 }
 
 void request_free(struct request *request)
 {
-    for (const struct option_row *row = option_table; row->name; row++)
-        if (row->type == OPTION_TEXTS || row->type == OPTION_PAIRS || row->type == OPTION_COUNTS) {
-            struct any_list list;
-            memcpy(&list, (char *)request + row->offset, sizeof list);
-            free(list.items);
-        }
+    for (const struct option_row *row = option_rows(); row->name; row++)
+        if (row->type == OPTION_TEXTS || row->type == OPTION_PAIRS || row->type == OPTION_COUNTS)
+            free(list_at((char *)request + row->offset).items);
+    LIST_EACH (given, &request->parameters)
+        free(given->values.items);
+    free(request->parameters.items);
     free(request->files.items);
 }

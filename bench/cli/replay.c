@@ -1,15 +1,14 @@
 /* replay: runs a bundle's fault again. The bundle is a stranger's, so it supplies only numbers, and
  * names that treeprobe knows. */
+#include "base/os/file.h"
 #include "base/text.h"
-#include "bench/bundle/archive.h"
-#include "bench/bundle/rerun.h"
 #include "bench/cli/command.h"
-#include "bench/run/scratch.h"
+#include "bench/supervisor/bundle/archive.h"
+#include "bench/supervisor/bundle/rerun.h"
+#include "bench/supervisor/machine/stages.h"
 #include "reports/compare/compare.h"
 #include "reports/render/terminal.h"
 #include "reports/result/store.h"
-
-#include <stdlib.h>
 
 struct replay {
     struct request request;
@@ -30,9 +29,9 @@ static bool read_bundle(struct replay *replay, struct error *error)
                              : NULL;
     if (!result)
         return FAIL(error, ERROR_USAGE, "%s is not a whole bundle: it has no result.json", path);
-    if (!replay->request.file.path) {
-        replay->request.file = replay->manifest.fault.file;
-        replay->request.file.path = archive_member(path, &replay->manifest, BUNDLED_TABLE, error);
+    if (!replay->request.table_path) {
+        replay->request.table = replay->manifest.fault.table;
+        replay->request.table_path = archive_member(path, &replay->manifest, BUNDLED_TABLE, error);
     }
     return error->kind == ERROR_NONE && result_load(&replay->theirs, result, error);
 }
@@ -41,16 +40,17 @@ static bool read_bundle(struct replay *replay, struct error *error)
  */
 static bool open_in_scratch(struct replay *replay, const char *command, struct error *error)
 {
-    replay->scratch = scratch_make(own_environment(), error);
+    struct environment *environment = &replay->rerun.suite.environment;
+    if (rerun_open(&replay->rerun, command, &replay->request, error))
+        replay->scratch = scratch_make(environment, error);
     if (!replay->scratch)
         return false;
-    setenv("TMPDIR", replay->scratch, 1);
-    setenv("PYTHONDONTWRITEBYTECODE", "1", 1);
-    for (size_t i = 0; i < CACHE_VARIABLES; i++)
-        setenv(scratch_cache_variables[i], replay->scratch, 1);
-    bool ok = rerun_open(&replay->rerun, command, &replay->request, &replay->manifest.fault,
-                         result_with_fault(&replay->theirs), error);
-    setenv("HOME", replay->scratch, 1);
+    environment_set(environment, "TMPDIR", replay->scratch, error);
+    environment_set(environment, "PYTHONDONTWRITEBYTECODE", "1", error);
+    redirect_kernel_caches(environment, replay->scratch, error);
+    bool ok = rerun_prepare(&replay->rerun, &replay->manifest.fault, result_newest(&replay->theirs),
+                            error);
+    environment_set(environment, "HOME", replay->scratch, error);
     return ok;
 }
 
@@ -65,31 +65,36 @@ static bool is_like_hardware(const struct result *theirs, const struct result *o
            (!is_gpu || (our_device && text_equal(their_device->name, our_device->name)));
 }
 
-static void conclude(struct replay *replay, struct sighting_of_fault seen, struct error *error)
+static void conclude(struct replay *replay, struct rerun_outcome seen, struct error *error)
 {
-    static const struct finding verdicts[] = {
-        [FAULT_IS_ABSENT] = {"not-reproduced", SEVERITY_NOTE, "Not reproduced",
+    static const struct {
+        enum finding_id id;
+        const char *opening, *advice;
+    } verdicts[] = {
+        [FAULT_IS_ABSENT] = {FINDING_NOT_REPRODUCED, "Not reproduced",
                              "What differs, above, may be why."},
-        [FAULT_IS_THERE] = {"reproduced", SEVERITY_FAULT, "Reproduced", NULL},
-        [FAULT_IS_UNCLEAR] = {"cannot-replay", SEVERITY_WARNING, "Cannot run here", NULL},
+        [FAULT_IS_THERE] = {FINDING_REPRODUCED, "Reproduced", NULL},
+        [FAULT_IS_UNCLEAR] = {FINDING_CANNOT_REPLAY, "Cannot run here", NULL},
     };
     const struct fault *fault = &replay->manifest.fault;
-    const struct result *theirs = result_with_fault(&replay->theirs);
+    const struct result *theirs = result_newest(&replay->theirs);
     struct result *ours = &replay->rerun.suite.result;
     if (fault->kind == FAULT_SLOWDOWN && seen.status.outcome == OUTCOME_OK &&
-        !is_like_hardware(theirs, ours, fault, replay->rerun.runner.device)) {
+        !is_like_hardware(theirs, ours, fault, replay->rerun.backend.device)) {
         seen.verdict = FAULT_IS_UNCLEAR;
         seen.text = text_format("%s But this is other hardware, so run `treeprobe ab` with the old "
                                 "and the new software.",
                                 seen.text);
     }
-    struct finding finding = verdicts[seen.verdict];
-    finding.message = text_format("%s. The bundle says: %s. %s Here: %s", finding.message,
-                                  fault_title(fault), text_or(fault->actual, ""), seen.text);
+    const char *message =
+        text_format("%s. The bundle says: %s. %s Here: %s", verdicts[seen.verdict].opening,
+                    fault_title(fault), text_or(fault->actual, ""), seen.text);
     /* The exit code is about the bundle's fault alone. */
     LIST_EACH (other, &ours->findings)
         other->severity = MIN_OF(other->severity, SEVERITY_WARNING);
-    finding_add(&ours->findings, finding, error);
+    finding_add(&ours->findings,
+                finding_make(verdicts[seen.verdict].id, message, verdicts[seen.verdict].advice),
+                error);
     ours->unanswered = seen.verdict == FAULT_IS_UNCLEAR;
     compare_environments(theirs, ours, ours, error);
     suite_finish(&replay->rerun.suite, error);
@@ -99,7 +104,7 @@ enum exit_code command_replay(const struct command *command, const struct reques
                               struct error *error)
 {
     struct replay replay = {.request = *request};
-    struct sighting_of_fault seen;
+    struct rerun_outcome seen;
     struct result *ours = &replay.rerun.suite.result;
     enum exit_code code = EXIT_NO_FAULT;
     if (read_bundle(&replay, error) && open_in_scratch(&replay, command->name, error) &&

@@ -1,39 +1,17 @@
-/* report and compare: both work from saved results alone, on any machine. */
-#include "base/escape.h"
+/* done and compare: both work from saved results alone, on any machine. */
+#include "base/os/escape.h"
 #include "base/os/file.h"
 #include "base/text.h"
 #include "bench/cli/command.h"
 #include "reports/compare/compare.h"
-#include "reports/compare/survey.h"
+#include "reports/compare/result_set.h"
 #include "reports/render/formats.h"
-
-static bool holds_result(const char *path)
-{
-    struct result result;
-    bool opens = file_is_regular(path) && result_load(&result, path, &(struct error){0});
-    if (file_is_regular(path))
-        result_free(&result);
-    return opens;
-}
-
-bool output_spares_results(const struct request *request, bool is_result, struct error *error)
-{
-    const char *path = request->output;
-    bool is_input = file_is_same(path, request->file.path);
-    LIST_EACH (file, &request->files)
-        is_input |= file_is_same(path, *file);
-    return !(is_input || (!is_result && holds_result(path))) ||
-           FAIL(error, ERROR_USAGE,
-                "-o %s would put a report where a result belongs; give another name, such as "
-                "report.html",
-                path);
-}
 
 static bool deliver(const struct result *result, result_writer *write, const char *path,
                     FILE *notes, struct error *error)
 {
     if (!path)
-        return write(result, stdout, error);
+        return result_write(result, write, stdout, error);
     bool ok = result_save(result, write, path, error);
     if (ok && file_is_regular(path))
         fprintf(notes, "%s: %s\n", write == result_write_json ? "Result" : "Report",
@@ -59,7 +37,7 @@ enum exit_code command_report(const struct command *command, const struct reques
         ok = result_load(&summary, request->files.items[0], error);
     else if (ok &&
              (ok = result_load_inputs(&summary, request->files.items, request->files.count, error)))
-        survey_conclude(&summary, error);
+        result_set_conclude(&summary, error);
     if (ok)
         deliver(&summary, (format ? format : format_named("html"))->write, request->output, stdout,
                 error);

@@ -1,4 +1,5 @@
-/* Just enough of the CUDA driver to hand a library its table in device memory. */
+/* CUDA's driver library, opened at run time. treeprobe uses just enough of it to hand a library its
+ * table in device memory. */
 #pragma once
 
 #include "base/error.h"

@@ -1,15 +1,46 @@
-/* A trainer, as the benchmark and the leak check drive it. Only workers open one. */
+/* An engine is a trainer of boosted trees: our own reference, an outside library, or a plug-in. One
+ * descriptor holds all that treeprobe knows of it. The supervisor reads the first part, to plan
+ * cases and to write reproducers. Only a worker calls `open` and what follows it. */
 #pragma once
 
+#include "base/os/environment.h"
 #include "kernels/gbt/profile.h"
 #include "kernels/gbt/table.h"
 #include "reports/result/case.h"
 
+/* Beside the tables themselves. */
+struct memory_need {
+    double host_bytes, device_bytes;
+    double largest_buffer_bytes; /* on the device, of those that cannot be split */
+};
+
+/* Where an OpenCL device is in the loader's lists. */
+struct opencl_place {
+    size_t platform, device;
+};
+
+/* The engine's share of a reproducer in C. */
+struct engine_reproducer {
+    const char *header, *code; /* the code defines set_up() and cycle(); the header may be NULL */
+    const char *argument;      /* what the program's one argument is */
+    bool opens_opencl_device;  /* itself, so it needs pick_device() and the loader */
+
+    /* What the code hands to the library, as PARAMETERS. */
+    const char *(*parameters)(const struct case_spec *spec, struct opencl_place place);
+};
+
+/* A model's outputs, row after row. */
+struct predictions {
+    double *values; /* for `free` */
+    size_t per_row, room;
+};
+
 struct engine {
     const char *name;
-    bool runs_on_opencl, runs_on_cuda;
-    bool needs_device;                         /* it cannot run on the CPU */
+    bool runs_on_cpu, runs_on_opencl, runs_on_cuda;
     const char *library_file, *python_package; /* of an outside engine, to look for it by */
+    struct memory_need (*estimate_memory)(const struct case_spec *spec);
+    const struct engine_reproducer *reproducer; /* NULL if its OpenCL calls are recorded instead */
 
     /* Gives the state that the others take. `profile` is NULL unless it is to be filled. */
     void *(*open)(const struct case_spec *spec, struct gbt_profile *profile, struct error *error);
@@ -27,8 +58,9 @@ struct engine {
     /* Returns when the rounds are really done, on the device too. */
     bool (*boost)(void *state, unsigned rounds, struct error *error);
 
-    /* One value a row: the target, or its log-odds. */
-    bool (*predict)(void *state, const struct table *table, double *outputs, struct error *error);
+    /* Reserves as many outputs a row as the model really has, and fills them with raw scores. */
+    bool (*predict)(void *state, const struct table *table, struct predictions *predictions,
+                    struct error *error);
 
     /* Names the device as CPU_DEVICE if that is where the library really trained. */
     bool (*describe)(void *state, struct description *used, struct error *error);
@@ -38,6 +70,13 @@ struct engine {
 };
 
 extern const struct engine reference_engine, xgboost_engine, lightgbm_engine, plugin_engine;
+
+/* Gives room for the outputs of so many rows, or NULL with the error set. */
+double *predictions_reserve(struct predictions *predictions, size_t rows, size_t per_row,
+                            struct error *error);
+
+/* For a worker: loads a plug-in, and gives `plugin_engine` with that one's name and devices. */
+bool plugin_inspect(const char *path, struct engine *engine, struct error *error);
 
 /* NULL, with the names that there are in the error. */
 const struct engine *engine_find(const char *name, struct error *error);
@@ -50,4 +89,4 @@ const struct engine *engine_for(const struct case_spec *spec, struct error *erro
 
 /* The path of an outside engine's library: in the active Python or conda environment if it is
  * there, or else its bare name, for the system's search. */
-const char *engine_locate(const struct engine *engine);
+const char *engine_locate(const struct engine *engine, const struct environment *environment);

@@ -1,12 +1,13 @@
 /* LightGBM 4.x through its C API, on the CPU, on OpenCL and on CUDA. It grows leaf by leaf, so it
  * is given as many leaves as the depth allows. */
+#include "base/os/embed.h"
+#include "base/os/file.h"
 #include "base/text.h"
 #include "bench/engines/cuda.h"
 #include "bench/engines/outside.h"
 #include "kernels/gbt/edges.h"
 #include "probes/opencl/enumerate.h"
 
-#include <glob.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,6 +26,8 @@ static struct api {
     int (*BoosterPredictForMat)(void *booster, const void *values, int type, int32_t rows,
                                 int32_t columns, int by_row, int kind, int first_round, int rounds,
                                 const char *parameters, int64_t *count, double *outputs);
+    int (*BoosterCalcNumPredict)(void *booster, int rows, int kind, int first_round, int rounds,
+                                 int64_t *count);
     int (*BoosterDumpModel)(void *booster, int first_round, int rounds, int importance,
                             int64_t room, int64_t *size, char *json);
     int (*BoosterFree)(void *booster);
@@ -35,10 +38,10 @@ static struct api {
         "LGBM_" #name, offsetof(struct api, name), false                                           \
     }
 static const struct symbol symbols[] = {
-    SYMBOL(GetLastError),         SYMBOL(RegisterLogCallback),  SYMBOL(DatasetCreateFromMat),
-    SYMBOL(DatasetSetField),      SYMBOL(DatasetFree),          SYMBOL(BoosterCreate),
-    SYMBOL(BoosterUpdateOneIter), SYMBOL(BoosterPredictForMat), SYMBOL(BoosterDumpModel),
-    SYMBOL(BoosterFree),
+    SYMBOL(GetLastError),         SYMBOL(RegisterLogCallback),   SYMBOL(DatasetCreateFromMat),
+    SYMBOL(DatasetSetField),      SYMBOL(DatasetFree),           SYMBOL(BoosterCreate),
+    SYMBOL(BoosterUpdateOneIter), SYMBOL(BoosterPredictForMat),  SYMBOL(BoosterDumpModel),
+    SYMBOL(BoosterFree),          SYMBOL(BoosterCalcNumPredict),
 };
 
 enum { FLOAT32 = 0, BY_ROW = 1, RAW_SCORE = 1, ALL_ROUNDS = -1, LINE_SIZE = 256 };
@@ -57,7 +60,8 @@ static bool check(int status, const char *call, struct error *error)
 
 struct lightgbm {
     struct case_spec spec;
-    const char *library, *device_parameters, *cuda_name;
+    struct opencl_place place;
+    const char *library, *cuda_name;
     void *dataset, *booster;
 };
 
@@ -80,38 +84,36 @@ static void log_message(const char *message)
 }
 
 /* LightGBM picks a device by its place in the loader's lists. */
-static const char *choose_opencl_device(const char *id, struct error *error)
+static bool find_opencl_place(const char *id, struct opencl_place *place, struct error *error)
 {
     struct opencl_inventory inventory = {0};
-    const char *parameters = NULL;
+    const struct opencl_device *found = NULL;
     if (opencl_load(error) && opencl_enumerate(&inventory, error))
-        for (size_t platform = 0; platform < inventory.platforms.count; platform++) {
-            size_t place = 0;
-            LIST_EACH (device, &inventory.devices) {
-                if (device->platform == inventory.platforms.items[platform] &&
-                    text_equal(device->id, id))
-                    parameters = text_format(
-                        "device_type=gpu gpu_platform_id=%zu gpu_device_id=%zu", platform, place);
-                place += device->platform == inventory.platforms.items[platform];
-            }
-        }
+        LIST_EACH (device, &inventory.devices)
+            if (text_equal(device->id, id))
+                found = device;
+    while (found && inventory.platforms.items[place->platform] != found->platform)
+        place->platform++;
+    for (const struct opencl_device *other = inventory.devices.items; found && other < found;
+         other++)
+        if (other->platform == found->platform)
+            place->device++;
+    bool is_listed = found != NULL;
     opencl_inventory_free(&inventory);
-    if (!parameters && error->kind == ERROR_NONE)
+    if (!is_listed && error->kind == ERROR_NONE)
         error_set(error, ERROR_UNAVAILABLE,
                   "its OpenCL loader, %s, does not list %s; conda's looks only in its own "
                   "folder, unless OCL_ICD_VENDORS=/etc/OpenCL/vendors/ is set",
                   opencl_loader_path(), id);
-    return parameters;
+    return is_listed;
 }
 
-static const char *choose_device(struct lightgbm *self, struct error *error)
+static bool find_device(struct lightgbm *self, struct error *error)
 {
     const char *pci_address = NULL;
-    if (case_is_on_cpu(&self->spec))
-        return "device_type=cpu";
     if (text_equal(self->spec.device, CUDA_DEVICE))
-        return cuda_open(&self->cuda_name, &pci_address, error) ? "device_type=cuda" : NULL;
-    return choose_opencl_device(self->spec.device, error);
+        return cuda_open(&self->cuda_name, &pci_address, error);
+    return case_is_on_cpu(&self->spec) || find_opencl_place(self->spec.device, &self->place, error);
 }
 
 static void *open_lightgbm(const struct case_spec *spec, struct gbt_profile *profile,
@@ -125,37 +127,55 @@ static void *open_lightgbm(const struct case_spec *spec, struct gbt_profile *pro
         return NULL;
     *self = (struct lightgbm){.spec = *spec, .library = library};
     lgbm.RegisterLogCallback(log_message);
-    self->device_parameters = choose_device(self, error);
-    if (self->device_parameters)
+    if (find_device(self, error))
         return self;
     free(self);
     return NULL;
 }
 
-void lightgbm_parameters(char parameters[PARAMETERS_SIZE], const struct case_spec *spec,
-                         const struct training *training, const char *device_parameters)
+static const struct parameter_name parameter_names[] = {
+    {"max_depth", IN_SPEC(training.depth)},
+    {"max_bin", IN_SPEC(training.bins)},
+    {"learning_rate", IN_SPEC(training.rate)},
+    {"lambda_l2", IN_SPEC(training.l2)},
+    {"min_sum_hessian_in_leaf", IN_SPEC(training.min_child_weight)},
+    {0},
+};
+
+static const char *const objective_parameters[] = {
+    [OBJECTIVE_REGRESSION] = "objective=regression boost_from_average=true",
+    [OBJECTIVE_BINARY] = "objective=binary boost_from_average=false",
+};
+
+static const char *device_parameters(const struct case_spec *spec, struct opencl_place place)
 {
-    bool binary = training->objective == OBJECTIVE_BINARY;
-    /* Of two settings of one parameter LightGBM keeps the first, so the user's come first. */
-    snprintf(parameters, PARAMETERS_SIZE,
-             "%s %s objective=%s boost_from_average=%s num_threads=%u max_depth=%u num_leaves=%u "
-             "max_bin=%u "
-             "learning_rate=%.9g lambda_l2=%.9g min_sum_hessian_in_leaf=%.9g min_data_in_leaf=0 "
-             "min_data_in_bin=1 bin_construct_sample_cnt=%d feature_pre_filter=false "
-             "enable_bundle=false "
-             "metric=none seed=%u verbosity=1",
-             text_or(spec->parameters, ""), device_parameters, binary ? "binary" : "regression",
-             binary ? "false" : "true", spec->threads, training->depth, 1U << training->depth,
-             training->bins, training->rate, training->l2, training->min_child_weight,
-             GBT_SAMPLE_ROWS, training->seed % INT32_MAX);
+    if (case_is_on_cpu(spec))
+        return "device_type=cpu";
+    if (text_equal(spec->device, CUDA_DEVICE))
+        return "device_type=cuda";
+    return text_format("device_type=gpu gpu_platform_id=%zu gpu_device_id=%zu", place.platform,
+                       place.device);
+}
+
+/* Of two settings of one parameter LightGBM keeps the first, so the user's come first. */
+static const char *all_parameters(const struct case_spec *spec, struct opencl_place place)
+{
+    const struct training *training = &spec->training;
+    return text_format("%s %s %s %s num_threads=%u num_leaves=%u seed=%u "
+                       "bin_construct_sample_cnt=%d min_data_in_leaf=0 min_data_in_bin=1 "
+                       "feature_pre_filter=false enable_bundle=false metric=none verbosity=1",
+                       text_or(spec->engine_parameters, ""), device_parameters(spec, place),
+                       objective_parameters[training->objective],
+                       outside_name_parameters(parameter_names, spec), spec->threads,
+                       1U << training->depth, training->seed % INT32_MAX, GBT_SAMPLE_ROWS);
 }
 
 static bool load(void *state, const struct table *table, const struct training *training,
                  struct error *error)
 {
     struct lightgbm *self = state;
-    char parameters[PARAMETERS_SIZE];
-    lightgbm_parameters(parameters, &self->spec, training, self->device_parameters);
+    self->spec.training = *training;
+    const char *parameters = all_parameters(&self->spec, self->place);
     return CALL(DatasetCreateFromMat, table->values, FLOAT32, (int32_t)table->rows,
                 (int32_t)table->columns, BY_ROW, parameters, NULL, &self->dataset) &&
            CALL(DatasetSetField, self->dataset, "label", table->targets, (int)table->rows,
@@ -173,15 +193,19 @@ static bool boost(void *state, unsigned rounds, struct error *error)
     return !self->cuda_name || cuda_finish(error);
 }
 
-static bool predict(void *state, const struct table *table, double *outputs, struct error *error)
+static bool predict(void *state, const struct table *table, struct predictions *predictions,
+                    struct error *error)
 {
     struct lightgbm *self = state;
     char parameters[LINE_SIZE];
     snprintf(parameters, sizeof parameters, "num_threads=%u", self->spec.threads);
     int64_t count = 0;
-    return CALL(BoosterPredictForMat, self->booster, table->values, FLOAT32, (int32_t)table->rows,
-                (int32_t)table->columns, BY_ROW, RAW_SCORE, 0, ALL_ROUNDS, parameters, &count,
-                outputs);
+    if (!CALL(BoosterCalcNumPredict, self->booster, 1, RAW_SCORE, 0, ALL_ROUNDS, &count))
+        return false;
+    double *outputs = predictions_reserve(predictions, table->rows, (size_t)count, error);
+    return outputs && CALL(BoosterPredictForMat, self->booster, table->values, FLOAT32,
+                           (int32_t)table->rows, (int32_t)table->columns, BY_ROW, RAW_SCORE, 0,
+                           ALL_ROUNDS, parameters, &count, outputs);
 }
 
 /* Each node is an object inside its parent, and a root lies inside the tree and the model. */
@@ -203,20 +227,19 @@ static struct tree_sizes measure_dump(const char *json)
 /* The library has no function for its version, but conda and pip name it in a file beside it. */
 static const char *find_version(const char *library)
 {
-    static const char *const places[] = {"../conda-meta/*lightgbm-[0-9]*",
-                                         "../../lightgbm-[0-9]*.dist-info"};
-    const char *version = NULL;
-    for (size_t i = 0; i < COUNT_OF(places) && !version; i++) {
-        glob_t matches = {0};
-        int folder = (int)(basename(library) - library);
-        if (glob(text_format("%.*s%s", folder, library, places[i]), 0, NULL, &matches) == 0) {
-            const char *digits = strchr(basename(matches.gl_pathv[0]), '-') + 1;
-            size_t length = strspn(digits, "0123456789.");
-            version = text_part(digits, length - (digits[length - 1] == '.'));
-        }
-        globfree(&matches);
+    static const struct {
+        const char *folder, *wildcard;
+    } places[] = {{"../conda-meta", "*lightgbm-[0-9]*"}, {"../..", "lightgbm-[0-9]*.dist-info"}};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        const char *record = folder_find(
+            text_format("%s%s", path_folder(library), places[i].folder), places[i].wildcard);
+        if (!record)
+            continue;
+        const char *digits = strchr(path_name(record), '-') + 1;
+        size_t length = strspn(digits, "0123456789.");
+        return text_part(digits, length > 0 && digits[length - 1] == '.' ? length - 1 : length);
     }
-    return version ? version : "unknown (no package record beside the library)";
+    return "unknown (no package record beside the library)";
 }
 
 static bool describe(void *state, struct description *used, struct error *error)
@@ -248,12 +271,23 @@ static void unload(void *state)
     self->booster = self->dataset = NULL;
 }
 
+EMBED_TEXT(lightgbm_reproducer_code, "bench/engines/lightgbm.inc");
+
+static const struct engine_reproducer reproducer = {
+    .code = lightgbm_reproducer_code,
+    .argument = "'NAME=VALUE ...' for the library",
+    .parameters = all_parameters,
+};
+
 const struct engine lightgbm_engine = {
     .name = "lightgbm",
+    .runs_on_cpu = true,
     .runs_on_opencl = true,
     .runs_on_cuda = true,
     .library_file = "lib_lightgbm.so",
     .python_package = "lightgbm",
+    .estimate_memory = outside_estimate_memory,
+    .reproducer = &reproducer,
     .open = open_lightgbm,
     .load = load,
     .boost = boost,

@@ -1,6 +1,8 @@
 #include "bench/engines/outside.h"
 
-#include <string.h>
+#include "base/buffer.h"
+#include "base/text.h"
+#include "reports/result/workload.h"
 
 const char *outside_open(const struct case_spec *spec, const struct symbol *symbols, size_t count,
                          void *functions, struct error *error)
@@ -16,13 +18,23 @@ const char *outside_open(const struct case_spec *spec, const struct symbol *symb
     return library_path(handle);
 }
 
-bool outside_next_parameter(char **list, char **name, char **value)
+struct memory_need outside_estimate_memory(const struct case_spec *spec)
 {
-    do {
-        *value = strsep(list, " ");
-        *name = *value ? strsep(value, "=") : NULL;
-    } while (*name && !*value);
-    return *name != NULL;
+    enum { BYTES_PER_CELL = 4, BYTES_PER_ROW = 64 };
+    double row_bytes = (double)(BYTES_PER_CELL * spec->columns + BYTES_PER_ROW);
+    return (struct memory_need){.host_bytes = (double)spec->rows * row_bytes};
+}
+
+const char *outside_name_parameters(const struct parameter_name *names,
+                                    const struct case_spec *spec)
+{
+    struct buffer words = {0};
+    for (const struct parameter_name *row = names; row->name; row++) {
+        const struct parameter *parameter = workload_find_parameter(row->offset);
+        const char *value = parameter_show(parameter, parameter_get(spec, parameter));
+        buffer_join(&words, " ", text_format("%s=%s", row->name, value));
+    }
+    return buffer_finish(&words);
 }
 
 void outside_describe_trees(struct tree_sizes sizes, struct description *used)

@@ -1,4 +1,5 @@
-/* What the engines for outside libraries share. */
+/* An outside engine drives somebody else's library through its C interface. This is what those
+ * engines share. */
 #pragma once
 
 #include "base/os/library.h"
@@ -8,17 +9,20 @@
 const char *outside_open(const struct case_spec *spec, const struct symbol *symbols, size_t count,
                          void *functions, struct error *error);
 
-/* Takes the next NAME=VALUE from a list with spaces between. It writes into the list. */
-bool outside_next_parameter(char **list, char **name, char **value);
+/* A library's use is not ours to know. This is about what XGBoost and LightGBM take. */
+struct memory_need outside_estimate_memory(const struct case_spec *spec);
 
-enum { PARAMETERS_SIZE = 4096 };
+/* The library's name for one of our parameters. A table of them ends with a row that has none. */
+struct parameter_name {
+    const char *name;
+    size_t offset; /* of the parameter in a spec */
+};
 
-/* What each library is told, here and in a reproducer. */
-void lightgbm_parameters(char parameters[PARAMETERS_SIZE], const struct case_spec *spec,
-                         const struct training *training, const char *device_parameters);
-void xgboost_parameters(char parameters[PARAMETERS_SIZE], const struct case_spec *spec,
-                        const struct training *training, double mean_target,
-                        bool has_old_gpu_support);
+#define IN_SPEC(member) offsetof(struct case_spec, member)
+
+/* NAME=VALUE words with spaces between, one for each row. */
+const char *outside_name_parameters(const struct parameter_name *names,
+                                    const struct case_spec *spec);
 
 /* Sums over a model's trees, as its dump is read. */
 struct tree_sizes {

@@ -1,10 +1,11 @@
 /* The engine that drives a user's plug-in. */
+#include "base/os/embed.h"
 #include "base/os/library.h"
 #include "base/text.h"
 #include "bench/engines/cuda.h"
 #include "bench/engines/engine.h"
+#include "bench/engines/outside.h"
 #include "bench/engines/treeprobe_plugin.h"
-#include "bench/worker/worker.h"
 #include "probes/opencl/enumerate.h"
 
 #include <stdlib.h>
@@ -39,7 +40,8 @@ static const char *flaw_in(const struct treeprobe_plugin *plugin)
 
 static bool load_plugin(const char *path, struct plugged *self, struct error *error)
 {
-    static const struct symbol symbol = {"treeprobe_plugin_entry", 0, false};
+    static const struct symbol symbol = {
+        .name = "treeprobe_plugin_entry", .offset = 0, .optional = false};
     __typeof__(treeprobe_plugin_entry) *entry = NULL;
     void *handle = library_open(path, &symbol, 1, &entry, error);
     if (!handle)
@@ -50,19 +52,17 @@ static bool load_plugin(const char *path, struct plugged *self, struct error *er
     return !flaw || FAIL(error, ERROR_UNAVAILABLE, "%s", flaw);
 }
 
-bool run_plugin_job(const struct job *job, struct result *reply, struct error *error)
+bool plugin_inspect(const char *path, struct engine *engine, struct error *error)
 {
     struct plugged self;
-    worker_announce("loading the plug-in");
-    if (!load_plugin(job->spec.library, &self, error))
+    if (!load_plugin(path, &self, error))
         return false;
-    fact_list *facts = &reply->environment;
-    unsigned flags = self.plugin->flags;
-    fact_add_text(facts, "name", self.plugin->name, error);
-    fact_add_number(facts, "cpu", flags & TREEPROBE_RUNS_ON_CPU, NULL, error);
-    fact_add_number(facts, "opencl", flags & TREEPROBE_RUNS_ON_OPENCL, NULL, error);
-    fact_add_number(facts, "cuda", flags & TREEPROBE_RUNS_ON_CUDA, NULL, error);
-    return error->kind == ERROR_NONE;
+    *engine = plugin_engine;
+    engine->name = self.plugin->name;
+    engine->runs_on_cpu = self.plugin->flags & TREEPROBE_RUNS_ON_CPU;
+    engine->runs_on_opencl = self.plugin->flags & TREEPROBE_RUNS_ON_OPENCL;
+    engine->runs_on_cuda = self.plugin->flags & TREEPROBE_RUNS_ON_CUDA;
+    return true;
 }
 
 static bool check(struct plugged *self, enum treeprobe_status status, struct error *error)
@@ -94,7 +94,7 @@ static void *open_plugin(const struct case_spec *spec, struct gbt_profile *profi
     (void)profile;
     struct treeprobe_setup setup = {.device = spec->device,
                                     .threads = spec->threads,
-                                    .parameters = text_or(spec->parameters, "")};
+                                    .parameters = text_or(spec->engine_parameters, "")};
     struct plugged *self = allocate(1, sizeof *self, error);
     if (self && load_plugin(spec->library, self, error) && find_device(self, &setup, error) &&
         check(self, self->plugin->open(&setup, &self->state, self->message), error)) {
@@ -112,7 +112,10 @@ static bool takes_all_rounds(void *state)
 
 static struct treeprobe_table view_of(const struct table *table)
 {
-    return (struct treeprobe_table){table->rows, table->columns, table->values, table->targets};
+    return (struct treeprobe_table){.rows = table->rows,
+                                    .columns = table->columns,
+                                    .values = table->values,
+                                    .targets = table->targets};
 }
 
 static bool load(void *state, const struct table *table, const struct training *training,
@@ -120,14 +123,14 @@ static bool load(void *state, const struct table *table, const struct training *
 {
     struct plugged *self = state;
     struct treeprobe_table view = view_of(table);
-    struct treeprobe_training settings = {training->objective == OBJECTIVE_BINARY,
-                                          training->trees,
-                                          training->depth,
-                                          training->bins,
-                                          training->seed,
-                                          training->rate,
-                                          training->l2,
-                                          training->min_child_weight};
+    struct treeprobe_training settings = {.is_binary = training->objective == OBJECTIVE_BINARY,
+                                          .trees = training->trees,
+                                          .depth = training->depth,
+                                          .bins = training->bins,
+                                          .seed = training->seed,
+                                          .rate = training->rate,
+                                          .l2 = training->l2,
+                                          .min_child_weight = training->min_child_weight};
     self->is_loaded = true;
     return check(self, self->plugin->load(self->state, &view, &settings, self->message), error);
 }
@@ -138,11 +141,15 @@ static bool boost(void *state, unsigned rounds, struct error *error)
     return check(self, self->plugin->boost(self->state, rounds, self->message), error);
 }
 
-static bool predict(void *state, const struct table *table, double *outputs, struct error *error)
+static bool predict(void *state, const struct table *table, struct predictions *predictions,
+                    struct error *error)
 {
+    enum { OUTPUTS_PER_ROW = 1 }; /* as the plug-in header says */
     struct plugged *self = state;
     struct treeprobe_table view = view_of(table);
-    return check(self, self->plugin->predict(self->state, &view, outputs, self->message), error);
+    double *outputs = predictions_reserve(predictions, table->rows, OUTPUTS_PER_ROW, error);
+    return outputs &&
+           check(self, self->plugin->predict(self->state, &view, outputs, self->message), error);
 }
 
 static bool describe(void *state, struct description *used, struct error *error)
@@ -170,8 +177,27 @@ static void close_plugin(void *state)
     free(self);
 }
 
+static const char *reproducer_parameters(const struct case_spec *spec, struct opencl_place place)
+{
+    (void)place;
+    return spec->engine_parameters;
+}
+
+EMBED_TEXT(plugin_header, "bench/engines/treeprobe_plugin.h");
+EMBED_TEXT(plugin_reproducer_code, "bench/engines/plugin.inc");
+
+static const struct engine_reproducer reproducer = {
+    .header = plugin_header,
+    .code = plugin_reproducer_code,
+    .argument = "a part of an OpenCL device's name",
+    .opens_opencl_device = true,
+    .parameters = reproducer_parameters,
+};
+
 const struct engine plugin_engine = {
     .name = "plug-in",
+    .estimate_memory = outside_estimate_memory,
+    .reproducer = &reproducer,
     .open = open_plugin,
     .takes_all_rounds = takes_all_rounds,
     .load = load,

@@ -10,6 +10,7 @@ struct reference {
     struct gbt_profile *profile;
     struct pool *pool;
     struct gbt_model model;
+    size_t outputs; /* for each row */
 
     const struct gbt_loops *loops; /* NULL on an OpenCL device */
     struct gbt_cpu *on_cpu;
@@ -44,6 +45,7 @@ static void *open_reference(const struct case_spec *spec, struct gbt_profile *pr
     if (!self)
         return NULL;
     self->profile = profile;
+    self->outputs = objectives[spec->training.objective].outputs;
     if (open_device(self, spec, error))
         self->pool = pool_open(spec->threads, self->loops ? POOL_PINNED : POOL_FLOATING, error);
     if (self->pool)
@@ -80,12 +82,14 @@ static bool boost(void *state, unsigned rounds, struct error *error)
     return true;
 }
 
-static bool predict(void *state, const struct table *table, double *outputs, struct error *error)
+static bool predict(void *state, const struct table *table, struct predictions *predictions,
+                    struct error *error)
 {
-    (void)error;
     struct reference *self = state;
-    gbt_model_predict(&self->model, table, outputs, self->pool);
-    return true;
+    double *outputs = predictions_reserve(predictions, table->rows, self->outputs, error);
+    if (outputs)
+        gbt_model_predict(&self->model, table, outputs, self->pool);
+    return outputs != NULL;
 }
 
 static bool describe(void *state, struct description *used, struct error *error)
@@ -96,7 +100,7 @@ static bool describe(void *state, struct description *used, struct error *error)
     size_t leaves = 0;
     unsigned depth = 0;
     gbt_model_hash(&self->model, hash);
-    gbt_model_measure(&self->model, &leaves, &depth);
+    gbt_model_size(&self->model, &leaves, &depth);
     used->model_hash = text_copy(hash);
     used->trees = self->model.grown;
     used->leaves_per_tree = (double)leaves / self->model.grown;
@@ -118,9 +122,22 @@ static void unload(void *state)
     self->on_device = NULL;
 }
 
+static struct memory_need estimate_memory(const struct case_spec *spec)
+{
+    if (case_is_on_cpu(spec))
+        return (struct memory_need){
+            .host_bytes = gbt_cpu_bytes(spec->rows, spec->columns, &spec->training, spec->threads)};
+    struct gbt_opencl_needs needs = gbt_opencl_needs(spec->rows, spec->columns, &spec->training);
+    return (struct memory_need){.host_bytes = needs.host_bytes,
+                                .device_bytes = needs.device_bytes,
+                                .largest_buffer_bytes = needs.unsplittable_bytes};
+}
+
 const struct engine reference_engine = {
     .name = REFERENCE_ENGINE,
+    .runs_on_cpu = true,
     .runs_on_opencl = true,
+    .estimate_memory = estimate_memory,
     .open = open_reference,
     .build = build,
     .load = load,

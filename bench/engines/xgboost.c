@@ -1,5 +1,6 @@
 /* XGBoost 1.7 to 3.x through its C API, with a QuantileDMatrix. On CUDA the table is first copied
  * to the GPU, so that the bins are made there. */
+#include "base/os/embed.h"
 #include "base/text.h"
 #include "bench/engines/cuda.h"
 #include "bench/engines/outside.h"
@@ -183,33 +184,40 @@ static const char *device_parameters(const struct case_spec *spec, bool has_old_
     return has_old_gpu_support ? "tree_method=gpu_hist gpu_id=0" : "tree_method=hist device=cuda";
 }
 
-void xgboost_parameters(char parameters[PARAMETERS_SIZE], const struct case_spec *spec,
-                        const struct training *training, double mean_target,
-                        bool has_old_gpu_support)
+static const struct parameter_name parameter_names[] = {
+    {"max_depth", IN_SPEC(training.depth)},
+    {"max_bin", IN_SPEC(training.bins)},
+    {"eta", IN_SPEC(training.rate)},
+    {"lambda", IN_SPEC(training.l2)},
+    {"min_child_weight", IN_SPEC(training.min_child_weight)},
+    {"seed", IN_SPEC(training.seed)},
+    {0},
+};
+
+/* Of two settings of one parameter XGBoost keeps the last, so the user's come last. */
+static const char *all_parameters(const struct case_spec *spec, double mean_target,
+                                  bool has_old_gpu_support)
 {
-    bool binary = training->objective == OBJECTIVE_BINARY;
-    snprintf(
-        parameters, PARAMETERS_SIZE,
-        "validate_parameters=1 objective=%s base_score=%.9g nthread=%u max_depth=%u max_bin=%u "
-        "eta=%.9g lambda=%.9g min_child_weight=%.9g seed=%u %s %s",
-        binary ? "binary:logistic" : "reg:squarederror", binary ? 0.5 : mean_target, spec->threads,
-        training->depth, training->bins, training->rate, training->l2, training->min_child_weight,
-        training->seed, device_parameters(spec, has_old_gpu_support),
-        text_or(spec->parameters, ""));
+    bool binary = spec->training.objective == OBJECTIVE_BINARY;
+    return text_format("validate_parameters=1 objective=%s base_score=%.9g nthread=%u %s %s %s",
+                       binary ? "binary:logistic" : "reg:squarederror", binary ? 0.5 : mean_target,
+                       spec->threads, outside_name_parameters(parameter_names, spec),
+                       device_parameters(spec, has_old_gpu_support),
+                       text_or(spec->engine_parameters, ""));
 }
 
 static bool set_parameters(struct xgboost *self, const struct table *table,
                            const struct training *training, struct error *error)
 {
-    char list[PARAMETERS_SIZE];
-    xgboost_parameters(list, &self->spec, training,
-                       training->objective == OBJECTIVE_BINARY ? 0 : table_mean_target(table),
-                       self->gpu_name && self->version[0] < 2);
-    char *name = NULL;
-    char *value = NULL;
-    for (char *rest = list; outside_next_parameter(&rest, &name, &value);)
-        if (!CALL(BoosterSetParam, self->booster, name, value))
+    self->spec.training = *training;
+    double mean_target = training->objective == OBJECTIVE_BINARY ? 0 : table_mean_target(table);
+    const char *rest =
+        all_parameters(&self->spec, mean_target, self->gpu_name && self->version[0] < 2);
+    while (!text_is_empty(rest)) {
+        const char *word = text_split(&rest, ' ');
+        if (!CALL(BoosterSetParam, self->booster, setting_name(word), setting_text(word)))
             return false;
+    }
     return true;
 }
 
@@ -233,7 +241,8 @@ static bool boost(void *state, unsigned rounds, struct error *error)
     return !self->gpu_name || cuda_finish(error);
 }
 
-static bool predict(void *state, const struct table *table, double *outputs, struct error *error)
+static bool predict(void *state, const struct table *table, struct predictions *predictions,
+                    struct error *error)
 {
     struct xgboost *self = state;
     const char *margins = "{\"type\":1,\"training\":false,\"iteration_begin\":0,\"iteration_end\":"
@@ -249,11 +258,15 @@ static bool predict(void *state, const struct table *table, double *outputs, str
     bool ok = CALL(DMatrixCreateFromDense, array, config, &matrix) &&
               CALL(BoosterPredictFromDMatrix, self->booster, matrix, margins, &shape, &dimensions,
                    &found);
-    for (size_t row = 0; ok && row < table->rows; row++)
-        outputs[row] = (double)found[row];
+    size_t per_row = 1;
+    for (uint64_t i = 1; ok && i < dimensions; i++)
+        per_row *= shape[i];
+    double *outputs = ok ? predictions_reserve(predictions, table->rows, per_row, error) : NULL;
+    for (size_t i = 0; outputs && i < table->rows * per_row; i++)
+        outputs[i] = (double)found[i];
     if (matrix)
         xg.DMatrixFree(matrix);
-    return ok;
+    return outputs != NULL;
 }
 
 /* A library that cannot use the GPU may say nothing, but its saved configuration tells. */
@@ -305,11 +318,28 @@ static void unload(void *state)
     self->booster = self->matrix = NULL;
 }
 
+static const char *reproducer_parameters(const struct case_spec *spec, struct opencl_place place)
+{
+    (void)place;
+    return all_parameters(spec, 0, false);
+}
+
+EMBED_TEXT(xgboost_reproducer_code, "bench/engines/xgboost.inc");
+
+static const struct engine_reproducer reproducer = {
+    .code = xgboost_reproducer_code,
+    .argument = "'NAME=VALUE ...' for the library",
+    .parameters = reproducer_parameters,
+};
+
 const struct engine xgboost_engine = {
     .name = "xgboost",
+    .runs_on_cpu = true,
     .runs_on_cuda = true,
     .library_file = "libxgboost.so",
     .python_package = "xgboost",
+    .estimate_memory = outside_estimate_memory,
+    .reproducer = &reproducer,
     .open = open_xgboost,
     .load = load,
     .boost = boost,

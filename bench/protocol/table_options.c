@@ -9,3 +9,14 @@ static const struct field table_options_fields[] = {
 };
 const struct record table_options_record = RECORD_OF(table_options_fields);
 #undef OWNER
+
+bool table_delimiter_is_valid(unsigned character)
+{
+    return character == '\t' || (character >= ' ' && character <= '~' && character != '"');
+}
+
+bool table_options_are_sound(const struct table_options *options)
+{
+    return options->header <= HEADER_NO && options->decimal <= DECIMAL_COMMA &&
+           (options->delimiter == 0 || table_delimiter_is_valid(options->delimiter));
+}

@@ -20,3 +20,9 @@ struct table_options {
 
 /* All but the objective, which a case holds itself. */
 extern const struct record table_options_record;
+
+/* Whether a character can part cells. A quote and a line break cannot. */
+bool table_delimiter_is_valid(unsigned character);
+
+/* For options that come from a file, which may hold anything. */
+bool table_options_are_sound(const struct table_options *options);

@@ -1,10 +1,10 @@
 /* One timed sample of the BFGS workload. */
 #include "base/os/clock.h"
+#include "bench/worker/common/announce.h"
 #include "bench/worker/worker.h"
 #include "kernels/bfgs/bfgs.h"
 #include "probes/counters/process.h"
 #include "probes/counters/usage.h"
-#include "reports/result/schema.h"
 
 struct minimiser {
     struct pool *pool;
@@ -17,30 +17,31 @@ static bool start_up(struct minimiser *self, const struct job *job, struct sampl
                      struct error *error)
 {
     bool on_cpu = case_is_on_cpu(&job->spec);
-    worker_announce("start-up");
+    worker_announce(PHASE_START_UP);
     if (on_cpu)
         self->pool = pool_open(job->spec.threads, POOL_PINNED, error);
     if (on_cpu ? !self->pool : !opencl_open(&self->session, job->spec.device, false, error))
         return false;
     double started = clock_seconds();
     sample->startup_s = started - job->spawned_at;
-    worker_announce("build");
+    worker_announce(PHASE_BUILD);
     self->program = on_cpu ? NULL : bfgs_build(&self->session, error);
     sample->build_s = clock_seconds() - started;
     return on_cpu || self->program;
 }
 
-static bool minimise(struct minimiser *self, size_t n, struct bench_case *outcome,
-                     struct sample *sample, struct error *error)
+static bool minimise(struct minimiser *self, size_t n, struct sample_reply *outcome,
+                     struct error *error)
 {
-    worker_announce("prepare");
+    struct sample *sample = &outcome->sample;
+    worker_announce(PHASE_PREPARE);
     double start = clock_seconds();
     if (self->pool ? !bfgs_matrix_on_cpu(&self->matrix, n, self->pool, error)
                    : !bfgs_matrix_on_device(&self->matrix, n, &self->session, self->program, error))
         return false;
     sample->prepare_s = clock_seconds() - start;
     struct bfgs_outcome end;
-    if (!bfgs_minimise(&self->matrix, n, worker_announce, &end, error))
+    if (!bfgs_minimise(&self->matrix, n, worker_announce_step, &end, error))
         return false;
     sample->boost_s = clock_seconds() - start - sample->prepare_s;
     sample->iteration_s = sample->boost_s / end.iterations;
@@ -55,20 +56,20 @@ static bool minimise(struct minimiser *self, size_t n, struct bench_case *outcom
                 end.iterations, end.largest_gradient);
 }
 
-bool run_bfgs_job(const struct job *job, struct result *reply, struct error *error)
+bool run_bfgs_job(const struct job *job, struct reply *reply, struct error *error)
 {
-    struct bench_case *outcome = record_add(&case_record, &reply->cases, error);
-    struct sample *sample = outcome ? record_add(&sample_record, &outcome->samples, error) : NULL;
-    struct usage_meter *meter = sample ? usage_meter_open("", error) : NULL;
+    struct sample_reply *outcome = &reply->timing;
+    struct sample *sample = &outcome->sample;
+    struct usage_meter *meter = usage_meter_open("", error);
     struct minimiser self = {0};
     bool ok = meter && start_up(&self, job, sample, error);
     if (ok) {
         struct usage before = usage_read(meter);
-        ok = minimise(&self, job->spec.rows, outcome, sample, error);
+        ok = minimise(&self, job->spec.unknowns, outcome, error);
         usage_record(before, usage_read(meter), sample);
         outcome->used.device = job->spec.device;
     }
-    worker_announce("close");
+    worker_announce(PHASE_CLOSE);
     if (self.matrix.state)
         self.matrix.free(self.matrix.state);
     opencl_release_program(self.program);

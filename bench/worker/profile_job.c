@@ -1,41 +1,44 @@
 /* Watches a training closely, in a process of its own so that no timed sample pays for it. */
 #include "base/os/clock.h"
+#include "base/os/thread.h"
 #include "base/text.h"
-#include "bench/verify/sections.h"
-#include "bench/worker/trial.h"
+#include "bench/worker/common/session.h"
+#include "bench/worker/worker.h"
 #include "probes/counters/gpu.h"
 #include "probes/counters/usage.h"
-#include "reports/result/schema.h"
 
 #include <math.h>
-#include <pthread.h>
 #include <stdatomic.h>
-#include <string.h>
 
 /* A GPU reports its busy share over a window of up to a second, so the first second is passed over.
  */
 static const double SETTLING_S = 1.0, WATCHING_S = 0.8;
 
-static const char *const phase_names[GBT_PHASE_COUNT] = {
-    "binning",   "upload", "histograms", "split search", "partition", "scores and gradients",
-    "read-back",
+static const enum profile_part part_of_phase[GBT_PHASE_COUNT] = {
+    [GBT_PHASE_BINNING] = PART_BINNING,       [GBT_PHASE_UPLOAD] = PART_UPLOAD,
+    [GBT_PHASE_HISTOGRAMS] = PART_HISTOGRAMS, [GBT_PHASE_SEARCH] = PART_SEARCH,
+    [GBT_PHASE_PARTITION] = PART_PARTITION,   [GBT_PHASE_GRADIENTS] = PART_GRADIENTS,
+    [GBT_PHASE_READ_BACK] = PART_READ_BACK,
 };
 
-static void add_phase(struct profile *profile, const char *name, double seconds,
-                      struct error *error)
+static void add_part(struct profile *profile, enum profile_part part, double seconds,
+                     struct error *error)
 {
-    struct phase_time *phase = seconds > 0 ? LIST_ADD(&profile->phases, error) : NULL;
-    if (phase)
-        *phase = (struct phase_time){name, seconds};
+    struct part_time *added = seconds > 0 ? LIST_ADD(&profile->parts, error) : NULL;
+    if (added)
+        *added = (struct part_time){.part = part, .seconds = seconds};
 }
 
 static bool has_sound_timer(const struct job *job)
 {
-    struct result checked = {0};
-    bool sound = case_is_on_cpu(&job->spec) ||
-                 (section_run(job, "timer", &checked, &(struct error){0}) && checked.checks.count &&
-                  checked.checks.items[0].status.outcome == OUTCOME_OK);
-    result_free(&checked);
+    if (case_is_on_cpu(&job->spec))
+        return true;
+    struct job timer_job = *job;
+    timer_job.verify.section = "timer";
+    struct reply reply = {0};
+    bool sound = run_verify_job(&timer_job, &reply, &(struct error){0}) && reply.checks.count &&
+                 reply.checks.items[0].status.outcome == OUTCOME_OK;
+    record_free(&reply_record, &reply);
     return sound;
 }
 
@@ -49,28 +52,30 @@ static void record_phases(const struct job *job, const struct gbt_profile *phase
     bool credible = has_sound_timer(job);
     for (enum gbt_phase phase = 0; phase < GBT_PHASE_COUNT; phase++)
         if (credible || phase < GBT_PHASE_HISTOGRAMS || phase == GBT_PHASE_READ_BACK)
-            add_phase(profile, phase_names[phase], phases->seconds[phase], error);
+            add_part(profile, part_of_phase[phase], phases->seconds[phase], error);
     if (credible)
-        add_phase(profile, case_is_on_cpu(&job->spec) ? "serial work" : "host work and launch gaps",
-                  rest, error);
+        add_part(profile, case_is_on_cpu(&job->spec) ? PART_SERIAL_WORK : PART_HOST_WORK, rest,
+                 error);
     else
-        add_phase(profile, "kernels, which the device's timer cannot time", rest + kernels, error);
+        add_part(profile, PART_UNTIMED_KERNELS, rest + kernels, error);
     profile->histogram_cells = credible && phases->cells > 0 ? phases->cells : (double)NAN;
 }
 
 static bool profile_phases(const struct job *job, struct profile *profile, struct error *error)
 {
     struct gbt_profile phases = {0};
-    struct trial trial;
+    struct session session;
     struct sample unused;
-    bool ok = trial_open(&trial, job, &phases, &unused, error);
+    bool ok = session_open(&session, job, &phases, &unused, error);
     phases = (struct gbt_profile){0};
+    if (ok)
+        session_announce_load(&session);
     double start = clock_seconds();
-    ok = ok && trial_load(&trial, &job->spec.training, error);
+    ok = ok && session_load(&session, &job->spec.training, error);
     profile->prepare_s = clock_seconds() - start;
-    ok = ok && trial_boost(&trial, job->spec.training.trees, error);
+    ok = ok && session_boost(&session, job->spec.training.trees, error);
     profile->boost_s = clock_seconds() - start - profile->prepare_s;
-    trial_close(&trial);
+    session_close(&session);
     if (ok)
         record_phases(job, &phases, profile, error);
     return ok;
@@ -83,7 +88,7 @@ struct gpu_watch {
     unsigned readings;
 };
 
-static void *watch_gpu(void *context)
+static void watch_gpu(void *context)
 {
     struct gpu_watch *watch = context;
     double start = clock_seconds();
@@ -99,25 +104,23 @@ static void *watch_gpu(void *context)
         watch->readings++;
     }
     watch->finished = true;
-    return NULL;
 }
 
 /* Boosts on past the case's own rounds, until the watcher has seen enough. */
-static bool boost_while_watched(struct trial *trial, unsigned rounds, struct gpu_watch *watch,
+static bool boost_while_watched(struct session *session, unsigned rounds, struct gpu_watch *watch,
                                 struct error *error)
 {
-    pthread_t watcher;
-    int status = pthread_create(&watcher, NULL, watch_gpu, watch);
-    if (status != 0)
-        return FAIL(error, ERROR_UNAVAILABLE, "cannot start a thread: %s", strerror(status));
+    struct thread watcher = {.function = watch_gpu, .context = watch};
+    if (!thread_start(&watcher, error))
+        return false;
     bool ok = true;
     while (ok && rounds > 0 && !watch->finished) {
-        unsigned stretch = MIN_OF(rounds, trial->stretch);
-        ok = trial_boost(trial, stretch, error);
+        unsigned stretch = MIN_OF(rounds, session->rounds_per_call);
+        ok = session_boost(session, stretch, error);
         rounds -= stretch;
     }
     watch->abandoned = true;
-    pthread_join(watcher, NULL);
+    thread_join(&watcher);
     return ok;
 }
 
@@ -142,18 +145,19 @@ static bool profile_gpu(const struct job *job, struct usage_meter *usage, struct
     enum { MAX_NODES_KEPT = 1 << 21 };
     struct gpu_watch watch = {0};
     struct error no_meter = {0};
-    struct trial trial;
+    struct session session;
     struct sample sample;
-    bool ok = trial_open(&trial, job, NULL, &sample, error);
-    if (ok && trial.all_at_once)
+    bool ok = session_open(&session, job, NULL, &sample, error);
+    if (ok && session.all_at_once)
         error_set(&no_meter, ERROR_UNAVAILABLE, "the engine cannot boost on while it is watched");
-    if (ok && !trial.all_at_once && trial_open_gpu_meter(job, &watch.meter, &no_meter)) {
+    if (ok && !session.all_at_once && session_open_gpu_meter(job, &watch.meter, &no_meter)) {
         double used_before = gpu_meter_read(&watch.meter).used_bytes;
         struct training training = job->spec.training;
         training.trees = MAX_OF(training.trees, (unsigned)MAX_NODES_KEPT >> training.depth);
-        ok = trial_load(&trial, &training, error);
+        session_announce_load(&session);
+        ok = session_load(&session, &training, error);
         struct usage before = usage_read(usage);
-        ok = ok && boost_while_watched(&trial, training.trees, &watch, error);
+        ok = ok && boost_while_watched(&session, training.trees, &watch, error);
         struct usage after = usage_read(usage);
         usage_record(before, after, &sample);
         profile->cpus_used = (sample.user_s + sample.system_s) / (after.wall_s - before.wall_s);
@@ -161,17 +165,16 @@ static bool profile_gpu(const struct job *job, struct usage_meter *usage, struct
     } else {
         profile->gpu_unknown = text_copy(no_meter.message);
     }
-    trial_close(&trial);
+    session_close(&session);
     return ok;
 }
 
-bool run_profile_job(const struct job *job, struct result *reply, struct error *error)
+bool run_profile_job(const struct job *job, struct reply *reply, struct error *error)
 {
-    struct bench_case *outcome = record_add(&case_record, &reply->cases, error);
-    struct usage_meter *usage = outcome ? usage_meter_open("", error) : NULL;
+    struct usage_meter *usage = usage_meter_open("", error);
     bool ok = usage &&
-              (!case_is_reference(&job->spec) || profile_phases(job, &outcome->profile, error)) &&
-              (!job->on_gpu || profile_gpu(job, usage, &outcome->profile, error));
+              (!case_is_reference(&job->spec) || profile_phases(job, &reply->profile, error)) &&
+              (!job->on_gpu || profile_gpu(job, usage, &reply->profile, error));
     usage_meter_close(usage);
     return ok;
 }

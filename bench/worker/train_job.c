@@ -1,25 +1,25 @@
 /* One timed sample. */
 #include "base/os/clock.h"
 #include "base/text.h"
-#include "bench/worker/trial.h"
+#include "bench/worker/common/session.h"
+#include "bench/worker/worker.h"
 #include "probes/counters/process.h"
 #include "probes/counters/threads.h"
 #include "probes/counters/usage.h"
-#include "reports/result/schema.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 /* The first round stands apart, as it pays for first touches. The others are timed by quarters. */
-static bool time_boost(struct trial *trial, struct sample *sample, struct error *error)
+static bool time_boost(struct session *session, struct sample *sample, struct error *error)
 {
-    unsigned trees = trial->spec->training.trees;
-    unsigned first = trial->all_at_once ? trees : 1;
+    unsigned trees = session->spec->training.trees;
+    unsigned first = session->all_at_once ? trees : 1;
     unsigned quarter = (trees - first) / 4;
     const unsigned rounds[] = {first, quarter, trees - first - 2 * quarter, quarter};
     double marks[COUNT_OF(rounds) + 1] = {clock_seconds()};
     for (size_t i = 0; i < COUNT_OF(rounds); i++) {
-        if (!trial_boost(trial, rounds[i], error))
+        if (!session_boost(session, rounds[i], error))
             return false;
         marks[i + 1] = clock_seconds();
     }
@@ -31,49 +31,54 @@ static bool time_boost(struct trial *trial, struct sample *sample, struct error 
     return true;
 }
 
-static bool time_training(struct trial *trial, struct usage_meter *meter, struct sample *sample,
+static bool time_training(struct session *session, struct usage_meter *meter, struct sample *sample,
                           struct error *error)
 {
-    worker_announce("prepare");
+
+    session_announce_load(session);
     struct usage before = usage_read(meter);
     double start = clock_seconds();
-    if (!trial_load(trial, &trial->spec->training, error))
+    if (!session_load(session, &session->spec->training, error))
         return false;
     sample->prepare_s = clock_seconds() - start;
-    if (!time_boost(trial, sample, error))
+    if (!time_boost(session, sample, error))
         return false;
     usage_record(before, usage_read(meter), sample);
     return true;
 }
 
-static bool measure(struct trial *trial, struct usage_meter *meter, struct bench_case *outcome,
-                    struct sample *sample, struct error *error)
+static bool measure(struct session *session, struct usage_meter *meter,
+                    struct sample_reply *outcome, struct error *error)
 {
+    struct sample *sample = &outcome->sample;
     double earlier_peak = process_peak_resident_bytes();
     double resident = process_reset_peak() ? process_peak_resident_bytes() : (double)NAN;
     thread_times threads = {0};
-    bool ok = threads_read(&threads, error) && time_training(trial, meter, sample, error);
+    bool ok = threads_read(&threads, error) && time_training(session, meter, sample, error);
     outcome->used.threads = threads_count_working(&threads, error);
     free(threads.items);
     double peak = process_peak_resident_bytes();
     sample->training_memory_bytes = peak - resident;
     sample->peak_memory_bytes = fmax(peak, earlier_peak);
-    if (!ok)
+    struct evaluation evaluation;
+    if (!ok || !session_evaluate(session, &evaluation, error) ||
+        !session_describe(session, &outcome->used, error))
         return false;
-    worker_announce("predict");
-    return trial_loss(trial, &outcome->loss, error) &&
-           trial->engine->describe(trial->state, &outcome->used, error);
+    outcome->loss = evaluation.loss;
+    /* The reference's model is held to its hash, whatever it predicts. */
+    return evaluation.is_finite || case_is_reference(session->spec) ||
+           FAIL(error, ERROR_WRONG, "its predictions are not finite numbers");
 }
 
 /* Every reference training must give the first one's model, or the fastest could be a wrong one. */
-static bool train_again(struct trial *trial, struct usage_meter *meter, const char *hash,
+static bool train_again(struct session *session, struct usage_meter *meter, const char *hash,
                         struct sample *best, struct error *error)
 {
     struct sample sample = *best;
     struct description used = {0};
-    trial->engine->unload(trial->state);
-    if (!time_training(trial, meter, &sample, error) ||
-        (hash && !trial->engine->describe(trial->state, &used, error)))
+    session->engine->unload(session->state);
+    if (!time_training(session, meter, &sample, error) ||
+        (hash && !session_describe(session, &used, error)))
         return false;
     double prepare_s = fmin(sample.prepare_s, best->prepare_s);
     if (sample.boost_s < best->boost_s)
@@ -86,34 +91,34 @@ static bool train_again(struct trial *trial, struct usage_meter *meter, const ch
 }
 
 /* A short training is at the mercy of one interruption, which the fastest of several escapes. */
-static bool keep_fastest(const struct job *job, struct trial *trial, struct usage_meter *meter,
-                         struct bench_case *outcome, struct error *error)
+static bool keep_fastest(const struct job *job, struct session *session, struct usage_meter *meter,
+                         struct sample_reply *outcome, struct error *error)
 {
-    struct sample *best = outcome->samples.items;
+    struct sample *best = &outcome->sample;
     double training_s = best->prepare_s + best->boost_s;
-    double deadline = clock_seconds() - training_s + job->duration_s;
+    double deadline = clock_seconds() - training_s + job->sample.duration_s;
     bool ok = true;
-    for (best->trainings = 1;
-         ok && best->trainings < (double)job->cycles && clock_seconds() + training_s < deadline;)
-        ok = train_again(trial, meter, outcome->used.model_hash, best, error);
+    best->trainings = 1;
+    while (ok && best->trainings < (double)job->sample.most_trainings &&
+           clock_seconds() + training_s < deadline)
+        ok = train_again(session, meter, outcome->used.model_hash, best, error);
     return ok;
 }
 
-bool run_train_job(const struct job *job, struct result *reply, struct error *error)
+bool run_train_job(const struct job *job, struct reply *reply, struct error *error)
 {
-    struct bench_case *outcome = record_add(&case_record, &reply->cases, error);
-    struct sample *sample = outcome ? record_add(&sample_record, &outcome->samples, error) : NULL;
-    struct usage_meter *meter = sample ? usage_meter_open("", error) : NULL;
+    struct sample_reply *outcome = &reply->timing;
+    struct usage_meter *meter = usage_meter_open("", error);
     if (!meter)
         return false;
-    struct trial trial;
-    bool ok = trial_open(&trial, job, NULL, sample, error);
-    if (ok && case_fell_back(&job->spec, &trial.warm_up))
-        outcome->used = trial.warm_up;
+    struct session session;
+    bool ok = session_open(&session, job, NULL, &outcome->sample, error);
+    if (ok && case_fell_back(&job->spec, &session.warm_up))
+        outcome->used = session.warm_up;
     else
-        ok = ok && measure(&trial, meter, outcome, sample, error) &&
-             keep_fastest(job, &trial, meter, outcome, error);
-    trial_close(&trial);
+        ok = ok && measure(&session, meter, outcome, error) &&
+             keep_fastest(job, &session, meter, outcome, error);
+    session_close(&session);
     usage_meter_close(meter);
     return ok;
 }

@@ -1,16 +1,18 @@
-/* The worker's side. Each job fills a part of a result, which is sent back as the reply. */
+/* A worker is a fresh process that does one job for the supervisor. Only workers load drivers and
+ * libraries, so that a crash or a hang in one of those is a result and not the end of the run. */
 #pragma once
 
-#include "bench/worker/protocol.h"
+#include "bench/protocol/job.h"
+#include "bench/protocol/reply.h"
 
-/* `treeprobe worker PARENT_PID [TABLE_FILE]` */
-int worker_main(int argument_count, char **arguments);
+/* All of `treeprobe worker`. Gives its exit code. */
+int worker_main(void);
 
-/* Says what comes next, so that a crash or a hang can be named. `phase` must be plain ASCII.
- * Saying the same phase again shows progress, is sent at most ten times a second, and allocates
- * nothing. */
-void worker_announce(const char *phase);
+/* One for each kind of job. */
+typedef bool job_function(const struct job *job, struct reply *reply, struct error *error);
 
-typedef bool job_runner(const struct job *job, struct result *reply, struct error *error);
-job_runner run_probe_job, run_train_job, run_profile_job, run_leak_job, run_verify_job,
-    run_audit_job, run_bfgs_job, run_plugin_job, run_meter_job, run_control_job;
+job_function run_host_job, run_listing_job, run_plugin_job, run_control_job,
+    run_meter_job;                                                       /* probe_jobs.c */
+job_function run_words_job, run_table_job;                               /* input_jobs.c */
+job_function run_verify_job, run_audit_job;                              /* verify_job.c */
+job_function run_train_job, run_bfgs_job, run_profile_job, run_loop_job; /* a file each */

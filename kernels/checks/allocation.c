@@ -21,7 +21,7 @@ struct allocation {
     const struct check_context *checker;
     cl_program program;
     cl_mem report; /* the first bad element, and the salt as proof that the kernel ran */
-    struct budget budget;
+    struct memory_budget budget;
     cl_uint salt;
 };
 
@@ -199,7 +199,7 @@ bool check_allocation(const struct check_context *checker, struct error *error)
 {
     struct allocation self = {.checker = checker,
                               .program = check_build(checker, allocation_source, "", error)};
-    self.budget = budget_for(checker);
+    self.budget = memory_budget_for(checker);
     self.report = self.program ? opencl_buffer(checker->session, 2 * sizeof(cl_uint), error) : NULL;
     if (self.report)
         check_sizes(&self, error);

@@ -4,14 +4,14 @@
 
 #include "kernels/checks/context.h"
 
-struct budget {
+struct memory_budget {
     double to_create; /* bytes of a buffer that is never touched */
     double to_touch;  /* bytes of all touched buffers together */
     bool surely_free; /* if so, a failure within the budget is the driver's fault */
     const char *reason;
 };
 
-struct budget budget_for(const struct check_context *checker);
+struct memory_budget memory_budget_for(const struct check_context *checker);
 
 /* `free_bytes` is NaN where it cannot be read. */
-struct budget budget_of_gpu(double total_bytes, double free_bytes);
+struct memory_budget memory_budget_of_gpu(double total_bytes, double free_bytes);

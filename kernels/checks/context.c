@@ -72,7 +72,7 @@ bool check_run_kernel(const struct check_context *checker, cl_program program, c
     return ok;
 }
 
-const char *check_retry_verdict(bool ran, bool was_right)
+const char *check_describe_retry(bool ran, bool was_right)
 {
     if (!ran)
         return "it does not run with optimisation off";
@@ -91,7 +91,7 @@ static const char *retry_unoptimised(const struct check_context *checker,
     const char *mismatch = NULL;
     if (programs->unoptimised)
         mismatch = attempt(checker, programs->unoptimised, test_case, &figure, &failure);
-    return check_retry_verdict(failure.kind == ERROR_NONE, !mismatch);
+    return check_describe_retry(failure.kind == ERROR_NONE, !mismatch);
 }
 
 bool check_known_answer(const struct check_context *checker, struct check_program *programs,

@@ -60,7 +60,7 @@ struct check_program {
 bool check_known_answer(const struct check_context *checker, struct check_program *programs,
                         const char *id, const char *unit, check_attempt *attempt,
                         const void *test_case, struct error *error);
-const char *check_retry_verdict(bool ran, bool was_right);
+const char *check_describe_retry(bool ran, bool was_right);
 void check_program_free(struct check_program *programs);
 
 /* Returns a well-mixed word for each number. */

@@ -177,7 +177,7 @@ void gbt_model_hash(const struct gbt_model *model, char hash[GBT_HASH_SIZE])
     snprintf(hash, GBT_HASH_SIZE, "%.16s", whole);
 }
 
-void gbt_model_measure(const struct gbt_model *model, size_t *leaves, unsigned *deepest)
+void gbt_model_size(const struct gbt_model *model, size_t *leaves, unsigned *deepest)
 {
     *leaves = model->grown;
     *deepest = 0;

@@ -39,4 +39,4 @@ void gbt_model_predict(const struct gbt_model *model, const struct table *table,
 /* Writes the first 16 hex digits of a SHA-256 over everything that a prediction depends on. */
 void gbt_model_hash(const struct gbt_model *model, char hash[GBT_HASH_SIZE]);
 
-void gbt_model_measure(const struct gbt_model *model, size_t *leaves, unsigned *deepest);
+void gbt_model_size(const struct gbt_model *model, size_t *leaves, unsigned *deepest);

@@ -1,5 +1,6 @@
 #include "kernels/gbt/table.h"
 
+#include "base/list.h"
 #include "base/os/pages.h"
 
 bool table_allocate(struct table *table, size_t rows, size_t columns, struct error *error)
@@ -18,6 +19,14 @@ void table_free(struct table *table)
     pages_free(table->values);
     pages_free(table->targets);
     *table = (struct table){0};
+}
+
+struct table table_rows(const struct table *table, size_t first, size_t count)
+{
+    return (struct table){.rows = MIN_OF(count, table->rows - first),
+                          .columns = table->columns,
+                          .values = table->values + first * table->columns,
+                          .targets = table->targets + first};
 }
 
 double table_mean_target(const struct table *table)

@@ -12,6 +12,9 @@ struct table {
 
 bool table_allocate(struct table *table, size_t rows, size_t columns, struct error *error);
 void table_free(struct table *table);
+/* A view of up to `count` rows from `first` on. It owns nothing. */
+struct table table_rows(const struct table *table, size_t first, size_t count);
+
 double table_mean_target(const struct table *table);
 
 /* A model is trained on one table, and its loss is measured on the other. */

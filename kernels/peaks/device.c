@@ -160,7 +160,7 @@ static void measure_transfers(const struct setup *setup, void *host, const char 
 static size_t size_within_budget(const struct check_context *checker, double wanted, double share)
 {
     double limit = fmin((double)checker->session->limits.allocation_bytes,
-                        share * budget_for(checker).to_touch);
+                        share * memory_budget_for(checker).to_touch);
     size_t unit = check_group_size(checker) * READS_PER_ITEM * sizeof(cl_uint4);
     return MAX_OF((size_t)fmin(wanted, limit) / unit, 1) * unit;
 }

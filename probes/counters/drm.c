@@ -41,7 +41,8 @@ static void add_descriptor(void *context, const char *name)
     sysfile_read(text, sizeof text, "%s/%s", tally->folder, name);
     double client = sysfile_find_number(text, "drm-client-id");
     double bytes = sum_regions(text, "\ndrm-total-");
-    bytes = isnan(bytes) ? sum_regions(text, "\ndrm-memory-") : bytes;
+    if (isnan(bytes))
+        bytes = sum_regions(text, "\ndrm-memory-");
     for (size_t i = 0; i < tally->count; i++)
         if (tally->clients[i] == client)
             return;

@@ -1,11 +1,11 @@
 #include "probes/counters/gpu.h"
 
 #include "base/list.h"
+#include "base/os/file.h"
 #include "base/os/library.h"
 #include "base/text.h"
 #include "probes/host/sysfile.h"
 
-#include <glob.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -136,7 +136,12 @@ static void read_amdgpu(const char *folder, struct gpu_reading *reading)
 
 struct gpu_reading gpu_meter_read(const struct gpu_meter *meter)
 {
-    struct gpu_reading reading = {NAN, NAN, NAN, NAN, NAN, NULL};
+    struct gpu_reading reading = {.busy_share = NAN,
+                                  .used_bytes = NAN,
+                                  .total_bytes = NAN,
+                                  .clock_mhz = NAN,
+                                  .max_clock_mhz = NAN,
+                                  .throttling = NULL};
     if (meter->sysfs_folder)
         read_amdgpu(meter->sysfs_folder, &reading);
     else if (meter->nvml_device)
@@ -166,14 +171,12 @@ static void add_meter(gpu_meter_list *meters, struct gpu_meter meter, struct err
 
 bool gpu_meters_open(gpu_meter_list *meters, const char *root, struct error *error)
 {
-    glob_t files = {0};
-    glob(text_format("%s/sys/bus/pci/devices/*/gpu_busy_percent", root), 0, NULL, &files);
-    for (size_t i = 0; i < files.gl_pathc; i++) {
-        const char *path = files.gl_pathv[i];
-        const char *folder = text_part(path, (size_t)(strrchr(path, '/') - path));
-        add_meter(meters, (struct gpu_meter){.sysfs_folder = folder}, error);
-    }
-    globfree(&files);
+    text_list folders = {0};
+    folder_list(text_format("%s/sys/bus/pci/devices", root), "*", &folders, error);
+    LIST_EACH (folder, &folders)
+        if (file_is_regular(text_format("%s/gpu_busy_percent", *folder)))
+            add_meter(meters, (struct gpu_meter){.sysfs_folder = *folder}, error);
+    free(folders.items);
     struct error no_nvml = {0};
     void *device = NULL;
     if (load_nvml(&no_nvml))

@@ -1,4 +1,5 @@
-/* A GPU's own counters, from NVML or from amdgpu's files. Only workers may call this. */
+/* A GPU meter reads one GPU's own counters, from NVML or from amdgpu's files. Only workers may use
+ * one. */
 #pragma once
 
 #include "base/list.h"

@@ -15,16 +15,18 @@ static clockid_t cpu_clock_of(pid_t thread)
 bool threads_read(thread_times *times, struct error *error)
 {
     DIR *folder = opendir("/proc/self/task");
-    for (struct dirent *entry = NULL; folder && (entry = readdir(folder));) {
+    if (!folder)
+        return true;
+    for (struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
         pid_t id = (pid_t)strtol(entry->d_name, NULL, 10);
         struct timespec used;
         struct thread_time *time =
             id > 0 && clock_gettime(cpu_clock_of(id), &used) == 0 ? LIST_ADD(times, error) : NULL;
         if (time)
-            *time = (struct thread_time){id, (double)used.tv_sec + 1e-9 * (double)used.tv_nsec};
+            *time = (struct thread_time){
+                .id = id, .seconds = (double)used.tv_sec + 1e-9 * (double)used.tv_nsec};
     }
-    if (folder)
-        closedir(folder);
+    closedir(folder);
     return error->kind == ERROR_NONE;
 }
 

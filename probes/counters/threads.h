@@ -3,10 +3,8 @@
 
 #include "base/list.h"
 
-#include <sys/types.h>
-
 struct thread_time {
-    pid_t id;
+    int id;
     double seconds;
 };
 

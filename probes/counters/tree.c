@@ -1,5 +1,6 @@
 #include "probes/counters/tree.h"
 
+#include "base/intern.h"
 #include "base/text.h"
 #include "probes/host/sysfile.h"
 
@@ -15,7 +16,7 @@ struct process {
     double user_ticks, system_ticks, threads, pages;
 };
 
-struct census {
+struct process_table {
     LIST(struct process) processes;
     struct error *error;
 };
@@ -33,11 +34,11 @@ static char *read_stat(char text[STAT_SIZE], const char *folder, const char *nam
 static void add_process(void *context, const char *name)
 {
     enum { PARENT = 4, FIRST_TIME = 14, THREADS = 20, PAGES = 24 }; /* as proc(5) numbers them */
-    struct census *census = context;
+    struct process_table *table = context;
     char text[STAT_SIZE];
     pid_t id = (pid_t)strtol(name, NULL, 10);
     char *at = id > 0 ? read_stat(text, "/proc", name) : NULL;
-    struct process *process = at ? LIST_ADD(&census->processes, census->error) : NULL;
+    struct process *process = at ? LIST_ADD(&table->processes, table->error) : NULL;
     if (!process)
         return;
     double fields[PAGES + 1];
@@ -45,21 +46,21 @@ static void add_process(void *context, const char *name)
     for (size_t i = PARENT; i <= PAGES; i++)
         fields[i] = strtod(at, &at);
     const double *times = &fields[FIRST_TIME];
-    *process = (struct process){id,
-                                (pid_t)fields[PARENT],
-                                false,
-                                times[0] + times[2],
-                                times[1] + times[3],
-                                fields[THREADS],
-                                fields[PAGES]};
+    *process = (struct process){.id = id,
+                                .parent = (pid_t)fields[PARENT],
+                                .is_below = false,
+                                .user_ticks = times[0] + times[2],
+                                .system_ticks = times[1] + times[3],
+                                .threads = fields[THREADS],
+                                .pages = fields[PAGES]};
 }
 
-static void mark_below(struct census *census, pid_t parent, pid_t skipped)
+static void mark_below(struct process_table *table, pid_t parent, pid_t skipped)
 {
-    LIST_EACH (process, &census->processes)
+    LIST_EACH (process, &table->processes)
         if (process->parent == parent && process->id != skipped && !process->is_below) {
             process->is_below = true;
-            mark_below(census, process->id, skipped);
+            mark_below(table, process->id, skipped);
         }
 }
 
@@ -94,20 +95,20 @@ static void add_drivers(pid_t id, const char **drivers)
         line[strcspn(line, "\n")] = '\0';
         const char *file = strchr(line, '/');
         if (file && is_driver(basename(file)) && !strstr(text_or(*drivers, ""), file))
-            *drivers = text_join(*drivers, "\n", file);
+            *drivers = intern(text_join(*drivers, "\n", file));
     }
     free(line);
     if (maps)
         fclose(maps);
 }
 
-struct tree_reading tree_read(pid_t skipped, const char **drivers, struct error *error)
+struct tree_reading tree_read(int skipped, const char **drivers, struct error *error)
 {
-    struct census census = {.error = error};
-    sysfile_list("/proc", add_process, &census);
-    mark_below(&census, getpid(), skipped);
+    struct process_table table = {.error = error};
+    sysfile_list("/proc", add_process, &table);
+    mark_below(&table, getpid(), skipped);
     struct tree_reading reading = {0};
-    LIST_EACH (process, &census.processes) {
+    LIST_EACH (process, &table.processes) {
         if (!process->is_below)
             continue;
         struct thread_count count = {0};
@@ -122,6 +123,6 @@ struct tree_reading tree_read(pid_t skipped, const char **drivers, struct error 
         if (drivers)
             add_drivers(process->id, drivers);
     }
-    free(census.processes.items);
+    free(table.processes.items);
     return reading;
 }

@@ -1,9 +1,7 @@
-/* The processes below this one, from /proc. */
+/* The process tree is all the processes below this one. A reading sums them up, from /proc. */
 #pragma once
 
 #include "base/list.h"
-
-#include <sys/types.h>
 
 struct tree_reading {
     double user_s, system_s; /* of those that live, and of the children that they have waited for */
@@ -12,4 +10,4 @@ struct tree_reading {
 
 /* Leaves out `skipped`. If `drivers` is not NULL, it gains a line for each driver, threading
  * runtime or trainer that they have mapped and that it lacks. */
-struct tree_reading tree_read(pid_t skipped, const char **drivers, struct error *error);
+struct tree_reading tree_read(int skipped, const char **drivers, struct error *error);

@@ -52,7 +52,7 @@ static double busy_seconds(struct usage_meter *meter)
     return ticks / (double)sysconf(_SC_CLK_TCK);
 }
 
-double usage_seconds(struct timeval time)
+static double usage_seconds(struct timeval time)
 {
     return (double)time.tv_sec + 1e-6 * (double)time.tv_usec;
 }

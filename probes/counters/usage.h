@@ -1,10 +1,9 @@
-/* What this process and its neighbours did with the CPUs between two moments. */
+/* Usage is the CPU time that this process and its neighbours have taken so far. Two readings give
+ * what each did in between. */
 #pragma once
 
 #include "probes/host/cgroup.h"
 #include "reports/result/case.h"
-
-#include <sys/time.h>
 
 struct usage {
     double wall_s, user_s, system_s; /* with the children that it has waited for */
@@ -16,8 +15,6 @@ struct usage {
 struct usage_meter *usage_meter_open(const char *root, struct error *error);
 void usage_meter_close(struct usage_meter *meter);
 struct usage usage_read(struct usage_meter *meter);
-
-double usage_seconds(struct timeval time);
 
 /* Fills a sample's CPU times and shares. */
 void usage_record(struct usage before, struct usage after, struct sample *sample);

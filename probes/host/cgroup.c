@@ -113,7 +113,10 @@ static void read_controller(const char *root, const char *controller, group_read
 
 struct cgroup_limits cgroup_read_limits(const char *root)
 {
-    struct cgroup_limits limits = {INFINITY, NULL, INFINITY, INFINITY};
+    struct cgroup_limits limits = {.quota_cpus = INFINITY,
+                                   .quota_folder = NULL,
+                                   .memory_bytes = INFINITY,
+                                   .memory_room_bytes = INFINITY};
     read_controller(root, "cpu", read_quota, &limits);
     read_controller(root, "memory", read_memory, &limits);
     return limits;
@@ -124,6 +127,6 @@ struct cgroup_periods cgroup_read_periods(const struct cgroup_limits *limits)
     char stat[2048] = "";
     if (limits->quota_folder)
         sysfile_read(stat, sizeof stat, "%s/cpu.stat", limits->quota_folder);
-    return (struct cgroup_periods){sysfile_find_number(stat, "nr_periods"),
-                                   sysfile_find_number(stat, "nr_throttled")};
+    return (struct cgroup_periods){.all = sysfile_find_number(stat, "nr_periods"),
+                                   .throttled = sysfile_find_number(stat, "nr_throttled")};
 }

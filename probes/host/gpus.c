@@ -1,12 +1,13 @@
 #include "probes/host/gpus.h"
 
+#include "base/os/file.h"
 #include "base/text.h"
 #include "probes/host/sysfile.h"
 
 #include <fcntl.h>
-#include <glob.h>
 #include <grp.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -49,7 +50,7 @@ static const char *kernel_driver_of(const char *folder)
 static bool has_driver_finding(const struct result *result)
 {
     LIST_EACH (finding, &result->findings)
-        if (text_starts_with(finding->id, "icd-") || text_starts_with(finding->id, "driver-"))
+        if (finding_types[finding->id].is_about_a_driver)
             return true;
     return false;
 }
@@ -74,12 +75,12 @@ static bool probe_pci_device(const char *folder, struct result *result, struct e
         return false;
     finding_add(
         &result->findings,
-        (struct finding){
-            "gpu-unlisted", count_listed(result, NULL) ? SEVERITY_NOTE : SEVERITY_WARNING,
+        finding_make_graded(
+            FINDING_GPU_UNLISTED, count_listed(result, NULL) > 0,
             text_format("The %s GPU at %s (kernel driver: %s) is listed by no OpenCL driver.",
                         vendor->name, basename(folder), driver),
             has_driver_finding(result) ? "The finding about a driver may be why: mend that first."
-                                       : vendor->advice},
+                                       : vendor->advice),
         error);
     return true;
 }
@@ -113,31 +114,47 @@ static void probe_node(const char *root, const char *path, struct result *result
         status.st_gid != 0 && (status.st_mode & (S_IRGRP | S_IWGRP)) == (S_IRGRP | S_IWGRP);
     finding_add(
         &result->findings,
-        (struct finding){
-            "device-permission", SEVERITY_WARNING,
+        finding_make(
+            FINDING_DEVICE_PERMISSION,
             text_format("You cannot open %s (group %s, mode %04o). Your groups are: %s.", node,
                         group, status.st_mode & 07777, own_groups()),
             group_would_do
                 ? text_format("sudo usermod -aG %s \"$USER\"   # then log in again", group)
-                : text_format("sudo chmod a+rw %s   # and a udev rule to make it last", node)},
+                : text_format("sudo chmod a+rw %s   # and a udev rule to make it last", node)),
         error);
+}
+
+static void probe_nodes(const char *root, struct result *result, struct error *error)
+{
+    static const struct {
+        const char *folder, *wildcard;
+    } places[] = {{"dev", "nvidiactl"},
+                  {"dev", "nvidia[0-9]*"},
+                  {"dev", "nvidia-uvm"},
+                  {"dev", "kfd"},
+                  {"dev/dri", "renderD*"}};
+    text_list nodes = {0};
+    for (size_t i = 0; i < COUNT_OF(places); i++)
+        folder_list(text_format("%s/%s", root, places[i].folder), places[i].wildcard, &nodes,
+                    error);
+    LIST_EACH (node, &nodes)
+        probe_node(root, *node, result, error);
+    free(nodes.items);
 }
 
 void gpus_probe(const char *root, struct result *result, struct error *error)
 {
-    glob_t found = {0};
+    text_list folders = {0};
     bool some_unlisted = count_listed(result, NULL) == 0;
-    glob(text_format("%s/sys/bus/pci/devices/*", root), 0, NULL, &found);
-    for (size_t i = 0; i < found.gl_pathc; i++)
-        some_unlisted |= probe_pci_device(found.gl_pathv[i], result, error);
-    globfree(&found);
-    if (!some_unlisted ||
-        glob(text_format("%s/dev/{nvidiactl,nvidia[0-9]*,nvidia-uvm,kfd,dri/renderD*}", root),
-             GLOB_BRACE, NULL, &found) != 0)
-        return;
-    for (size_t i = 0; i < found.gl_pathc; i++)
-        probe_node(root, found.gl_pathv[i], result, error);
-    globfree(&found);
+    folder_list(text_format("%s/sys/bus/pci/devices", root), "*", &folders, error);
+    LIST_EACH (folder, &folders)
+        some_unlisted |= probe_pci_device(*folder, result, error);
+    free(folders.items);
+    if (some_unlisted)
+        probe_nodes(root, result, error);
+    result->has_cuda = file_info(text_format("%s/dev/nvidiactl", root)).kind != FILE_MISSING;
+    LIST_EACH (device, &result->devices)
+        result->has_cuda |= text_starts_with(device->id, "nvidia-gpu");
 }
 
 void gpus_check_nvidia_versions(const char *root, const char *library, struct result *result,
@@ -152,11 +169,11 @@ void gpus_check_nvidia_versions(const char *root, const char *library, struct re
     if (strchr(version, '.') && !text_equal(version, module))
         finding_add(
             &result->findings,
-            (struct finding){
-                "driver-mismatch", SEVERITY_WARNING,
+            finding_make(
+                FINDING_DRIVER_MISMATCH,
                 text_format("NVIDIA's kernel module is version %s, but its OpenCL library is %s.",
                             module, version),
                 "sudo reboot   # loads the updated module; in a container, use the host's "
-                "libraries"},
+                "libraries"),
             error);
 }

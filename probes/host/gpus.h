@@ -4,7 +4,7 @@
 #include "reports/result/result.h"
 
 /* Adds a fact for each GPU on the PCI bus, and findings for those that no driver lists and for
- * device nodes that this user cannot open. */
+ * device nodes that this user cannot open. It also notes whether there is CUDA. */
 void gpus_probe(const char *root, struct result *result, struct error *error);
 
 /* A finding if NVIDIA's kernel module is of another version than the library at this real path. */

@@ -1,5 +1,7 @@
 #include "probes/host/host.h"
 
+#include "base/os/file.h"
+#include "base/os/pattern.h"
 #include "base/text.h"
 #include "probes/host/cgroup.h"
 #include "probes/host/memory.h"
@@ -7,8 +9,6 @@
 #include "probes/host/topology.h"
 
 #include <errno.h>
-#include <fnmatch.h>
-#include <glob.h>
 #include <gnu/libc-version.h>
 #include <math.h>
 #include <stdlib.h>
@@ -91,14 +91,13 @@ static void add_cpu_facts(const char *root, struct cpu_counts cpus, fact_list *f
 
 static void add_mitigations(const char *root, fact_list *facts, struct error *error)
 {
-    glob_t files = {0};
+    text_list files = {0};
     char text[512];
-    glob(text_format("%s/sys/devices/system/cpu/vulnerabilities/*", root), 0, NULL, &files);
-    for (size_t i = 0; i < files.gl_pathc; i++)
-        if (sysfile_read(text, sizeof text, "%s", files.gl_pathv[i]))
-            fact_add_text(facts, text_format("mitigation.%s", basename(files.gl_pathv[i])), text,
-                          error);
-    globfree(&files);
+    folder_list(text_format("%s/sys/devices/system/cpu/vulnerabilities", root), "*", &files, error);
+    LIST_EACH (file, &files)
+        if (sysfile_read(text, sizeof text, "%s", *file))
+            fact_add_text(facts, text_format("mitigation.%s", path_name(*file)), text, error);
+    free(files.items);
 }
 
 /* Only these are recorded: the rest of an environment may hold secrets. */
@@ -131,18 +130,18 @@ bool host_variable_is_recorded(const char *name)
         "LD_PRELOAD",
     };
     for (size_t i = 0; i < COUNT_OF(allowed); i++)
-        if (fnmatch(allowed[i], name, 0) == 0)
+        if (wildcard_matches(allowed[i], name))
             return true;
     return false;
 }
 
-static void add_variables(fact_list *facts, struct error *error)
+void host_add_variables(const struct environment *environment, fact_list *facts,
+                        struct error *error)
 {
-    for (char **setting = environ; *setting; setting++) {
-        size_t length = strcspn(*setting, "=");
-        const char *name = text_part(*setting, length);
-        if ((*setting)[length] && host_variable_is_recorded(name))
-            fact_add_text(facts, text_format("variable.%s", name), *setting + length + 1, error);
+    LIST_EACH (setting, &environment->settings) {
+        const char *name = setting_name(*setting);
+        if (host_variable_is_recorded(name))
+            fact_add_text(facts, text_format("variable.%s", name), setting_text(*setting), error);
     }
 }
 
@@ -160,6 +159,5 @@ bool host_probe(const char *root, fact_list *facts, struct error *error)
     topology_close(topology);
     memory_probe(root, facts, error);
     add_mitigations(root, facts, error);
-    add_variables(facts, error);
     return error->kind == ERROR_NONE;
 }

@@ -13,23 +13,11 @@ static double meminfo_bytes(const char *root, const char *key)
     return 1024 * sysfile_find_number(text, key);
 }
 
-static double bytes_allowed(struct rlimit limit)
+double memory_soft_limit(int resource)
 {
+    struct rlimit limit = {.rlim_cur = RLIM_INFINITY};
+    getrlimit((__rlimit_resource_t)resource, &limit);
     return limit.rlim_cur == RLIM_INFINITY ? (double)INFINITY : (double)limit.rlim_cur;
-}
-
-static double address_space_limit(void)
-{
-    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
-    getrlimit(RLIMIT_AS, &limit);
-    return bytes_allowed(limit);
-}
-
-static double data_limit(void)
-{
-    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
-    getrlimit(RLIMIT_DATA, &limit);
-    return bytes_allowed(limit);
 }
 
 struct memory_room memory_room(const char *root)
@@ -37,13 +25,13 @@ struct memory_room memory_room(const char *root)
     bool strict = sysfile_number("%s/proc/sys/vm/overcommit_memory", root) == 2;
     double uncommitted = meminfo_bytes(root, "CommitLimit") - meminfo_bytes(root, "Committed_AS");
     const struct memory_room rooms[] = {
-        {meminfo_bytes(root, "MemAvailable"), "available memory"},
-        {cgroup_read_limits(root).memory_room_bytes, "the cgroup's memory limit"},
-        {address_space_limit(), "ulimit -v"},
-        {data_limit(), "ulimit -d"},
-        {strict ? uncommitted : (double)INFINITY, "vm.overcommit_memory=2"},
+        {meminfo_bytes(root, "MemAvailable"), "available memory", false},
+        {cgroup_read_limits(root).memory_room_bytes, "the cgroup's memory limit", false},
+        {memory_soft_limit(RLIMIT_AS), "ulimit -v", true},
+        {memory_soft_limit(RLIMIT_DATA), "ulimit -d", true},
+        {strict ? uncommitted : (double)INFINITY, "vm.overcommit_memory=2", false},
     };
-    struct memory_room tightest = {INFINITY, "no known limit"};
+    struct memory_room tightest = {.bytes = INFINITY, .limit = "no known limit"};
     for (size_t i = 0; i < COUNT_OF(rooms); i++)
         if (rooms[i].bytes < tightest.bytes)
             tightest = rooms[i];
@@ -61,8 +49,8 @@ void memory_probe(const char *root, fact_list *facts, struct error *error)
         {"memory.available", meminfo_bytes(root, "MemAvailable")},
         {"memory.swap", meminfo_bytes(root, "SwapTotal")},
         {"memory.cgroup_limit", cgroup_read_limits(root).memory_bytes},
-        {"memory.address_space_limit", address_space_limit()},
-        {"memory.data_limit", data_limit()},
+        {"memory.address_space_limit", memory_soft_limit(RLIMIT_AS)},
+        {"memory.data_limit", memory_soft_limit(RLIMIT_DATA)},
         {"memory.usable", room.bytes},
     };
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {

@@ -1,5 +1,7 @@
 #include "probes/host/topology.h"
 
+#include "base/os/environment.h"
+
 #include <hwloc.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -54,22 +56,16 @@ static bool rank_cpus(struct topology *topology, struct error *error)
     return topology->count > 0 || FAIL(error, ERROR_FAILED, "hwloc lists no CPU that we may use");
 }
 
-/* Some of hwloc's plug-ins map libOpenCL, which only a worker may load, and only on purpose. */
-static int init_without_plugins(hwloc_topology_t *machine)
+void topology_forbid_plugins(struct environment *environment, struct error *error)
 {
-    const char *name = "HWLOC_PLUGINS_PATH";
-    bool was_set = getenv(name) != NULL;
-    setenv(name, "", 0);
-    int status = hwloc_topology_init(machine);
-    if (!was_set)
-        unsetenv(name);
-    return status;
+    if (!environment_get(environment, "HWLOC_PLUGINS_PATH"))
+        environment_set(environment, "HWLOC_PLUGINS_PATH", "", error);
 }
 
 static bool load(struct topology *topology, struct error *error)
 {
     topology->allowed = hwloc_bitmap_alloc_full();
-    if (!topology->allowed || init_without_plugins(&topology->machine) != 0 ||
+    if (!topology->allowed || hwloc_topology_init(&topology->machine) != 0 ||
         hwloc_topology_set_flags(topology->machine, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED) != 0 ||
         hwloc_topology_load(topology->machine) != 0)
         return FAIL(error, ERROR_FAILED, "hwloc cannot read the CPU topology");

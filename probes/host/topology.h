@@ -1,7 +1,9 @@
-/* The CPUs that this process may run on, through hwloc. */
+/* The topology is the CPUs that this process may run on, with their cores and caches, as hwloc sees
+ * them. */
 #pragma once
 
 #include "base/error.h"
+#include "base/os/environment.h"
 
 #include <stdint.h>
 
@@ -15,6 +17,11 @@ struct cpu_counts {
     size_t cache_bytes[3]; /* one data cache of each level; 0 where there is none */
     char model[128];
 };
+
+/* Some of hwloc's plug-ins map libOpenCL, which must be loaded only on purpose. Only a variable
+ * turns them off, so only a worker may open the topology, and this is applied to its environment.
+ */
+void topology_forbid_plugins(struct environment *environment, struct error *error);
 
 struct topology *topology_open(struct error *error);
 void topology_close(struct topology *topology);

@@ -26,10 +26,10 @@ struct ledger {
 
     /* Puts the layer over a `cl_icd_dispatch`, and returns the layer's own table. That table has
      * NULL for the calls that the layer leaves alone. */
-    const void *(*layer_over)(const void *dispatch);
+    const void *(*install_layer)(const void *dispatch);
 
     /* Waits for every queue that the program holds. */
-    void (*drain)(void);
+    void (*finish_queues)(void);
 };
 
 extern struct ledger treeprobe_ledger;

@@ -165,13 +165,13 @@ static const cl_icd_dispatch layer = {
 };
 /* clang-format on */
 
-static const void *layer_over(const void *dispatch)
+static const void *install_layer(const void *dispatch)
 {
     driver = dispatch;
     return &layer;
 }
 
-struct ledger treeprobe_ledger = {.layer_over = layer_over, .drain = finish_queues};
+struct ledger treeprobe_ledger = {.install_layer = install_layer, .finish_queues = finish_queues};
 
 cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
                       size_t *param_value_size_ret)
@@ -191,6 +191,6 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
 {
     cl_uint own = sizeof layer / sizeof(void *);
     *num_entries_ret = num_entries < own ? num_entries : own;
-    *layer_dispatch_ret = layer_over(target_dispatch);
+    *layer_dispatch_ret = install_layer(target_dispatch);
     return CL_SUCCESS;
 }

@@ -1,4 +1,5 @@
-/* Lists platforms and devices, and gives each device an id such as `nvidia-gpu0`. */
+/* An inventory lists the platforms and the devices that the OpenCL loader offers. Each device gets
+ * an id such as `nvidia-gpu0`. */
 #pragma once
 
 #include "base/list.h"

@@ -1,14 +1,13 @@
 #include "probes/opencl/icd.h"
 
+#include "base/os/file.h"
 #include "base/text.h"
 
 #include <errno.h>
-#include <glob.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static const char *const usual_gpu_drivers[] = {
     "libnvidia-opencl.so.1",
@@ -17,10 +16,11 @@ static const char *const usual_gpu_drivers[] = {
     "/usr/lib/x86_64-linux-gnu/intel-opencl/libigdrcl.so",
 };
 
-const char *icd_folder(void)
+const char *icd_folder(const struct environment *environment)
 {
-    return text_or(getenv("OCL_ICD_VENDORS"),
-                   text_or(getenv("OPENCL_VENDOR_PATH"), "/etc/OpenCL/vendors"));
+    return text_or(
+        environment_get(environment, "OCL_ICD_VENDORS"),
+        text_or(environment_get(environment, "OPENCL_VENDOR_PATH"), "/etc/OpenCL/vendors"));
 }
 
 static void add(icd_list *icds, struct icd icd, struct error *error)
@@ -42,39 +42,47 @@ static void add_file(icd_list *icds, const char *path, struct error *error)
         line[0] = '\0';
     if (file)
         fclose(file);
-    add(icds, (struct icd){text_copy(path), text_part(line, strcspn(line, "\n")), true}, error);
+    add(icds,
+        (struct icd){.source = text_copy(path),
+                     .library = text_part(line, strcspn(line, "\n")),
+                     .is_registered = true},
+        error);
 }
 
 /* ocl-icd also takes one .icd file, or one library, in place of a folder. */
-static void add_registered(icd_list *icds, struct error *error)
+static void add_registered(const char *place, icd_list *icds, struct error *error)
 {
-    const char *place = icd_folder();
-    struct stat status;
-    bool exists = stat(place, &status) == 0;
-    glob_t files = {0};
-    if (exists && S_ISDIR(status.st_mode))
-        glob(text_format("%s%s*.icd", place, place[strlen(place) - 1] == '/' ? "" : "/"), 0, NULL,
-             &files);
-    else if (text_equal(strrchr(place, '.'), ".icd"))
-        add_file(icds, exists ? place : text_format("/etc/OpenCL/vendors/%s", place), error);
+    enum file_kind kind = file_info(place).kind;
+    text_list files = {0};
+    if (kind == FILE_FOLDER)
+        folder_list(place, "*.icd", &files, error);
+    else if (text_ends_with(place, ".icd"))
+        add_file(icds, kind == FILE_MISSING ? text_format("/etc/OpenCL/vendors/%s", place) : place,
+                 error);
     else if (strstr(place, ".so"))
-        add(icds, (struct icd){"OCL_ICD_VENDORS", place, true}, error);
-    for (size_t i = 0; i < files.gl_pathc; i++)
-        add_file(icds, files.gl_pathv[i], error);
-    globfree(&files);
+        add(icds,
+            (struct icd){.source = "OCL_ICD_VENDORS", .library = place, .is_registered = true},
+            error);
+    LIST_EACH (file, &files)
+        add_file(icds, *file, error);
+    free(files.items);
 }
 
-void icd_find(icd_list *icds, struct error *error)
+void icd_find(const struct environment *environment, icd_list *icds, struct error *error)
 {
-    add_registered(icds, error);
-    for (const char *list = getenv("OCL_ICD_FILENAMES"); list && *list; list += *list == ':') {
-        size_t length = strcspn(list, ":");
-        if (length)
-            add(icds, (struct icd){"OCL_ICD_FILENAMES", text_part(list, length), false}, error);
-        list += length;
+    add_registered(icd_folder(environment), icds, error);
+    for (const char *rest = environment_get(environment, "OCL_ICD_FILENAMES"); rest;) {
+        const char *library = text_split(&rest, ':');
+        if (*library)
+            add(icds,
+                (struct icd){
+                    .source = "OCL_ICD_FILENAMES", .library = library, .is_registered = false},
+                error);
     }
     for (size_t i = 0; i < COUNT_OF(usual_gpu_drivers); i++)
-        add(icds, (struct icd){NULL, usual_gpu_drivers[i], false}, error);
+        add(icds,
+            (struct icd){.source = NULL, .library = usual_gpu_drivers[i], .is_registered = false},
+            error);
 }
 
 bool icd_write_folder(const char *folder, const char *const *libraries, size_t count,
@@ -88,4 +96,10 @@ bool icd_write_folder(const char *folder, const char *const *libraries, size_t c
                         strerror(errno));
     }
     return true;
+}
+
+void icd_use_folder(struct environment *environment, const char *folder, struct error *error)
+{
+    environment_set(environment, "OCL_ICD_VENDORS", text_format("%s/", folder), error);
+    environment_set(environment, "OCL_ICD_FILENAMES", NULL, error);
 }

@@ -35,7 +35,7 @@ void trace_end(void)
 
 static void abandon_trace(void)
 {
-    emit(TRACE_SPOILT "\n");
+    emit(TRACE_UNUSABLE "\n");
     trace_end();
 }
 

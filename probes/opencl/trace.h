@@ -1,12 +1,12 @@
 /* A trace is this process's OpenCL calls, written down as C statements for a reproducer. Each call
  * is written before it is made, so that a crash leaves all that led to it. The statements use the
- * helpers in bench/bundle/parts/opencl.inc. */
+ * helpers in bench/supervisor/bundle/parts/opencl.inc. */
 #pragma once
 
 #include "base/error.h"
 
 /* This marks a trace that cannot be used: it has too much data, or buffers in host memory. */
-#define TRACE_SPOILT "#error"
+#define TRACE_UNUSABLE "#error"
 
 /* This marks a trace that ends with the right answer. */
 #define TRACE_ANSWER "    expect_"

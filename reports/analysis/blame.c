@@ -1,26 +1,25 @@
-/* A culprit is named only where a control separates it from the others. */
+/* Whose fault a leak is. A culprit is named only where another loop, or the count of OpenCL
+ * objects, separates it from the other suspects. */
 #include "base/text.h"
 #include "base/units.h"
 #include "reports/analysis/leaks.h"
 
-#include <string.h>
-
-struct inquest {
+/* The loop and the resource that the verdict rests on. */
+struct leak_site {
     const struct leak *leak;
     const struct loop *loop;
     const struct resource *resource;
 };
 
-enum sighting { UNCLEAR, ABSENT, PRESENT };
+enum presence { UNCLEAR, ABSENT, PRESENT };
 
 /* Whether another loop shows half or more of the leak. */
-static enum sighting sighting_in(struct inquest inquest, const char *name)
+static enum presence presence_in(struct leak_site site, enum loop_id loop)
 {
-    const struct resource *other =
-        loop_resource(leak_loop(inquest.leak, name), inquest.resource->name);
-    if (text_equal(name, "cpu") && text_equal(inquest.resource->name, "device"))
+    const struct resource *other = loop_resource(leak_loop(site.leak, loop), site.resource->id);
+    if (loop == LOOP_CPU && site.resource->id == RESOURCE_DEVICE)
         return ABSENT;
-    double half = inquest.resource->growth.per_cycle / 2;
+    double half = site.resource->growth.per_cycle / 2;
     if (!other || !(other->growth.detection_floor < 2 * half))
         return UNCLEAR;
     if (other->growth.per_cycle >= half && other->growth.per_cycle_low > 0)
@@ -28,137 +27,136 @@ static enum sighting sighting_in(struct inquest inquest, const char *name)
     return other->growth.per_cycle_high < half ? ABSENT : UNCLEAR;
 }
 
-static const char *by_ledger(struct inquest inquest, const char **culprit)
+/* Gives the evidence for the culprit that it sets, or NULL if the rule does not apply. */
+typedef const char *blame_rule(struct leak_site site, enum culprit *culprit);
+
+static const char *by_ledger(struct leak_site site, enum culprit *culprit)
 {
     const char *kept = NULL;
-    LIST_EACH (resource, &inquest.loop->resources)
-        if (text_starts_with(resource->name, OPENCL_RESOURCE) &&
-            resource->growth.verdict == GROWTH_LEAK)
-            kept = text_join(
-                kept, " and ",
-                show_plural(resource->growth.per_cycle, resource->name + strlen(OPENCL_RESOURCE)));
-    *culprit = "library";
+    LIST_EACH (resource, &site.loop->resources)
+        if (resource_types[resource->id].opencl_object && resource->growth.verdict == GROWTH_LEAK)
+            kept = text_join(kept, " and ",
+                             show_plural(resource->growth.per_cycle,
+                                         resource_types[resource->id].opencl_object));
+    *culprit = CULPRIT_LIBRARY;
     return kept ? text_format("It takes %s a cycle from OpenCL, and never releases them.", kept)
                 : NULL;
 }
 
-static const char *by_bare_call(struct inquest inquest, const char **culprit)
+static const char *by_bare_call(struct leak_site site, enum culprit *culprit)
 {
-    *culprit = "driver";
-    return inquest.loop->kind == LOOP_DRIVER
+    *culprit = CULPRIT_DRIVER;
+    return site.loop->kind == LOOP_KIND_DRIVER
                ? "That loop holds only bare OpenCL calls, and releases all that it makes."
                : NULL;
 }
 
-static const char *by_private_allocator(struct inquest inquest, const char **culprit)
+static const char *by_private_allocator(struct leak_site site, enum culprit *culprit)
 {
-    const char *name = inquest.resource->name;
-    bool in_pages = text_equal(name, "resident") || text_equal(name, "trimmed") ||
-                    text_equal(name, "mapped") || text_equal(name, "mappings");
-    *culprit = "unknown";
-    return in_pages && inquest.loop->private_allocator
+    bool in_pages = resource_types[site.resource->id].is_host_pages;
+    *culprit = CULPRIT_UNKNOWN;
+    return in_pages && site.loop->private_allocator
                ? "Suspects are the library, and its private allocator holding on to freed memory."
                : NULL;
 }
 
-static const char *by_cpu(struct inquest inquest, const char **culprit)
+static const char *by_cpu(struct leak_site site, enum culprit *culprit)
 {
-    *culprit = "library";
-    if (case_is_on_cpu(&inquest.leak->spec))
+    *culprit = CULPRIT_LIBRARY;
+    if (case_is_on_cpu(&site.leak->spec))
         return "No driver takes part.";
-    return sighting_in(inquest, "cpu") == PRESENT ? "It leaks on the CPU too, with no driver."
+    return presence_in(site, LOOP_CPU) == PRESENT ? "It leaks on the CPU too, with no driver."
                                                   : NULL;
 }
 
-static double made_per_cycle(const struct loop *loop, const char *call)
+static double made_per_cycle(const struct loop *loop, enum loop_id bare_call)
 {
-    const struct resource *objects = loop_resource(
-        loop, text_format(OPENCL_RESOURCE "%s", text_equal(call, "build") ? "program" : call));
+    const struct resource *objects = loop_resource(loop, loop_types[bare_call].makes);
     return objects ? objects->made_per_cycle : 0;
 }
 
 /* The engine must make a call that leaks by itself, and must not leak without the driver. */
-static const char *by_controls(struct inquest inquest, const char **culprit)
+static const char *by_bare_loops(struct leak_site site, enum culprit *culprit)
 {
     const char *calls = NULL;
-    LIST_EACH (loop, &inquest.leak->loops) {
-        const struct resource *same = loop_resource(loop, inquest.resource->name);
-        if (loop->kind == LOOP_DRIVER && same && same->growth.verdict == GROWTH_LEAK &&
-            made_per_cycle(inquest.loop, loop->name) > 0)
-            calls = text_join(calls, " and ", loop->name);
+    LIST_EACH (loop, &site.leak->loops) {
+        const struct resource *same = loop_resource(loop, site.resource->id);
+        if (loop->kind == LOOP_KIND_DRIVER && same && same->growth.verdict == GROWTH_LEAK &&
+            made_per_cycle(site.loop, loop->id) > 0)
+            calls = text_join(calls, " and ", loop_name(loop->id));
     }
-    *culprit = "driver";
-    return calls && sighting_in(inquest, "cpu") == ABSENT
+    *culprit = CULPRIT_DRIVER;
+    return calls && presence_in(site, LOOP_CPU) == ABSENT
                ? text_format("The engine releases every OpenCL object, and is clean on the CPU. "
                              "It repeats a call that also leaks with no engine: %s.",
                              calls)
                : NULL;
 }
 
-static const char *by_nothing(struct inquest inquest, const char **culprit)
+static const char *by_nothing(struct leak_site site, enum culprit *culprit)
 {
-    *culprit = "unknown";
+    *culprit = CULPRIT_UNKNOWN;
     return text_format(
         "%s %s Suspects are the engine's code for this device, and the driver.",
-        loop_resource(inquest.loop, OPENCL_RESOURCE "buffer")
+        loop_resource(site.loop, RESOURCE_BUFFERS)
             ? "The engine releases every OpenCL object, and no bare call was seen to leak so."
             : "Its calls to the driver could not be counted.",
-        sighting_in(inquest, "cpu") == ABSENT ? "It is clean on the CPU."
-                                              : "The CPU gave no clear control.");
+        presence_in(site, LOOP_CPU) == ABSENT ? "It is clean on the CPU."
+                                              : "The loop on the CPU gave no clear answer.");
 }
 
 /* `train` includes `load`, and only the main loop adds `predict` to that. */
-static const char *name_stage(struct inquest inquest)
+static const char *name_stage(struct leak_site site)
 {
-    enum sighting load = sighting_in(inquest, "load");
-    enum sighting train = sighting_in(inquest, "train");
+    enum presence load = presence_in(site, LOOP_LOAD);
+    enum presence train = presence_in(site, LOOP_TRAIN);
     if (load == PRESENT)
         return " The leak is in loading the table.";
     if (load == ABSENT && train == PRESENT)
         return " The leak is in boosting.";
-    if (sighting_in(inquest, "predict") == PRESENT || (load == ABSENT && train == ABSENT))
+    if (presence_in(site, LOOP_PREDICT) == PRESENT || (load == ABSENT && train == ABSENT))
         return " The leak is in predicting.";
     return "";
 }
 
-static const char *name_conditions(struct inquest inquest)
+static const char *name_conditions(struct leak_site site)
 {
-    bool constant = inquest.leak->spec.constant_labels;
+    bool constant = site.leak->spec.constant_labels;
+    enum loop_id with_constant = constant ? LOOP_TRAINING : LOOP_OTHER_LABELS;
+    enum loop_id with_varied = constant ? LOOP_OTHER_LABELS : LOOP_TRAINING;
     const struct {
-        const char *leaks, *does_not, *says;
+        enum loop_id leaks, does_not;
+        const char *says;
     } rules[] = {
-        {"fresh-threads", "training",
+        {LOOP_FRESH_THREADS, LOOP_TRAINING,
          " It follows the calling thread: on one thread it is not there."},
-        {"training", "fresh-threads", " The memory comes back when the calling thread ends."},
-        {constant ? "training" : "other-labels", constant ? "other-labels" : "training",
-         " It needs constant labels."},
-        {constant ? "other-labels" : "training", constant ? "training" : "other-labels",
-         " With constant labels it is smaller or absent."},
-        {"open", "training", " It is in opening and closing the engine, not in training."},
+        {LOOP_TRAINING, LOOP_FRESH_THREADS, " The memory comes back when the calling thread ends."},
+        {with_constant, with_varied, " It needs constant labels."},
+        {with_varied, with_constant, " With constant labels it is smaller or absent."},
+        {LOOP_OPEN, LOOP_TRAINING, " It is in opening and closing the engine, not in training."},
     };
     const char *said = "";
     for (size_t i = 0; i < COUNT_OF(rules); i++)
-        if (text_equal(inquest.loop->name, rules[i].leaks) &&
-            sighting_in(inquest, rules[i].does_not) == ABSENT)
+        if (site.loop->id == rules[i].leaks && presence_in(site, rules[i].does_not) == ABSENT)
             said = text_format("%s%s", said, rules[i].says);
     return said;
 }
 
 void leak_blame(struct leak *leak)
 {
-    static const char *(*const rules[])(struct inquest, const char **) = {
-        by_bare_call, by_ledger, by_private_allocator, by_cpu, by_controls, by_nothing};
-    struct inquest inquest = {leak, leak_loop(leak, leak->loop), NULL};
-    inquest.resource = loop_resource(inquest.loop, leak->resource);
-    leak->culprit = leak->evidence = NULL;
+    static blame_rule *const rules[] = {by_bare_call, by_ledger,     by_private_allocator,
+                                        by_cpu,       by_bare_loops, by_nothing};
+    struct leak_site site = {.leak = leak, .loop = leak_loop(leak, leak->loop), .resource = NULL};
+    site.resource = loop_resource(site.loop, leak->resource);
+    leak->culprit = CULPRIT_NONE;
+    leak->evidence = NULL;
     if (leak->verdict == GROWTH_RETAINED) {
-        leak->culprit = "allocator";
+        leak->culprit = CULPRIT_ALLOCATOR;
         leak->evidence = "The heap in use is flat, so the pages hold only freed memory.";
     }
-    if (leak->verdict != GROWTH_LEAK || !inquest.resource)
+    if (leak->verdict != GROWTH_LEAK || !site.resource)
         return;
     for (size_t i = 0; !leak->evidence; i++)
-        leak->evidence = rules[i](inquest, &leak->culprit);
-    leak->evidence =
-        text_format("%s%s%s", leak->evidence, name_stage(inquest), name_conditions(inquest));
+        leak->evidence = rules[i](site, &leak->culprit);
+    leak->evidence = text_format("%s%s%s", leak->evidence, name_stage(site), name_conditions(site));
 }

@@ -21,7 +21,7 @@ static bool is_repeat(const struct result *result, const struct check *check)
     for (const struct check *earlier = result->checks.items; earlier < check; earlier++)
         if (text_equal(earlier->device, check->device) &&
             earlier->status.outcome == check->status.outcome &&
-            text_equal(earlier->status.phase, check->status.phase) &&
+            phase_equal(earlier->status.phase, check->status.phase) &&
             text_equal(earlier->status.reason, check->status.reason))
             return true;
     return false;
@@ -34,30 +34,29 @@ static void judge_check(struct result *result, const struct check *check, struct
     bool fell_short = status->outcome == OUTCOME_SKIPPED && !isnan(check->value);
     struct finding finding = {0};
     if (text_starts_with(check->id, "allocation.") && (is_wrong || fell_short))
-        finding = (struct finding){
-            "allocation-limit", SEVERITY_FAULT,
+        finding = finding_make_graded(
+            FINDING_ALLOCATION_LIMIT, fell_short,
             text_format("On %s, %s.", check->device, status->reason),
-            "Keep each buffer under the size that works, and split larger data over several."};
+            "Keep each buffer under the size that works, and split larger data over several.");
     else if (text_equal(check->id, "timer") && is_wrong)
-        finding = (struct finding){
-            "timer", SEVERITY_FAULT,
+        finding = finding_make(
+            FINDING_TIMER,
             text_format("The profiling timer of %s is wrong: %s.", check->device, status->reason),
             "Trust no profiler's kernel times on this driver. treeprobe uses the wall clock "
-            "instead."};
+            "instead.");
     else if (text_equal(check->id, "new_buffers"))
-        finding = (struct finding){
-            "buffer-contents", SEVERITY_NOTE,
+        finding = finding_make(
+            FINDING_BUFFER_CONTENTS,
             text_format(
                 "New buffers on %s %s. OpenCL promises nothing here, so code that counts on zeros "
                 "works on some systems only.",
                 check->device, check->detail),
-            NULL};
+            NULL);
     else if (!is_repeat(result, check))
         find_failure(result, text_format("The check %s on %s", check->id, check->device),
                      !text_equal(check->device, CPU_DEVICE), status, error);
-    finding.severity = fell_short ? SEVERITY_WARNING : finding.severity;
-    if (finding.id)
-        finding_add(&result->findings, finding, error);
+
+    finding_add(&result->findings, finding, error);
 }
 
 static const char *explain_work_groups(const struct result *result, const struct device *device)
@@ -68,8 +67,10 @@ static const char *explain_work_groups(const struct result *result, const struct
     LIST_EACH (check, &result->checks)
         if (text_equal(check->device, device->id) && text_starts_with(check->id, prefix) &&
             check->value > 0) {
-            best = !best || check->value > best->value ? check : best;
-            worst = !worst || check->value < worst->value ? check : worst;
+            if (!best || check->value > best->value)
+                best = check;
+            if (!worst || check->value < worst->value)
+                worst = check;
         }
     if (best == worst)
         return NULL;
@@ -80,12 +81,11 @@ static const char *explain_work_groups(const struct result *result, const struct
                        show_number(check_value(result, device->id, "preferred_multiple")));
 }
 
-static void say(struct result *result, const struct device *device, const char *topic,
+static void say(struct result *result, const struct device *device, enum topic topic,
                 const char *text, struct error *error)
 {
-    struct explanation *added = text ? LIST_ADD(&result->explanations, error) : NULL;
-    if (added)
-        *added = (struct explanation){topic, text_format("%s: %s", device->id, text)};
+    if (text)
+        result_explain(result, topic, text_format("%s: %s", device->id, text), error);
 }
 
 void judge_checks(struct result *result, struct error *error)
@@ -94,8 +94,8 @@ void judge_checks(struct result *result, struct error *error)
         judge_check(result, check, error);
     LIST_EACH (device, &result->devices) {
         double flops = check_value(result, device->id, "peak.fp32");
-        say(result, device, "compute-units",
+        say(result, device, TOPIC_COMPUTE_UNITS,
             isnan(flops) ? NULL : explain_compute_units(device, flops), error);
-        say(result, device, "work-groups", explain_work_groups(result, device), error);
+        say(result, device, TOPIC_WORK_GROUPS, explain_work_groups(result, device), error);
     }
 }

@@ -19,7 +19,7 @@ static struct unit nvidia_unit(const fact_list *facts)
                        {61, 128}, {70, 64}, {86, 128}, {130, NAN}};
     double capability = 10 * fact_number(facts, "compute_capability_major_nv") +
                         fact_number(facts, "compute_capability_minor_nv");
-    struct unit unit = {"streaming multiprocessor", NAN};
+    struct unit unit = {.name = "streaming multiprocessor", .lanes = NAN};
     for (size_t i = 0; i < COUNT_OF(generations) && capability >= generations[i].from_capability;
          i++)
         unit.lanes = generations[i].lanes;
@@ -30,15 +30,16 @@ static struct unit amd_unit(const fact_list *facts)
 {
     double width = fact_number(facts, "simd_width_amd") *
                    fmax(fact_number(facts, "simd_instruction_width_amd"), 1);
-    return (struct unit){"group of SIMD units",
-                         fact_number(facts, "simd_per_compute_unit_amd") * width};
+    return (struct unit){.name = "group of SIMD units",
+                         .lanes = fact_number(facts, "simd_per_compute_unit_amd") * width};
 }
 
 static struct unit intel_unit(const fact_list *facts)
 {
     /* The narrowest sub-group is as wide as the execution unit. */
     const char *sizes = fact_text(facts, "sub_group_sizes_intel");
-    return (struct unit){"execution unit", sizes ? strtod(sizes, NULL) : (double)NAN};
+    return (struct unit){.name = "execution unit",
+                         .lanes = sizes ? strtod(sizes, NULL) : (double)NAN};
 }
 
 static struct unit unit_of(const struct device *device)
@@ -48,11 +49,11 @@ static struct unit unit_of(const struct device *device)
         struct unit (*describe)(const fact_list *facts);
     } vendors[] = {{"0x10de", nvidia_unit}, {"0x1002", amd_unit}, {"0x8086", intel_unit}};
     if (device->type == DEVICE_CPU)
-        return (struct unit){"hardware thread of the CPU", NAN};
+        return (struct unit){.name = "hardware thread of the CPU", .lanes = NAN};
     for (size_t i = 0; i < COUNT_OF(vendors); i++)
         if (text_equal(fact_text(&device->facts, "vendor_id"), vendors[i].vendor_id))
             return vendors[i].describe(&device->facts);
-    return (struct unit){"unit of unknown width", NAN};
+    return (struct unit){.name = "unit of unknown width", .lanes = NAN};
 }
 
 const char *explain_compute_units(const struct device *device, double measured_flops)

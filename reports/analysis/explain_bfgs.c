@@ -7,7 +7,7 @@
 
 double bfgs_update_bandwidth(const struct bench_case *item)
 {
-    double elements = (double)item->spec.rows * (double)item->spec.rows;
+    double elements = (double)item->spec.unknowns * (double)item->spec.unknowns;
     return 2 * sizeof(double) * elements / SAMPLE_MEDIAN(item, update_s);
 }
 
@@ -15,7 +15,7 @@ void explain_bfgs(struct result *result, const struct bench_case *main, struct e
 {
     double bandwidth = bfgs_update_bandwidth(main);
     double peak = check_value(result, main->spec.device, "peak.bandwidth");
-    explain_say(result, main, "bandwidth", error,
+    explain_say(result, main, TOPIC_BANDWIDTH, error,
                 "at %s an iteration takes %s. Its update reads and writes the matrix at %s%s.",
                 case_shape(&main->spec), show_seconds(SAMPLE_MEDIAN(main, iteration_s)),
                 show_quantity(bandwidth, "B/s"),

@@ -74,43 +74,55 @@ static void find_too_many(struct result *result, const struct bench_case *best,
         return;
     finding_add(
         &result->findings,
-        (struct finding){
-            "too-many-threads", SEVERITY_WARNING,
-            text_format("%s with %u threads is %s with %u, at %s. %s", case_runner(&most->spec),
+        finding_make(
+            FINDING_TOO_MANY_THREADS,
+            text_format("%s with %u threads is %s with %u, at %s. %s", case_backend(&most->spec),
                         most->spec.threads, explain_ratio(slow.median, fast.median),
                         best->spec.threads, case_shape(&most->spec), why_too_many(result, most)),
-            text_format("Use %s at this size.", show_plural(best->spec.threads, "thread"))},
+            text_format("Use %s at this size.", show_plural(best->spec.threads, "thread"))),
         error);
 }
 
-void explain_threads(struct result *result, const struct bench_case *main, struct error *error)
+const char *state_threads(const struct result *result, const struct bench_case *main,
+                          struct error *error)
 {
     case_series series = timings_thread_series(result, &main->spec, error);
+    const char *statement = NULL;
     if (series.count >= 2) {
         const struct bench_case *fewest = series.items[0];
-        const struct bench_case *most = series.items[series.count - 1];
         const struct bench_case *best = timings_best(result, &main->spec, &fewest->spec);
-        const struct bench_case *rival = best == fewest ? most : fewest;
-        explain_say(
-            result, main, "threads", error, "at %s, the best count is %s, %s %u.%s%s",
-            case_shape(&best->spec), show_plural(best->spec.threads, "thread"),
+        const struct bench_case *rival = best == fewest ? series.items[series.count - 1] : fewest;
+        statement = text_format(
+            "at %s, the best count is %s, %s %u.%s%s", case_shape(&best->spec),
+            show_plural(best->spec.threads, "thread"),
             explain_ratio(timings_total(best).median, timings_total(rival).median),
             rival->spec.threads,
             effect_of("the slower cores", result, &series, "cpu.allowed_fast_cores",
                       "cpu.allowed_cores"),
             effect_of("SMT siblings", result, &series, "cpu.allowed_cores", "cpu.allowed_threads"));
-        find_too_many(result, best, most, error);
     }
+    free(series.items);
+    return statement;
+}
+
+void explain_threads(struct result *result, const struct bench_case *main, struct error *error)
+{
+    explain_say(result, main, TOPIC_THREADS, error, "%s",
+                text_or(state_threads(result, main, error), ""));
+    case_series series = timings_thread_series(result, &main->spec, error);
+    if (series.count >= 2)
+        find_too_many(result, timings_best(result, &main->spec, &series.items[0]->spec),
+                      series.items[series.count - 1], error);
     free(series.items);
 }
 
-/* The runner's case in which a member of the samples is highest. */
+/* The backend's case in which a member of the samples is highest. */
 static const struct bench_case *worst_by(const struct result *result, const struct bench_case *main,
                                          size_t member_offset)
 {
     const struct bench_case *worst = main;
     LIST_EACH (item, &result->cases)
-        if (timings_has_times(item) && case_same_runner(&item->spec, &main->spec) &&
+        if (timings_has_times(item) && case_same_backend(&item->spec, &main->spec) &&
             timings_spread(item, member_offset).median >
                 fmax(timings_spread(worst, member_offset).median, 0))
             worst = item;
@@ -128,14 +140,14 @@ void explain_quota(struct result *result, const struct bench_case *main, struct 
         text_format("with %s, the cgroup's quota of %s CPUs throttled it in %s of its periods.",
                     show_plural(worst->spec.threads, "thread"),
                     show_number(fact_number(&result->environment, "cpu.quota")), show_share(share));
-    explain_say(result, main, "quota", error, "%s", text);
+    explain_say(result, main, TOPIC_QUOTA, error, "%s", text);
     if (was_throttled(worst))
         finding_add(
             &result->findings,
-            (struct finding){
-                "cpu-quota", SEVERITY_WARNING,
-                text_format("%s is held back: %s", case_runner(&main->spec), text),
-                "Use no more threads than the quota has CPUs, or raise the container's CPU limit."},
+            finding_make(
+                FINDING_CPU_QUOTA,
+                text_format("%s is held back: %s", case_backend(&main->spec), text),
+                "Use no more threads than the quota has CPUs, or raise the container's CPU limit."),
             error);
 }
 
@@ -144,13 +156,14 @@ static void find_wide_spread(struct result *result, const struct bench_case *mai
 {
     struct spread total = timings_total(main);
     if (total.low >= SPREAD_MATTERS_FROM_S && total.high > WIDE_SPREAD * total.low)
-        finding_add(&result->findings,
-                    (struct finding){"noisy", SEVERITY_NOTE,
-                                     text_format("Identical runs of %s took from %s to %s.",
-                                                 case_runner(&main->spec), show_seconds(total.low),
-                                                 show_seconds(total.high)),
-                                     "Read nothing into smaller differences, or raise --repeats."},
-                    error);
+        finding_add(
+            &result->findings,
+            finding_make_graded(FINDING_NOISY, true,
+                                text_format("Identical runs of %s took from %s to %s.",
+                                            case_backend(&main->spec), show_seconds(total.low),
+                                            show_seconds(total.high)),
+                                "Read nothing into smaller differences, or raise --repeats."),
+            error);
 }
 
 void explain_noise(struct result *result, const struct bench_case *main, struct error *error)
@@ -163,17 +176,17 @@ void explain_noise(struct result *result, const struct bench_case *main, struct 
     if (isnan(load) || !case_is_on_cpu(&main->spec))
         return;
     if (load >= WORTH_SAYING_CPUS || case_is_reference(&main->spec))
-        explain_say(result, main, "load", error,
+        explain_say(result, main, TOPIC_LOAD, error,
                     "other programs and the hypervisor took up to %.1f of the %s CPUs meanwhile.",
                     load, show_number(fact_number(&result->environment, "cpu.allowed_threads")));
     if (was_crowded(result, worst))
         finding_add(
             &result->findings,
-            (struct finding){
-                "noisy", SEVERITY_WARNING,
+            finding_make(
+                FINDING_NOISY,
                 text_format("Other programs or the hypervisor took %.1f CPUs while %s ran with %s.",
-                            load, case_runner(&worst->spec),
+                            load, case_backend(&worst->spec),
                             show_plural(worst->spec.threads, "thread")),
-                "These times show a busy machine, not a slow one. Run again when it is idle."},
+                "These times show a busy machine, not a slow one. Run again when it is idle."),
             error);
 }

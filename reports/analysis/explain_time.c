@@ -13,10 +13,10 @@ void explain_phases(struct result *result, const struct bench_case *main, struct
 {
     const struct profile *profile = &main->profile;
     const char *shares = NULL;
-    LIST_EACH (phase, &profile->phases)
+    LIST_EACH (phase, &profile->parts)
         shares = text_join(
             shares, ", ",
-            text_format("%s %s", phase->name,
+            text_format("%s %s", profile_part_names[phase->part],
                         show_share(phase->seconds / (profile->prepare_s + profile->boost_s))));
     double prepare = SAMPLE_MEDIAN(main, prepare_s);
     double boost = SAMPLE_MEDIAN(main, boost_s);
@@ -25,7 +25,7 @@ void explain_phases(struct result *result, const struct bench_case *main, struct
     if (!shares)
         shares = text_format("prepare %s, boost %s", show_share(prepare / (prepare + boost)),
                              show_share(boost / (prepare + boost)));
-    explain_say(result, main, "phases", error,
+    explain_say(result, main, TOPIC_PHASES, error,
                 "at %s, the time goes to %s. The host kept %.1f CPUs busy%s.",
                 case_shape(&main->spec), shares, (user + system) / (prepare + boost),
                 user + system > 0 ? text_format(", %s of that in the kernel",
@@ -56,7 +56,7 @@ static struct line fit_round_time(const case_series *series)
         sum_xy += weight * x * y;
     }
     double slope = (sum * sum_xy - sum_x * sum_y) / (sum * sum_xx - sum_x * sum_x);
-    return (struct line){(sum_y - slope * sum_x) / sum, slope};
+    return (struct line){.intercept = (sum_y - slope * sum_x) / sum, .slope = slope};
 }
 
 static const char *show_cost(double seconds)
@@ -71,13 +71,13 @@ void explain_costs(struct result *result, const struct bench_case *main, struct 
                                     show_seconds(SAMPLE_MEDIAN(main, startup_s)),
                                     show_seconds(SAMPLE_MEDIAN(main, build_s)));
     if (series.count < 2) {
-        explain_say(result, main, "costs", error,
+        explain_say(result, main, TOPIC_COSTS, error,
                     "%s. Give two or more --rows to part the cost of a round from that of a row.",
                     fixed);
     } else {
         struct line line = fit_round_time(&series);
         const struct bench_case *largest = series.items[series.count - 1];
-        explain_say(result, main, "costs", error,
+        explain_say(result, main, TOPIC_COSTS, error,
                     "%s. At %zu columns and depth %u a round costs %s, plus %s a row (fitted to "
                     "%zu sizes); preparing costs %s a row.",
                     fixed, largest->spec.columns, largest->spec.training.depth,
@@ -104,7 +104,7 @@ void explain_rounds(struct result *result, const struct bench_case *main, struct
 {
     const struct bench_case *shown = main;
     LIST_EACH (item, &result->cases)
-        if (timings_has_times(item) && case_same_runner(&item->spec, &main->spec) &&
+        if (timings_has_times(item) && case_same_backend(&item->spec, &main->spec) &&
             slows_down(item))
             shown = item;
     double early = SAMPLE_MEDIAN(shown, early_round_s);
@@ -114,23 +114,25 @@ void explain_rounds(struct result *result, const struct bench_case *main, struct
         text_format("at %s, a round takes %s in the first quarter and %s in the last.",
                     case_shape(&shown->spec), show_seconds(early),
                     show_seconds(SAMPLE_MEDIAN(shown, late_round_s)));
-    explain_say(result, shown, "rounds", error, "%s", text);
+    explain_say(result, shown, TOPIC_ROUNDS, error, "%s", text);
     if (slows_down(shown))
         finding_add(&result->findings,
-                    (struct finding){"rounds-slow-down", SEVERITY_WARNING,
-                                     text_format("%s slows down as training goes on: %s",
-                                                 case_runner(&shown->spec), text),
-                                     "Suspects are a queue or list that grows in the driver or "
-                                     "library, and heat. Run `treeprobe leak` on it."},
+                    finding_make(FINDING_ROUNDS_SLOW_DOWN,
+                                 text_format("%s slows down as training goes on: %s",
+                                             case_backend(&shown->spec), text),
+                                 "Suspects are a queue or list that grows in the driver or "
+                                 "library, and heat. Run `treeprobe leak` on it."),
                     error);
 }
 
-void explain_bins(struct result *result, const struct bench_case *main, struct error *error)
+const char *state_bins(const struct result *result, const struct bench_case *main,
+                       struct error *error)
 {
+    (void)error;
     const struct bench_case *coarse = NULL;
     const struct bench_case *fine = NULL;
     LIST_EACH (item, &result->cases) {
-        if (!timings_has_times(item) || !case_same_runner(&item->spec, &main->spec))
+        if (!timings_has_times(item) || !case_same_backend(&item->spec, &main->spec))
             continue;
         struct case_spec task = item->spec;
         task.training.bins = main->spec.training.bins;
@@ -141,12 +143,18 @@ void explain_bins(struct result *result, const struct bench_case *main, struct e
             fine = finer;
         }
     }
-    if (coarse)
-        explain_say(result, main, "bins", error,
-                    "at %s, %u bins are %s %u, with a loss of %.4g against %.4g.",
-                    case_shape(&fine->spec), coarse->spec.training.bins,
-                    explain_ratio(timings_total(coarse).median, timings_total(fine).median),
-                    fine->spec.training.bins, coarse->loss, fine->loss);
+    if (!coarse)
+        return NULL;
+    return text_format("at %s, %u bins are %s %u, with a loss of %.4g against %.4g.",
+                       case_shape(&fine->spec), coarse->spec.training.bins,
+                       explain_ratio(timings_total(coarse).median, timings_total(fine).median),
+                       fine->spec.training.bins, coarse->loss, fine->loss);
+}
+
+void explain_bins(struct result *result, const struct bench_case *main, struct error *error)
+{
+    explain_say(result, main, TOPIC_BINS, error, "%s",
+                text_or(state_bins(result, main, error), ""));
 }
 
 /* CUDA and OpenCL name one GPU differently, so there the reference's fastest GPU stands in. */
@@ -172,10 +180,10 @@ void explain_engine(struct result *result, const struct bench_case *main, struct
         case_is_reference(&main->spec) ? NULL : yardstick_for(result, main);
     if (yardstick)
         explain_say(
-            result, main, "engines", error,
+            result, main, TOPIC_ENGINES, error,
             "at %s, it reaches %s of the speed of %s in boosting, and %s with preparing counted.",
             case_shape(&main->spec),
             show_share(SAMPLE_MEDIAN(yardstick, boost_s) / SAMPLE_MEDIAN(main, boost_s)),
-            case_runner(&yardstick->spec),
+            case_backend(&yardstick->spec),
             show_share(timings_total(yardstick).median / timings_total(main).median));
 }

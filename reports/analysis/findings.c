@@ -10,10 +10,10 @@
 /* On smaller tables, honest trainers differ by more than this through their bin edges alone. */
 static const double LOSS_TOLERANCE = 0.05, LOSS_TOLERANCE_FROM_ROWS = 20000;
 
-static void add(struct result *result, const char *id, enum severity severity, const char *message,
-                const char *advice, struct error *error)
+static void add(struct result *result, enum finding_id id, const char *message, const char *advice,
+                struct error *error)
 {
-    finding_add(&result->findings, (struct finding){id, severity, message, advice}, error);
+    finding_add(&result->findings, finding_make(id, message, advice), error);
 }
 
 const char *first_line(const char *text)
@@ -42,27 +42,28 @@ void find_failure(struct result *result, const char *what, bool in_driver,
                   const struct status *status, struct error *error)
 {
     static const struct {
-        const char *id, *driver_id, *verb, *advice;
+        enum finding_id id, driver_id;
+        const char *verb, *advice;
     } rules[] = {
-        [OUTCOME_WRONG] = {"wrong-result", "wrong-result", "gave a wrong result",
+        [OUTCOME_WRONG] = {FINDING_WRONG_RESULT, FINDING_WRONG_RESULT, "gave a wrong result",
                            "Do not trust training here. Try another driver or library version, and "
                            "send this result to the vendor."},
-        [OUTCOME_ERROR] = {"error", "error", "failed",
+        [OUTCOME_ERROR] = {FINDING_ERROR, FINDING_ERROR, "failed",
                            "The whole message and the log are in the result (--json)."},
         [OUTCOME_CRASHED] =
-            {"crash", "driver-crash", "crashed",
+            {FINDING_CRASH, FINDING_DRIVER_CRASH, "crashed",
              "Its log is in the result (--json). Try another driver or library version."},
-        [OUTCOME_TIMED_OUT] = {"hang", "driver-hang", "hung",
+        [OUTCOME_TIMED_OUT] = {FINDING_HANG, FINDING_DRIVER_HANG, "hung",
                                "If the machine is only slow, raise --timeout."},
     };
-    if (status->outcome <= OUTCOME_SKIPPED)
+    if (!status_failed(status))
         return;
-    const char *phase = status->phase ? text_format(" in the phase \"%s\"", status->phase) : "";
+    const char *phase = phase_name(status->phase);
+    phase = phase ? text_format(" in the phase \"%s\"", phase) : "";
     const char *advice = rules[status->outcome].advice;
-    bool by_driver = in_driver && !text_equal(status->phase, "data") &&
-                     !text_equal(status->phase, "process start");
+    bool by_driver =
+        in_driver && status->phase.kind != PHASE_DATA && status->phase.kind != PHASE_PROCESS_START;
     add(result, by_driver ? rules[status->outcome].driver_id : rules[status->outcome].id,
-        SEVERITY_FAULT,
         text_format("%s %s%s: %s.", what, rules[status->outcome].verb, phase,
                     first_line(status->reason)),
         status->outcome == OUTCOME_WRONG ? advice : suspect_a_limit(result, advice), error);
@@ -74,7 +75,7 @@ void find_host_limits(struct result *result, struct error *error)
     double quota = fact_number(host, "cpu.quota");
     double visible = fact_number(host, "cpu.allowed_threads");
     if (quota < visible)
-        add(result, "cpu-quota", SEVERITY_WARNING,
+        add(result, FINDING_CPU_QUOTA,
             text_format("A cgroup quota allows %s CPUs' worth of time, but programs see %s and "
                         "start that many threads.",
                         show_number(quota), show_number(visible)),
@@ -85,20 +86,20 @@ void find_host_limits(struct result *result, struct error *error)
 
 static const char *name_case(const struct case_spec *spec)
 {
-    return text_format("%s (%s)", case_runner(spec), case_label(spec));
+    return text_format("%s (%s)", case_backend(spec), case_label(spec));
 }
 
 static void find_skip(struct result *result, const struct bench_case *item, struct error *error)
 {
     if (case_fell_back(&item->spec, &item->used))
-        add(result, "fallback", SEVERITY_WARNING,
+        add(result, FINDING_FALLBACK,
             text_format("%s %s was asked for %s and trained on the CPU, so it gets no GPU time.",
                         item->spec.engine, text_or(item->used.version, ""), item->spec.device),
             "Install a build of it with GPU support, and check that the GPU is visible to it.",
             error);
     else
-        add(result, "skipped", SEVERITY_WARNING,
-            text_format("%s skipped a case: %s.", case_runner(&item->spec),
+        add(result, FINDING_SKIPPED,
+            text_format("%s skipped a case: %s.", case_backend(&item->spec),
                         first_line(item->status.reason)),
             NULL, error);
 }
@@ -106,6 +107,10 @@ static void find_skip(struct result *result, const struct bench_case *item, stru
 static const char *other_work(const struct result *result, const struct bench_case *item)
 {
     const struct training *asked = &item->spec.training;
+    if (item->used.outputs_per_row > 0)
+        return text_format("gave %s a row, not %zu, so its loss is unknown",
+                           show_plural(item->used.outputs_per_row, "output"),
+                           objectives[asked->objective].outputs);
     if (item->used.depth > asked->depth)
         return text_format("grew trees of depth %s, not %u", show_number(item->used.depth),
                            asked->depth);
@@ -126,26 +131,26 @@ static void find_other_work(struct result *result, const struct bench_case *item
 {
     const char *difference = other_work(result, item);
     if (difference)
-        add(result, "other-work", SEVERITY_WARNING,
-            text_format("%s (%s) %s.", case_runner(&item->spec), case_shape(&item->spec),
+        add(result, FINDING_OTHER_WORK,
+            text_format("%s (%s) %s.", case_backend(&item->spec), case_shape(&item->spec),
                         difference),
             "Its time is for other work than was asked, so compare it with care.", error);
     if (item->used.complaint)
-        add(result, "unused-parameter", SEVERITY_WARNING,
+        add(result, FINDING_UNUSED_PARAMETER,
             text_format("%s says: %s", item->spec.engine, item->used.complaint),
             "Check the spelling of --param, or give it to one engine alone as ENGINE:NAME=VALUE.",
             error);
 }
 
-/* One finding for each way in which a runner fails, however many cases show it. */
+/* One finding for each way in which a backend fails, however many cases show it. */
 static void find_case_failure(struct result *result, const struct bench_case *item,
                               struct error *error)
 {
     size_t others = 0;
     LIST_EACH (other, &result->cases) {
         if (other->status.outcome != item->status.outcome ||
-            !text_equal(other->status.phase, item->status.phase) ||
-            !case_same_runner(&other->spec, &item->spec))
+            !phase_equal(other->status.phase, item->status.phase) ||
+            !case_same_backend(&other->spec, &item->spec))
             continue;
         if (other < item)
             return;

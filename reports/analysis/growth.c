@@ -40,7 +40,9 @@ struct steps {
 
 static struct steps last_steps(const double floors[WINDOWS], size_t count)
 {
-    struct steps steps = {floors[WINDOWS - 1] - floors[WINDOWS - 1 - count], INFINITY, -INFINITY};
+    struct steps steps = {.rise = floors[WINDOWS - 1] - floors[WINDOWS - 1 - count],
+                          .lowest = INFINITY,
+                          .highest = -INFINITY};
     for (size_t i = WINDOWS - count; i < WINDOWS; i++) {
         steps.lowest = fmin(steps.lowest, floors[i] - floors[i - 1]);
         steps.highest = fmax(steps.highest, floors[i] - floors[i - 1]);
@@ -101,23 +103,33 @@ static void judge_doublings(struct series series, double tolerance, struct growt
     const double alike = 3;
     if (series.count < LEAST_SAMPLES)
         return;
-    struct steps rates = {0, INFINITY, -INFINITY};
+    struct steps rates = {.rise = 0, .lowest = INFINITY, .highest = -INFINITY};
     for (size_t i = 0, end = series.count; i < DOUBLINGS; i++, end /= 2) {
         double rise = floor_before(series, end) - floor_before(series, end / 2);
         double rate = 2 * rise / (double)end / series.cycles_per_sample;
         if (rise <= LATE_STEPS * tolerance || (i == 0 && largest_late_jump(series) < rise / alike))
             return;
-        rates = (struct steps){rates.rise + rate / DOUBLINGS, fmin(rates.lowest, rate),
-                               fmax(rates.highest, rate)};
+        rates = (struct steps){.rise = rates.rise + rate / DOUBLINGS,
+                               .lowest = fmin(rates.lowest, rate),
+                               .highest = fmax(rates.highest, rate)};
     }
     if (rates.highest <= alike * rates.lowest)
-        *growth = (struct growth){
-            GROWTH_LEAK, rates.rise, rates.lowest, rates.highest, growth->detection_floor, 0};
+        *growth = (struct growth){.verdict = GROWTH_LEAK,
+                                  .per_cycle = rates.rise,
+                                  .per_cycle_low = rates.lowest,
+                                  .per_cycle_high = rates.highest,
+                                  .detection_floor = growth->detection_floor,
+                                  .warmup_cycles = 0};
 }
 
 static struct growth guess_from_few(struct series series)
 {
-    struct growth growth = {GROWTH_INCONCLUSIVE, NAN, NAN, NAN, NAN, NAN};
+    struct growth growth = {.verdict = GROWTH_INCONCLUSIVE,
+                            .per_cycle = NAN,
+                            .per_cycle_low = NAN,
+                            .per_cycle_high = NAN,
+                            .detection_floor = NAN,
+                            .warmup_cycles = NAN};
     size_t steps = series.count / 2;
     if (steps > 0)
         growth.per_cycle =
@@ -178,7 +190,8 @@ double growth_to_the_end(struct series series)
     /* A program frees its memory on its way out, which can take a while. */
     size_t peak = series.count - 1;
     for (size_t at = series.count - series.count / WINDOWS; at < series.count; at++)
-        peak = series.samples[at] > series.samples[peak] ? at : peak;
+        if (series.samples[at] > series.samples[peak])
+            peak = at;
     series.count = peak + 1;
     size_t window = series.count / WINDOWS;
     find_floors(series, window, floors);

@@ -1,4 +1,5 @@
-/* Whether a series grows without end. */
+/* Growth is how a series of samples rises from cycle to cycle. Its verdict says whether the series
+ * levels off or rises without end. */
 #pragma once
 
 #include "reports/result/leak.h"

@@ -8,8 +8,8 @@
 static const char *describe_resource(const struct resource *resource)
 {
     struct growth growth = resource_net_growth(resource);
-    const char *text =
-        text_format("%s by %s a cycle", resource->name, resource_show(resource, growth.per_cycle));
+    const char *text = text_format("%s by %s a cycle", resource_name(resource->id),
+                                   resource_show(resource, growth.per_cycle));
     if (!(growth.per_cycle_low < growth.per_cycle_high))
         return text;
     const char *overhead = growth.per_cycle < resource->growth.per_cycle
@@ -33,11 +33,11 @@ static const char *describe_growth(const struct loop *loop)
 
 static const char *advice_for(const struct leak *leak)
 {
-    if (text_equal(leak->culprit, "driver"))
+    if (leak->culprit == CULPRIT_DRIVER)
         return "Make OpenCL objects once and reuse them, or try another version of the driver.";
     if (leak->stacks.count)
         return "Send this result, which has the stacks, to the library's maker.";
-    return text_equal(leak->resource, "heap") && !leak_loop(leak, "valgrind")
+    return leak->resource == RESOURCE_HEAP && !leak_loop(leak, LOOP_VALGRIND)
                ? "Add --valgrind to see which call stacks hold the memory."
                : "Send this result to the library's maker.";
 }
@@ -55,9 +55,9 @@ static const char *describe_leak(const struct leak *leak, const struct loop *loo
                                   show_plural(two_digits_of(leak->cycles_to_limit), "cycle"))
                     : "";
     return text_format("%s keeps growing over %s of the loop \"%s\": %s.%s Culprit: %s. %s",
-                       case_runner(&leak->spec), show_plural((double)loop->cycles, "cycle"),
-                       loop->name, text_or(describe_growth(loop), ""), limit, leak->culprit,
-                       leak->evidence);
+                       case_backend(&leak->spec), show_plural((double)loop->cycles, "cycle"),
+                       loop_name(loop->id), text_or(describe_growth(loop), ""), limit,
+                       culprit_names[leak->culprit], leak->evidence);
 }
 
 /* Opening a device makes the same calls as the bare loops, so their finding stands for both. */
@@ -65,9 +65,9 @@ static void find_set_up_leaks(struct result *result, const struct leak *leak, st
 {
     bool blamed_driver = false;
     LIST_EACH (loop, &leak->loops) {
-        bool is_bare = loop->kind == LOOP_DRIVER;
+        bool is_bare = loop->kind == LOOP_KIND_DRIVER;
         bool is_minor = loop_leak_is_minor(leak, loop);
-        if (loop->verdict != GROWTH_LEAK || text_equal(loop->name, leak->loop) ||
+        if (loop->verdict != GROWTH_LEAK || loop->id == leak->loop ||
             !(is_bare || (is_minor && !blamed_driver)))
             continue;
         blamed_driver |= is_bare;
@@ -76,16 +76,17 @@ static void find_set_up_leaks(struct result *result, const struct leak *leak, st
             is_bare
                 ? text_format(
                       "With no engine, the loop \"%s\" on %s keeps growing: %s. Culprit: driver.",
-                      loop->name, leak->spec.device, growth)
+                      loop_name(loop->id), leak->spec.device, growth)
                 : text_format("Opening and closing %s keeps growing: %s. Suspects are the engine "
                               "and the driver.",
-                              case_runner(&leak->spec), growth);
-        finding_add(&result->findings,
-                    (struct finding){"leak", is_minor ? SEVERITY_WARNING : SEVERITY_FAULT, message,
-                                     text_format("It matters to a program that repeats this step. "
-                                                 "`treeprobe leak --loops %s` runs it alone.",
-                                                 loop->name)},
-                    error);
+                              case_backend(&leak->spec), growth);
+        finding_add(
+            &result->findings,
+            finding_make_graded(FINDING_LEAK, is_minor, message,
+                                text_format("It matters to a program that repeats this step. "
+                                            "`treeprobe leak --loops %s` runs it alone.",
+                                            loop_name(loop->id))),
+            error);
     }
 }
 
@@ -96,23 +97,23 @@ static void find_open_question(struct result *result, const struct leak *leak, s
     if (main->verdict == GROWTH_INCONCLUSIVE)
         finding_add(
             &result->findings,
-            (struct finding){
-                "leak-inconclusive", SEVERITY_WARNING,
+            finding_make(
+                FINDING_LEAK_INCONCLUSIVE,
                 text_format("%s has no verdict after %s of the loop \"%s\": %s.",
-                            case_runner(&leak->spec), show_plural((double)main->cycles, "cycle"),
-                            main->name,
+                            case_backend(&leak->spec), show_plural((double)main->cycles, "cycle"),
+                            loop_name(main->id),
                             growth ? text_format("this growth may yet level off: %s", growth)
                                    : "that is too few to judge"),
-                text_format("Run it again with --cycles %zu.", MAX_OF(4 * main->cycles, 64))},
+                text_format("Run it again with --cycles %zu.", MAX_OF(4 * main->cycles, 64))),
             error);
     if (main->private_allocator)
         finding_add(&result->findings,
-                    (struct finding){"private-allocator", SEVERITY_NOTE,
-                                     text_format("The heap's counters do not see all that %s "
-                                                 "holds: %s. So pages are watched too, which is "
-                                                 "coarser.",
-                                                 case_runner(&leak->spec), main->private_allocator),
-                                     "More --cycles lower the detection floor."},
+                    finding_make(FINDING_PRIVATE_ALLOCATOR,
+                                 text_format("The heap's counters do not see all that %s "
+                                             "holds: %s. So pages are watched too, which is "
+                                             "coarser.",
+                                             case_backend(&leak->spec), main->private_allocator),
+                                 "More --cycles lower the detection floor."),
                     error);
 }
 
@@ -120,21 +121,21 @@ static void report_skip(struct result *result, const char *what, const struct st
                         struct error *error)
 {
     finding_add(&result->findings,
-                (struct finding){
-                    "skipped", SEVERITY_WARNING,
-                    text_format("%s was skipped: %s.", what, first_line(status->reason)), NULL},
+                finding_make(FINDING_SKIPPED,
+                             text_format("%s was skipped: %s.", what, first_line(status->reason)),
+                             NULL),
                 error);
 }
 
 static void find_loop_failure(struct result *result, const struct leak *leak,
                               const struct loop *loop, struct error *error)
 {
-    const char *what = text_format("The loop \"%s\" of %s", loop->name, case_runner(&leak->spec));
-    bool was_asked_for = loop == leak->loops.items || loop->kind == LOOP_MEMCHECK;
-    if (loop->kind != LOOP_ON_CPU)
-        find_failure(result, what,
-                     loop->kind == LOOP_DRIVER || case_runs_only_a_driver(&leak->spec),
-                     &loop->status, error);
+    const char *what =
+        text_format("The loop \"%s\" of %s", loop_name(loop->id), case_backend(&leak->spec));
+    bool was_asked_for = loop == leak->loops.items || loop->kind == LOOP_KIND_MEMCHECK;
+    if (loop->kind != LOOP_KIND_ON_CPU)
+        find_failure(result, what, loop_runs_only_a_driver(loop->id, &leak->spec), &loop->status,
+                     error);
     if (was_asked_for && loop->status.outcome == OUTCOME_SKIPPED)
         report_skip(result, what, &loop->status, error);
 }
@@ -144,7 +145,7 @@ void find_leak_problems(struct result *result, const struct leak *leak, struct e
     LIST_EACH (loop, &leak->loops)
         find_loop_failure(result, leak, loop, error);
     if (!leak->loops.items) {
-        report_skip(result, text_format("The leak check of %s", case_runner(&leak->spec)),
+        report_skip(result, text_format("The leak check of %s", case_backend(&leak->spec)),
                     &leak->status, error);
         return;
     }
@@ -154,8 +155,7 @@ void find_leak_problems(struct result *result, const struct leak *leak, struct e
     find_open_question(result, leak, error);
     if (leak->verdict == GROWTH_LEAK)
         finding_add(&result->findings,
-                    (struct finding){"leak", SEVERITY_FAULT, describe_leak(leak, deciding),
-                                     advice_for(leak)},
+                    finding_make(FINDING_LEAK, describe_leak(leak, deciding), advice_for(leak)),
                     error);
     find_set_up_leaks(result, leak, error);
 }

@@ -1,28 +1,31 @@
 #include "reports/analysis/leaks.h"
 
-#include "base/text.h"
-
 #include <math.h>
+
+/* Whether a view of the pages stayed flat, and could have seen the growth of the other view. */
+static bool contradicts(const struct growth *flat, const struct growth *growing)
+{
+    return flat->verdict <= GROWTH_PLATEAU && flat->detection_floor < growing->per_cycle;
+}
 
 /* Pages are a leak only if they grow both as the user sees them and after trimming. What trimming
  * frees was free all along, and growth that only trimming shows is blocks spreading over pages. */
 static void reconcile_pages(struct loop *loop)
 {
-    struct resource *views[] = {loop_resource(loop, "resident"), loop_resource(loop, "trimmed")};
-    if (!views[0] || !views[1])
+    struct resource *resident_pages = loop_resource(loop, RESOURCE_RESIDENT);
+    struct resource *trimmed_pages = loop_resource(loop, RESOURCE_TRIMMED);
+    if (!resident_pages || !trimmed_pages)
         return;
-    for (size_t i = 0; i < COUNT_OF(views); i++) {
-        struct growth *own = &views[i]->growth;
-        const struct growth *other = &views[1 - i]->growth;
-        bool contradicted =
-            other->verdict <= GROWTH_PLATEAU && (own->verdict == GROWTH_INCONCLUSIVE && i == 0
-                                                     ? !isnan(own->detection_floor)
-                                                     : other->detection_floor < own->per_cycle);
-        if (own->verdict >= GROWTH_INCONCLUSIVE && contradicted)
-            own->verdict = GROWTH_RETAINED;
-    }
-    if (views[0]->growth.verdict == GROWTH_LEAK && views[1]->growth.verdict != GROWTH_LEAK)
-        views[0]->growth.verdict = GROWTH_INCONCLUSIVE;
+    struct growth *resident = &resident_pages->growth;
+    struct growth *trimmed = &trimmed_pages->growth;
+    bool doubt_is_settled = resident->verdict == GROWTH_INCONCLUSIVE &&
+                            trimmed->verdict <= GROWTH_PLATEAU && !isnan(resident->detection_floor);
+    if (doubt_is_settled || (resident->verdict == GROWTH_LEAK && contradicts(trimmed, resident)))
+        resident->verdict = GROWTH_RETAINED;
+    if (trimmed->verdict >= GROWTH_INCONCLUSIVE && contradicts(resident, trimmed))
+        trimmed->verdict = GROWTH_RETAINED;
+    if (resident->verdict == GROWTH_LEAK && trimmed->verdict != GROWTH_LEAK)
+        resident->verdict = GROWTH_INCONCLUSIVE;
 }
 
 /* Resources come with the most exact first, and of equals the first counts. But a buffer that is
@@ -31,7 +34,7 @@ static bool is_worse(const struct resource *resource, const struct resource *wor
 {
     if (resource->growth.verdict != worst->growth.verdict)
         return resource->growth.verdict > worst->growth.verdict;
-    return resource->growth.verdict == GROWTH_LEAK && text_equal(resource->name, "device") &&
+    return resource->growth.verdict == GROWTH_LEAK && resource->id == RESOURCE_DEVICE &&
            resource->growth.per_cycle > worst->growth.per_cycle;
 }
 
@@ -43,7 +46,7 @@ void loop_conclude(struct loop *loop)
         if (!resource->unknown && (!worst || is_worse(resource, worst)))
             worst = resource;
     loop->verdict = worst ? worst->growth.verdict : GROWTH_INCONCLUSIVE;
-    loop->resource = worst ? worst->name : NULL;
+    loop->resource = worst ? worst->id : RESOURCE_NONE;
 }
 
 /* glibc adds 8 bytes to a block, and rounds that up to a multiple of 16. */
@@ -63,7 +66,7 @@ struct growth resource_net_growth(const struct resource *resource)
 static void excuse_warm_up(const struct loop *main, struct loop *loop)
 {
     LIST_EACH (resource, &loop->resources) {
-        const struct resource *longer = loop_resource(main, resource->name);
+        const struct resource *longer = loop_resource(main, resource->id);
         if (!longer || resource->growth.verdict != GROWTH_LEAK ||
             longer->growth.verdict == GROWTH_LEAK || longer->growth.verdict == GROWTH_CLEAN)
             continue;
@@ -78,8 +81,8 @@ static void excuse_warm_up(const struct loop *main, struct loop *loop)
 bool loop_leak_is_minor(const struct leak *leak, const struct loop *loop)
 {
     const double small_bytes = 4096;
-    bool is_set_up = loop->kind == LOOP_DRIVER ||
-                     (text_equal(loop->name, "open") && !case_is_on_cpu(&leak->spec));
+    bool is_set_up =
+        loop->kind == LOOP_KIND_DRIVER || (loop->id == LOOP_OPEN && !case_is_on_cpu(&leak->spec));
     if (!is_set_up || loop == leak->loops.items || loop->verdict != GROWTH_LEAK)
         return false;
     LIST_EACH (resource, &loop->resources)
@@ -92,7 +95,8 @@ bool loop_leak_is_minor(const struct leak *leak, const struct loop *loop)
 /* The main loop, unless another way of using the engine or the driver leaks. */
 static const struct loop *deciding_loop(const struct leak *leak)
 {
-    static const enum loop_kind kinds[] = {LOOP_ENGINE, LOOP_DRIVER, LOOP_STAGE, LOOP_ON_CPU};
+    static const enum loop_kind kinds[] = {LOOP_KIND_ENGINE, LOOP_KIND_DRIVER, LOOP_KIND_STAGE,
+                                           LOOP_KIND_ON_CPU};
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         LIST_EACH (loop, &leak->loops)
             if (loop->kind == kinds[i] && loop->verdict == GROWTH_LEAK &&
@@ -107,7 +111,8 @@ static const struct resource *telling_bytes(const struct loop *loop)
     const struct resource *deciding = loop_resource(loop, loop->resource);
     if (loop->verdict == GROWTH_LEAK && deciding && resource_is_bytes(deciding))
         return deciding;
-    const struct resource *first = loop->private_allocator ? loop_resource(loop, "trimmed") : NULL;
+    const struct resource *first =
+        loop->private_allocator ? loop_resource(loop, RESOURCE_TRIMMED) : NULL;
     LIST_EACH (resource, &loop->resources) {
         if (resource->unknown || !resource_is_bytes(resource))
             continue;
@@ -135,13 +140,13 @@ static void find_first_limit(const struct loop *loop, struct leak *leak)
 void leak_conclude(struct leak *leak)
 {
     LIST_EACH (loop, &leak->loops)
-        if (loop != leak->loops.items && loop->kind == LOOP_ENGINE && loop->resources.count)
+        if (loop != leak->loops.items && loop->kind == LOOP_KIND_ENGINE && loop->resources.count)
             excuse_warm_up(leak->loops.items, loop);
     const struct loop *loop = deciding_loop(leak);
     if (!loop)
         return;
     leak->verdict = loop->verdict;
-    leak->loop = loop->name;
+    leak->loop = loop->id;
     leak->resource = loop->resource;
     leak->cycles = loop->cycles;
     const struct resource *bytes = telling_bytes(loop);

@@ -1,4 +1,5 @@
-/* From the growth of each resource in each loop to one verdict, and to whose fault it is. */
+/* A leak check's verdict is built up in steps: from each resource to its loop, from the loops to
+ * the check, and then to whose fault it is. */
 #pragma once
 
 #include "reports/result/leak.h"

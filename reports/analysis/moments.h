@@ -1,4 +1,5 @@
-/* Figures from the moments of a watched command. */
+/* A moment is one sample of a watched command's processes. These are figures over all of its
+ * moments. */
 #pragma once
 
 #include "reports/analysis/timings.h"

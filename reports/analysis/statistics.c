@@ -3,24 +3,33 @@
 #include <math.h>
 #include <stdlib.h>
 
+static const double PI = 3.14159265358979323846;
+
 /* By the substitution t = sqrt(freedom) / tan(angle), the density is a power of a sine. */
 static double student_tail(double t, double freedom)
 {
     enum { STEPS = 128 };
     double step = atan2(sqrt(freedom), t) / STEPS;
     double sum = 0;
-    for (int i = 0; i <= STEPS; i++) /* Simpson's rule */
-        sum += pow(sin(i * step), freedom - 1) * (i == 0 || i == STEPS ? 1 : 2 + 2 * (i % 2));
-    return sum * step / 3 * exp(lgamma((freedom + 1) / 2) - lgamma(freedom / 2)) / sqrt(M_PI);
+    for (int i = 0; i <= STEPS; i++) { /* Simpson's rule */
+        double weight = i % 2 ? 4 : 2;
+        if (i == 0 || i == STEPS)
+            weight = 1;
+        sum += weight * pow(sin(i * step), freedom - 1);
+    }
+    return sum * step / 3 * exp(lgamma((freedom + 1) / 2) - lgamma(freedom / 2)) / sqrt(PI);
 }
 
 double student_critical(double tail, double freedom)
 {
-    struct interval angle = {0, M_PI / 2};
+    struct interval angle = {.low = 0, .high = PI / 2};
     freedom = fmin(fmax(freedom, 1), 200);
     for (int i = 0; i < 28; i++) {
         double middle = (angle.low + angle.high) / 2;
-        *(student_tail(tan(middle), freedom) > tail ? &angle.low : &angle.high) = middle;
+        if (student_tail(tan(middle), freedom) > tail)
+            angle.low = middle;
+        else
+            angle.high = middle;
     }
     return tan(angle.high);
 }
@@ -51,7 +60,7 @@ double quantile_of(const double *sorted, size_t count, double share)
 struct trimmed trimmed_of(const double *sorted, size_t count)
 {
     if (count == 0)
-        return (struct trimmed){NAN, 0, 0};
+        return (struct trimmed){.mean = NAN, .squares = 0, .kept = 0};
     size_t cut = count / 5;
     double low = sorted[cut];
     double high = sorted[count - 1 - cut];
@@ -80,8 +89,8 @@ static double winnings(size_t above, size_t below)
 
 struct interval anytime_median(const double *sorted, size_t count, double tail)
 {
-    struct interval interval = {-INFINITY, INFINITY};
+    struct interval interval = {.low = -INFINITY, .high = INFINITY};
     for (size_t below = 0; 2 * below < count && winnings(count - below, below) >= 1 / tail; below++)
-        interval = (struct interval){sorted[below], sorted[count - 1 - below]};
+        interval = (struct interval){.low = sorted[below], .high = sorted[count - 1 - below]};
     return interval;
 }

@@ -20,6 +20,9 @@ struct spread timings_total(const struct bench_case *item);
 /* What verdicts rest on: prepare plus boost, or for BFGS an iteration, as their number varies. */
 double sample_time(const struct sample *sample);
 
+/* The median of those times. */
+double timings_median(const struct bench_case *item);
+
 /* Of the logarithms of those times. */
 struct trimmed timings_log_summary(const struct bench_case *item);
 
@@ -28,27 +31,27 @@ struct spread spread_of(double *values, size_t count);
 
 bool timings_has_times(const struct bench_case *item);
 
-/* The runner's fastest thread count on the task; NULL if it has no times for it. */
-const struct bench_case *timings_best(const struct result *result, const struct case_spec *runner,
+/* The backend's fastest thread count on the task; NULL if it has no times for it. */
+const struct bench_case *timings_best(const struct result *result, const struct case_spec *backend,
                                       const struct case_spec *task);
 
-/* The runner's largest task, at its fastest thread count. */
+/* The backend's largest task, at its fastest thread count. */
 const struct bench_case *timings_main_case(const struct result *result,
-                                           const struct case_spec *runner);
+                                           const struct case_spec *backend);
 
-bool timings_begins_runner(const struct result *result, const struct bench_case *item);
+bool timings_begins_backend(const struct result *result, const struct bench_case *item);
 
-/* For a loop over the cases: the runner's main case at its first one, and NULL at the others. */
+/* For a loop over the cases: the backend's main case at its first one, and NULL at the others. */
 const struct bench_case *timings_main_case_once(const struct result *result,
                                                 const struct bench_case *item);
 
 typedef LIST(const struct bench_case *) case_series;
 
-/* The runner's longest run of tasks that differ only in their rows, smallest first, each at its
+/* The backend's longest run of tasks that differ only in their size, smallest first, each at its
  * fastest thread count. For `free`. */
-case_series timings_size_series(const struct result *result, const struct case_spec *runner,
+case_series timings_size_series(const struct result *result, const struct case_spec *backend,
                                 struct error *error);
 
-/* The runner's task with the most thread counts, fewest threads first. For `free`. */
-case_series timings_thread_series(const struct result *result, const struct case_spec *runner,
+/* The backend's task with the most thread counts, fewest threads first. For `free`. */
+case_series timings_thread_series(const struct result *result, const struct case_spec *backend,
                                   struct error *error);

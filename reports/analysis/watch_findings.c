@@ -17,11 +17,11 @@ static struct finding too_many_threads(const struct result *result, const struct
     double usable = fact_number(&result->environment, "cpu.usable");
     if (result->watch.moments.count < LEAST_MOMENTS || !(runnable > 1.5 * usable + 0.5))
         return (struct finding){0};
-    return (struct finding){
-        "too-many-threads", SEVERITY_WARNING,
+    return finding_make(
+        FINDING_TOO_MANY_THREADS,
         text_format("For most of its time, the command had %s wanting to run on %s.",
                     show_plural(runnable, "thread"), show_plural(usable, "usable CPU")),
-        text_format("Try OMP_NUM_THREADS=%s, or fewer processes.", show_number(usable))};
+        text_format("Try OMP_NUM_THREADS=%s, or fewer processes.", show_number(usable)));
 }
 
 static struct finding throttled(const struct result *result, const struct bench_case *item)
@@ -29,11 +29,11 @@ static struct finding throttled(const struct result *result, const struct bench_
     double share = SAMPLE_MEDIAN(item, throttled_share);
     if (!(share >= 0.1))
         return (struct finding){0};
-    return (struct finding){
-        "cpu-quota", SEVERITY_WARNING,
+    return finding_make(
+        FINDING_CPU_QUOTA,
         text_format("The cgroup's quota of %s CPUs throttled the command in %s of its periods.",
                     show_number(fact_number(&result->environment, "cpu.quota")), show_share(share)),
-        "Use no more threads than the quota has CPUs, or raise the container's CPU limit."};
+        "Use no more threads than the quota has CPUs, or raise the container's CPU limit.");
 }
 
 static struct finding crowded(const struct result *result, const struct bench_case *item)
@@ -43,10 +43,10 @@ static struct finding crowded(const struct result *result, const struct bench_ca
     if (!(load >= 0.5 &&
           load + wanted >= fact_number(&result->environment, "cpu.allowed_threads") + 0.5))
         return (struct finding){0};
-    return (struct finding){
-        "noisy", SEVERITY_WARNING,
+    return finding_make(
+        FINDING_NOISY,
         text_format("Other programs or the hypervisor took %.1f CPUs while the command ran.", load),
-        "Its time shows a busy machine, not a slow one. Run again when it is idle."};
+        "Its time shows a busy machine, not a slow one. Run again when it is idle.");
 }
 
 static struct finding idle_gpu(const struct result *result, const struct bench_case *item)
@@ -57,13 +57,13 @@ static struct finding idle_gpu(const struct result *result, const struct bench_c
     (void)item;
     if (!(busy < 0.5 && seconds >= least_s))
         return (struct finding){0};
-    return (struct finding){
-        "gpu-idle", SEVERITY_WARNING,
+    return finding_make(
+        FINDING_GPU_IDLE,
         text_format("In the %s for which the command held GPU memory, the GPU was only %s busy, "
                     "beside %.1f busy CPUs. That time may include reading data.",
                     show_seconds(seconds), show_share(busy),
                     MOMENT_SPREAD(&result->watch, cpus_used).median),
-        "Run `treeprobe bench --device cpu,gpu` with your --engine and --data, to see which wins."};
+        "Run `treeprobe bench --device cpu,gpu` with your --engine and --data, to see which wins.");
 }
 
 static struct finding growth_in(const struct watch *watch, size_t member_offset, const char *what)
@@ -73,15 +73,18 @@ static struct finding growth_in(const struct watch *watch, size_t member_offset,
     size_t count = MIN_OF(watch->moments.count, MOST_SAMPLES);
     for (size_t i = 0; i < count; i++)
         samples[i] = moment_member(&watch->moments.items[i], member_offset);
-    double rate = growth_to_the_end((struct series){samples, count, watch->interval_s, 1 << 20});
+    double rate = growth_to_the_end((struct series){.samples = samples,
+                                                    .count = count,
+                                                    .cycles_per_sample = watch->interval_s,
+                                                    .resolution = 1 << 20});
     if (rate == 0)
         return (struct finding){0};
-    return (struct finding){
-        "memory-growth", SEVERITY_WARNING,
+    return finding_make(
+        FINDING_MEMORY_GROWTH,
         text_format("The command's %s grew to the end, by %s a second. From outside, a leak looks "
                     "the same as a growing model or kept results.",
                     what, show_bytes(rate)),
-        "Run `treeprobe leak` with your --engine and --device, to see whether those leak alone."};
+        "Run `treeprobe leak` with your --engine and --device, to see whether those leak alone.");
 }
 
 static struct finding host_growth(const struct result *result, const struct bench_case *item)
@@ -111,18 +114,12 @@ void find_watch_problems(struct result *result, struct error *error)
     static watch_rule *const rules[] = {too_many_threads, throttled,   crowded,
                                         idle_gpu,         host_growth, gpu_growth};
     const struct bench_case *item = result->cases.items;
-    for (size_t i = 0; i < COUNT_OF(rules); i++) {
-        struct finding finding = rules[i](result, item);
-        if (finding.id)
-            finding_add(&result->findings, finding, error);
-    }
-    if (item->status.outcome > OUTCOME_SKIPPED)
+    for (size_t i = 0; i < COUNT_OF(rules); i++)
+        finding_add(&result->findings, rules[i](result, item), error);
+    if (status_failed(&item->status))
         finding_add(&result->findings,
-                    (struct finding){"command-failed", SEVERITY_FAULT,
-                                     text_format("The command failed: %s.", item->status.reason),
-                                     NULL},
+                    finding_make(FINDING_COMMAND_FAILED,
+                                 text_format("The command failed: %s.", item->status.reason), NULL),
                     error);
-    struct explanation *view = LIST_ADD(&result->explanations, error);
-    if (view)
-        *view = (struct explanation){"view", describe_view(&result->watch)};
+    result_explain(result, TOPIC_VIEW, describe_view(&result->watch), error);
 }

@@ -1,25 +1,25 @@
 /* Timed cases and leak checks. */
 #include "base/text.h"
 #include "base/units.h"
-#include "reports/compare/parts.h"
+#include "reports/compare/comparer.h"
 #include "reports/result/schema.h"
+#include "reports/result/workload.h"
 
 #include <math.h>
 
 /* CUDA is in no list of devices, so it has gone if the NVIDIA driver has. */
 static bool device_is_gone(const struct pairing *pairing, const char *id)
 {
-    const char *key = "picks.gpu";
+
     if (!text_equal(id, CUDA_DEVICE))
         return !device_after(pairing, id);
-    return text_has(fact_text(&pairing->before->environment, key), CUDA_DEVICE) &&
-           !text_has(fact_text(&pairing->after->environment, key), CUDA_DEVICE);
+    return pairing->before->has_cuda && !pairing->after->has_cuda;
 }
 
 static bool is_same_workload(const struct pairing *pairing, const struct case_spec *spec,
                              struct comparison *row)
 {
-    if (spec->workload == WORKLOAD_COMMAND ||
+    if (workload_of(spec)->is_users_own ||
         pairing->before->workload_version == pairing->after->workload_version)
         return true;
     row->verdict = COMPARISON_INCOMPARABLE;
@@ -27,13 +27,13 @@ static bool is_same_workload(const struct pairing *pairing, const struct case_sp
     return false;
 }
 
-static void compare_case(struct inquiry *inquiry, const struct bench_case *before)
+static void compare_case(struct comparer *comparer, const struct bench_case *before)
 {
-    const struct pairing *pairing = inquiry->latest;
+    const struct pairing *pairing = comparer->latest;
     const struct bench_case *after = case_after(pairing, before);
     const struct case_spec *spec = after ? &after->spec : &before->spec;
     struct comparison *row =
-        add_row(inquiry, OF_TIME, before->id, case_runner(spec), case_label(&before->spec));
+        add_row(comparer, OF_TIME, before->id, case_backend(spec), case_label(&before->spec));
     if (row && after)
         row->id_after = after->id;
     if (!row || !is_same_workload(pairing, spec, row) ||
@@ -41,8 +41,8 @@ static void compare_case(struct inquiry *inquiry, const struct bench_case *befor
                         device_is_gone(pairing, before->spec.device), row) ||
         !after || !judge_models(before, after, row))
         return;
-    struct estimate estimate = estimate_case(inquiry, before, after);
-    judge_estimate(inquiry, estimate, spec->device, spec->threads, row);
+    struct estimate estimate = estimate_case(comparer, before, after);
+    judge_estimate(comparer, estimate, spec->device, spec->threads, row);
     row->before = exp(estimate.before);
     row->after = exp(estimate.after);
     row->unit = "s";
@@ -53,18 +53,18 @@ static void compare_case(struct inquiry *inquiry, const struct bench_case *befor
                               text_format("it now has %s", show_plural(spec->threads, "thread")));
 }
 
-void compare_cases(struct inquiry *inquiry)
+void compare_cases(struct comparer *comparer)
 {
-    LIST_EACH (before, &inquiry->latest->before->cases)
-        compare_case(inquiry, before);
-    LIST_EACH (after, &inquiry->latest->after->cases) {
+    LIST_EACH (before, &comparer->latest->before->cases)
+        compare_case(comparer, before);
+    LIST_EACH (after, &comparer->latest->after->cases) {
         bool is_paired = false;
-        LIST_EACH (row, &inquiry->summary->comparisons)
+        LIST_EACH (row, &comparer->summary->comparisons)
             is_paired = is_paired || (row->kind == OF_TIME && text_equal(row->id_after, after->id));
-        struct comparison *row = is_paired
-                                     ? NULL
-                                     : add_row(inquiry, OF_TIME, after->id,
-                                               case_runner(&after->spec), case_label(&after->spec));
+        struct comparison *row =
+            is_paired ? NULL
+                      : add_row(comparer, OF_TIME, after->id, case_backend(&after->spec),
+                                case_label(&after->spec));
         if (row) {
             row->verdict = COMPARISON_INCOMPARABLE;
             row->note = "the baseline does not have it";
@@ -77,7 +77,7 @@ static const struct resource *newly_leaking(const struct leak *before, const str
 {
     LIST_EACH (resource, &after->loops.items[0].resources) {
         const struct resource *earlier =
-            loop_resource(leak_loop(before, after->loops.items[0].name), resource->name);
+            loop_resource(leak_loop(before, after->loops.items[0].id), resource->id);
         if (resource->growth.verdict == GROWTH_LEAK && earlier &&
             earlier->growth.verdict <= GROWTH_RETAINED &&
             earlier->growth.detection_floor < resource->growth.per_cycle)
@@ -99,7 +99,7 @@ static void judge_leaks(const struct leak *before, const struct leak *after, dou
     const struct resource *further =
         leaked && after->loops.count ? newly_leaking(before, after) : NULL;
     if (further)
-        row->note = text_format("%s, and %s leaks too", row->note, text_or(further->name, "?"));
+        row->note = text_format("%s, and %s leaks too", row->note, resource_name(further->id));
     if (before->verdict == GROWTH_INCONCLUSIVE || after->verdict == GROWTH_INCONCLUSIVE ||
         (leaks && !leaked && after->bytes_per_cycle > 0 &&
          after->bytes_per_cycle < before->detection_floor_bytes))
@@ -111,28 +111,29 @@ static void judge_leaks(const struct leak *before, const struct leak *after, dou
         row->verdict = COMPARISON_WRONG;
     if (leaks && after->culprit)
         row->note = text_format("%s: %s a cycle, culprit %s", row->note,
-                                show_bytes(after->bytes_per_cycle), after->culprit);
+                                show_bytes(after->bytes_per_cycle), culprit_names[after->culprit]);
 }
 
-void compare_leaks(struct inquiry *inquiry)
+void compare_leaks(struct comparer *comparer)
 {
-    const struct pairing *pairing = inquiry->latest;
+    const struct pairing *pairing = comparer->latest;
     LIST_EACH (before, &pairing->before->leaks) {
         const struct leak *after = NULL;
         LIST_EACH (other, &pairing->after->leaks)
-            after = specs_match(pairing, &before->spec, &other->spec) ? other : after;
+            if (specs_match(pairing, &before->spec, &other->spec))
+                after = other;
         struct comparison *row =
-            add_row(inquiry, OF_LEAK, text_format("leak/%s", text_or(before->id, "?")),
-                    case_runner(after ? &after->spec : &before->spec), "leak check");
+            add_row(comparer, OF_LEAK, text_format("leak/%s", text_or(before->id, "?")),
+                    case_backend(after ? &after->spec : &before->spec), "leak check");
         if (row && after)
             row->id_after = after->id;
         if (row &&
             judge_outcomes(&before->status, after ? &after->status : NULL,
                            device_is_gone(pairing, before->spec.device), row) &&
             after)
-            judge_leaks(before, after, inquiry->summary->threshold, row);
+            judge_leaks(before, after, comparer->summary->threshold, row);
         if (row && after && row->verdict == COMPARISON_INCONCLUSIVE &&
             after->verdict == GROWTH_LEAK)
-            inquiry->summary->unanswered = true;
+            comparer->summary->unanswered = true;
     }
 }

@@ -1,6 +1,8 @@
 /* What changed in the environment. */
+#include "base/intern.h"
+#include "base/os/pattern.h"
 #include "base/text.h"
-#include "reports/compare/parts.h"
+#include "reports/compare/comparer.h"
 #include "reports/compare/settings.h"
 
 #include <stdlib.h>
@@ -13,42 +15,39 @@ static const char *name_as_before(const void *pairing, const char *id)
     return before ? before : text_format("%s%s", text_or(id, "?"), is_taken ? "(new)" : "");
 }
 
-static void add_change(struct inquiry *inquiry, struct change change)
+/* NULL is a value that one side lacks. */
+static void add_change(struct comparer *comparer, const char *key, const char *before,
+                       const char *after)
 {
-    struct change *added = text_equal(change.before, change.after)
-                               ? NULL
-                               : LIST_ADD(&inquiry->summary->changes, inquiry->error);
+    if (before && after && text_equal(before, after))
+        return;
+    struct change *added = LIST_ADD(&comparer->summary->changes, comparer->error);
     if (added)
-        *added = change;
+        *added = (struct change){.key = intern(key),
+                                 .before = intern(before ? before : "absent"),
+                                 .after = intern(after ? after : "absent")};
 }
 
-/* Of a device that came or went, only the name and the driver are of interest. */
-static bool is_worth_listing(const char *key, const char *other_value)
+void list_changes(struct comparer *comparer)
 {
-    return !text_equal(other_value, "absent") || !text_starts_with(key, "device.") ||
-           text_has(key, ".name") || text_has(key, ".driver_version");
-}
-
-void list_changes(struct inquiry *inquiry)
-{
-    const struct pairing *pairing = inquiry->latest;
-    setting_list before = settings_of(pairing->before, true, NULL, NULL, inquiry->error);
-    setting_list after = settings_of(pairing->after, true, name_as_before, pairing, inquiry->error);
+    const struct pairing *pairing = comparer->latest;
+    setting_list before = settings_of(pairing->before, true, NULL, NULL, comparer->error);
+    setting_list after =
+        settings_of(pairing->after, true, name_as_before, pairing, comparer->error);
     LIST_EACH (pair, &pairing->devices)
         if (pair->after)
-            add_change(inquiry, (struct change){text_format("device.%s.id", pair->before),
-                                                pair->before, pair->after});
+            add_change(comparer, text_format("device.%s.id", pair->before), pair->before,
+                       pair->after);
+    /* Of a device that came or went, only the name and the driver are of interest. An engine that
+     * failed did not get to say its version. */
     LIST_EACH (setting, &before) {
         const char *now = settings_find(&after, setting->key);
-        /* An engine that failed did not get to say its version. */
-        if (is_worth_listing(setting->key, now) &&
-            !(text_starts_with(setting->key, "engine.") && text_equal(now, "absent")))
-            add_change(inquiry, (struct change){setting->key, setting->value, now});
+        if (now || setting->kind == SETTING_MAIN)
+            add_change(comparer, setting->key, setting->value, now);
     }
     LIST_EACH (setting, &after)
-        if (text_equal(settings_find(&before, setting->key), "absent") &&
-            is_worth_listing(setting->key, "absent"))
-            add_change(inquiry, (struct change){setting->key, "absent", setting->value});
+        if (!settings_find(&before, setting->key) && setting->kind != SETTING_DEVICE_PROPERTY)
+            add_change(comparer, setting->key, NULL, setting->value);
     free(before.items);
     free(after.items);
 }
@@ -57,13 +56,13 @@ const char *name_suspects(const struct result *summary)
 {
     enum { MOST = 3 };
     static const char *const likeliest[] = {
-        ".driver_version", "engine.",    "os.",      "cpu.",    "variable.",
-        "mitigation.",     "treeprobe.", "library.", "memory.", "opencl."};
+        "*.driver_version", "engine.*",    "os.*",      "cpu.*",    "variable.*",
+        "mitigation.*",     "treeprobe.*", "library.*", "memory.*", "opencl.*"};
     const char *list = NULL;
     size_t named = 0;
     for (size_t i = 0; i < COUNT_OF(likeliest); i++)
         LIST_EACH (change, &summary->changes)
-            if (named < MOST && (i == 0 ? text_has : text_starts_with)(change->key, likeliest[i])) {
+            if (named < MOST && wildcard_matches(likeliest[i], text_or(change->key, ""))) {
                 list = text_join(list, "; ",
                                  text_format("%s, from %.60s to %.60s", change->key, change->before,
                                              change->after));

@@ -1,7 +1,7 @@
 /* Known answers, peaks and limits. */
 #include "reports/analysis/checks.h"
 #include "base/text.h"
-#include "reports/compare/parts.h"
+#include "reports/compare/comparer.h"
 
 #include <math.h>
 
@@ -20,29 +20,33 @@ static double log_cost(double value, const char *unit)
     return text_equal(unit, "s") ? log(value) : -log(value);
 }
 
-static void judge_peak(const struct inquiry *inquiry, const struct check *after,
+static void judge_peak(const struct comparer *comparer, const struct check *after,
                        struct comparison *row)
 {
     double sum = 0;
     double squares = 0;
     double files = 0;
-    LIST_EACH (baseline, &inquiry->baselines) {
+    LIST_EACH (baseline, &comparer->baselines) {
         double cost = log_cost(
             check_value(baseline->before, device_before(baseline, after->device), after->id),
             after->unit);
-        sum += isfinite(cost) ? cost : 0;
-        squares += isfinite(cost) ? cost * cost : 0;
-        files += isfinite(cost) ? 1 : 0;
+        if (!isfinite(cost))
+            continue;
+        sum += cost;
+        squares += cost * cost;
+        files++;
     }
     size_t kind = 0;
     while (!text_starts_with(after->id, least_noise[kind].prefix))
         kind++;
-    double noise = fmax(noise_of_device(inquiry, after->device), least_noise[kind].noise);
+    double noise = fmax(noise_of_device(comparer, after->device), least_noise[kind].noise);
     if (files > 1)
         noise = fmax(noise, sqrt((squares - sum * sum / files) / (files - 1)));
-    struct estimate estimate = {sum / files, log_cost(after->value, after->unit),
-                                noise * sqrt(1 + 1 / files), PEAK_FREEDOM};
-    judge_estimate(inquiry, estimate, after->device, MAX_THREADS, row);
+    struct estimate estimate = {.before = sum / files,
+                                .after = log_cost(after->value, after->unit),
+                                .error = noise * sqrt(1 + 1 / files),
+                                .freedom = PEAK_FREEDOM};
+    judge_estimate(comparer, estimate, after->device, MAX_THREADS, row);
     row->before = exp(text_equal(after->unit, "s") ? estimate.before : -estimate.before);
     row->after = after->value;
     row->unit = after->unit;
@@ -67,82 +71,83 @@ static const struct check *find_new_failure(const struct pairing *pairing, const
     return NULL;
 }
 
-static void compare_check(struct inquiry *inquiry, const struct check *before)
+static void compare_check(struct comparer *comparer, const struct check *before)
 {
-    const char *device = device_after(inquiry->latest, before->device);
-    const struct check *after = find_check(inquiry->latest->after, device, before->id);
-    after = after ? after : find_new_failure(inquiry->latest, device);
+    const char *device = device_after(comparer->latest, before->device);
+    const struct check *after = find_check(comparer->latest->after, device, before->id);
+    after = after ? after : find_new_failure(comparer->latest, device);
     bool is_peak = text_starts_with(before->id, "peak.");
     /* A skipped check was not tried, as for want of free memory. */
     if (!device || text_starts_with(before->id, "work_groups.") ||
         (after && after->status.outcome == OUTCOME_SKIPPED))
         return;
     struct comparison *row =
-        add_row(inquiry, is_peak ? OF_PEAK : OF_ANSWER,
+        add_row(comparer, is_peak ? OF_PEAK : OF_ANSWER,
                 text_format("check/%s/%s", text_or(before->device, "?"), text_or(before->id, "?")),
                 device, before->id);
     if (row && after)
         row->id_after = after->id;
     if (row && judge_outcomes(&before->status, after ? &after->status : NULL, false, row) &&
         is_peak && after)
-        judge_peak(inquiry, after, row);
+        judge_peak(comparer, after, row);
 }
 
-void compare_checks(struct inquiry *inquiry)
+void compare_checks(struct comparer *comparer)
 {
-    LIST_EACH (before, &inquiry->latest->before->checks)
-        compare_check(inquiry, before);
+    LIST_EACH (before, &comparer->latest->before->checks)
+        compare_check(comparer, before);
 }
 
-static void compare_limit(struct inquiry *inquiry, const struct device *before,
-                          const struct device *after, const char *name, struct interval values)
+struct limit {
+    const char *name, *unit;
+    double before, after;
+};
+
+static void compare_limit(struct comparer *comparer, const struct device *before,
+                          const struct device *after, struct limit limit)
 {
+    const char *name = limit.name;
     struct comparison *row =
-        values.low > 0 && values.high > 0
-            ? add_row(inquiry, OF_LIMIT, text_format("limit/%s/%s", text_or(before->id, "?"), name),
-                      after->id, name)
+        limit.before > 0 && limit.after > 0
+            ? add_row(comparer, OF_LIMIT,
+                      text_format("limit/%s/%s", text_or(before->id, "?"), name), after->id, name)
             : NULL;
     if (!row)
         return;
-    row->before = values.low;
-    row->after = values.high;
-    row->unit = text_has(name, "bytes") ? "bytes" : NULL;
+    row->before = limit.before;
+    row->after = limit.after;
+    row->unit = limit.unit;
     row->ratio = row->ratio_low = row->ratio_high = row->before / row->after;
-    row->verdict = verdict_of_ratio(row, inquiry->summary->threshold);
+    row->verdict = verdict_of_ratio(row, comparer->summary->threshold);
 }
 
-void compare_limits(struct inquiry *inquiry)
+void compare_limits(struct comparer *comparer)
 {
-    LIST_EACH (before, &inquiry->latest->before->devices) {
-        const char *id = device_after(inquiry->latest, before->id);
-        const struct device *after = id ? result_device(inquiry->latest->after, id) : NULL;
+    LIST_EACH (before, &comparer->latest->before->devices) {
+        const char *id = device_after(comparer->latest, before->id);
+        const struct device *after = id ? result_device(comparer->latest->after, id) : NULL;
         if (!after) {
             struct comparison *row =
-                add_row(inquiry, OF_LIMIT, text_format("device/%s", text_or(before->id, "?")),
+                add_row(comparer, OF_LIMIT, text_format("device/%s", text_or(before->id, "?")),
                         before->id, text_or(before->name, "the device"));
             if (row)
                 judge_outcomes(&(struct status){0}, NULL, true, row);
             continue;
         }
-        const struct {
-            const char *name;
-            struct interval values;
-        } limits[] = {
-            {"compute_units", {before->compute_units, after->compute_units}},
-            /* A CPU driver only picks a share of the host's memory, and does not hold programs to
-               it. */
-            {"global_memory_bytes",
-             {before->type == DEVICE_CPU ? 0 : before->global_memory_bytes,
-              after->global_memory_bytes}},
-            {"max_allocation_bytes", {before->max_allocation_bytes, after->max_allocation_bytes}},
-            {"local_memory_bytes",
-             {fact_number(&before->facts, "local_mem_size"),
-              fact_number(&after->facts, "local_mem_size")}},
-            {"max_work_group_size",
-             {fact_number(&before->facts, "max_work_group_size"),
-              fact_number(&after->facts, "max_work_group_size")}},
+        /* A CPU driver only picks a share of the host's memory, and does not hold programs to it.
+         */
+        double memory_before = before->type == DEVICE_CPU ? 0 : before->global_memory_bytes;
+        const struct limit limits[] = {
+            {"compute_units", NULL, before->compute_units, after->compute_units},
+            {"global_memory_bytes", "bytes", memory_before, after->global_memory_bytes},
+            {"max_allocation_bytes", "bytes", before->max_allocation_bytes,
+             after->max_allocation_bytes},
+            {"local_memory_bytes", "bytes", fact_number(&before->facts, "local_mem_size"),
+             fact_number(&after->facts, "local_mem_size")},
+            {"max_work_group_size", NULL, fact_number(&before->facts, "max_work_group_size"),
+             fact_number(&after->facts, "max_work_group_size")},
         };
         for (size_t i = 0; i < COUNT_OF(limits); i++)
-            compare_limit(inquiry, before, after, limits[i].name, limits[i].values);
+            compare_limit(comparer, before, after, limits[i]);
     }
 }

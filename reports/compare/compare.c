@@ -1,33 +1,34 @@
 #include "base/text.h"
 #include "reports/analysis/timings.h"
-#include "reports/compare/parts.h"
+#include "reports/compare/comparer.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-static bool open_inquiry(struct inquiry *inquiry, struct result *summary, struct error *error)
+static bool open_comparer(struct comparer *comparer, struct result *summary, struct error *error)
 {
-    *inquiry = (struct inquiry){.summary = summary, .error = error};
-    const struct result *after = &summary->inputs.items[summary->inputs.count - 1];
+    *comparer = (struct comparer){.summary = summary, .error = error};
+    const struct result *after = result_newest(summary);
+    const struct result *newest_baseline = after - 1;
     for (const struct result *before = summary->inputs.items; before < after; before++) {
-        if (before->workload_version != after[-1].workload_version)
+        if (before->workload_version != newest_baseline->workload_version)
             continue;
-        struct pairing *pairing = LIST_ADD(&inquiry->baselines, error);
+        struct pairing *pairing = LIST_ADD(&comparer->baselines, error);
         if (!pairing)
             return false;
         *pairing = (struct pairing){.before = before, .after = after};
         pair_devices(pairing, error);
-        inquiry->latest = pairing;
+        comparer->latest = pairing;
     }
-    return inquiry->latest && error->kind == ERROR_NONE;
+    return comparer->latest && error->kind == ERROR_NONE;
 }
 
-static void close_inquiry(struct inquiry *inquiry)
+static void close_comparer(struct comparer *comparer)
 {
-    LIST_EACH (pairing, &inquiry->baselines)
+    LIST_EACH (pairing, &comparer->baselines)
         free(pairing->devices.items);
-    free(inquiry->baselines.items);
-    free(inquiry->noise.items);
+    free(comparer->baselines.items);
+    free(comparer->noise.items);
 }
 
 /* Bonferroni's rule shares the chance of a false alarm out among the times and the peaks. */
@@ -41,20 +42,20 @@ static double tail_for(const struct result *before)
 
 void compare_inputs(struct result *summary, struct error *error)
 {
-    struct inquiry inquiry;
-    if (open_inquiry(&inquiry, summary, error)) {
-        inquiry.tail = tail_for(inquiry.latest->before);
-        inquiry.drift = drift_between(summary->inputs.items, summary->inputs.count - 1,
-                                      inquiry.latest->after, error);
-        pool_noise(&inquiry);
-        compare_cases(&inquiry);
-        compare_leaks(&inquiry);
-        compare_checks(&inquiry);
-        compare_limits(&inquiry);
-        list_changes(&inquiry);
-        conclude(&inquiry);
+    struct comparer comparer;
+    if (open_comparer(&comparer, summary, error)) {
+        comparer.tail = tail_for(comparer.latest->before);
+        comparer.drift = drift_between(summary->inputs.items, summary->inputs.count - 1,
+                                       comparer.latest->after, error);
+        pool_noise(&comparer);
+        compare_cases(&comparer);
+        compare_leaks(&comparer);
+        compare_checks(&comparer);
+        compare_limits(&comparer);
+        list_changes(&comparer);
+        conclude(&comparer);
     }
-    close_inquiry(&inquiry);
+    close_comparer(&comparer);
 }
 
 void compare_environments(const struct result *before, const struct result *after,
@@ -62,7 +63,7 @@ void compare_environments(const struct result *before, const struct result *afte
 {
     struct pairing pairing = {.before = before, .after = after};
     pair_devices(&pairing, error);
-    list_changes(&(struct inquiry){.summary = summary, .latest = &pairing, .error = error});
+    list_changes(&(struct comparer){.summary = summary, .latest = &pairing, .error = error});
     free(pairing.devices.items);
 }
 
@@ -100,21 +101,21 @@ bool compare_is_decided(const struct bench_case *a, const struct bench_case *b, 
            (row.ratio_high <= near && row.ratio_low >= 1 / near);
 }
 
-static void compare_pairs(struct inquiry *inquiry, const struct bench_case *a,
+static void compare_pairs(struct comparer *comparer, const struct bench_case *a,
                           const struct bench_case *b)
 {
-    const char *runner = case_runner(&a->spec);
+    const char *backend = case_backend(&a->spec);
     const char *label = case_label(&a->spec);
     bool is_same_case = text_equal(a->id, b->id);
     struct comparison *row =
-        add_row(inquiry, OF_TIME, a->id, runner,
+        add_row(comparer, OF_TIME, a->id, backend,
                 is_same_case ? label : text_format("%s (B: %s)", label, case_title(&b->spec)));
     if (row)
         row->id_after = b->id;
     if (!row || !judge_outcomes(&a->status, &b->status, false, row) || !agree_on_model(a, b, row))
         return;
-    judge_pairs(a, b, inquiry->latest->before->cases.count, row);
-    row->verdict = verdict_of_ratio(row, inquiry->summary->threshold);
+    judge_pairs(a, b, comparer->latest->before->cases.count, row);
+    row->verdict = verdict_of_ratio(row, comparer->summary->threshold);
     row->before = timings_total(a).median;
     row->after = timings_total(b).median;
     row->unit = "s";
@@ -124,14 +125,14 @@ static void compare_pairs(struct inquiry *inquiry, const struct bench_case *a,
 
 void compare_interleaved(struct result *summary, struct error *error)
 {
-    struct inquiry inquiry;
-    if (open_inquiry(&inquiry, summary, error)) {
-        const struct result *a = inquiry.latest->before;
-        const struct result *b = inquiry.latest->after;
+    struct comparer comparer;
+    if (open_comparer(&comparer, summary, error)) {
+        const struct result *a = comparer.latest->before;
+        const struct result *b = comparer.latest->after;
         for (size_t i = 0; i < MIN_OF(a->cases.count, b->cases.count); i++)
-            compare_pairs(&inquiry, &a->cases.items[i], &b->cases.items[i]);
-        list_changes(&inquiry);
-        conclude(&inquiry);
+            compare_pairs(&comparer, &a->cases.items[i], &b->cases.items[i]);
+        list_changes(&comparer);
+        conclude(&comparer);
     }
-    close_inquiry(&inquiry);
+    close_comparer(&comparer);
 }

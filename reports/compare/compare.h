@@ -1,4 +1,5 @@
-/* Before against after. */
+/* A comparison sets a new result against one or more baselines. It gives a verdict on each case,
+ * check, limit and leak check, and lists what changed on the machine. */
 #pragma once
 
 #include "reports/result/result.h"

@@ -1,6 +1,6 @@
 /* Updates rename devices and list them in another order, so an id alone does not find one again. */
 #include "base/text.h"
-#include "reports/compare/parts.h"
+#include "reports/compare/comparer.h"
 
 #include <string.h>
 
@@ -12,8 +12,14 @@ static int likeness(const struct device *before, const struct device *after)
                        strncmp(before->id, after->id, strcspn(before->id, "-") + 1) == 0;
     if (before->type != after->type)
         return 0;
-    return 1 + 16 * (address && text_equal(address, device_pci_address(after))) + 8 * same_family +
-           4 * text_equal(before->name, after->name) + 2 * text_equal(before->id, after->id);
+    /* Each sign of sameness outweighs all that follow it. */
+    const bool signs[] = {address && text_equal(address, device_pci_address(after)), same_family,
+                          text_equal(before->name, after->name), text_equal(before->id, after->id),
+                          true};
+    int score = 0;
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        score = 2 * score + (signs[i] ? 1 : 0);
+    return score;
 }
 
 static bool pair_likest(struct pairing *pairing)
@@ -72,15 +78,11 @@ static bool uses_every_cpu(const struct result *result, const struct case_spec *
 static bool match_but_for_threads(const struct pairing *pairing, const struct case_spec *before,
                                   const struct case_spec *after)
 {
-    if (before->rows != after->rows ||
-        before->training.trees != after->training.trees) /* the quick test first */
+    if (!case_same_task(before, after))
         return false;
     struct case_spec moved = *before;
     moved.device = device_after(pairing, before->device);
-    if (before->workload != WORKLOAD_TREES)
-        return moved.device && before->workload == after->workload &&
-               case_same_runner(&moved, after);
-    return moved.device && case_same_runner(&moved, after) && case_same_task(&moved, after);
+    return moved.device && case_same_backend(&moved, after);
 }
 
 bool specs_match(const struct pairing *pairing, const struct case_spec *before,

@@ -2,11 +2,12 @@
 
 #include "base/text.h"
 
-static void add(setting_list *settings, const char *key, const char *value, struct error *error)
+static void add(setting_list *settings, enum setting_kind kind, const char *key, const char *value,
+                struct error *error)
 {
     struct setting *added = key && value ? LIST_ADD(settings, error) : NULL;
     if (added)
-        *added = (struct setting){key, value};
+        *added = (struct setting){.kind = kind, .key = key, .value = value};
 }
 
 static bool varies_by_itself(const char *key)
@@ -26,10 +27,14 @@ static void add_facts(setting_list *settings, const char *device, const fact_lis
     LIST_EACH (fact, facts) {
         bool is_listed =
             device && (text_equal(fact->key, "name") || text_equal(fact->key, "driver_version"));
-        if (fact->key && !is_listed && !varies_by_itself(fact->key))
-            add(settings,
-                device ? text_format("device.%s.%s", device, fact->key) : text_copy(fact->key),
-                text_copy(fact->unknown ? "unknown" : fact_show(fact)), error);
+        if (!fact->key || is_listed || varies_by_itself(fact->key))
+            continue;
+        const char *value = fact->unknown ? "unknown" : fact_show(fact);
+        if (device)
+            add(settings, SETTING_DEVICE_PROPERTY, text_format("device.%s.%s", device, fact->key),
+                value, error);
+        else
+            add(settings, SETTING_MAIN, fact->key, value, error);
     }
 }
 
@@ -43,8 +48,8 @@ static void add_engines(setting_list *settings, const struct result *result, str
         const char *key =
             text_format("engine.%s%s", text_or(last->engine, "?"),
                         last->library_number > 1 ? text_format(".%u", last->library_number) : "");
-        if (text_equal(settings_find(settings, key), "absent"))
-            add(settings, key,
+        if (!settings_find(settings, key))
+            add(settings, SETTING_ENGINE, key,
                 text_format("%s, from %s", text_or(item->used.version, "?"), item->used.library),
                 error);
     }
@@ -56,15 +61,15 @@ setting_list settings_of(const struct result *result, bool with_every_property, 
     setting_list settings = {0};
     LIST_EACH (device, &result->devices) {
         const char *id = text_or(namer ? namer(context, device->id) : device->id, "?");
-        add(&settings, text_format("device.%s.driver_version", id),
-            text_copy(device->driver_version), error);
-        add(&settings, text_format("device.%s.name", id), text_copy(device->name), error);
+        add(&settings, SETTING_MAIN, text_format("device.%s.driver_version", id),
+            device->driver_version, error);
+        add(&settings, SETTING_MAIN, text_format("device.%s.name", id), device->name, error);
     }
     add_engines(&settings, result, error);
     add_facts(&settings, NULL, &result->environment, error);
-    add(&settings, text_copy("treeprobe.version"), text_copy(result->version), error);
-    add(&settings, text_copy("treeprobe.build_id"), text_copy(result->build_id), error);
-    add(&settings, text_copy("treeprobe.workload_version"),
+    add(&settings, SETTING_MAIN, "treeprobe.version", result->version, error);
+    add(&settings, SETTING_MAIN, "treeprobe.build_id", result->build_id, error);
+    add(&settings, SETTING_MAIN, "treeprobe.workload_version",
         text_format("%u", result->workload_version), error);
     for (size_t i = 0; with_every_property && i < result->devices.count; i++) {
         const struct device *device = &result->devices.items[i];
@@ -76,9 +81,9 @@ setting_list settings_of(const struct result *result, bool with_every_property, 
 
 const char *settings_find(const setting_list *settings, const char *key)
 {
-    static const char absent[] = "absent";
+
     LIST_EACH (setting, settings)
         if (text_equal(setting->key, key))
             return setting->value;
-    return absent;
+    return NULL;
 }

@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "reports/analysis/timings.h"
 #include "reports/compare/compare.h"
-#include "reports/compare/survey.h"
+#include "reports/compare/result_set.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -68,11 +68,11 @@ static double clarity_of_step(const struct trend *trend, size_t step, double *sc
         end++;
     if (trend->steps[step] || step - first < 2 || end - step < 2)
         return 0;
-    double levels[2] = {median_between(trend, first, step, scratch),
-                        median_between(trend, step, end, scratch)};
-    double rise = fabs(levels[1] - levels[0]);
+    double level_before = median_between(trend, first, step, scratch);
+    double level_after = median_between(trend, step, end, scratch);
+    double rise = fabs(level_after - level_before);
     for (size_t i = step - 2; i < step + 2; i++)
-        if (fabs(trend->scores[i].value - levels[i >= step]) >= rise / 2)
+        if (fabs(trend->scores[i].value - (i < step ? level_before : level_after)) >= rise / 2)
             return 0;
     double error = trend->noise * sqrt(1 / (double)(step - first) + 1 / (double)(end - step));
     return rise > log1p(DEFAULT_THRESHOLD) ? rise / error : 0;
@@ -89,33 +89,34 @@ static void find_steps(struct trend *trend, double *scratch)
         double clearest = STEP_IN_ERRORS;
         for (size_t step = 2; step + 2 <= trend->count; step++) {
             double clarity = clarity_of_step(trend, step, scratch);
-            best = clarity > clearest ? step : best;
+            if (clarity > clearest)
+                best = step;
             clearest = fmax(clarity, clearest);
         }
         trend->steps[best] = best > 0;
     }
 }
 
-bool trend_open(struct trend *trend, const struct survey *survey, const char *kind, size_t track,
+bool trend_open(struct trend *trend, const struct result_set *set, const char *kind, size_t track,
                 struct error *error)
 {
-    *trend = (struct trend){.results = allocate(survey->count, sizeof *trend->results, error),
-                            .scores = allocate(survey->count, sizeof *trend->scores, error),
-                            .levels = allocate(survey->count, sizeof *trend->levels, error),
-                            .steps = allocate(survey->count, sizeof *trend->steps, error),
+    *trend = (struct trend){.results = allocate(set->count, sizeof *trend->results, error),
+                            .scores = allocate(set->count, sizeof *trend->scores, error),
+                            .levels = allocate(set->count, sizeof *trend->levels, error),
+                            .steps = allocate(set->count, sizeof *trend->steps, error),
                             .is_history = true};
     double *scratch = trend->results && trend->scores && trend->levels && trend->steps
-                          ? allocate(survey->count, sizeof *scratch, error)
+                          ? allocate(set->count, sizeof *scratch, error)
                           : NULL;
-    for (size_t i = 0; scratch && i < survey->count; i++) {
-        size_t index = (size_t)(survey->in_time[i] - survey->results);
-        struct score score = survey->tracks.items[track].scores[index];
-        if (!text_equal(survey->kinds[index], kind) || isnan(score.value) ||
-            survey->results[index].partial)
+    for (size_t i = 0; scratch && i < set->count; i++) {
+        size_t index = (size_t)(set->in_time[i] - set->results);
+        struct score score = set->tracks.items[track].scores[index];
+        if (!text_equal(set->kinds[index], kind) || isnan(score.value) ||
+            set->results[index].partial)
             continue;
         if (trend->count > 0)
-            trend->is_history &= ran_in_turn(&survey->results[trend->results[trend->count - 1]],
-                                             &survey->results[index]);
+            trend->is_history &=
+                ran_in_turn(&set->results[trend->results[trend->count - 1]], &set->results[index]);
         trend->results[trend->count] = index;
         trend->scores[trend->count++] = score;
     }

@@ -1,8 +1,9 @@
 /* The rules that every kind of comparison shares. */
 #include "base/text.h"
 #include "reports/analysis/findings.h"
-#include "reports/compare/parts.h"
+#include "reports/compare/comparer.h"
 #include "reports/result/schema.h"
+#include "reports/result/workload.h"
 
 #include <math.h>
 
@@ -12,11 +13,11 @@ enum { SAME_WITHIN = 3 };
 /* A library's new version may move its bins, and so its loss, a little. */
 static const double LOSS_TOLERANCE = 0.05;
 
-struct comparison *add_row(struct inquiry *inquiry, enum comparison_kind kind, const char *id,
+struct comparison *add_row(struct comparer *comparer, enum comparison_kind kind, const char *id,
                            const char *group, const char *label)
 {
     struct comparison *row =
-        record_add(&comparison_record, &inquiry->summary->comparisons, inquiry->error);
+        record_add(&comparison_record, &comparer->summary->comparisons, comparer->error);
     if (row) {
         row->id = id;
         row->kind = kind;
@@ -53,7 +54,7 @@ bool judge_outcomes(const struct status *before, const struct status *after, boo
     bool worked = before->outcome == OUTCOME_OK;
     if (worked && device_is_gone)
         return settle(row, COMPARISON_WRONG, "its device is gone");
-    if (!after || text_equal(after->reason, NOT_RUN_YET))
+    if (!after || after->is_pending)
         return settle(row, COMPARISON_INCOMPARABLE, "it was not run this time");
     if (worked && after->outcome == OUTCOME_OK)
         return true;
@@ -73,7 +74,8 @@ bool judge_models(const struct bench_case *before, const struct bench_case *afte
         return settle(row, COMPARISON_WRONG,
                       text_format("its model hash was %s, and is now %s", before->used.model_hash,
                                   after->used.model_hash));
-    bool is_outside = before->spec.workload == WORKLOAD_TREES && !case_is_reference(&before->spec);
+    bool is_outside =
+        workload_of(&before->spec)->trains_a_model && !case_is_reference(&before->spec);
     if (is_outside && fabs(after->loss - before->loss) > LOSS_TOLERANCE * before->loss + 1e-6)
         return settle(row, COMPARISON_WRONG,
                       text_format("it gives another model: its loss was %.4g, and is now %.4g",

@@ -2,7 +2,8 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "reports/analysis/timings.h"
-#include "reports/compare/parts.h"
+#include "reports/compare/comparer.h"
+#include "reports/result/workload.h"
 
 #include <math.h>
 
@@ -17,11 +18,11 @@ static const double MOST = 0.7;
 static const char *by_profile(const struct profile *before, const struct profile *after)
 {
     double extra = after->prepare_s + after->boost_s - before->prepare_s - before->boost_s;
-    LIST_EACH (then, &before->phases)
-        LIST_EACH (now, &after->phases)
-            if (text_equal(then->name, now->name) && extra > 0 &&
+    LIST_EACH (then, &before->parts)
+        LIST_EACH (now, &after->parts)
+            if (then->part == now->part && extra > 0 &&
                 now->seconds - then->seconds >= MOST * extra)
-                return text_format(", mostly in %s", text_or(now->name, "?"));
+                return text_format(", mostly in %s", profile_part_names[now->part]);
     return "";
 }
 
@@ -29,7 +30,7 @@ static const char *by_phase(const struct bench_case *before, const struct bench_
 {
     double extra = EXTRA(prepare_s) + EXTRA(boost_s);
     const char *detail = by_profile(&before->profile, &after->profile);
-    if (before->spec.workload != WORKLOAD_TREES)
+    if (!workload_of(&before->spec)->trains_a_model)
         return NULL;
     if (EXTRA(prepare_s) >= MOST * extra)
         return text_format("in prepare (%s)%s", FROM_TO(prepare_s), detail);
@@ -83,18 +84,18 @@ static struct fit fit_model(int model, const struct slowed_case *cases, size_t c
         sum += cost / (double)count;
         squares += cost * cost / (double)count;
     }
-    return (struct fit){exp(sum), sqrt(fmax(squares - sum * sum, 0))};
+    return (struct fit){.cost = exp(sum), .misfit = sqrt(fmax(squares - sum * sum, 0))};
 }
 
 /* A cost is named only if it fits the cases well, and clearly better than every other kind. Time
  * that goes with the rounds also goes with the time before, so that one is the last resort. */
-const char *where_runner_slowed(const struct slowed_case *cases, size_t count)
+const char *where_backend_slowed(const struct slowed_case *cases, size_t count)
 {
     static const char *const names[MODELS] = {
         "a training, whatever its rounds and rows", "a round, and does not go with the rows",
         "a row, and does not go with the rounds", "for each row in each round"};
     const double loose = 0.4;
-    if (count < 2 || cases[0].before->spec.workload != WORKLOAD_TREES)
+    if (count < 2 || !workload_of(&cases[0].before->spec)->trains_a_model)
         return "";
     struct fit fits[MODELS];
     for (int model = 0; model < MODELS; model++)

@@ -11,7 +11,7 @@ enum { CHANGES_SHOWN = 16 };
 static struct sheet *begin(const struct result *result, sheet_list *sheets, const char *title,
                            const char *first_heading, struct error *error)
 {
-    bool is_ab = text_equal(result->command, "ab");
+    bool is_ab = result_is_interleaved(result);
     struct sheet *sheet = sheet_add(sheets, title, "lrrrrl", error);
     if (sheet)
         sheet->has_headings = true;
@@ -79,8 +79,9 @@ static void add_changes(const struct result *result, sheet_list *sheets, size_t 
 {
     const char *title = result_is_comparison(result) ? "What changed"
                                                      : "How this machine differs from the bundle's";
-    struct sheet *sheet =
-        first < end ? sheet_add(sheets, first ? "Further changes" : title, "ll", error) : NULL;
+    if (first > 0)
+        title = "Further changes";
+    struct sheet *sheet = first < end ? sheet_add(sheets, title, "ll", error) : NULL;
     if (!sheet)
         return;
     sheet->is_detail = first > 0;
@@ -110,9 +111,8 @@ const char *comparison_tally(const struct result *result)
         size_t count = 0;
         LIST_EACH (row, &result->comparisons)
             count += row->kind == OF_TIME && row->verdict == verdict;
-        list = count
-                   ? text_join(list, ", ", text_format("%zu %s", count, comparison_names[verdict]))
-                   : list;
+        if (count)
+            list = text_join(list, ", ", text_format("%zu %s", count, comparison_names[verdict]));
     }
     return list ? text_format(" Timed cases, at a threshold of %g%%: %s.", 100 * result->threshold,
                               list)

@@ -1,10 +1,11 @@
 /* One row for each case, check and leak check, or for each comparison. Columns are only ever added.
  */
-#include "base/escape.h"
+#include "base/os/escape.h"
 #include "base/text.h"
 #include "reports/analysis/timings.h"
 #include "reports/render/formats.h"
 #include "reports/result/schema.h"
+#include "reports/result/workload.h"
 
 #include <csv.h>
 #include <math.h>
@@ -16,7 +17,8 @@ static void write_texts(FILE *out, const char *const *texts, size_t count)
     for (size_t i = 0; i < count; i++) {
         const char *text = text_clean(texts[i], false);
         char first = text[strspn(text, " ")];
-        text = first && strchr("=+-@", first) ? text_format("'%s", text) : text;
+        if (first && strchr("=+-@", first))
+            text = text_format("'%s", text);
         fputs(i ? "," : "", out);
         if (*text)
             csv_fwrite(out, text, strlen(text));
@@ -41,10 +43,12 @@ static void write_case(FILE *out, const char *name, const struct bench_case *ite
                                       outcome_names[item->status.outcome], item->used.model_hash,
                                       "s"},
                 TEXTS);
+    /* A task that has no table gives its size in both columns, as its JSON does. */
+    double size = workload_size(spec);
     write_numbers(out,
-                  (double[NUMBERS]){timings_total(timed).median, spec->threads, (double)spec->rows,
-                                    (double)spec->columns, spec->training.trees,
-                                    spec->training.depth, spec->training.bins,
+                  (double[NUMBERS]){timings_total(timed).median, spec->threads, size,
+                                    spec->columns ? (double)spec->columns : size,
+                                    spec->training.trees, spec->training.depth, spec->training.bins,
                                     (double)timed->samples.count, SAMPLE_MEDIAN(timed, prepare_s),
                                     SAMPLE_MEDIAN(timed, boost_s), SAMPLE_MEDIAN(timed, user_s),
                                     SAMPLE_MEDIAN(timed, system_s), item->loss},

@@ -1,6 +1,6 @@
 #include "reports/render/formats.h"
 
-#include "base/escape.h"
+#include "base/os/escape.h"
 #include "base/text.h"
 #include "reports/render/html.h"
 #include "reports/render/terminal.h"

@@ -1,4 +1,5 @@
-/* The ways in which a result can be written. */
+/* A format is a way in which a result can be written, with its name for --format and the ending of
+ * its files. */
 #pragma once
 
 #include "reports/result/store.h"

@@ -1,5 +1,5 @@
 /* Google Benchmark's JSON, with a repetition for each sample. Its tools pair benchmarks by name. */
-#include "base/escape.h"
+#include "base/os/escape.h"
 #include "base/text.h"
 #include "reports/analysis/timings.h"
 #include "reports/render/formats.h"

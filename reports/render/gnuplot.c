@@ -1,5 +1,5 @@
-#include "base/escape.h"
 #include "base/os/command.h"
+#include "base/os/escape.h"
 #include "base/text.h"
 #include "reports/render/plot.h"
 

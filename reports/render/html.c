@@ -5,7 +5,6 @@
 #include "reports/render/formats.h"
 #include "reports/render/plot.h"
 #include "reports/render/sheet.h"
-#include "reports/result/schema.h"
 
 static const char HEAD[] =
     "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
@@ -66,7 +65,7 @@ static void write_verdict(FILE *out, const struct result *result)
                 continue;
             fprintf(out, "<p class=\"finding %s\"><b>%s</b> ", severity_names[severity],
                     severity_names[severity]);
-            markup_write(out, "<code>", finding->id, "</code> ");
+            markup_write(out, "<code>", finding_name(finding), "</code> ");
             markup_write(out, "", finding->message, "");
             if (!text_is_empty(finding->advice))
                 markup_write(out, "<br><i>", finding->advice, "</i>");

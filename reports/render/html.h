@@ -1,3 +1,4 @@
+/* A result as one HTML page. */
 #pragma once
 
 #include "reports/result/store.h"

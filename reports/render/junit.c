@@ -31,7 +31,11 @@ static struct test test_of(const char *group, const char *name, const struct sta
                                           [OUTCOME_ERROR] = ERROR,
                                           [OUTCOME_CRASHED] = ERROR,
                                           [OUTCOME_TIMED_OUT] = ERROR};
-    return (struct test){group, name, status->reason, endings[status->outcome], 0};
+    return (struct test){.group = group,
+                         .name = name,
+                         .message = status->reason,
+                         .ending = endings[status->outcome],
+                         .seconds = 0};
 }
 
 static void list_comparisons(const struct result *result, test_list *tests, struct error *error)
@@ -46,9 +50,12 @@ static void list_comparisons(const struct result *result, test_list *tests, stru
             message = text_format("%s: %.3f (%.3f to %.3f)", message, row->ratio, row->ratio_low,
                                   row->ratio_high);
         add(tests,
-            (struct test){comparison_kind_names[row->kind], row->id,
-                          row->note ? text_format("%s; %s", message, row->note) : message,
-                          endings[row->verdict], row->kind == OF_TIME ? row->after : 0},
+            (struct test){.group = comparison_kind_names[row->kind],
+                          .name = row->id,
+                          .message =
+                              row->note ? text_format("%s; %s", message, row->note) : message,
+                          .ending = endings[row->verdict],
+                          .seconds = row->kind == OF_TIME ? row->after : 0},
             error);
     }
 }
@@ -69,8 +76,11 @@ static void list_measurements(const struct result *result, test_list *tests, str
     LIST_EACH (leak, &result->leaks) {
         struct test test = test_of("leak", leak->id, &leak->status);
         if (test.ending == PASSED && leak->verdict >= GROWTH_INCONCLUSIVE)
-            test = (struct test){"leak", leak->id, text_or(leak->evidence, "inconclusive"),
-                                 leak->verdict == GROWTH_LEAK ? FAILURE : SKIPPED, 0};
+            test = (struct test){.group = "leak",
+                                 .name = leak->id,
+                                 .message = text_or(leak->evidence, "inconclusive"),
+                                 .ending = leak->verdict == GROWTH_LEAK ? FAILURE : SKIPPED,
+                                 .seconds = 0};
         add(tests, test, error);
     }
 }
@@ -82,10 +92,18 @@ static struct test test_of_findings(const struct result *result)
         if (finding->severity == SEVERITY_FAULT)
             faults = text_join(
                 faults, " ",
-                text_format("[%s] %s", text_or(finding->id, "?"), text_or(finding->message, "")));
+                text_format("[%s] %s", finding_name(finding), text_or(finding->message, "")));
     if (!faults && result->partial)
-        return (struct test){"run", "no fault", "the run did not finish", SKIPPED, 0};
-    return (struct test){"run", "no fault", faults, faults ? FAILURE : PASSED, 0};
+        return (struct test){.group = "run",
+                             .name = "no fault",
+                             .message = "the run did not finish",
+                             .ending = SKIPPED,
+                             .seconds = 0};
+    return (struct test){.group = "run",
+                         .name = "no fault",
+                         .message = faults,
+                         .ending = faults ? FAILURE : PASSED,
+                         .seconds = 0};
 }
 
 static void write_suite(FILE *out, const char *name, const test_list *tests)

@@ -1,5 +1,5 @@
 /* A leak check: the main loop's resources, the other loops, and the stacks that grow. */
-#include "base/escape.h"
+#include "base/os/escape.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "reports/analysis/leaks.h"
@@ -19,7 +19,7 @@ static const char *show_interval(const struct resource *resource, struct growth 
 static void add_resource(struct sheet *sheet, const struct resource *resource, struct error *error)
 {
     struct growth growth = resource_net_growth(resource);
-    SHEET_ROW(sheet, resource->name, verdict_names[growth.verdict],
+    SHEET_ROW(sheet, resource_name(resource->id), verdict_names[growth.verdict],
               resource_show(resource, growth.per_cycle), show_interval(resource, growth),
               resource_show(resource, growth.detection_floor), show_number(growth.warmup_cycles));
 }
@@ -28,14 +28,14 @@ static const char *describe_loop(const struct leak *leak, const struct loop *loo
 {
     const char *note =
         text_format("%s of the loop \"%s\", at %s%s.", show_plural((double)loop->cycles, "cycle"),
-                    text_or(loop->name, "?"), case_shape(&leak->spec),
+                    loop_name(loop->id), case_shape(&leak->spec),
                     leak->spec.constant_labels ? ", with constant labels" : "");
     const char *last_reason = NULL;
     LIST_EACH (resource, &loop->resources)
         if (resource->unknown && !text_equal(resource->unknown, last_reason)) {
-            bool is_object = text_starts_with(resource->name, OPENCL_RESOURCE);
+            bool is_object = resource_types[resource->id].opencl_object != NULL;
             note = text_format("%s Not measured: %s, as %s.", note,
-                               is_object ? "OpenCL objects" : text_or(resource->name, "?"),
+                               is_object ? "OpenCL objects" : resource_name(resource->id),
                                resource->unknown);
             last_reason = resource->unknown;
         }
@@ -47,7 +47,7 @@ static void add_main_loop(const struct leak *leak, sheet_list *sheets, struct er
     const struct loop *main = leak->loops.items;
     bool has_figures = main && main->resources.count;
     struct sheet *sheet = sheet_add(sheets,
-                                    text_format("Leak check of %s: %s", case_runner(&leak->spec),
+                                    text_format("Leak check of %s: %s", case_backend(&leak->spec),
                                                 has_figures ? verdict_names[leak->verdict]
                                                             : outcome_names[leak->status.outcome]),
                                     "llrrrr", error);
@@ -64,19 +64,20 @@ static void add_main_loop(const struct leak *leak, sheet_list *sheets, struct er
 
 static void add_other_loop(struct sheet *sheet, const struct loop *loop, struct error *error)
 {
-    static const char *const kinds[] = {[LOOP_ENGINE] = "engine",
-                                        [LOOP_STAGE] = "stage",
-                                        [LOOP_DRIVER] = "bare call",
-                                        [LOOP_ON_CPU] = "no driver",
-                                        [LOOP_MEMCHECK] = "rerun"};
+    static const char *const kinds[] = {[LOOP_KIND_ENGINE] = "engine",
+                                        [LOOP_KIND_STAGE] = "stage",
+                                        [LOOP_KIND_DRIVER] = "bare call",
+                                        [LOOP_KIND_ON_CPU] = "no driver",
+                                        [LOOP_KIND_MEMCHECK] = "rerun"};
     const struct resource *resource = loop_resource(loop, loop->resource);
     if (!resource) {
-        SHEET_ROW(sheet, loop->name, kinds[loop->kind], "-", outcome_names[loop->status.outcome]);
+        SHEET_ROW(sheet, loop_name(loop->id), kinds[loop->kind], "-",
+                  outcome_names[loop->status.outcome]);
         return;
     }
     struct growth growth = resource_net_growth(resource);
-    SHEET_ROW(sheet, loop->name, kinds[loop->kind], show_number((double)loop->cycles),
-              verdict_names[loop->verdict], resource->name,
+    SHEET_ROW(sheet, loop_name(loop->id), kinds[loop->kind], show_number((double)loop->cycles),
+              verdict_names[loop->verdict], resource_name(resource->id),
               resource_show(resource, growth.per_cycle),
               resource_show(resource, growth.detection_floor));
 }
@@ -84,10 +85,10 @@ static void add_other_loop(struct sheet *sheet, const struct loop *loop, struct 
 void sheets_for_leak(const struct leak *leak, sheet_list *sheets, struct error *error)
 {
     add_main_loop(leak, sheets, error);
-    const char *runner = case_runner(&leak->spec);
+    const char *backend = case_backend(&leak->spec);
     struct sheet *sheet =
         leak->loops.count > 1
-            ? sheet_add(sheets, text_format("Other loops of %s", runner), "llrllrr", error)
+            ? sheet_add(sheets, text_format("Other loops of %s", backend), "llrllrr", error)
             : NULL;
     if (sheet)
         sheet->has_headings = true;
@@ -96,7 +97,7 @@ void sheets_for_leak(const struct leak *leak, sheet_list *sheets, struct error *
     for (size_t i = 1; i < leak->loops.count; i++)
         add_other_loop(sheet, &leak->loops.items[i], error);
     sheet = leak->stacks.count
-                ? sheet_add(sheets, text_format("Stacks that grow in %s", runner), "ll", error)
+                ? sheet_add(sheets, text_format("Stacks that grow in %s", backend), "ll", error)
                 : NULL;
     LIST_EACH (stack, &leak->stacks)
         sheet_add_lines(sheet,

@@ -17,7 +17,7 @@ static void add_data_rows(const struct data_summary *data, struct sheet *sheet, 
               text_format("%s: %zu rows to train on and %zu held out, %s; target %s (%s)",
                           data->file, data->training_rows, data->held_out_rows,
                           show_plural((double)data->columns, "column"), text_or(data->target, "?"),
-                          text_or(data->objective, "?")));
+                          objectives[data->objective].name));
     sheet_add_lines(sheet, "", data->remarks, error);
 }
 

@@ -1,9 +1,8 @@
 /* For an issue tracker: the verdict, the findings and the main tables. */
-#include "base/escape.h"
+#include "base/os/escape.h"
 #include "base/text.h"
 #include "reports/render/formats.h"
 #include "reports/render/sheet.h"
-#include "reports/result/schema.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -54,7 +53,7 @@ bool markdown_write(const struct result *result, FILE *out, struct error *error)
         LIST_EACH (finding, &result->findings)
             if ((int)finding->severity == severity) {
                 markdown_write_text(out, text_format("- **%s** (", severity_names[severity]),
-                                    finding->id, "): ");
+                                    finding_name(finding), "): ");
                 markdown_write_text(
                     out, "", text_join(finding->message, " ", text_or(finding->advice, "")), "\n");
             }

@@ -1,11 +1,10 @@
 /* Timings and checks. */
-#include "base/escape.h"
+#include "base/os/escape.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "reports/analysis/explain.h"
 #include "reports/analysis/timings.h"
 #include "reports/render/sheet.h"
-#include "reports/result/schema.h"
 
 #include <math.h>
 
@@ -31,12 +30,13 @@ static void add_timing_row(struct sheet *sheet, const struct bench_case *item, s
               item->samples.count > 1 ? show_share((boost.high - boost.low) / boost.median) : "-",
               show_seconds(SAMPLE_MEDIAN(item, user_s)),
               show_seconds(SAMPLE_MEDIAN(item, system_s)),
-              show_bytes(SAMPLE_MEDIAN(item, peak_memory_bytes)), text_format("%#.4g", item->loss),
+              show_bytes(SAMPLE_MEDIAN(item, peak_memory_bytes)),
+              isnan(item->loss) ? "-" : text_format("%#.4g", item->loss),
               show_number(item->used.leaves_per_tree),
               text_format("%.8s", text_or(item->used.model_hash, "-")));
 }
 
-static const char *describe_runner(const struct bench_case *main)
+static const char *describe_backend(const struct bench_case *main)
 {
     const struct description *used = &main->used;
     const char *note = text_or(used->version, "");
@@ -49,39 +49,40 @@ static const char *describe_runner(const struct bench_case *main)
         main->samples.count == 1 ? "1 process" : text_format("%zu processes", main->samples.count));
 }
 
-static void add_timings(const struct result *result, const struct case_spec *runner,
+static void add_timings(const struct result *result, const struct bench_case *first,
                         sheet_list *sheets, struct error *error)
 {
-    struct sheet *sheet =
-        sheet_add(sheets, text_format("Training: %s", case_runner(runner)), "rrrrrrrrrrrl", error);
-    const struct bench_case *main = timings_main_case(result, runner);
+    const struct case_spec *backend = &first->spec;
+    struct sheet *sheet = sheet_add(sheets, text_format("Training: %s", case_backend(backend)),
+                                    "rrrrrrrrrrrl", error);
+    const struct bench_case *main = timings_main_case(result, backend);
     if (!sheet)
         return;
     sheet->has_headings = true;
-    sheet->note = main ? text_clean(describe_runner(main), false) : NULL;
+    sheet->note = main ? text_clean(describe_backend(main), false) : NULL;
     SHEET_ROW(sheet, "table", "trees/depth/bins", "threads", "prepare", "boost", "spread", "user",
-              "system", "memory",
-              runner->training.objective == OBJECTIVE_BINARY ? "log loss" : "RMSE", "leaves",
+              "system", "memory", objectives[backend->training.objective].loss_name, "leaves",
               "model");
     LIST_EACH (item, &result->cases)
-        if (case_same_runner(&item->spec, runner))
+        if (case_same_backend(&item->spec, backend))
             add_timing_row(sheet, item, error);
 }
 
-static void add_minimisations(const struct result *result, const struct case_spec *runner,
+static void add_minimisations(const struct result *result, const struct bench_case *first,
                               sheet_list *sheets, struct error *error)
 {
+    const struct case_spec *backend = &first->spec;
     struct sheet *sheet =
-        sheet_add(sheets, text_format("BFGS: %s", case_runner(runner)), "rrrrrrrl", error);
+        sheet_add(sheets, text_format("BFGS: %s", case_backend(backend)), "rrrrrrrl", error);
     if (!sheet)
         return;
     sheet->has_headings = true;
     SHEET_ROW(sheet, "parameters", "threads", "iterations", "an iteration", "its update",
               "bandwidth", "largest gradient", "outcome");
     LIST_EACH (item, &result->cases)
-        if (case_same_runner(&item->spec, runner))
+        if (case_same_backend(&item->spec, backend))
             SHEET_ROW(
-                sheet, show_number((double)item->spec.rows), show_threads(&item->spec),
+                sheet, show_number((double)item->spec.unknowns), show_threads(&item->spec),
                 show_number(item->used.iterations), show_seconds(SAMPLE_MEDIAN(item, iteration_s)),
                 show_seconds(SAMPLE_MEDIAN(item, update_s)),
                 show_quantity(bfgs_update_bandwidth(item), "B/s"),
@@ -91,27 +92,34 @@ static void add_minimisations(const struct result *result, const struct case_spe
 static void add_checks(const struct result *result, sheet_list *sheets, struct error *error)
 {
     struct sheet *sheet = NULL;
+    const char *device = NULL;
     LIST_EACH (check, &result->checks) {
-        if (!sheet || !text_equal(check->device, check[-1].device))
+        if (!sheet || !text_equal(check->device, device))
             sheet = sheet_add(sheets,
                               text_format("Checks and peaks of %s", text_or(check->device, "?")),
                               "llrl", error);
+        device = check->device;
         SHEET_ROW(sheet, check->id, outcome_names[check->status.outcome],
                   isnan(check->value) ? "" : show_quantity(check->value, check->unit),
                   text_or(check->status.reason, check->detail));
     }
 }
 
+/* Each adds the sheet of one backend, and is given that backend's first case. */
+static void (*const backend_sheets[])(const struct result *, const struct bench_case *,
+                                      sheet_list *, struct error *) = {
+    [WORKLOAD_TREES] = add_timings,
+    [WORKLOAD_BFGS] = add_minimisations,
+    [WORKLOAD_COMMAND] = sheets_for_watch,
+};
+
 void sheets_for_measurements(const struct result *result, sheet_list *sheets, struct error *error)
 {
     if (result->inputs.count && !result_is_comparison(result))
-        sheets_for_survey(result, sheets, error);
+        sheets_for_result_set(result, sheets, error);
     LIST_EACH (item, &result->cases)
-        if (item->spec.workload == WORKLOAD_COMMAND)
-            sheets_for_watch(result, item, sheets, error);
-        else if (timings_begins_runner(result, item))
-            (item->spec.workload == WORKLOAD_BFGS ? add_minimisations : add_timings)(
-                result, &item->spec, sheets, error);
+        if (timings_begins_backend(result, item))
+            backend_sheets[item->spec.workload](result, item, sheets, error);
     add_checks(result, sheets, error);
     sheets_for_peak_shares(result, 1, sheets, error);
     LIST_EACH (leak, &result->leaks)

@@ -8,8 +8,8 @@
 
 static double cells_per_second(const struct profile *profile)
 {
-    LIST_EACH (phase, &profile->phases)
-        if (text_equal(phase->name, "histograms"))
+    LIST_EACH (phase, &profile->parts)
+        if (phase->part == PART_HISTOGRAMS)
             return profile->histogram_cells / phase->seconds;
     return NAN;
 }
@@ -18,6 +18,18 @@ static const char *show_part_of(double used, double peak, const char *unit)
 {
     return peak > 0 ? text_format("%s of %s", show_share(used / peak), show_quantity(peak, unit))
                     : "-";
+}
+
+static struct sheet *begin_sheet(sheet_list *sheets, struct error *error)
+{
+    struct sheet *sheet = sheet_add(sheets, "Histograms, as a share of the peaks", "lrrr", error);
+    if (!sheet)
+        return NULL;
+    sheet->has_headings = true;
+    sheet->note =
+        "At each device's largest case. A cell is one byte to read, and two local atomics.";
+    SHEET_ROW(sheet, "device", "rate", "bandwidth", "local atomics");
+    return sheet;
 }
 
 void sheets_for_peak_shares(const struct result *results, size_t count, sheet_list *sheets,
@@ -31,13 +43,8 @@ void sheets_for_peak_shares(const struct result *results, size_t count, sheet_li
             double bandwidth = check_value(result, device, "peak.bandwidth");
             if (!(rate > 0 && bandwidth > 0))
                 continue;
-            if (!sheet &&
-                (sheet = sheet_add(sheets, "Histograms, as a share of the peaks", "lrrr", error))) {
-                sheet->has_headings = true;
-                sheet->note = "At each device's largest case. A cell is one byte to read, and two "
-                              "local atomics.";
-                SHEET_ROW(sheet, "device", "rate", "bandwidth", "local atomics");
-            }
+            if (!sheet)
+                sheet = begin_sheet(sheets, error);
             SHEET_ROW(
                 sheet,
                 count > 1 ? text_format("%s: %s", text_or(result->name, "?"), text_or(device, "?"))

@@ -18,7 +18,7 @@ void plot_add_span(struct plot_line *line, double y, double x, double low, doubl
     struct plot_point *point =
         line && isfinite(x + y + low + high) ? LIST_ADD(&line->points, error) : NULL;
     if (point)
-        *point = (struct plot_point){x, y, low, high};
+        *point = (struct plot_point){.x = x, .y = y, .low = low, .high = high};
 }
 
 void plot_add_point(struct plot_line *line, double x, double y, struct error *error)

@@ -1,4 +1,5 @@
-/* Plots, drawn by gnuplot. */
+/* A plot is a few lines of points with their labels. The code here fills one from a result, and
+ * gnuplot draws it. */
 #pragma once
 
 #include "reports/result/result.h"

@@ -2,171 +2,175 @@
 #include "base/text.h"
 #include "reports/analysis/timings.h"
 #include "reports/render/plot.h"
+#include "reports/result/workload.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 /* A plot, and a result that is adding its lines to it. */
-struct sketch {
+struct plot_builder {
     struct plot plot;
     const struct result *result;
     const char *prefix; /* of those lines' names */
     struct error *error;
 };
 
-static const char *name_of(const struct sketch *sketch, const char *what)
+static const char *name_of(const struct plot_builder *builder, const char *what)
 {
-    return text_format("%s%s", sketch->prefix, what);
+    return text_format("%s%s", builder->prefix, what);
 }
 
-static struct plot_line *add_line(struct sketch *sketch, const char *name, enum plot_style style)
+static struct plot_line *add_line(struct plot_builder *builder, const char *name,
+                                  enum plot_style style)
 {
-    return plot_add_line(&sketch->plot, name_of(sketch, name), style, sketch->error);
+    return plot_add_line(&builder->plot, name_of(builder, name), style, builder->error);
 }
 
-static void add_sizes(struct sketch *sketch, const struct bench_case *main)
+static void add_sizes(struct plot_builder *builder, const struct bench_case *main)
 {
-    case_series series = timings_size_series(sketch->result, &main->spec, sketch->error);
+    case_series series = timings_size_series(builder->result, &main->spec, builder->error);
     struct plot_line *line =
-        series.count >= 2 ? add_line(sketch, case_runner(&main->spec), PLOT_POINTS) : NULL;
+        series.count >= 2 ? add_line(builder, case_backend(&main->spec), PLOT_POINTS) : NULL;
     for (size_t i = 0; line && i < series.count; i++) {
         const struct case_spec *spec = &series.items[i]->spec;
-        plot_add_point(line, (double)spec->rows, timings_total(series.items[i]).median,
-                       sketch->error);
-        sketch->plot.caption =
-            text_format("%zu columns, %u trees, depth %u; the best thread count at each size. "
-                        "Where lines cross, the other device wins.",
-                        spec->columns, spec->training.trees, spec->training.depth);
+        plot_add_point(line, workload_size(spec), timings_total(series.items[i]).median,
+                       builder->error);
+        builder->plot.x_label = text_format("%ss", workload_of(spec)->size_noun);
+        builder->plot.caption = text_format("Up to %s, with the best thread count at each size. "
+                                            "Where lines cross, the other device wins.",
+                                            case_shape(spec));
     }
     free(series.items);
 }
 
-static void add_threads(struct sketch *sketch, const struct bench_case *main)
+static void add_threads(struct plot_builder *builder, const struct bench_case *main)
 {
-    case_series series = timings_thread_series(sketch->result, &main->spec, sketch->error);
+    case_series series = timings_thread_series(builder->result, &main->spec, builder->error);
     bool scales = series.count >= 2 && case_is_on_cpu(&main->spec);
     struct plot_line *line =
-        scales ? add_line(sketch, case_runner(&main->spec), PLOT_POINTS) : NULL;
+        scales ? add_line(builder, case_backend(&main->spec), PLOT_POINTS) : NULL;
     for (size_t i = 0; line && i < series.count; i++) {
         const struct bench_case *first = series.items[0];
         plot_add_point(line, series.items[i]->spec.threads,
                        SAMPLE_MEDIAN(first, boost_s) / SAMPLE_MEDIAN(series.items[i], boost_s),
-                       sketch->error);
-        sketch->plot.caption =
+                       builder->error);
+        builder->plot.caption =
             text_format("%s; against the fewest threads tried.", case_shape(&first->spec));
     }
     free(series.items);
 }
 
-static void add_ideal_speed_up(struct sketch *sketch)
+static void add_ideal_speed_up(struct plot_builder *builder)
 {
     double fewest = INFINITY;
     double most = 0;
-    LIST_EACH (line, &sketch->plot.lines)
+    LIST_EACH (line, &builder->plot.lines)
         LIST_EACH (point, &line->points) {
             fewest = fmin(fewest, point->x);
             most = fmax(most, point->x);
         }
-    struct plot_line *ideal = plot_add_line(&sketch->plot, "ideal", PLOT_GUIDE, sketch->error);
+    struct plot_line *ideal = plot_add_line(&builder->plot, "ideal", PLOT_GUIDE, builder->error);
     for (unsigned step = 0; step <= 32; step++) {
         double factor = pow(most / fewest, step / 32.0);
-        plot_add_point(ideal, fewest * factor, factor, sketch->error);
+        plot_add_point(ideal, fewest * factor, factor, builder->error);
     }
 }
 
-static void add_phases(struct sketch *sketch, const struct bench_case *main)
+static void add_phases(struct plot_builder *builder, const struct bench_case *main)
 {
     const struct profile *profile = &main->profile;
-    double y = profile->phases.count
-                   ? plot_add_row(&sketch->plot, name_of(sketch, text_or(main->spec.device, "?")),
-                                  sketch->error)
+    double y = profile->parts.count
+                   ? plot_add_row(&builder->plot, name_of(builder, text_or(main->spec.device, "?")),
+                                  builder->error)
                    : 0;
     double start = 0;
-    LIST_EACH (phase, &profile->phases) {
+    LIST_EACH (phase, &profile->parts) {
+        const char *name = profile_part_names[phase->part];
         struct plot_line *bars = NULL;
-        LIST_EACH (line, &sketch->plot.lines)
-            bars = text_equal(line->name, phase->name) ? line : bars;
+        LIST_EACH (line, &builder->plot.lines)
+            if (text_equal(line->name, name))
+                bars = line;
         double end = start + 100 * phase->seconds / (profile->prepare_s + profile->boost_s);
-        plot_add_span(bars ? bars
-                           : plot_add_line(&sketch->plot, phase->name, PLOT_BARS, sketch->error),
-                      y, start, start, end, sketch->error);
+        plot_add_span(bars ? bars : plot_add_line(&builder->plot, name, PLOT_BARS, builder->error),
+                      y, start, start, end, builder->error);
         start = end;
     }
 }
 
-static void add_growth(struct sketch *sketch, const struct leak *leak, const struct loop *loop,
-                       const struct resource *resource)
+static void add_growth(struct plot_builder *builder, const struct leak *leak,
+                       const struct loop *loop, const struct resource *resource)
 {
     const number_list *samples = &resource->samples;
-    bool is_minor = text_equal(resource->name, "trimmed") || text_equal(resource->name, "mapped") ||
-                    (*sketch->prefix && !text_equal(resource->name, "heap"));
+    bool is_minor = resource->id == RESOURCE_TRIMMED || resource->id == RESOURCE_MAPPED ||
+                    (*builder->prefix && resource->id != RESOURCE_HEAP);
     if (!resource_is_bytes(resource) || samples->count < 2 ||
         (is_minor && resource->growth.verdict != GROWTH_LEAK))
         return;
     const char *name =
-        text_format("%s, %s", case_runner(&leak->spec), text_or(resource->name, "?"));
+        text_format("%s, %s", case_backend(&leak->spec), resource_name(resource->id));
     struct plot_line *line = add_line(
-        sketch,
-        loop == leak->loops.items ? name : text_format("%s (%s)", name, text_or(loop->name, "?")),
+        builder,
+        loop == leak->loops.items ? name : text_format("%s (%s)", name, loop_name(loop->id)),
         PLOT_CURVE);
     for (size_t i = 0; i < samples->count; i++)
         plot_add_point(line, resource->first_cycle + (double)i * resource->cycles_per_sample,
-                       (samples->items[i] - samples->items[0]) / 1024, sketch->error);
+                       (samples->items[i] - samples->items[0]) / 1024, builder->error);
 }
 
-static void add_leaks(struct sketch *sketch)
+static void add_leaks(struct plot_builder *builder)
 {
-    LIST_EACH (leak, &sketch->result->leaks)
+    LIST_EACH (leak, &builder->result->leaks)
         LIST_EACH (loop, &leak->loops)
             LIST_EACH (resource, &loop->resources)
-                add_growth(sketch, leak, loop, resource);
+                add_growth(builder, leak, loop, resource);
 }
 
-static void add_moments(struct sketch *sketch, const char *name, size_t member_offset, double scale)
+static void add_moments(struct plot_builder *builder, const char *name, size_t member_offset,
+                        double scale)
 {
-    const struct watch *watch = &sketch->result->watch;
+    const struct watch *watch = &builder->result->watch;
     struct plot_line *line =
-        add_line(sketch, name, watch->moments.count > 20 ? PLOT_CURVE : PLOT_POINTS);
+        add_line(builder, name, watch->moments.count > 20 ? PLOT_CURVE : PLOT_POINTS);
     LIST_EACH (moment, &watch->moments)
         plot_add_point(line, moment->at_s, scale * moment_member(moment, member_offset),
-                       sketch->error);
+                       builder->error);
 }
 
-static void add_watched_memory(struct sketch *sketch)
+static void add_watched_memory(struct plot_builder *builder)
 {
-    add_moments(sketch, "resident", offsetof(struct moment, resident_bytes), 0x1p-20);
-    add_moments(sketch, "on the GPU", offsetof(struct moment, gpu_memory_bytes), 0x1p-20);
+    add_moments(builder, "resident", offsetof(struct moment, resident_bytes), 0x1p-20);
+    add_moments(builder, "on the GPU", offsetof(struct moment, gpu_memory_bytes), 0x1p-20);
 }
 
-static void add_watched_use(struct sketch *sketch)
+static void add_watched_use(struct plot_builder *builder)
 {
-    add_moments(sketch, "CPUs", offsetof(struct moment, cpus_used),
-                100 / fact_number(&sketch->result->environment, "cpu.usable"));
-    add_moments(sketch, "GPU", offsetof(struct moment, gpu_busy_share), 100);
+    add_moments(builder, "CPUs", offsetof(struct moment, cpus_used),
+                100 / fact_number(&builder->result->environment, "cpu.usable"));
+    add_moments(builder, "GPU", offsetof(struct moment, gpu_busy_share), 100);
 }
 
-static const struct recipe {
+static const struct plot_type {
     struct plot plot;
-    void (*for_runner)(struct sketch *sketch, const struct bench_case *main);
-    void (*for_result)(struct sketch *sketch);
-    void (*at_end)(struct sketch *sketch);
-} recipes[] = {
+    void (*for_backend)(struct plot_builder *builder, const struct bench_case *main);
+    void (*for_result)(struct plot_builder *builder);
+    void (*at_end)(struct plot_builder *builder);
+} plot_types[] = {
     {{.title = "Time against table size",
       .x_label = "rows",
       .y_label = "prepare + boost (seconds)",
       .axes = "set logscale xy\nset format x '%.0s%c'\nset format y '%g'"},
-     .for_runner = add_sizes},
+     .for_backend = add_sizes},
     {{.title = "Speed-up against threads",
       .x_label = "threads",
       .y_label = "speed-up of boosting",
       .axes = "set logscale x 2\nset yrange [0:*]"},
-     .for_runner = add_threads,
+     .for_backend = add_threads,
      .at_end = add_ideal_speed_up},
     {{.title = "Time by phase",
       .caption = "The reference, at each device's largest case.",
       .x_label = "share of the time (%)",
       .axes = "set xrange [0:100]"},
-     .for_runner = add_phases},
+     .for_backend = add_phases},
     {{.title = "Memory against cycle",
       .caption = "A leak is a line that keeps rising.",
       .x_label = "cycles",
@@ -187,31 +191,32 @@ static const struct recipe {
      .for_result = add_watched_use},
 };
 
-static void add_result(struct sketch *sketch, const struct recipe *recipe)
+static void add_result(struct plot_builder *builder, const struct plot_type *type)
 {
-    if (recipe->for_result)
-        recipe->for_result(sketch);
-    LIST_EACH (item, &sketch->result->cases) {
+    if (type->for_result)
+        type->for_result(builder);
+    LIST_EACH (item, &builder->result->cases) {
         const struct bench_case *main =
-            recipe->for_runner ? timings_main_case_once(sketch->result, item) : NULL;
+            type->for_backend ? timings_main_case_once(builder->result, item) : NULL;
         if (main)
-            recipe->for_runner(sketch, main);
+            type->for_backend(builder, main);
     }
 }
 
 void plots_for_examples(const struct result *const *results, size_t count, plot_list *plots,
                         struct error *error)
 {
-    for (const struct recipe *recipe = recipes; recipe < recipes + COUNT_OF(recipes); recipe++) {
-        struct sketch sketch = {.plot = recipe->plot, .error = error};
+    for (const struct plot_type *type = plot_types; type < plot_types + COUNT_OF(plot_types);
+         type++) {
+        struct plot_builder builder = {.plot = type->plot, .error = error};
         for (size_t i = 0; i < count; i++) {
-            sketch.result = results[i];
-            sketch.prefix = results[i]->name ? text_format("%.16s: ", results[i]->name) : "";
-            add_result(&sketch, recipe);
+            builder.result = results[i];
+            builder.prefix = results[i]->name ? text_format("%.16s: ", results[i]->name) : "";
+            add_result(&builder, type);
         }
-        if (recipe->at_end)
-            recipe->at_end(&sketch);
-        plots_keep(plots, &sketch.plot, error);
+        if (type->at_end)
+            type->at_end(&builder);
+        plots_keep(plots, &builder.plot, error);
     }
 }
 

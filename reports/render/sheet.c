@@ -1,11 +1,10 @@
 #include "reports/render/sheet.h"
 
-#include "base/escape.h"
+#include "base/os/escape.h"
 #include "base/text.h"
 #include "base/units.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 struct sheet *sheet_add(sheet_list *sheets, const char *title, const char *alignment,
                         struct error *error)
@@ -26,10 +25,8 @@ void sheet_add_row(struct sheet *sheet, struct sheet_row row, struct error *erro
 void sheet_add_lines(struct sheet *sheet, const char *heading, const char *lines,
                      struct error *error)
 {
-    for (const char *line = lines; !text_is_empty(line); line += *line == '\n') {
-        SHEET_ROW(sheet, line == lines ? heading : "", text_part(line, strcspn(line, "\n")));
-        line += strcspn(line, "\n");
-    }
+    for (const char *rest = lines; !text_is_empty(rest); heading = "")
+        SHEET_ROW(sheet, heading, text_split(&rest, '\n'));
 }
 
 void sheets_free(sheet_list *sheets)
@@ -46,7 +43,7 @@ const char *result_headline(const struct result *result, enum severity *severity
     double warnings = (double)finding_count(&result->findings, SEVERITY_WARNING);
     double failed = 0;
     LIST_EACH (item, &result->cases)
-        failed += item->status.outcome > OUTCOME_SKIPPED;
+        failed += status_failed(&item->status);
     *severity =
         warnings > 0 || result->partial || result->unanswered ? SEVERITY_WARNING : SEVERITY_NOTE;
     if (faults > 0 || failed > 0)

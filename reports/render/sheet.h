@@ -1,4 +1,5 @@
-/* A result as tables of plain text, which each output format then lays out in its own way. */
+/* A sheet is a table of plain text. A result becomes a list of sheets, which each output format
+ * then lays out in its own way. */
 #pragma once
 
 #include "reports/result/result.h"
@@ -42,9 +43,9 @@ bool host_fact_is_main(const char *key);
 /* measurement_sheets.c */
 void sheets_for_measurements(const struct result *result, sheet_list *sheets, struct error *error);
 
-/* Parts of those, from the other files. */
+/* The sheets of one kind of measurement each. */
 void sheets_for_inputs(const struct result *summary, sheet_list *sheets, struct error *error);
-void sheets_for_survey(const struct result *summary, sheet_list *sheets, struct error *error);
+void sheets_for_result_set(const struct result *summary, sheet_list *sheets, struct error *error);
 void sheets_for_comparison(const struct result *result, sheet_list *sheets, struct error *error);
 void sheets_for_peak_shares(const struct result *results, size_t count, sheet_list *sheets,
                             struct error *error);

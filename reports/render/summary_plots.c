@@ -1,6 +1,6 @@
 /* The plots that set results against each other. */
 #include "base/text.h"
-#include "reports/compare/survey.h"
+#include "reports/compare/result_set.h"
 #include "reports/render/plot.h"
 
 #include <math.h>
@@ -25,37 +25,35 @@ static void plot_ratios(const struct result *summary, const struct comparison *f
     plots_keep(plots, &plot, error);
 }
 
-static void plot_speeds(const struct survey *survey, const struct track *track, plot_list *plots,
+static void plot_speeds(const struct result_set *set, const struct track *track, plot_list *plots,
                         struct error *error)
 {
-    bool is_named = survey->count <= MOST_ROWS;
+    bool is_named = set->count <= MOST_ROWS;
     struct plot plot = {
         .title = text_format("Relative speed: %s", track->name),
         .caption = text_format("Against the %s, with two standard errors. To the right is faster.",
-                               survey->count <= FEW_RESULTS ? "first" : "median"),
+                               set->count <= FEW_RESULTS ? "first" : "median"),
         .x_label = "relative speed",
         .y_label = is_named ? NULL : "result, in the order given",
         .is_about_one = true};
     struct plot_line *line = plot_add_line(&plot, NULL, PLOT_INTERVALS, error);
-    for (size_t i = 0; i < survey->count; i++) {
+    for (size_t i = 0; i < set->count; i++) {
         struct score score = track->scores[i];
         if (!isnan(score.value))
-            plot_add_span(line,
-                          is_named ? plot_add_row(&plot, survey->results[i].name, error)
-                                   : (double)i + 1,
-                          exp(-score.value), exp(-score.value - 2 * score.error),
-                          exp(-score.value + 2 * score.error), error);
+            plot_add_span(
+                line, is_named ? plot_add_row(&plot, set->results[i].name, error) : (double)i + 1,
+                exp(-score.value), exp(-score.value - 2 * score.error),
+                exp(-score.value + 2 * score.error), error);
     }
     plots_keep(plots, &plot, error);
 }
 
-static void mark_step(struct plot *plot, const struct survey *survey, const struct trend *trend,
+static void mark_step(struct plot *plot, const struct result_set *set, const struct trend *trend,
                       size_t step, struct error *error)
 {
-    const struct result *after = &survey->results[trend->results[step]];
+    const struct result *after = &set->results[trend->results[step]];
     double at =
-        (result_start_time(after) + result_start_time(&survey->results[trend->results[step - 1]])) /
-        2;
+        (result_start_time(after) + result_start_time(&set->results[trend->results[step - 1]])) / 2;
     struct plot_line *line = plot_add_line(
         plot, text_format("step at %s", text_or(after->name, "?")), PLOT_GUIDE, error);
     plot_add_point(line, at, 0, error);
@@ -64,25 +62,25 @@ static void mark_step(struct plot *plot, const struct survey *survey, const stru
                    error);
 }
 
-static void add_history(struct plot *plot, const struct survey *survey, const struct trend *trend,
+static void add_history(struct plot *plot, const struct result_set *set, const struct trend *trend,
                         const char *name, struct error *error)
 {
     struct plot_line *line =
         plot_add_line(plot, name, trend->count > 60 ? PLOT_CURVE : PLOT_POINTS, error);
     for (size_t i = 0; i < trend->count; i++)
-        plot_add_point(line, result_start_time(&survey->results[trend->results[i]]),
+        plot_add_point(line, result_start_time(&set->results[trend->results[i]]),
                        exp(trend->scores[i].value - trend->levels[0]), error);
     for (size_t i = 1; i < trend->count; i++)
         if (trend->steps[i])
-            mark_step(plot, survey, trend, i, error);
+            mark_step(plot, set, trend, i, error);
 }
 
-static void plot_history(const struct survey *survey, const char *kind, plot_list *plots,
+static void plot_history(const struct result_set *set, const char *kind, plot_list *plots,
                          struct error *error)
 {
-    double days = (result_start_time(survey->in_time[survey->count - 1]) -
-                   result_start_time(survey->in_time[0])) /
-                  86400;
+    double days =
+        (result_start_time(set->in_time[set->count - 1]) - result_start_time(set->in_time[0])) /
+        86400;
     struct plot plot = {
         .title = "History",
         .caption = text_format("%s. A dashed line marks a lasting step.", kind),
@@ -90,23 +88,23 @@ static void plot_history(const struct survey *survey, const char *kind, plot_lis
         .y_label = "time, against the first level",
         .axes = days > 4 ? "set yrange [0:*]\nset xtics time rotate by -30 format '%d %b'"
                          : "set yrange [0:*]\nset xtics time rotate by -30 format '%H:%M'"};
-    for (size_t track = 0; track < survey->tracks.count; track++) {
+    for (size_t track = 0; track < set->tracks.count; track++) {
         struct trend trend;
-        if (trend_open(&trend, survey, kind, track, error) && trend.is_history && trend.count >= 3)
-            add_history(&plot, survey, &trend, survey->tracks.items[track].name, error);
+        if (trend_open(&trend, set, kind, track, error) && trend.is_history && trend.count >= 3)
+            add_history(&plot, set, &trend, set->tracks.items[track].name, error);
         trend_close(&trend);
     }
     plots_keep(plots, &plot, error);
 }
 
 /* All of a few; otherwise one of each kind. */
-static size_t choose_examples(const struct survey *survey,
+static size_t choose_examples(const struct result_set *set,
                               const struct result *examples[MOST_EXAMPLES])
 {
     size_t count = 0;
-    for (size_t i = 0; i < survey->count && count < MOST_EXAMPLES; i++)
-        if (survey->count <= MOST_EXAMPLES || survey_begins_kind(survey, i))
-            examples[count++] = &survey->results[i];
+    for (size_t i = 0; i < set->count && count < MOST_EXAMPLES; i++)
+        if (set->count <= MOST_EXAMPLES || result_set_begins_kind(set, i))
+            examples[count++] = &set->results[i];
     return count;
 }
 
@@ -120,18 +118,17 @@ void plots_for_summary(const struct result *summary, plot_list *plots, struct er
             plot_ratios(summary, row, plots, error);
             group = row->group;
         }
-    struct survey survey;
-    if (survey_open(&survey, summary, error) && !summary->comparisons.count) {
-        for (size_t i = 0; i < survey.count && plots->count < MOST_PLOTS; i++)
-            if (survey_begins_kind(&survey, i))
-                plot_history(&survey, survey.kinds[i], plots, error);
-        for (size_t i = 0; i < MIN_OF(survey.tracks.count, MOST_PLOTS); i++)
-            plot_speeds(&survey, &survey.tracks.items[i], plots, error);
-        count = choose_examples(&survey, examples);
+    struct result_set set;
+    if (result_set_open(&set, summary, error) && !summary->comparisons.count) {
+        for (size_t i = 0; i < set.count && plots->count < MOST_PLOTS; i++)
+            if (result_set_begins_kind(&set, i))
+                plot_history(&set, set.kinds[i], plots, error);
+        for (size_t i = 0; i < MIN_OF(set.tracks.count, MOST_PLOTS); i++)
+            plot_speeds(&set, &set.tracks.items[i], plots, error);
+        count = choose_examples(&set, examples);
     }
-    for (size_t i = MAX_OF(survey.count, 2) - 2; summary->comparisons.count && i < survey.count;
-         i++)
-        examples[count++] = &survey.results[i];
+    for (size_t i = MAX_OF(set.count, 2) - 2; summary->comparisons.count && i < set.count; i++)
+        examples[count++] = &set.results[i];
     plots_for_examples(examples, count, plots, error);
-    survey_close(&survey);
+    result_set_close(&set);
 }

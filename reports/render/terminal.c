@@ -1,10 +1,9 @@
 #include "reports/render/terminal.h"
 
-#include "base/escape.h"
+#include "base/os/escape.h"
 #include "base/os/self.h"
 #include "base/text.h"
 #include "reports/render/sheet.h"
-#include "reports/result/schema.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -98,8 +97,8 @@ static void write_findings(FILE *out, const struct result *result)
         LIST_EACH (finding, &result->findings) {
             if (finding->severity != severity)
                 continue;
-            const char *label =
-                text_format("%s [%s]", severity_names[severity], text_clean(finding->id, false));
+            const char *label = text_format("%s [%s]", severity_names[severity],
+                                            text_clean(finding_name(finding), false));
             fprintf(
                 out, "%s ",
                 styled(out, severity == SEVERITY_NOTE ? BOLD : severity_colours[severity], label));

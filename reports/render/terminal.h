@@ -1,3 +1,4 @@
+/* A result as text for a terminal, in colour where that is welcome. */
 #pragma once
 
 #include "reports/result/result.h"

@@ -1,53 +1,10 @@
-/* A case: the worker's input, the key that comparisons pair by, and what came of running it. */
+/* A case is one task on one backend, with what came of running it: its status, its timed samples,
+ * and what the engine really did. */
 #pragma once
 
 #include "base/list.h"
-#include "reports/result/training.h"
-
-#include <math.h>
-
-#define REFERENCE_ENGINE "reference"
-#define CPU_DEVICE "cpu"
-#define CUDA_DEVICE "cuda"
-
-enum workload { WORKLOAD_TREES, WORKLOAD_BFGS, WORKLOAD_COMMAND };
-
-/* For BFGS, `rows` and `columns` are those of its matrix, and `training` is all zeros.
- * A watched command has only an engine, a device and, as `parameters`, its command line. */
-struct case_spec {
-    enum workload workload;
-    const char *engine;
-    const char *library;     /* where an outside engine was asked to come from */
-    bool is_plugin;          /* then `library` is its path */
-    unsigned library_number; /* tells two libraries of one engine apart: 2 for the second */
-    const char *parameters;  /* NAME=VALUE words passed through to it */
-    const char *device;
-    const char *instruction_set; /* absent for the widest there is */
-    unsigned threads;
-    size_t rows, columns; /* trained on: held-out rows come on top */
-    struct training training;
-    const char *data_hash; /* of the table that was read; absent for generated data */
-    bool constant_labels;
-};
-
-enum outcome {
-    OUTCOME_OK,
-    OUTCOME_SKIPPED,
-    OUTCOME_WRONG,
-    OUTCOME_ERROR,
-    OUTCOME_CRASHED,
-    OUTCOME_TIMED_OUT
-};
-
-#define NOT_RUN_YET "the run ended before its turn"
-
-/* How a piece of work ended. All but `outcome` is absent when it went well. */
-struct status {
-    enum outcome outcome;
-    const char *reason;
-    const char *phase;
-    const char *log; /* the end of what the worker printed */
-};
+#include "reports/result/spec.h"
+#include "reports/result/status.h"
 
 /* What an engine really did. */
 struct description {
@@ -58,6 +15,7 @@ struct description {
     const char *complaint;  /* an outside library's warning about its parameters */
     double threads;
     double trees, leaves_per_tree, depth;
+    double outputs_per_row;              /* only if that is not what the objective has */
     double iterations, largest_gradient; /* of BFGS */
 };
 
@@ -73,15 +31,32 @@ struct sample {
     double other_load_cpus; /* other processes and the hypervisor, on the CPUs that we may use */
 };
 
-struct phase_time {
-    const char *name;
+/* The parts that a profile splits the reference's time into. */
+enum profile_part {
+    PART_BINNING,
+    PART_UPLOAD,
+    PART_HISTOGRAMS,
+    PART_SEARCH,
+    PART_PARTITION,
+    PART_GRADIENTS,
+    PART_READ_BACK,
+    PART_SERIAL_WORK,
+    PART_HOST_WORK,
+    PART_UNTIMED_KERNELS,
+};
+
+/* Indexed by the enum, and ending with NULL. */
+extern const char *const profile_part_names[];
+
+struct part_time {
+    enum profile_part part;
     double seconds;
 };
 
 /* A further training, never timed, that is watched closely. */
 struct profile {
     double prepare_s, boost_s;
-    LIST(struct phase_time) phases;
+    LIST(struct part_time) parts;
     double histogram_cells;
     double cpus_used;
     double gpu_busy_share, gpu_memory_bytes, gpu_clock_mhz, gpu_max_clock_mhz;
@@ -106,12 +81,12 @@ const char *case_id(const struct case_spec *spec);
 const char *case_shape(const struct case_spec *spec);
 
 /* "reference on cpu" */
-const char *case_runner(const struct case_spec *spec);
+const char *case_backend(const struct case_spec *spec);
 
 /* "100k x 28, 100 trees, depth 6, 2 threads" */
 const char *case_label(const struct case_spec *spec);
 
-/* The runner, and then the label. */
+/* The backend, and then the label. */
 const char *case_title(const struct case_spec *spec);
 
 bool case_is_reference(const struct case_spec *spec);
@@ -131,4 +106,5 @@ bool case_same_task(const struct case_spec *a, const struct case_spec *b);
 
 /* Whether two cases use the same engine in the same way, on whatever device. */
 bool case_same_engine(const struct case_spec *a, const struct case_spec *b);
-bool case_same_runner(const struct case_spec *a, const struct case_spec *b);
+/* Whether they use the same engine on the same device. */
+bool case_same_backend(const struct case_spec *a, const struct case_spec *b);

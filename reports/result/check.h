@@ -1,4 +1,4 @@
-/* One thing that `verify` checked or measured on one device. */
+/* A check is one thing that `verify` tested or measured on one device. */
 #pragma once
 
 #include "reports/result/case.h"

@@ -1,4 +1,5 @@
-/* What `compare` and `ab` add to a result. */
+/* A comparison is the verdict on one thing, before against after. It rests on the controls, and
+ * comes with the changes on the machine. */
 #pragma once
 
 #include "reports/result/leak.h"

@@ -1,5 +1,6 @@
 #include "reports/result/fact.h"
 
+#include "base/intern.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -9,8 +10,11 @@ static void add(fact_list *facts, struct fact fact, struct error *error)
 {
     struct fact *added = LIST_ADD(facts, error);
     if (added)
-        *added = (struct fact){text_copy(fact.key), fact.number, text_copy(fact.unit),
-                               text_copy(fact.text), text_copy(fact.unknown)};
+        *added = (struct fact){.key = intern(fact.key),
+                               .number = fact.number,
+                               .unit = intern(fact.unit),
+                               .text = intern(fact.text),
+                               .unknown = intern(fact.unknown)};
 }
 
 void fact_add_number(fact_list *facts, const char *key, double number, const char *unit,
@@ -45,6 +49,11 @@ double fact_number(const fact_list *facts, const char *key)
 const char *fact_text(const fact_list *facts, const char *key)
 {
     return find(facts, key).text;
+}
+
+bool fact_is_yes(const fact_list *facts, const char *key)
+{
+    return text_equal(fact_text(facts, key), "yes");
 }
 
 const char *fact_show(const struct fact *fact)

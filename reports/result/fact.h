@@ -1,4 +1,5 @@
-/* One thing known about a machine or a device, or the reason why it is not known. */
+/* A fact is one thing that is known about a machine or a device, or the reason why it is not known.
+ */
 #pragma once
 
 #include "base/list.h"
@@ -22,5 +23,8 @@ void fact_add_unknown(fact_list *facts, const char *key, const char *reason, str
 /* NaN or NULL when the fact is absent or of the other kind. */
 double fact_number(const fact_list *facts, const char *key);
 const char *fact_text(const fact_list *facts, const char *key);
+
+/* For a fact whose value is "yes" or "no". */
+bool fact_is_yes(const fact_list *facts, const char *key);
 
 const char *fact_show(const struct fact *fact);

@@ -1,12 +1,76 @@
+/* A finding is one thing that a person should know, with what to do about it. Its id says what kind
+ * of thing it is. Ids are a contract, and a test holds docs/findings.md to their table. */
 #pragma once
 
 #include "base/list.h"
 
 enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_FAULT };
 
-/* The ids are a contract, and docs/findings.md describes each. */
+enum finding_id {
+    FINDING_NONE, /* or one from a later version, which `other_id` names */
+    FINDING_WRONG_RESULT,
+    FINDING_ALLOCATION_LIMIT,
+    FINDING_TIMER,
+    FINDING_DRIVER_CRASH,
+    FINDING_DRIVER_HANG,
+    FINDING_CRASH,
+    FINDING_HANG,
+    FINDING_ERROR,
+    FINDING_LEAK,
+    FINDING_LEAK_INCONCLUSIVE,
+    FINDING_PRIVATE_ALLOCATOR,
+    FINDING_COMMAND_FAILED,
+    FINDING_MEMORY_GROWTH,
+    FINDING_SLOWER,
+    FINDING_REGRESSION,
+    FINDING_LIMIT_LOWERED,
+    FINDING_MACHINE_SLOWER,
+    FINDING_INCOMPARABLE,
+    FINDING_OTHER_BUILD,
+    FINDING_OLD_FAULTS,
+    FINDING_STEP,
+    FINDING_ODD_ONE_OUT,
+    FINDING_REPRODUCED,
+    FINDING_NOT_REPRODUCED,
+    FINDING_CANNOT_REPLAY,
+    FINDING_NO_LOADER,
+    FINDING_NO_PLATFORM,
+    FINDING_NO_DEVICE,
+    FINDING_ICD_BROKEN,
+    FINDING_ICD_UNREGISTERED,
+    FINDING_ICD_CLASH,
+    FINDING_GPU_UNLISTED,
+    FINDING_DEVICE_PERMISSION,
+    FINDING_DRIVER_MISMATCH,
+    FINDING_MEMORY_LIMIT,
+    FINDING_BUFFER_CONTENTS,
+    FINDING_DEVICE_MISSING,
+    FINDING_SKIPPED,
+    FINDING_FALLBACK,
+    FINDING_OTHER_WORK,
+    FINDING_UNUSED_PARAMETER,
+    FINDING_CPU_QUOTA,
+    FINDING_TOO_MANY_THREADS,
+    FINDING_GPU_IDLE,
+    FINDING_GPU_THROTTLED,
+    FINDING_ROUNDS_SLOW_DOWN,
+    FINDING_NOISY,
+};
+
+struct finding_type {
+    const char *name;
+    enum severity severity;
+    bool can_be_minor;      /* then it has the next lower severity */
+    bool is_about_a_driver; /* which is broken or badly registered, so it may hide a device */
+};
+
+/* Indexed by their enums, and ending with a NULL name. */
+extern const struct finding_type finding_types[];
+extern const char *const severity_names[];
+
 struct finding {
-    const char *id;
+    enum finding_id id;
+    const char *other_id;
     enum severity severity;
     const char *message;
     const char *advice;
@@ -14,6 +78,15 @@ struct finding {
 
 typedef LIST(struct finding) finding_list;
 
-/* Adds it unless the same is there already. Only sets the error on failure. */
+/* `advice` may be NULL. The second has the lower severity if `is_minor`. */
+struct finding finding_make(enum finding_id id, const char *message, const char *advice);
+struct finding finding_make_graded(enum finding_id id, bool is_minor, const char *message,
+                                   const char *advice);
+
+/* Its id, as results and the manual spell it. */
+const char *finding_name(const struct finding *finding);
+
+/* Adds it, unless it is FINDING_NONE or is there already. Only sets the error on failure. */
 void finding_add(finding_list *findings, struct finding finding, struct error *error);
+
 size_t finding_count(const finding_list *findings, enum severity severity);

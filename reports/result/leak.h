@@ -1,4 +1,5 @@
-/* What came of training in a loop. */
+/* A leak check runs several loops. A loop does one thing again and again, in a process of its own,
+ * and samples each resource after each cycle. The growth of those samples gives the verdict. */
 #pragma once
 
 #include "reports/result/case.h"
@@ -21,10 +22,37 @@ struct growth {
     double warmup_cycles;
 };
 
-#define OPENCL_RESOURCE "opencl."
+enum resource_id {
+    RESOURCE_NONE,
+    RESOURCE_HEAP,
+    RESOURCE_BLOCKS,
+    RESOURCE_VALGRIND,
+    RESOURCE_DEVICE,
+    RESOURCE_DESCRIPTORS,
+    RESOURCE_THREADS,
+    RESOURCE_CONTEXTS,
+    RESOURCE_QUEUES,
+    RESOURCE_PROGRAMS,
+    RESOURCE_KERNELS,
+    RESOURCE_BUFFERS,
+    RESOURCE_EVENTS,
+    RESOURCE_SAMPLERS,
+    RESOURCE_RESIDENT,
+    RESOURCE_TRIMMED,
+    RESOURCE_MAPPED,
+    RESOURCE_MAPPINGS,
+};
+
+struct resource_type {
+    const char *name;
+    const char *counted;       /* the unit of one that is not in bytes */
+    const char *opencl_object; /* if it counts references to one kind, such as "buffer" */
+    bool is_host_pages;        /* so it also sees what an allocator holds on to */
+};
 
 struct resource {
-    const char *name, *unit;
+    enum resource_id id;
+    const char *unit;
     const char *unknown; /* why it was not measured */
     struct growth growth;
     double blocks_per_cycle; /* of the heap: how many more blocks stay allocated */
@@ -36,20 +64,45 @@ struct resource {
 };
 
 enum loop_kind {
-    LOOP_ENGINE,  /* a way of using the engine */
-    LOOP_STAGE,   /* a part of a training, to narrow a leak down */
-    LOOP_DRIVER,  /* one bare OpenCL call, with no engine */
-    LOOP_ON_CPU,  /* the engine without its device */
-    LOOP_MEMCHECK /* the loop that the verdict rests on, again under Valgrind */
+    LOOP_KIND_ENGINE,  /* a way of using the engine */
+    LOOP_KIND_STAGE,   /* a part of a training, to narrow a leak down */
+    LOOP_KIND_DRIVER,  /* one bare OpenCL call, with no engine */
+    LOOP_KIND_ON_CPU,  /* the engine without its device */
+    LOOP_KIND_MEMCHECK /* the loop that the verdict rests on, again under Valgrind */
 };
 
-/* One thing done again and again, in a process of its own. */
-struct loop {
+/* In the order in which they are run. */
+enum loop_id {
+    LOOP_NONE,
+    LOOP_TRAINING,
+    LOOP_BUFFER,
+    LOOP_EVENT,
+    LOOP_KERNEL,
+    LOOP_QUEUE,
+    LOOP_BUILD,
+    LOOP_CONTEXT,
+    LOOP_FRESH_THREADS,
+    LOOP_OTHER_LABELS,
+    LOOP_OPEN,
+    LOOP_CPU,
+    LOOP_LOAD,
+    LOOP_TRAIN,
+    LOOP_PREDICT,
+    LOOP_VALGRIND, /* only --valgrind asks for it, and it comes last */
+};
+
+struct loop_type {
     const char *name;
+    enum loop_kind kind;
+    enum resource_id makes; /* the OpenCL object of a bare call */
+};
+
+struct loop {
+    enum loop_id id;
     enum loop_kind kind;
     struct status status;
     enum growth_verdict verdict;
-    const char *resource; /* the one that the verdict rests on */
+    enum resource_id resource; /* the one that the verdict rests on */
     size_t cycles;
     double startup_s, cycle_s;
     const char *private_allocator; /* why the heap's counters do not see all */
@@ -62,27 +115,49 @@ struct stack {
     const char *frames; /* a line each, innermost first */
 };
 
+enum culprit { CULPRIT_NONE, CULPRIT_LIBRARY, CULPRIT_DRIVER, CULPRIT_ALLOCATOR, CULPRIT_UNKNOWN };
+
 /* All but `loops` and `stacks` sums up the loop and the resource that the verdict rests on. */
 struct leak {
     const char *id;
     struct case_spec spec;
     struct status status;
     enum growth_verdict verdict;
-    const char *loop, *resource;
+    enum loop_id loop;
+    enum resource_id resource;
     size_t cycles;
     double bytes_per_cycle, bytes_per_cycle_low, bytes_per_cycle_high, detection_floor_bytes;
     double cycles_to_limit;
     const char *limit;
-    const char *culprit; /* "library", "driver", "allocator" or "unknown" */
+    enum culprit culprit;
     const char *evidence;
     LIST(struct loop) loops;
     LIST(struct stack) stacks;
 };
 
-/* NULL if it is not there or has no figures. Both take NULL. */
-const struct loop *leak_loop(const struct leak *leak, const char *name);
-struct resource *loop_resource(const struct loop *loop, const char *name);
+/* Indexed by their enums, and ending with a NULL name. */
+extern const struct resource_type resource_types[];
+extern const struct loop_type loop_types[];
+extern const char *const culprit_names[];
 
+const char *loop_name(enum loop_id id);
+const char *resource_name(enum resource_id id);
+
+/* LOOP_NONE, with the names that there are in the error. */
+enum loop_id loop_find(const char *name, struct error *error);
+
+/* Whether nothing runs in the loop but our own code and an OpenCL driver. */
+bool loop_runs_only_a_driver(enum loop_id id, const struct case_spec *spec);
+
+/* Whether the loop trains the case on constant labels. */
+bool loop_has_constant_labels(enum loop_id id, const struct case_spec *spec);
+
+/* NULL if it is not there or has no figures. Both take NULL. */
+const struct loop *leak_loop(const struct leak *leak, enum loop_id id);
+struct resource *loop_resource(const struct loop *loop, enum resource_id id);
+
+/* OpenCL objects and device memory, which only a driver can count. */
+bool resource_is_on_device(enum resource_id id);
 bool resource_is_bytes(const struct resource *resource);
 
 /* An amount of the resource, such as "1.5 KiB" or "2". */

@@ -31,10 +31,27 @@ bool result_is_comparison(const struct result *result)
     return !isnan(result->threshold);
 }
 
+bool result_is_interleaved(const struct result *result)
+{
+    return text_equal(result->command, "ab");
+}
+
 const struct result *measured_results(const struct result *result, size_t *count)
 {
     *count = MAX_OF(result->inputs.count, 1);
     return result->inputs.count ? result->inputs.items : result;
+}
+
+const struct result *result_newest(const struct result *result)
+{
+    return result->inputs.count ? &result->inputs.items[result->inputs.count - 1] : result;
+}
+
+void result_explain(struct result *result, enum topic topic, const char *text, struct error *error)
+{
+    struct explanation *added = text ? LIST_ADD(&result->explanations, error) : NULL;
+    if (added)
+        *added = (struct explanation){.topic = topic, .text = intern(text)};
 }
 
 void result_free(struct result *result)
@@ -72,6 +89,5 @@ const char *device_pci_address(const struct device *device)
 
 bool device_shares_host_memory(const struct device *device)
 {
-    return device->type == DEVICE_CPU ||
-           text_equal(fact_text(&device->facts, "host_unified_memory"), "yes");
+    return device->type == DEVICE_CPU || fact_is_yes(&device->facts, "host_unified_memory");
 }

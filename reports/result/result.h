@@ -1,4 +1,6 @@
-/* The result document. Workers reply with a part of one. An unknown number is NaN. */
+/* A result is all that one command measured and concluded, and is saved as one JSON document. The
+ * result of `compare`, `ab` or a report on several also holds its inputs. An unknown number is
+ * NaN, and an absent text is NULL. */
 #pragma once
 
 #include "reports/result/check.h"
@@ -30,14 +32,36 @@ typedef LIST(struct device) device_list;
 
 /* What was made of a user's table. */
 struct data_summary {
-    const char *file, *hash, *target, *objective;
+    const char *file, *hash, *target;
+    enum objective objective;
     size_t training_rows, held_out_rows, columns;
     const char *remarks; /* a line for each thing converted or left out */
 };
 
-/* One thing that the timings say. */
+enum topic {
+    TOPIC_OTHER, /* of a later version, which `other_topic` names */
+    TOPIC_ENGINES,
+    TOPIC_CROSSOVER,
+    TOPIC_THREADS,
+    TOPIC_QUOTA,
+    TOPIC_LOAD,
+    TOPIC_BINS,
+    TOPIC_PHASES,
+    TOPIC_COSTS,
+    TOPIC_ROUNDS,
+    TOPIC_GPU,
+    TOPIC_BANDWIDTH,
+    TOPIC_COMPUTE_UNITS,
+    TOPIC_WORK_GROUPS,
+    TOPIC_VIEW,
+    TOPIC_RANGE,
+};
+
+/* One thing that the measurements say. */
 struct explanation {
-    const char *topic, *text;
+    enum topic topic;
+    const char *other_topic;
+    const char *text;
 };
 
 struct result {
@@ -52,6 +76,7 @@ struct result {
     fact_list environment;
     platform_list platforms;
     device_list devices;
+    bool has_cuda; /* CUDA is in no list of devices */
     struct data_summary data;
     check_list checks;
     LIST(struct bench_case) cases;
@@ -82,6 +107,15 @@ const struct result *measured_results(const struct result *result, size_t *count
 
 /* Whether it is from `compare` or `ab`. */
 bool result_is_comparison(const struct result *result);
+
+/* Whether it is from `ab`, whose two inputs were measured in turns. */
+bool result_is_interleaved(const struct result *result);
+
+/* The last of a summary's inputs, which is "after"; or else the result itself. */
+const struct result *result_newest(const struct result *result);
+
+/* It does nothing for a NULL text, and only sets the error on failure. */
+void result_explain(struct result *result, enum topic topic, const char *text, struct error *error);
 
 const struct device *result_device(const struct result *result, const char *id);
 

@@ -1,42 +1,59 @@
 /* Keys are a contract: add rows freely, but never rename or remove one. */
 #include "reports/result/schema.h"
 
-const char *const objective_names[] = {"regression", "binary", NULL};
-static const char *const workload_names[] = {"trees", "bfgs", "command", NULL};
+#include "base/text.h"
+
+#include <math.h>
+
 static const char *const loop_kind_names[] = {"engine", "stage", "driver", "cpu", "valgrind", NULL};
-const char *const outcome_names[] = {"ok",      "skipped",   "wrong", "error",
-                                     "crashed", "timed_out", NULL};
+
 const char *const verdict_names[] = {"clean", "plateau", "retained", "inconclusive", "leak", NULL};
 const char *const comparison_names[] = {"same",         "faster",       "slower", "wrong",
                                         "inconclusive", "incomparable", NULL};
 const char *const comparison_kind_names[] = {"time", "peak", "limit", "answer", "leak", NULL};
 const char *const device_type_names[] = {"", "cpu", "gpu", "accelerator", "other", NULL};
-const char *const severity_names[] = {"note", "warning", "fault", NULL};
+const char *const topic_names[] = {
+    [TOPIC_OTHER] = "",
+    [TOPIC_ENGINES] = "engines",
+    [TOPIC_CROSSOVER] = "crossover",
+    [TOPIC_THREADS] = "threads",
+    [TOPIC_QUOTA] = "quota",
+    [TOPIC_LOAD] = "load",
+    [TOPIC_BINS] = "bins",
+    [TOPIC_PHASES] = "phases",
+    [TOPIC_COSTS] = "costs",
+    [TOPIC_ROUNDS] = "rounds",
+    [TOPIC_GPU] = "gpu",
+    [TOPIC_BANDWIDTH] = "bandwidth",
+    [TOPIC_COMPUTE_UNITS] = "compute-units",
+    [TOPIC_WORK_GROUPS] = "work-groups",
+    [TOPIC_VIEW] = "view",
+    [TOPIC_RANGE] = "range",
+    NULL,
+};
 
 #define OWNER struct fact
 static const struct field fact_fields[] = {
-    FIELD(key, TEXT),
-    FIELD_AS("value", number, NUMBER),
-    FIELD_AS("value", text, TEXT),
-    FIELD(unit, TEXT),
+    TEXT_FIELD(key, PUBLIC),       FIELD_AS("value", number, NUMBER),
+    FIELD_AS("value", text, TEXT), TEXT_FIELD(unit, PUBLIC),
     FIELD(unknown, TEXT),
 };
-static const struct record fact_record = RECORD_OF(fact_fields);
+const struct record fact_record = RECORD_OF(fact_fields);
 #undef OWNER
 
 #define OWNER struct platform
 static const struct field platform_fields[] = {FIELD(name, TEXT),
                                                NESTED_FIELD(facts, RECORDS, fact_record)};
-static const struct record platform_record = RECORD_OF(platform_fields);
+const struct record platform_record = RECORD_OF(platform_fields);
 #undef OWNER
 
 #define OWNER struct device
 static const struct field device_fields[] = {
-    FIELD(id, TEXT),
+    TEXT_FIELD(id, ID),
     FIELD(name, TEXT),
     ENUM_FIELD(type, device_type_names),
     FIELD(platform, TEXT),
-    FIELD(driver_version, TEXT),
+    TEXT_FIELD(driver_version, PUBLIC),
     FIELD(compute_units, NUMBER),
     FIELD(max_allocation_bytes, NUMBER),
     FIELD(global_memory_bytes, NUMBER),
@@ -45,44 +62,24 @@ static const struct field device_fields[] = {
 const struct record device_record = RECORD_OF(device_fields);
 #undef OWNER
 
-#define OWNER struct training
-static const struct field training_fields[] = {
-    FIELD(trees, UNSIGNED), FIELD(depth, UNSIGNED),
-    FIELD(bins, UNSIGNED),  ENUM_FIELD(objective, objective_names),
-    FIELD(seed, UNSIGNED),  FIELD(rate, NUMBER),
-    FIELD(l2, NUMBER),      FIELD(min_child_weight, NUMBER),
-};
-static const struct record training_record = RECORD_OF(training_fields);
-#undef OWNER
-
-#define OWNER struct case_spec
-static const struct field case_spec_fields[] = {
-    ENUM_FIELD(workload, workload_names),
-    FIELD(engine, TEXT),
-    FIELD(library, TEXT),
-    FIELD(is_plugin, BOOL),
-    FIELD(library_number, UNSIGNED),
-    FIELD_AS("engine_parameters", parameters, TEXT),
-    FIELD(device, TEXT),
-    FIELD(instruction_set, TEXT),
-    FIELD(threads, UNSIGNED),
-    FIELD(rows, SIZE),
-    FIELD(columns, SIZE),
-    FLAT_FIELD(training, training_record),
-    FIELD(data_hash, TEXT),
-    FIELD(constant_labels, BOOL),
-};
-const struct record case_spec_record = RECORD_OF(case_spec_fields);
-#undef OWNER
-
 #define OWNER struct status
 static const struct field status_fields[] = {
     ENUM_FIELD(outcome, outcome_names),
     FIELD(reason, TEXT),
-    FIELD(phase, TEXT),
+    OPEN_ENUM_FIELD_AS("phase", phase.kind, phase_names, phase.step),
     FIELD(log, TEXT),
 };
-static const struct record status_record = RECORD_OF(status_fields);
+
+/* A pending status has no key of its own. Its fixed reason marks it. */
+static bool read_pending(const json_t *object, void *value, struct error *error)
+{
+    (void)object, (void)error;
+    struct status *status = value;
+    status->is_pending = text_equal(status->reason, status_pending().reason);
+    return true;
+}
+
+static const struct record status_record = {RECORD_WITH(status_fields), .read_more = read_pending};
 #undef OWNER
 
 #define OWNER struct description
@@ -90,7 +87,7 @@ static const struct field description_fields[] = {
     FIELD(model_hash, TEXT),
     FIELD_AS("device_used", device, TEXT),
     FIELD_AS("threads_used", threads, NUMBER),
-    FIELD_AS("engine_version", version, TEXT),
+    TEXT_FIELD_AS("engine_version", version, PUBLIC),
     FIELD_AS("library_used", library, TEXT),
     FIELD(complaint, TEXT),
     FIELD(iterations, NUMBER),
@@ -98,6 +95,7 @@ static const struct field description_fields[] = {
     FIELD_AS("trees_grown", trees, NUMBER),
     FIELD(leaves_per_tree, NUMBER),
     FIELD_AS("depth_reached", depth, NUMBER),
+    FIELD(outputs_per_row, NUMBER),
 };
 const struct record description_record = RECORD_OF(description_fields);
 #undef OWNER
@@ -124,16 +122,17 @@ static const struct field sample_fields[] = {
 const struct record sample_record = RECORD_OF(sample_fields);
 #undef OWNER
 
-#define OWNER struct phase_time
-static const struct field phase_fields[] = {FIELD(name, TEXT), FIELD(seconds, NUMBER)};
-static const struct record phase_record = RECORD_OF(phase_fields);
+#define OWNER struct part_time
+static const struct field part_fields[] = {ENUM_FIELD_AS("name", part, profile_part_names),
+                                           FIELD(seconds, NUMBER)};
+static const struct record part_record = RECORD_OF(part_fields);
 #undef OWNER
 
 #define OWNER struct profile
 static const struct field profile_fields[] = {
     FIELD(prepare_s, NUMBER),
     FIELD(boost_s, NUMBER),
-    NESTED_FIELD(phases, RECORDS, phase_record),
+    {FIELD_AT("phases", parts, RECORDS), .record = &part_record},
     FIELD(histogram_cells, NUMBER),
     FIELD(cpus_used, NUMBER),
     FIELD(gpu_busy_share, NUMBER),
@@ -143,12 +142,12 @@ static const struct field profile_fields[] = {
     FIELD(gpu_throttling, TEXT),
     FIELD(gpu_unknown, TEXT),
 };
-static const struct record profile_record = RECORD_OF(profile_fields);
+const struct record profile_record = RECORD_OF(profile_fields);
 #undef OWNER
 
 #define OWNER struct bench_case
 static const struct field case_fields[] = {
-    FIELD(id, TEXT),
+    TEXT_FIELD(id, ID),
     FLAT_FIELD(spec, case_spec_record),
     FLAT_FIELD(status, status_record),
     FLAT_FIELD(used, description_record),
@@ -170,8 +169,8 @@ static const struct record growth_record = RECORD_OF(growth_fields);
 
 #define OWNER struct resource
 static const struct field resource_fields[] = {
-    FIELD(name, TEXT),
-    FIELD(unit, TEXT),
+    ENUM_FIELD_AS("name", id, resource_types),
+    TEXT_FIELD(unit, PUBLIC),
     FIELD(unknown, TEXT),
     FLAT_FIELD(growth, growth_record),
     FIELD(blocks_per_cycle, NUMBER),
@@ -187,11 +186,11 @@ const struct record resource_record = RECORD_OF(resource_fields);
 
 #define OWNER struct loop
 static const struct field loop_fields[] = {
-    FIELD(name, TEXT),
+    ENUM_FIELD_AS("name", id, loop_types),
     ENUM_FIELD(kind, loop_kind_names),
     FLAT_FIELD(status, status_record),
     ENUM_FIELD(verdict, verdict_names),
-    FIELD(resource, TEXT),
+    ENUM_FIELD(resource, resource_types),
     FIELD(cycles, SIZE),
     FIELD(startup_s, NUMBER),
     FIELD(cycle_s, NUMBER),
@@ -212,12 +211,12 @@ static const struct record stack_record = RECORD_OF(stack_fields);
 
 #define OWNER struct leak
 static const struct field leak_fields[] = {
-    FIELD(id, TEXT),
+    TEXT_FIELD(id, ID),
     FLAT_FIELD(spec, case_spec_record),
     FLAT_FIELD(status, status_record),
     ENUM_FIELD(verdict, verdict_names),
-    FIELD(loop, TEXT),
-    FIELD(resource, TEXT),
+    ENUM_FIELD(loop, loop_types),
+    ENUM_FIELD(resource, resource_types),
     FIELD(cycles, SIZE),
     FIELD(bytes_per_cycle, NUMBER),
     FIELD(bytes_per_cycle_low, NUMBER),
@@ -225,7 +224,7 @@ static const struct field leak_fields[] = {
     FIELD(detection_floor_bytes, NUMBER),
     FIELD(cycles_to_limit, NUMBER),
     FIELD(limit, TEXT),
-    FIELD(culprit, TEXT),
+    ENUM_FIELD(culprit, culprit_names),
     FIELD(evidence, TEXT),
     NESTED_FIELD(stacks, RECORDS, stack_record),
     NESTED_FIELD(loops, RECORDS, loop_record),
@@ -244,7 +243,7 @@ static const struct record moment_record = RECORD_OF(moment_fields);
 
 #define OWNER struct watch
 static const struct field watch_fields[] = {
-    FIELD(command, TEXT),
+    TEXT_FIELD(command, SECRET),
     FIELD(interval_s, NUMBER),
     FIELD(drivers, TEXT),
     FIELD(gpu_unknown, TEXT),
@@ -255,17 +254,17 @@ static const struct record watch_record = RECORD_OF(watch_fields);
 
 #define OWNER struct check
 static const struct field check_fields[] = {
-    FIELD(id, TEXT),      FIELD(device, TEXT),
-    FIELD(section, TEXT), FLAT_FIELD(status, status_record),
-    FIELD(value, NUMBER), FIELD(unit, TEXT),
+    TEXT_FIELD(id, ID),          TEXT_FIELD(device, PUBLIC),
+    TEXT_FIELD(section, PUBLIC), FLAT_FIELD(status, status_record),
+    FIELD(value, NUMBER),        TEXT_FIELD(unit, PUBLIC),
     FIELD(detail, TEXT),
 };
-static const struct record check_record = RECORD_OF(check_fields);
+const struct record check_result_record = RECORD_OF(check_fields);
 #undef OWNER
 
 #define OWNER struct finding
 static const struct field finding_fields[] = {
-    FIELD(id, TEXT),
+    OPEN_ENUM_FIELD_AS("id", id, finding_types, other_id),
     ENUM_FIELD(severity, severity_names),
     FIELD(message, TEXT),
     FIELD(advice, TEXT),
@@ -274,47 +273,49 @@ static const struct record finding_record = RECORD_OF(finding_fields);
 #undef OWNER
 
 #define OWNER struct explanation
-static const struct field explanation_fields[] = {FIELD(topic, TEXT), FIELD(text, TEXT)};
+static const struct field explanation_fields[] = {
+    OPEN_ENUM_FIELD_AS("topic", topic, topic_names, other_topic), FIELD(text, TEXT)};
 static const struct record explanation_record = RECORD_OF(explanation_fields);
 #undef OWNER
 
 #define OWNER struct data_summary
 static const struct field data_fields[] = {
-    FIELD(file, TEXT),      FIELD(hash, TEXT),          FIELD(target, TEXT),
-    FIELD(objective, TEXT), FIELD(training_rows, SIZE), FIELD(held_out_rows, SIZE),
-    FIELD(columns, SIZE),   FIELD(remarks, TEXT),
+    TEXT_FIELD(file, TABLE),    FIELD(hash, TEXT),
+    TEXT_FIELD(target, TABLE),  ENUM_FIELD(objective, objectives),
+    FIELD(training_rows, SIZE), FIELD(held_out_rows, SIZE),
+    FIELD(columns, SIZE),       TEXT_FIELD(remarks, TABLE),
 };
-static const struct record data_record = RECORD_OF(data_fields);
+const struct record data_record = RECORD_OF(data_fields);
 #undef OWNER
 
 #define OWNER struct control
 static const struct field control_fields[] = {FIELD(at_s, NUMBER), FIELD(compute_s, NUMBER),
                                               FIELD(memory_s, NUMBER), FIELD(threads_s, NUMBER),
                                               FIELD(other_load_cpus, NUMBER)};
-static const struct record control_record = RECORD_OF(control_fields);
+const struct record control_record = RECORD_OF(control_fields);
 #undef OWNER
 
 #define OWNER struct comparison
 static const struct field comparison_fields[] = {
-    FIELD(id, TEXT),
-    FIELD(id_after, TEXT),
+    TEXT_FIELD(id, ID),
+    TEXT_FIELD(id_after, ID),
     ENUM_FIELD(kind, comparison_kind_names),
     ENUM_FIELD(verdict, comparison_names),
-    FIELD(group, TEXT),
+    TEXT_FIELD(group, PUBLIC),
     FIELD(label, TEXT),
     FIELD(ratio, NUMBER),
     FIELD(ratio_low, NUMBER),
     FIELD(ratio_high, NUMBER),
     FIELD(before, NUMBER),
     FIELD(after, NUMBER),
-    FIELD(unit, TEXT),
+    TEXT_FIELD(unit, PUBLIC),
     FIELD(note, TEXT),
 };
 const struct record comparison_record = RECORD_OF(comparison_fields);
 #undef OWNER
 
 #define OWNER struct change
-static const struct field change_fields[] = {FIELD(key, TEXT), FIELD(before, TEXT),
+static const struct field change_fields[] = {TEXT_FIELD(key, PUBLIC), FIELD(before, TEXT),
                                              FIELD(after, TEXT)};
 static const struct record change_record = RECORD_OF(change_fields);
 #undef OWNER
@@ -325,7 +326,7 @@ static const struct record input_record;
 static const struct field result_fields[] = {
     FIELD(schema, UNSIGNED),
     FIELD(name, TEXT),
-    FIELD(version, TEXT),
+    TEXT_FIELD(version, PUBLIC),
     FIELD(build_id, TEXT),
     FIELD(workload_version, UNSIGNED),
     FIELD(command, TEXT),
@@ -341,17 +342,30 @@ static const struct field result_fields[] = {
     NESTED_FIELD(environment, RECORDS, fact_record),
     NESTED_FIELD(platforms, RECORDS, platform_record),
     NESTED_FIELD(devices, RECORDS, device_record),
+    FIELD(has_cuda, BOOL),
     NESTED_FIELD(data, RECORD, data_record),
-    NESTED_FIELD(checks, RECORDS, check_record),
+    NESTED_FIELD(checks, RECORDS, check_result_record),
     NESTED_FIELD(cases, RECORDS, case_record),
     NESTED_FIELD(leaks, RECORDS, leak_record),
     NESTED_FIELD(watch, RECORD, watch_record),
     NESTED_FIELD(controls, RECORDS, control_record),
     NESTED_FIELD(inputs, RECORDS, input_record), /* must stay last */
 };
-const struct record result_record = RECORD_OF(result_fields);
+/* Release 0.1.0 recorded CUDA only in its account of what `--device gpu` picks. */
+static bool migrate_has_cuda(const json_t *object, void *value, struct error *error)
+{
+    (void)error;
+    struct result *result = value;
+    if (!json_object_get(object, "has_cuda"))
+        result->has_cuda = text_has(fact_text(&result->environment, "picks.gpu"), CUDA_DEVICE);
+    return true;
+}
+
+const struct record result_record = {RECORD_WITH(result_fields), .read_more = migrate_has_cuda};
 
 /* An input has no inputs of its own, so a file cannot nest results without end. */
-static const struct record input_record = {sizeof(OWNER), result_fields,
-                                           COUNT_OF(result_fields) - 1};
+static const struct record input_record = {.size = sizeof(OWNER),
+                                           .fields = result_fields,
+                                           .field_count = COUNT_OF(result_fields) - 1,
+                                           .read_more = migrate_has_cuda};
 #undef OWNER

@@ -1,17 +1,19 @@
-/* The JSON form of the result's types. docs/results.md describes it. */
+/* The schema is the JSON form of the result's types, as a record for each. docs/results.md
+ * describes it. */
 #pragma once
 
 #include "reports/result/record.h"
 #include "reports/result/result.h"
 
-extern const struct record result_record, device_record, case_spec_record, case_record,
-    sample_record, description_record, leak_record, loop_record, resource_record, comparison_record;
+extern const struct record result_record, platform_record, device_record, fact_record,
+    case_spec_record, case_record, sample_record, description_record, profile_record,
+    check_result_record, control_record, data_record, leak_record, loop_record, resource_record,
+    comparison_record;
 
 /* Indexed by their enums, and ending with NULL. */
-extern const char *const objective_names[];
-extern const char *const outcome_names[];
+
 extern const char *const verdict_names[];
-extern const char *const severity_names[];
+extern const char *const topic_names[];
 extern const char *const device_type_names[];
 extern const char *const comparison_names[];
 extern const char *const comparison_kind_names[];

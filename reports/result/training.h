@@ -1,5 +1,8 @@
-/* What a training is asked to do, and the limits on it. */
+/* A training is what a trainer of boosted trees is asked to do, whatever its table is. Each member
+ * has a row in the table of reports/result/workload.c, which gives its flag, default and bounds. */
 #pragma once
+
+#include <stddef.h>
 
 /* Raised whenever the same case would give another table or another model. */
 enum { WORKLOAD_VERSION = 1 };
@@ -12,12 +15,17 @@ enum {
     MAX_BINS = 255,
     MAX_THREADS = 4096,
     MAX_SAMPLES = 1000,
-    MAX_PARAMETERS = 262144,
 };
 
 #define MIN_RATE 1e-6
 #define MAX_L2 1e6
 #define MAX_MIN_CHILD_WEIGHT 1e9
+
+/* A case's id leaves these defaults out, so they can never change. */
+#define DEFAULT_SEED 1
+#define DEFAULT_RATE 0.1
+#define DEFAULT_L2 1.0
+#define DEFAULT_MIN_CHILD_WEIGHT 1.0
 
 enum objective { OBJECTIVE_REGRESSION, OBJECTIVE_BINARY };
 
@@ -27,8 +35,13 @@ struct training {
     double rate, l2, min_child_weight;
 };
 
-/* A case's id leaves these out, so they can never change. */
-#define DEFAULT_SEED 1
-#define DEFAULT_RATE 0.1
-#define DEFAULT_L2 1.0
-#define DEFAULT_MIN_CHILD_WEIGHT 1.0
+/* An objective says what a model's outputs mean, and how their loss is measured. */
+struct objective_type {
+    const char *name, *loss_name;
+    size_t outputs; /* for each row */
+    double (*loss_of_row)(const double *outputs, double target);
+    double (*loss_from_mean)(double mean_over_rows);
+};
+
+/* Indexed by the enum, and ending with a row that has no name. */
+extern const struct objective_type objectives[];

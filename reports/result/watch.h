@@ -1,4 +1,5 @@
-/* What a command's process tree did, as seen from outside. */
+/* A watch is what a command's processes did, as seen from outside: a series of moments, and the
+ * libraries that they loaded. */
 #pragma once
 
 #include "base/list.h"

@@ -96,7 +96,8 @@ Test(bench, a_crash_or_hang_names_its_phase_and_the_sweep_goes_on)
                     cases[i].fault, cases[i].outcome == OUTCOME_TIMED_OUT ? 3 : 120);
         const struct status *status = &result->cases.items[1].status;
         cr_assert_eq(result->cases.items[0].status.outcome, OUTCOME_OK);
-        cr_assert(status->outcome == cases[i].outcome && text_equal(status->phase, cases[i].phase),
+        cr_assert(status->outcome == cases[i].outcome &&
+                      text_equal(phase_name(status->phase), cases[i].phase),
                   "%s", cases[i].fault);
         expect_finding(result, cases[i].id, SEVERITY_FAULT, cases[i].phase);
         if (cases[i].outcome == OUTCOME_CRASHED)

@@ -128,12 +128,25 @@ Test(bundle, a_command_line_and_parameters_stay_private_and_unused)
 {
     shell("treeprobe watch -o r.json -- false $HOME/train.py --password hunter2 A_B=1; treeprobe "
           "bundle r.json -o b.tar.gz");
-    cr_assert_str_eq(shell("gzip -dc b.tar.gz | grep -acE 'hunter2|train.py'").out, "0\n");
+    cr_assert_eq(shell("grep -q hunter2 r.json && tar -tzf b.tar.gz | grep -q result.json").code,
+                 0);
+    cr_assert_str_eq(shell("gzip -dc b.tar.gz | grep -acE 'hunter2|train.py'; rm b.tar.gz").out,
+                     "0\n");
     shell(FAILING " bench --device cpu --rows 10 --repeats 1 --param theirs=/data/$(uname -n)/x -o "
                   "r.json" STUB "; " FAILING " bundle r.json -o b.tar.gz --param mine=1" STUB
                   "; " UNPACK);
     EXPECT_IN(shell("grep 'define PARAMETERS' x/reproducer.c").out, "\"mine=1\"");
     cr_assert_str_eq(shell("gzip -dc b.tar.gz | grep -ac \"/data/$(uname -n)/\"").out, "0\n");
+}
+
+Test(bundle, a_path_is_never_a_pattern)
+{
+    const char *odd = "export TMPDIR=\"$PWD\"/'t[1] *,%s\\n'; mkdir -p \"$TMPDIR\";";
+    shell(FAILING " bench --device cpu --rows 10 --repeats 1 -o r.json" STUB);
+    struct outcome_of_run run = shell("%s " FAILING " bundle r.json -o b.tar.gz" STUB, odd);
+    EXPECT_IN(run.out, "built and run here, and shows the fault");
+    expect_finding(measure(1, "%s " FAILING " replay b.tar.gz" STUB, odd), "reproduced",
+                   SEVERITY_FAULT, "Reproduced");
 }
 
 /* Edits the manifest and the result, and mends the checksums. */

@@ -62,6 +62,20 @@ Test(comparing, ab_gives_each_side_its_variables_and_stops_when_it_is_clear)
     expect_finding(result, "slower", SEVERITY_FAULT, "variable.OMP_NUM_THREADS, from absent to 1");
 }
 
+Test(comparing, ab_expands_a_side_as_a_shell_would_and_leaks_nothing_into_the_other)
+{
+    const struct result *result = measure(
+        3, "HOME=/home/x TWO='2 2' treeprobe ab --a 'POCL_A=~/a OMP_NUM_THREADS=${POCL_N:=3} "
+           "POCL_B=\"$TWO\"' --b '' --duration 0.1 --repeats 1" STUB);
+    const fact_list *a = &result->inputs.items[0].environment;
+    const fact_list *b = &result->inputs.items[1].environment;
+    cr_expect_str_eq(fact_text(a, "variable.POCL_A"), "/home/x/a");
+    cr_expect_str_eq(fact_text(a, "variable.OMP_NUM_THREADS"), "3");
+    cr_expect_str_eq(fact_text(a, "variable.POCL_B"), "2 2");
+    cr_expect(!fact_text(a, "variable.POCL_N") && !fact_text(b, "variable.POCL_N") &&
+              !fact_text(b, "variable.OMP_NUM_THREADS"));
+}
+
 Test(comparing, ab_says_when_its_time_ran_out_and_when_a_side_fails)
 {
     expect_finding(measure(3, "treeprobe ab --a '' --b '--threads 1' --duration 0.1 --repeats 2 "

@@ -83,6 +83,40 @@ Test(engines, lightgbm_names_the_opencl_device_that_it_used)
     cr_assert_str_eq(result->cases.items[0].used.device, result->devices.items[0].name);
 }
 
+#define THREE_CLASSES                                                                              \
+    " --param lightgbm:objective=multiclass --param xgboost:objective=multi:softprob"              \
+    " --param num_class=3"
+
+Test(engines, more_outputs_than_the_objective_has_are_timed_without_a_loss)
+{
+    const struct result *result = measure(
+        0, CURRENT "treeprobe bench --device cpu --engine xgboost,lightgbm" TASK THREE_CLASSES);
+    cr_assert_eq(result->cases.count, 2);
+    LIST_EACH (item, &result->cases)
+        cr_expect(item->samples.count == 1 && item->used.outputs_per_row == 3 && isnan(item->loss),
+                  "%s", item->id);
+    expect_finding(result, "other-work", SEVERITY_WARNING, "gave 3 outputs a row, not 1");
+}
+
+/* The bundle is of a parameter that the library refuses. The reproducer's argument overrides it. */
+Test(engines, a_reproducer_has_room_for_every_output)
+{
+    static const char *const cases[][3] = {
+        {"lightgbm", "lightgbm/lib/lib_lightgbm.so", "objective=multiclass num_class=3"},
+        {"xgboost", "xgboost/lib/libxgboost.so", "objective=multi:softprob num_class=3"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *flags = text_format("--engine %s --param objective=nonsense", cases[i][0]);
+        struct outcome_of_run run = shell(
+            "export " CURRENT "LIBRARY=$TREEPROBE_TEST_ENGINES/%s;"
+            "treeprobe bench --device cpu --rows 2000 --repeats 1 %s -o r.json >&2;"
+            "treeprobe bundle r.json -o b.tar.gz %s --duration 0.1 >&2 && tar -xzf b.tar.gz &&"
+            "cc -fsanitize=address -o try treeprobe-bundle/reproducer.c $LIBRARY -lm "
+            "-Wl,-rpath,${LIBRARY%%/*} && ! ./try >&2 && ASAN_OPTIONS=detect_leaks=0 ./try '%s'",
+            cases[i][1], flags, flags, cases[i][2]);
+        cr_expect(run.code == 0 && text_has(run.out, "No fault."), "%s%s", run.out, run.err);
+    }
+}
+
 TestSuite(broken_engines, .init = scratch_enter, .fini = scratch_leave);
 
 Test(broken_engines, an_abort_is_a_failed_case_with_its_log)
@@ -105,11 +139,12 @@ Test(broken_engines, another_library_is_named_as_such)
 
 Test(engines, a_sawtooth_and_a_large_first_cycle_are_not_leaks)
 {
-    struct outcome_of_run run =
-        shell(CURRENT "treeprobe leak --device cpu --threads 1 --engine xgboost,lightgbm --loops "
-                      "training --cycles 300 --trees 3");
-    cr_assert(run.code == 0 || run.code == 3, "%s", run.out);
-    EXPECT_IN(run.out, "300 cycles");
+    const struct result *result =
+        measure(0, CURRENT "treeprobe leak --device cpu --threads 1 --engine xgboost,lightgbm "
+                           "--loops training --cycles 900 --trees 3");
+    cr_assert_eq(result->leaks.count, 2);
+    LIST_EACH (leak, &result->leaks)
+        cr_expect(leak->verdict <= GROWTH_RETAINED && leak->cycles == 900, "%s", leak->id);
 }
 
 #endif

@@ -3,7 +3,6 @@
 #include "tests/support/shell.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define FIXTURES "$SOURCE/tests/fixtures/schema-1"
 
@@ -18,7 +17,7 @@ Test(fixtures, schema_1_results_lose_no_value)
                            "all(map(holds, new, old))\n    return new == old\n"
                            "old = json.load(open(sys.argv[1]))\nsys.exit(not "
                            "holds(json.load(open('again.json')), old))\n");
-    static const char *const names[] = {"run", "leak", "watch", "comparison"};
+    static const char *const names[] = {"run", "leak", "watch", "comparison", "bfgs", "settings"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const char *path =
             text_format("%s/tests/fixtures/schema-1/%s.json", getenv("SOURCE"), names[i]);
@@ -34,12 +33,55 @@ Test(fixtures, schema_1_results_lose_no_value)
     }
 }
 
-Test(fixtures, a_schema_1_baseline_still_has_today_s_models)
+/* Every case of the baseline must pair, under the same id, with one that has the same model. */
+static void expect_pairs(const char *baseline, const char *command)
 {
-    shell("treeprobe bench --quick --device cpu --threads 1 --rows 100k --repeats 1 -o new.json");
-    struct outcome_of_run run = shell("treeprobe compare " FIXTURES
-                                      "/run.json new.json --format csv | grep threads=1/100000x28");
-    cr_assert(strstr(run.out, ",\"s\",") && !strstr(run.out, "wrong"), "%s", run.out);
+    cr_assert_eq(shell("%s -o new.json", command).code, 0, "%s", command);
+    cr_assert_neq(shell("treeprobe compare " FIXTURES "/%s new.json -o both.json", baseline).code,
+                  2);
+    struct result both;
+    cr_assert(result_load(&both, "both.json", &(struct error){0}));
+    size_t pairs = 0;
+    LIST_EACH (row, &both.comparisons)
+        if (row->kind == OF_TIME && text_equal(row->id, row->id_after) && row->ratio > 0)
+            pairs++;
+    cr_expect(pairs > 0 && pairs == both.inputs.items[1].cases.count, "%s: %zu pairs", baseline,
+              pairs);
+    result_free(&both);
+}
+
+#define BUILD_OLD_PLUGIN "cc -shared -fPIC -o mean.so " FIXTURES "/mean_plugin.c && "
+#define MAKE_TABLE "seq 300 | awk '{print $1 % 17 \",\" $1 / 8 \",\" $1 % 5}' >t.csv && "
+
+Test(fixtures, schema_1_baselines_pair_with_new_runs)
+{
+    expect_pairs("run.json",
+                 "treeprobe bench --quick --device cpu --threads 1 --rows 100k --repeats 1");
+    expect_pairs(
+        "bfgs.json",
+        "treeprobe bench --workload bfgs --parameters 64 --device cpu --threads 1 --repeats 1");
+    expect_pairs(
+        "settings.json", BUILD_OLD_PLUGIN MAKE_TABLE
+        "treeprobe bench --engine reference,./mean.so --param k=v --device cpu --threads 1 "
+        "--isa portable --data t.csv --trees 3 --depth 2 --bins 31 --seed 7 --rate 0.25 --l2 0 "
+        "--min-child-weight 2.5 --repeats 1");
+}
+
+Test(fixtures, a_schema_1_watch_pairs_with_a_new_one)
+{
+    expect_pairs("watch.json", "sh -c 'treeprobe watch \"$0\" \"$1\" -- sleep 0.5'");
+}
+
+Test(fixtures, a_plug_in_with_header_1_trains_and_its_bundle_replays)
+{
+    const struct result *result =
+        measure(0, BUILD_OLD_PLUGIN "treeprobe bench --engine ./mean.so --device cpu --rows 100 "
+                                    "--trees 4 --objective regression --repeats 1");
+    cr_assert(text_starts_with(result->cases.items[0].id, "mean/cpu/") &&
+              result->cases.items[0].loss > 0);
+    expect_finding(
+        measure(1, "treeprobe replay " FIXTURES "/plugin-bundle.tar.gz --engine ./mean.so"),
+        "reproduced", SEVERITY_FAULT, "is not 1 to 4 trees");
 }
 
 Test(fixtures, a_schema_1_bundle_replays)

@@ -22,7 +22,7 @@ static const struct leak *expect_leak(const struct result *result, const char *c
 {
     const struct leak *leak = result->leaks.items;
     cr_assert_eq(leak->verdict, GROWTH_LEAK);
-    cr_expect_str_eq(leak->culprit, culprit, "%s", all_findings(result));
+    cr_expect_str_eq(culprit_names[leak->culprit], culprit, "%s", all_findings(result));
     expect_finding(result, "leak", SEVERITY_FAULT, words);
     return leak;
 }
@@ -34,11 +34,11 @@ Test(leak, the_reference_does_not_leak)
               result->leaks.items[0].detection_floor_bytes <= 16);
     cr_assert_eq(result->leaks.items[0].loops.count, 4);
     LIST_EACH (loop, &result->leaks.items[0].loops)
-        cr_assert_eq(loop->verdict, GROWTH_CLEAN, "%s", loop->name);
+        cr_assert_eq(loop->verdict, GROWTH_CLEAN, "%s", loop_name(loop->id));
     const struct leak *leak =
         measure(0, "treeprobe leak --device opencl --loops training" SMALL)->leaks.items;
     cr_assert_leq(leak->verdict, GROWTH_RETAINED);
-    const struct resource *buffers = loop_resource(leak->loops.items, "opencl.buffer");
+    const struct resource *buffers = loop_resource(leak->loops.items, RESOURCE_BUFFERS);
     cr_assert(buffers->made_per_cycle > 1 && buffers->growth.per_cycle == 0);
 }
 
@@ -55,7 +55,7 @@ Test(leak, a_soak_test_keeps_a_bounded_record)
     const struct leak *leak =
         measure(1, "FAULT=leak-load=64" STUB " --device cpu --loops training --cycles 2500")
             ->leaks.items;
-    const struct resource *heap = loop_resource(leak->loops.items, "heap");
+    const struct resource *heap = loop_resource(leak->loops.items, RESOURCE_HEAP);
     cr_assert(leak->cycles == 2500 && heap->cycles_per_sample == 4 && heap->samples.count == 625);
     leak = measure(0, STUB " --device cpu --loops training --duration 0.02m")->leaks.items;
     cr_assert(leak->verdict == GROWTH_CLEAN &&
@@ -135,7 +135,7 @@ Test(leak, what_only_another_way_of_use_shows_is_found_and_named)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const struct leak *leak = expect_leak(
             measure(1, "FAULT=%s" STUB " --device cpu", cases[i][0]), "library", cases[i][2]);
-        cr_assert(text_equal(leak->loop, cases[i][1]) &&
+        cr_assert(text_equal(loop_name(leak->loop), cases[i][1]) &&
                   leak->loops.items[0].verdict == GROWTH_CLEAN);
     }
 }
@@ -196,7 +196,7 @@ Test(leak, a_cache_that_fills_and_freed_memory_are_not_leaks)
     cr_assert_float_eq(leak->loops.items[0].resources.items[0].growth.warmup_cycles, 900, 50);
     leak = measure(0, "FAULT=fragment" STUB " --device cpu --loops training --cycles 450")
                ->leaks.items;
-    cr_assert(leak->verdict == GROWTH_RETAINED && text_equal(leak->culprit, "allocator"));
+    cr_assert(leak->verdict == GROWTH_RETAINED && leak->culprit == CULPRIT_ALLOCATOR);
 }
 
 Test(leak, an_array_that_doubles_is_a_leak)
@@ -217,7 +217,7 @@ Test(leak, under_valgrind_it_asks_memcheck)
                                           commands[i])
                                       ->leaks.items;
         const struct resource *counted =
-            loop_resource(&leak->loops.items[leak->loops.count - 1], "valgrind");
+            loop_resource(&leak->loops.items[leak->loops.count - 1], RESOURCE_VALGRIND);
         cr_assert(counted && counted->growth.verdict == GROWTH_CLEAN && leak->stacks.count == 0);
     }
 }

@@ -1,5 +1,6 @@
 #include "tests/support/shell.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 TestSuite(report, .init = scratch_enter, .fini = scratch_leave);
@@ -103,4 +104,15 @@ Test(report, other_programs_read_the_other_formats_and_hostile_text_stays_text)
     struct outcome_of_run run = shell("python3 read.py");
     cr_assert_eq(run.code, 0, "%s", run.err);
     EXPECT_IN(shell("cat out.md").out, "=cmd\\|\"\\<b\\>");
+}
+
+Test(report, a_label_is_never_a_format)
+{
+    const char *count_plots =
+        "cp $SOURCE/docs/samples/h100.json '%s.json'; treeprobe report '%s.json' "
+        "$SOURCE/docs/samples/cpu-only.json -o page.html >&2; grep -c '<svg' page.html";
+    const char *usual = shell(count_plots, "load50", "load50").out;
+    cr_assert_geq(strtol(usual, NULL, 10), 6);
+    cr_assert_str_eq(shell(count_plots, "load50%s", "load50%s").out, usual);
+    EXPECT_IN(shell("grep '<text' page.html").out, "load50%s");
 }

@@ -1,4 +1,7 @@
 /* Nothing that was measured is lost, and nothing that was saved is harmed. */
+#include "base/os/clock.h"
+#include "base/os/file.h"
+#include "bench/supervisor/suite/saver.h"
 #include "reports/result/store.h"
 #include "tests/support/shell.h"
 
@@ -80,6 +83,57 @@ Test(saving, a_closed_pipe_does_not_lose_the_result)
 {
     cr_assert_eq(
         shell(TINY " -o result.json 2>&1 | true; grep '\"partial\": false' result.json").code, 0);
+}
+
+Test(saving, a_read_only_result_is_refused_before_anything_runs)
+{
+    cr_assert_eq(
+        shell(TINY " -o result.json && cp result.json earlier && chmod 444 result.json").code, 0);
+    struct outcome_of_run run = shell(TINY " -o result.json");
+    cr_assert(run.code == 2 && !text_has(run.err, "bench 1/"), "%s", run.err);
+    EXPECT_IN(run.err, "it is read-only");
+    cr_assert_eq(shell("cmp result.json earlier && ! ls *.partial.json").code, 0);
+    cr_assert_eq(
+        shell("touch page.html; chmod 444 page.html; treeprobe report earlier -o page.html").code,
+        2);
+}
+
+Test(saving, a_replaced_result_keeps_its_permissions)
+{
+    cr_assert_str_eq(shell("echo old >result.json; chmod 600 result.json; " TINY
+                           " -o result.json >&2 && stat -c %%a result.json")
+                         .out,
+                     "600\n");
+}
+
+Test(saving, json_never_goes_under_the_name_of_a_report)
+{
+    static const char *const names[] = {"x.html", "x.CSV", "x.md"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        struct outcome_of_run run = shell(TINY " -o %s; code=$?; ls; exit $code", names[i]);
+        cr_expect(run.code == 2 && !*run.out, "%s", run.out);
+        EXPECT_IN(run.err, text_format("treeprobe report RESULT.json -o %s", names[i]));
+    }
+}
+
+Test(saving, a_change_soon_after_a_save_waits_for_a_long_job_or_for_its_turn)
+{
+    struct result result;
+    struct error error = {0};
+    result_begin(&result, "bench");
+    struct saver saver = saver_for("result.json");
+    double start = clock_seconds();
+    cr_assert(saver_note_change(&saver, &result, &error) && remove("result.json") == 0);
+    cr_assert(saver.next_save_at > start && !saver.is_behind);
+
+    saver.next_save_at = INFINITY;
+    cr_assert(saver_note_change(&saver, &result, &error) && !file_is_regular("result.json"));
+    saver.behind_since = INFINITY;
+    saver_catch_up(&saver, &result);
+    cr_assert_not(file_is_regular("result.json"));
+    saver.behind_since = clock_seconds() - 3;
+    saver_catch_up(&saver, &result);
+    cr_assert(file_is_regular("result.json") && !saver.is_behind);
 }
 
 Test(saving, the_contract_s_keys_are_there)

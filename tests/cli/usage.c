@@ -1,3 +1,4 @@
+#include "bench/cli/option_table.h"
 #include "tests/support/shell.h"
 
 TestSuite(usage, .init = scratch_enter, .fini = scratch_leave);
@@ -48,8 +49,16 @@ Test(usage, mistakes_exit_with_2_and_name_their_cause)
         {"bench --parameters 64", "needs --workload bfgs"},
         {"bench --target y", "need --data"},
         {"bench --data nowhere.csv", "nowhere.csv: No such file"},
-        {"bench --data .", "not a regular file"},
+        {"bench --data .", "Is a directory"},
         {"bench --data $FAKES/layer.so", "not UTF-8 text"},
+        {"bench --data table.csv --delimiter '\"'", "is not tab, space, or one ASCII character"},
+        {"bench --delimiter tab", "need --data"},
+        {"bundle a.json -o b.tar.gz --data /dev/null --include-data",
+         "a pipe can be read only once"},
+        {"bench --l2 1e-9", "must be 0, or at least 1e-06"},
+        {"bench --workload bfgs --isa portable", "for --workload trees"},
+        {"bench --rows $(seq -s, 1000) --columns $(seq -s, 1000) --trees $(seq -s, 1000)",
+         "more than 10000 cases"},
         {"bench --data table.csv --rows 5", "its own size"},
         {"bench --data table.csv -o ./table.csv", "would write over the table"},
         {"bench --rows 10 -o nowhere/result.json", "cannot write nowhere/result.json"},
@@ -79,17 +88,27 @@ Test(usage, help_and_version)
     EXPECT_IN(shell("treeprobe --version").out, "treeprobe " TREEPROBE_VERSION);
 }
 
-Test(usage, the_manual_has_every_option_and_finding)
+Test(usage, the_manual_has_every_option)
 {
-    cr_expect_str_empty(
-        shell("cd $SOURCE; grep -o '{\"--[a-z0-9-]*' bench/cli/option_table.c | cut -c3- |"
-              "while read -r flag; do grep -q -e \"\\`$flag\" docs/commands.md || echo $flag; done")
-            .out);
-    struct outcome_of_run ids =
-        shell("cd $SOURCE; cat $(find bench reports probes -name '*.c') | tr -d ' \\n' |"
-              "grep -oE '\"[a-z-]+\",SEVERITY_' | cut -d'\"' -f2 | sort -u |"
-              "while read -r id; do grep -q \"\\`$id\\`\" docs/findings.md && echo $id || echo $id "
-              ">&2; done");
-    EXPECT_IN(ids.out, "cpu-quota");
-    cr_expect_str_empty(ids.err, "undocumented: %s", ids.err);
+    const char *manual = shell("cat $SOURCE/docs/commands.md").out;
+    for (const struct option_row *row = option_rows(); row->name; row++)
+        cr_expect(text_has(manual, text_format("`%s`", row->name)) ||
+                      text_has(manual, text_format("`%s ", row->name)),
+                  "docs/commands.md lacks %s", row->name);
+}
+
+Test(usage, the_manual_has_every_finding_with_its_severity_and_no_other)
+{
+    const char *manual = shell("cat $SOURCE/docs/findings.md").out;
+    size_t count = 0;
+    for (const struct finding_type *type = &finding_types[FINDING_NONE + 1]; type->name; type++) {
+        const char *severities = severity_names[type->severity];
+        if (type->can_be_minor)
+            severities = text_join(severities, ", ", severity_names[type->severity - 1]);
+        const char *row = text_format("\n| `%s` | %s |", type->name, severities);
+        cr_expect(text_has(manual, row), "docs/findings.md lacks the row%s", row);
+        count++;
+    }
+    cr_expect_str_eq(shell("grep -c '^| `' $SOURCE/docs/findings.md").out,
+                     text_format("%zu\n", count));
 }

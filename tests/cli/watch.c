@@ -62,3 +62,15 @@ Test(watch, a_stop_reaches_the_command_and_keeps_the_samples)
           "while ! test -e up; do sleep 0.1; done; kill $!; wait");
     EXPECT_IN(shell("treeprobe report w.json --format text").out, "Memory by quarters");
 }
+
+static double peak_of(const char *command)
+{
+    const struct result *result = measure(0, "sh -c 'treeprobe watch \"$0\" %s'", command);
+    return result->cases.items[0].samples.items[0].peak_memory_bytes;
+}
+
+Test(watch, the_peak_is_the_command_s_own_however_long_its_line)
+{
+    cr_assert_lt(peak_of("true $(seq 100000 109000)"), peak_of("true") + 8e6);
+    cr_assert_gt(peak_of("python3 -c \"b\\\"x\\\" * 300000000\""), 3e8);
+}

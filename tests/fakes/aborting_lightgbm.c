@@ -15,6 +15,7 @@ SUCCEEDS(DatasetSetField)
 SUCCEEDS(DatasetFree)
 SUCCEEDS(BoosterCreate)
 SUCCEEDS(BoosterPredictForMat)
+SUCCEEDS(BoosterCalcNumPredict)
 SUCCEEDS(BoosterDumpModel)
 SUCCEEDS(BoosterFree)
 

@@ -6,6 +6,7 @@
 #include <CL/cl.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -18,6 +19,7 @@ struct stub {
     cl_command_queue queue;
     double mean;
     size_t rows;
+    unsigned rounds_done;
     void *model;
 };
 
@@ -152,11 +154,27 @@ static enum treeprobe_status load(void *state, const struct treeprobe_table *tab
     return refuses ? TREEPROBE_FAILED : TREEPROBE_OK;
 }
 
+/* Stops this worker and its supervisor, as Ctrl-Z or a scheduler may. The file "paused" takes both
+ * ids, and keeps later workers from doing the same. */
+static void pause_once(void)
+{
+    FILE *mark = fopen("paused", "wxe");
+    if (!mark)
+        return;
+    fprintf(mark, "%d %d\n", (int)getppid(), (int)getpid());
+    fclose(mark);
+    kill(getppid(), SIGSTOP);
+    raise(SIGSTOP);
+}
+
 static enum treeprobe_status boost(void *state, unsigned rounds, char *message)
 {
     struct stub *self = state;
     *message = '\0';
     leak_block(fault("leak-boost") * rounds);
+    if (fault("pause-at-round") && self->rounds_done == (unsigned)fault("pause-at-round"))
+        pause_once();
+    self->rounds_done += rounds;
     volatile double sum = 0;
     for (size_t step = (size_t)(fault("work") * rounds * (double)self->rows); step > 0; step--)
         sum += 1;
@@ -170,6 +188,8 @@ static enum treeprobe_status predict(void *state, const struct treeprobe_table *
     for (size_t row = 0; row < table->rows; row++)
         outputs[row] = ((struct stub *)state)->mean;
     leak_block(fault("leak-predict"));
+    if (fault("predict-row-us"))
+        usleep((useconds_t)(fault("predict-row-us") * (double)table->rows));
     return TREEPROBE_OK;
 }
 

@@ -1,4 +1,4 @@
-#include "bench/run/inbox.h"
+#include "bench/supervisor/suite/inbox.h"
 #include "tests/fuzz/fuzz.h"
 
 /* A pipe hands the bytes over in any pieces. */

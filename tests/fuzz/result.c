@@ -1,7 +1,6 @@
 /* Whatever opens is also compared, surveyed, and written in every format that needs no gnuplot. */
 #include "base/text.h"
 #include "reports/compare/compare.h"
-#include "reports/compare/survey.h"
 #include "reports/render/formats.h"
 #include "reports/render/plot.h"
 #include "reports/render/terminal.h"

@@ -20,10 +20,10 @@ struct result *made_up_summary(void)
 
 static double next_pace(struct simulation *machine)
 {
-    machine->is_in_slow_mood ^= random_share(&machine->seed) < machine->flip;
+    machine->is_slow ^= random_share(&machine->seed) < machine->flip;
     double bell = random_share(&machine->seed) + random_share(&machine->seed) +
                   random_share(&machine->seed) - 1.5;
-    return (machine->is_in_slow_mood ? 190.0 / 85 : 1) * exp(2 * bell * machine->jitter);
+    return (machine->is_slow ? 190.0 / 85 : 1) * exp(2 * bell * machine->jitter);
 }
 
 static void add_cases(struct result *result, const char *device)

@@ -7,9 +7,9 @@
 
 struct simulation {
     uint64_t seed;
-    double jitter;        /* of each sample, as a share */
-    double flip;          /* the chance at each sample that the machine changes its mood */
-    bool is_in_slow_mood; /* then all takes 190 / 85 times as long */
+    double jitter; /* of each sample, as a share */
+    double flip;   /* the chance at each sample that the machine changes its speed */
+    bool is_slow;  /* then all takes 190 / 85 times as long */
 };
 
 /* Adds an input with one GPU, four cases on it and on the CPU, and controls. The GPU's cases take

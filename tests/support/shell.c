@@ -1,5 +1,6 @@
 #include "tests/support/shell.h"
 
+#include "reports/result/schema.h"
 #include "reports/result/store.h"
 
 #include <ftw.h>
@@ -92,7 +93,7 @@ void write_file(const char *path, const char *text)
 const struct finding *finding_of(const struct result *result, const char *id)
 {
     LIST_EACH (finding, &result->findings)
-        if (text_equal(finding->id, id))
+        if (text_equal(finding_name(finding), id))
             return finding;
     return NULL;
 }
@@ -101,7 +102,8 @@ const char *all_findings(const struct result *result)
 {
     const char *all = "";
     LIST_EACH (finding, &result->findings)
-        all = text_format("%s\n[%s] %s %s", all, finding->id, finding->message, finding->advice);
+        all = text_format("%s\n[%s] %s %s", all, finding_name(finding), finding->message,
+                          finding->advice);
     return all;
 }
 
@@ -109,7 +111,7 @@ const char *explanation_of(const struct result *result, const char *topic)
 {
     const char *all = NULL;
     LIST_EACH (explanation, &result->explanations)
-        if (text_equal(explanation->topic, topic))
+        if (text_equal(topic_names[explanation->topic], topic))
             all = text_join(all, "\n", explanation->text);
     return all;
 }
@@ -119,7 +121,7 @@ void expect_finding(const struct result *result, const char *id, enum severity s
 {
     bool found = false;
     LIST_EACH (finding, &result->findings)
-        found |= text_equal(finding->id, id) && finding->severity == severity &&
+        found |= text_equal(finding_name(finding), id) && finding->severity == severity &&
                  (strstr(finding->message, words) || strstr(finding->advice, words));
     cr_expect(found, "no [%s] with \"%s\" among: %s", id, words, all_findings(result));
 }

@@ -1,7 +1,7 @@
 #include "tests/support/tables.h"
 
-#include "bench/data/generate.h"
 #include "kernels/gbt/cpu/trainer.h"
+#include "kernels/gbt/generate.h"
 
 #include <criterion/criterion.h>
 #include <math.h>
@@ -62,7 +62,7 @@ static float odd_target(unsigned kind, const float *values, size_t columns, uint
     return (float)targets[kind % COUNT_OF(targets)];
 }
 
-struct problem odd_problem(unsigned seed, size_t most_rows)
+struct problem awkward_problem(unsigned seed, size_t most_rows)
 {
     uint64_t state = seed * 0x9E3779B97F4A7C15U + 1;
     size_t rows =

@@ -20,7 +20,7 @@ uint32_t next_random(uint64_t *state);
 double random_share(uint64_t *state);
 
 /* Sizes, kinds of column, targets and parameters all follow from the seed. */
-struct problem odd_problem(unsigned seed, size_t most_rows);
+struct problem awkward_problem(unsigned seed, size_t most_rows);
 struct problem generated_problem(size_t rows, size_t columns, enum objective objective,
                                  unsigned trees, unsigned depth);
 

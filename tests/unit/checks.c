@@ -1,5 +1,5 @@
 /* One part of `verify` at a time, in this process, over the faulty layer. */
-#include "bench/verify/trainer.h"
+#include "kernels/checks/trainer.h"
 #include "probes/opencl/properties.h"
 #include "tests/support/shell.h"
 

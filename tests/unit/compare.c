@@ -14,7 +14,7 @@ static void make_pair(struct simulation *machine, double factor)
     summary = made_up_summary();
     made_up_input(summary, machine, 1);
     for (int i = 0; i < 200; i++) /* the minutes between the two */
-        machine->is_in_slow_mood ^= random_share(&machine->seed) < machine->flip;
+        machine->is_slow ^= random_share(&machine->seed) < machine->flip;
     after = made_up_input(summary, machine, factor);
     before = after - 1;
 }
@@ -73,7 +73,7 @@ Test(compare, when_the_controls_slowed_too_it_says_so)
     struct simulation machine = {.seed = 1, .jitter = 0.01};
     summary = made_up_summary();
     made_up_input(summary, &machine, 1);
-    machine.is_in_slow_mood = true;
+    machine.is_slow = true;
     made_up_input(summary, &machine, 1);
     compare_inputs(summary, &error);
     cr_assert(count_times(COMPARISON_INCONCLUSIVE) == 8 && summary->unanswered);

@@ -48,7 +48,7 @@ Test(gpus, one_on_the_bus_that_no_driver_lists)
                    "NVIDIA GPU at 0000:01:00.0 (kernel driver: nouveau)");
     expect_finding(&result, "gpu-unlisted", SEVERITY_WARNING, "Install NVIDIA's driver");
     result_free(&result);
-    finding_add(&result.findings, (struct finding){.id = "icd-unregistered", .message = ""},
+    finding_add(&result.findings, (struct finding){.id = FINDING_ICD_UNREGISTERED, .message = ""},
                 &error);
     gpus_probe(".", &result, &error);
     expect_finding(&result, "gpu-unlisted", SEVERITY_WARNING, "mend that first");

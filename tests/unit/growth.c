@@ -116,16 +116,16 @@ Test(growth, the_allocator_s_overhead_is_taken_off_but_never_below_nothing)
 Test(growth, resident_memory_that_trimming_frees_is_retained)
 {
     struct resource resources[] = {
-        {.name = "heap", .unit = "bytes", .growth = {GROWTH_CLEAN, 0}},
-        {.name = "resident", .unit = "bytes", .growth = {GROWTH_LEAK, 9000}},
-        {.name = "trimmed", .unit = "bytes", .growth = {GROWTH_CLEAN, 0}},
+        {.id = RESOURCE_HEAP, .unit = "bytes", .growth = {GROWTH_CLEAN, 0}},
+        {.id = RESOURCE_RESIDENT, .unit = "bytes", .growth = {GROWTH_LEAK, 9000}},
+        {.id = RESOURCE_TRIMMED, .unit = "bytes", .growth = {GROWTH_CLEAN, 0}},
     };
-    struct loop loop = {.name = "training", .resources = {resources, 3}};
+    struct loop loop = {.id = LOOP_TRAINING, .resources = {resources, 3}};
     struct leak leak = {.spec = {.device = "cpu"}, .loops = {&loop, 1}};
     loop_conclude(&loop);
     leak_conclude(&leak);
     cr_assert(leak.verdict == GROWTH_RETAINED && leak.bytes_per_cycle == 0);
-    cr_assert_str_eq(leak.culprit, "allocator");
+    cr_assert_eq(leak.culprit, CULPRIT_ALLOCATOR);
     resources[1].growth.verdict = resources[2].growth.verdict = GROWTH_LEAK;
     loop_conclude(&loop);
     leak_conclude(&leak);

@@ -114,10 +114,10 @@ Test(host, amdgpu_counters)
 Test(host, a_shared_gpu_is_not_starved)
 {
     const double gib = 0x1p30;
-    cr_assert(budget_of_gpu(80 * gib, 79 * gib).to_touch < 79 * gib &&
-              budget_of_gpu(80 * gib, 79 * gib).surely_free);
-    cr_assert(budget_of_gpu(80 * gib, 40 * gib).to_touch == 10 * gib &&
-              !budget_of_gpu(80 * gib, 40 * gib).surely_free);
-    cr_assert(budget_of_gpu(80 * gib, NAN).to_touch < 50 * gib &&
-              !budget_of_gpu(80 * gib, NAN).surely_free);
+    cr_assert(memory_budget_of_gpu(80 * gib, 79 * gib).to_touch < 79 * gib &&
+              memory_budget_of_gpu(80 * gib, 79 * gib).surely_free);
+    cr_assert(memory_budget_of_gpu(80 * gib, 40 * gib).to_touch == 10 * gib &&
+              !memory_budget_of_gpu(80 * gib, 40 * gib).surely_free);
+    cr_assert(memory_budget_of_gpu(80 * gib, NAN).to_touch < 50 * gib &&
+              !memory_budget_of_gpu(80 * gib, NAN).surely_free);
 }

@@ -50,7 +50,7 @@ Test(opencl_trainer, matches_the_cpu_on_odd_tables)
 {
     build();
     for (unsigned seed = 200; seed < 296; seed++)
-        expect_cpu_model(odd_problem(seed, 9000), seed);
+        expect_cpu_model(awkward_problem(seed, 9000), seed);
 }
 
 Test(opencl_trainer, matches_the_cpu_on_large_and_deep_trees)
@@ -65,7 +65,7 @@ Test(opencl_trainer, splits_a_table_over_buffers)
     build();
     session.limits.allocation_bytes = 50000;
     for (unsigned seed = 300; seed < 324; seed++)
-        expect_cpu_model(odd_problem(seed, 9000), seed);
+        expect_cpu_model(awkward_problem(seed, 9000), seed);
 }
 
 Test(opencl_trainer, does_not_depend_on_the_launch_shape)
@@ -75,7 +75,7 @@ Test(opencl_trainer, does_not_depend_on_the_launch_shape)
     build();
     cr_assert_eq(program.count_group, 64);
     for (unsigned seed = 400; seed < 412; seed++)
-        expect_cpu_model(odd_problem(seed, 9000), seed);
+        expect_cpu_model(awkward_problem(seed, 9000), seed);
 }
 
 Test(opencl_trainer, refuses_a_device_with_too_little_local_memory)
@@ -93,7 +93,7 @@ Test(opencl_trainer, each_kernel_agrees_with_its_twin)
     struct error error = {0};
     struct pool *pool = pool_open(1, POOL_FLOATING, &error);
     for (unsigned seed = 600; seed < 648; seed++) {
-        struct problem problem = odd_problem(seed, 2049);
+        struct problem problem = awkward_problem(seed, 2049);
         struct gbt_model model;
         struct gbt_audit audit;
         struct gbt_opencl *trainer = gbt_opencl_load(&model, &problem.table, &problem.training,
@@ -117,7 +117,7 @@ Test(simulated, trainer)
 {
     build();
     for (unsigned seed = 500; seed < 506; seed++) {
-        struct problem problem = odd_problem(seed, 300);
+        struct problem problem = awkward_problem(seed, 300);
         problem.training.trees = 2;
         problem.training.depth = MIN_OF(problem.training.depth, 3);
         expect_cpu_model(problem, seed);

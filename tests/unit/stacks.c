@@ -1,4 +1,4 @@
-#include "bench/leak/stacks.h"
+#include "bench/supervisor/leak/stacks.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>
@@ -13,9 +13,7 @@ Test(stacks, records_of_old_and_new_valgrinds_are_read)
         "2\n"
         "==1==    at 0x48: malloc (a.c:1)\n==1==    by 0x20: newer (b.c:9)\n==1== \n";
     struct leak leak = {0};
-    FILE *file = fmemopen(log, strlen(log), "r");
-    stacks_read(file, &leak, &(struct error){0});
-    fclose(file);
+    stacks_read(log, &leak, &(struct error){0});
     cr_expect(leak.stacks.count == 2 && leak.stacks.items[0].bytes_per_cycle == 200 &&
               leak.stacks.items[1].bytes_per_cycle == 64 &&
               strcmp(leak.stacks.items[1].frames, "malloc (a.c:1)\nnewer (b.c:9)") == 0);

@@ -56,7 +56,7 @@ static void expect_remark(const char *words)
 
 static bool is_binary(void)
 {
-    return text_equal(summary.objective, "binary");
+    return summary.objective == OBJECTIVE_BINARY;
 }
 
 /* A table of one feature, and a target that goes through the values twice. */

@@ -1,5 +1,6 @@
 #include "base/buffer.h"
 #include "bench/worker/table/rows.h"
+#include "kernels/gbt/table.h"
 
 #include <criterion/criterion.h>
 

@@ -37,7 +37,7 @@ static void expect_plain_model(const struct problem *problem, unsigned seed)
 Test(trainer, matches_the_plain_trainer_on_odd_tables)
 {
     for (unsigned seed = 0; seed < 72; seed++) {
-        struct problem problem = odd_problem(seed, 260);
+        struct problem problem = awkward_problem(seed, 260);
         expect_plain_model(&problem, seed);
         table_free(&problem.table);
     }
@@ -71,7 +71,7 @@ static void expect_one_hash(struct problem problem, unsigned seed)
 Test(trainer, one_model_for_every_thread_count_and_instruction_set)
 {
     for (unsigned seed = 100; seed < 136; seed++)
-        expect_one_hash(odd_problem(seed, 9000), seed);
+        expect_one_hash(awkward_problem(seed, 9000), seed);
 }
 
 Test(trainer, one_model_when_nodes_are_cut_by_rows)

@@ -25,6 +25,19 @@ void descriptor_close(int *descriptor)
     *descriptor = NO_DESCRIPTOR;
 }
 
+int descriptor_copy(int descriptor, struct error *error)
+{
+    int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+    if (copy < 0)
+        error_set(error, ERROR_UNAVAILABLE, "cannot open a file again: %s", strerror(errno));
+    return copy;
+}
+
+bool descriptor_is_terminal(int descriptor)
+{
+    return isatty(descriptor);
+}
+
 bool descriptor_keep_private(int descriptor)
 {
     return fcntl(descriptor, F_SETFD, FD_CLOEXEC) == 0;

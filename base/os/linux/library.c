@@ -1,6 +1,6 @@
 #include "base/os/library.h"
-
 #include "base/list.h"
+#include "base/os/file.h"
 #include "base/text.h"
 
 #include <dlfcn.h>
@@ -27,6 +27,26 @@ void *library_open(const char *path, const struct symbol *symbols, size_t count,
         memcpy((char *)functions + symbol->offset, &address, sizeof address);
     }
     return handle;
+}
+
+void *library_find_symbol(const char *name)
+{
+    return dlsym(RTLD_DEFAULT, name);
+}
+
+/* Without its -dev package, a system's library has only its versioned name. */
+const char *library_find_on_system(const char *file, const struct environment *environment)
+{
+    const char *path = folder_find("/usr/local/lib", file);
+    if (path || environment_get(environment, "LD_LIBRARY_PATH"))
+        return text_or(path, file);
+    text_list folders = {0};
+    folder_list("/usr/lib", "*-linux-gnu", &folders, &(struct error){0});
+    LIST_EACH (folder, &folders)
+        if (!path)
+            path = folder_find(*folder, text_format("%s*", file));
+    free(folders.items);
+    return text_or(path, file);
 }
 
 const char *library_path(void *handle)
@@ -76,7 +96,7 @@ static int visit_object(struct dl_phdr_info *object, size_t size, void *context)
 
 void library_visit_loaded(library_visitor *visit, void *context)
 {
-    dl_iterate_phdr(visit_object, &(struct visit){visit, context});
+    dl_iterate_phdr(visit_object, &(struct visit){.visitor = visit, .context = context});
 }
 
 static void keep_first(void *context, const char *path, const char *build_id)

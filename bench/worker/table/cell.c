@@ -1,6 +1,6 @@
 #include "bench/worker/table/cell.h"
 
-#include "base/escape.h"
+#include "base/os/escape.h"
 #include "base/text.h"
 
 #include <ctype.h>

@@ -1,6 +1,6 @@
 #include "bench/worker/table/columns.h"
 
-#include "base/escape.h"
+#include "base/os/escape.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "bench/worker/table/rows.h"

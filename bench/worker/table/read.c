@@ -11,7 +11,6 @@
 #include "bench/worker/table/rows.h"
 #include "bench/worker/table/select.h"
 #include "bench/worker/table/target.h"
-#include "reports/result/schema.h"
 
 #include <math.h>
 #include <md5.h>
@@ -105,7 +104,7 @@ static void summarise(struct reader *reader, struct data_summary *summary)
         .file = summary->file,
         .hash = hash_of(reader->dataset),
         .target = columns_label(columns, reader->selection.target),
-        .objective = objective_names[objective],
+        .objective = objective,
         .training_rows = reader->dataset->training.rows,
         .held_out_rows = reader->dataset->held_out.rows,
         .columns = reader->selection.features,

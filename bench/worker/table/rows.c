@@ -1,7 +1,7 @@
 #include "bench/worker/table/rows.h"
 
 #include "base/list.h"
-#include "reports/result/workload.h"
+#include "reports/result/training.h"
 
 #include <csv.h>
 #include <stdlib.h>

@@ -6,7 +6,7 @@
  * Histograms go node by node through all blocks, so that the counts stay in the L1 cache. */
 #pragma once
 
-#include "kernels/gbt/bins.h"
+#include "kernels/gbt/cpu/bins.h"
 #include "kernels/gbt/cpu/fill.h"
 #include "kernels/gbt/cpu/trainer.h"
 

@@ -1,7 +1,7 @@
 /* Allocates, fills and frees the OpenCL trainer's memory. */
 #include "base/os/clock.h"
 #include "base/os/pages.h"
-#include "kernels/gbt/bins.h"
+#include "kernels/gbt/cpu/bins.h"
 #include "kernels/gbt/opencl/state.h"
 
 #include <stdlib.h>

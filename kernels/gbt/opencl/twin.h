@@ -2,7 +2,7 @@
  * one bin at a time. The audit compares each kernel's output with its twin's. */
 #pragma once
 
-#include "kernels/gbt/bins.h"
+#include "kernels/gbt/cpu/bins.h"
 #include "kernels/gbt/model.h"
 #include "kernels/gbt/opencl/layout.h"
 

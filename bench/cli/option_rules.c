@@ -1,0 +1,96 @@
+/* The rules that hold between options. */
+#include "base/os/file.h"
+#include "bench/cli/options.h"
+#include "bench/engines/engine.h"
+
+#include <string.h>
+
+enum { MAX_ENGINE_PARAMETER_BYTES = 3000 };
+
+/* A plug-in's name is not known until a worker has loaded it. */
+static bool check_parameter_owners(const struct request *request, struct error *error)
+{
+    LIST_EACH (engine, &request->engines)
+        if (engine_word_is_plugin(*engine))
+            return true;
+    LIST_EACH (parameter, &request->engine_parameters) {
+        size_t length = strcspn(*parameter, ":");
+        if (length < strcspn(*parameter, "=") && !engine_find(text_part(*parameter, length), error))
+            return false;
+    }
+    return true;
+}
+
+static const struct workload *owner_of(const struct parameter *wanted)
+{
+    const struct workload *workload = workloads;
+    for (; workload->name; workload++)
+        EACH_PARAMETER (parameter, workload->parameters)
+            if (parameter == wanted)
+                return workload;
+    return workload;
+}
+
+/* An optional parameter of another workload has always been passed over, so scripts may give one.
+ */
+static bool check_parameters(const struct request *request, struct error *error)
+{
+    const struct workload *workload = &workloads[request->workload];
+    LIST_EACH (given, &request->parameters) {
+        const struct parameter *parameter = given->parameter;
+        const struct workload *owner = owner_of(parameter);
+        if (owner != workload && !parameter->is_optional_in_id)
+            return FAIL(error, ERROR_USAGE,
+                        "%s needs --workload %s. The workload %s takes its sizes from %s, and an "
+                        "engine takes settings from --param",
+                        parameter->flag, owner->name, workload->name, workload->parameters->flag);
+        if (parameter->comes_from_table && request->table_path)
+            return FAIL(error, ERROR_USAGE,
+                        "%s is for generated tables, and --data has its own size", parameter->flag);
+    }
+    return true;
+}
+
+static bool check_rules(const struct request *request, struct error *error)
+{
+    const struct table_options *table = &request->table;
+    bool has_table_flags =
+        table->target || table->ignore || table->delimiter || table->header || table->decimal;
+    bool has_outside_engine = false;
+    LIST_EACH (engine, &request->engines)
+        has_outside_engine |= !text_equal(*engine, REFERENCE_ENGINE);
+    bool has_trainer_flags =
+        request->table_path || has_outside_engine || request->instruction_sets.count;
+    size_t parameter_bytes = 0;
+    LIST_EACH (parameter, &request->engine_parameters)
+        parameter_bytes += strlen(*parameter) + 1;
+    const struct {
+        bool is_broken;
+        const char *message;
+    } rules[] = {
+        {has_table_flags && !request->table_path,
+         "--target, --ignore, --delimiter, --header and --decimal need --data"},
+        {request->engine_parameters.count && !has_outside_engine,
+         "--param is for outside engines; name one with --engine"},
+        {has_trainer_flags && !workloads[request->workload].trains_a_model,
+         "--data, --engine and --isa are for --workload trees"},
+        {request->cycles && request->duration_s > 0, "give --cycles or --duration, not both"},
+        {request->includes_data && !request->table_path, "--include-data needs --data"},
+        {request->includes_data &&
+             (text_equal(request->table_path, "-") ||
+              file_info(text_or(request->table_path, "")).kind == FILE_SPECIAL),
+         "--include-data needs a file for --data, as a pipe can be read only once"},
+        {parameter_bytes > MAX_ENGINE_PARAMETER_BYTES,
+         "the --param values come to more than 3000 bytes"},
+    };
+    for (size_t i = 0; i < COUNT_OF(rules); i++)
+        if (rules[i].is_broken)
+            return FAIL(error, ERROR_USAGE, "%s", rules[i].message);
+    return true;
+}
+
+bool options_fit_together(const struct request *request, struct error *error)
+{
+    return check_parameters(request, error) && check_rules(request, error) &&
+           check_parameter_owners(request, error);
+}

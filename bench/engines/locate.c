@@ -1,0 +1,53 @@
+/* Finds an outside engine's library where the user's own Python would find it. */
+#include "base/os/command.h"
+#include "base/os/file.h"
+#include "base/os/library.h"
+#include "bench/engines/engine.h"
+
+#include <stdlib.h>
+
+static const char *find_below(const char *folder, const char *file)
+{
+    const char *path = text_is_empty(folder) ? NULL : text_format("%s/lib/%s", folder, file);
+    return file_is_regular(path) ? path : NULL;
+}
+
+static const char *find_in_site_packages(const char *prefix, const struct engine *engine)
+{
+    text_list pythons = {0};
+    if (!text_is_empty(prefix))
+        folder_list(text_format("%s/lib", prefix), "python*", &pythons, &(struct error){0});
+    const char *path = NULL;
+    LIST_EACH (python, &pythons)
+        if (!path)
+            path = find_below(text_format("%s/site-packages/%s", *python, engine->python_package),
+                              engine->library_file);
+    free(pythons.items);
+    return path;
+}
+
+/* Only Python knows where a user site, pyenv or PYTHONPATH puts a package. It is not imported. */
+static const char *ask_python(const char *package, const struct environment *environment)
+{
+    const char *script = "import sys; sys.path = [p for p in sys.path if p]\n"
+                         "import importlib.util as u\n"
+                         "print(u.find_spec(sys.argv[1]).submodule_search_locations[0], end='')";
+    const char *const arguments[] = {"python3", "-c", script, package, NULL};
+    struct buffer folder = {0};
+    command_output(&(struct command_call){.arguments = arguments, .environment = environment},
+                   &folder, &(struct error){0});
+    return buffer_finish(&folder);
+}
+
+const char *engine_locate(const struct engine *engine, const struct environment *environment)
+{
+    const char *conda = environment_get(environment, "CONDA_PREFIX");
+    const char *path = find_in_site_packages(environment_get(environment, "VIRTUAL_ENV"), engine);
+    if (!path)
+        path = find_in_site_packages(conda, engine);
+    if (!path)
+        path = find_below(conda, engine->library_file);
+    if (!path)
+        path = find_below(ask_python(engine->python_package, environment), engine->library_file);
+    return path ? path : library_find_on_system(engine->library_file, environment);
+}

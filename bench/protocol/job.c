@@ -1,0 +1,47 @@
+#include "bench/protocol/job.h"
+
+#include "reports/result/schema.h"
+
+const struct job_type job_types[] = {
+    [JOB_HOST] = {.name = "host"},
+    [JOB_LISTING] = {.name = "listing"},
+    [JOB_WORDS] = {.name = "words"},
+    [JOB_TABLE] = {.name = "table"},
+    [JOB_PLUGIN] = {.name = "plugin"},
+    [JOB_TRAIN] = {.name = "train", .is_timed = true},
+    [JOB_BFGS] = {.name = "bfgs", .is_timed = true},
+    [JOB_PROFILE] = {.name = "profile", .is_timed = true},
+    [JOB_LOOP] = {.name = "loop"},
+    [JOB_VERIFY] = {.name = "verify", .is_timed = true},
+    [JOB_AUDIT] = {.name = "audit"},
+    [JOB_METER] = {.name = "meter"},
+    [JOB_CONTROL] = {.name = "control", .is_timed = true},
+    {0},
+};
+
+#define OWNER struct job
+static const struct field job_fields[] = {
+    ENUM_FIELD(kind, job_types),
+    FIELD(spawned_at, NUMBER),
+    FIELD(trace_path, TEXT),
+    FLAT_FIELD(spec, case_spec_record),
+    FIELD(on_gpu, BOOL),
+    FIELD(pci_address, TEXT),
+    FIELD(held_out_rows, SIZE),
+    FIELD(sample.most_trainings, SIZE),
+    FIELD(sample.duration_s, NUMBER),
+    ENUM_FIELD(loop.id, loop_types),
+    FIELD(loop.cycles, SIZE),
+    FIELD(loop.duration_s, NUMBER),
+    FIELD(loop.usual_s, NUMBER),
+    FIELD(loop.longest_s, NUMBER),
+    FIELD(verify.section, TEXT),
+    FIELD(verify.only_check, TEXT),
+    FIELD(verify.quick, BOOL),
+    FLAT_FIELD(table, table_options_record),
+    FIELD(table.objective, UNSIGNED),
+    FIELD(lone_driver, TEXT),
+    FIELD(reads_once, BOOL),
+};
+const struct record job_record = RECORD_OF(job_fields);
+#undef OWNER

@@ -1,0 +1,85 @@
+/* A job is what the supervisor asks of one worker, which is a fresh process of this executable. The
+ * job comes as JSON on standard input. The worker's messages go out on a descriptor of their own,
+ * because drivers print what they like. */
+#pragma once
+
+#include "bench/protocol/table_options.h"
+#include "reports/result/leak.h"
+
+enum {
+    MESSAGE_DESCRIPTOR = 3,
+    DATA_DESCRIPTOR = 4,  /* a file in memory that the supervisor holds, for what is not JSON */
+    INPUT_DESCRIPTOR = 5, /* what a job of words or of a table reads */
+};
+
+enum job_kind {
+    JOB_HOST,    /* reads the facts of the host */
+    JOB_LISTING, /* lists the OpenCL devices */
+    JOB_WORDS,   /* splits the input as a shell would, into data with a NUL after each word */
+    JOB_TABLE,   /* reads the user's table, and leaves its numbers as data for later jobs */
+    JOB_PLUGIN,  /* asks a plug-in for its name and its devices */
+    JOB_TRAIN,   /* takes one timed sample of a training */
+    JOB_BFGS,    /* takes one of the minimiser */
+    JOB_PROFILE, /* watches a training closely */
+    JOB_LOOP,    /* runs one loop of a leak check */
+    JOB_VERIFY,  /* runs one section of `verify` */
+    JOB_AUDIT,   /* trains launch by launch beside the kernels' C twins */
+    JOB_METER,   /* reads the GPUs' counters while a command is watched */
+    JOB_CONTROL, /* times the controls */
+};
+
+struct job_type {
+    const char *name;
+    bool is_timed; /* so it is run again if it was stopped and continued */
+};
+
+/* Indexed by the enum, and ending with a row that has no name. */
+extern const struct job_type job_types[];
+
+/* A sample trains again while that fits in `duration_s`, up to `most_trainings` times. */
+struct sample_job {
+    size_t most_trainings;
+    double duration_s;
+};
+
+/* A loop runs for `cycles` or `duration_s`. With neither, it runs until its verdict is clear, or
+ * until the process is `usual_s` old. If it has too few cycles by then, it has until `longest_s`.
+ */
+struct loop_job {
+    enum loop_id id;
+    size_t cycles;
+    double duration_s, usual_s, longest_s;
+};
+
+enum {
+    LEAST_CYCLES = 32, /* fewer give no verdict, unless the loop ran out of room */
+    STACK_CYCLES = 16, /* Valgrind's log shows what changed over so many */
+};
+
+struct verify_job {
+    const char *section;
+    const char *only_check; /* if it is set, other known answers may be left out */
+    bool quick;
+};
+
+struct job {
+    enum job_kind kind;
+    double spawned_at;
+    const char *trace_path; /* where to write the OpenCL calls down */
+
+    /* The case, as far as the kind needs one. */
+    struct case_spec spec;
+    bool on_gpu;
+    const char *pci_address; /* of the device, if it is a GPU and says */
+    size_t held_out_rows;    /* of the user's table */
+
+    /* Each is for one kind. */
+    struct sample_job sample;
+    struct loop_job loop;
+    struct verify_job verify;
+    struct table_options table;
+    const char *lone_driver; /* a listing also opens this library directly */
+    bool reads_once;         /* otherwise a meter goes on until it is killed */
+};
+
+extern const struct record job_record;

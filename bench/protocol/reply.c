@@ -1,0 +1,47 @@
+#include "bench/protocol/reply.h"
+
+#include "reports/result/schema.h"
+
+static const char *const error_names[] = {"none", "usage", "unavailable", "failed", "wrong", NULL};
+static const char *const message_names[] = {"phase", "reading", "reply", NULL};
+
+#define OWNER struct reply
+static const struct field reply_fields[] = {
+    NESTED_FIELD(host, RECORDS, fact_record),
+    NESTED_FIELD(listing.platforms, RECORDS, platform_record),
+    NESTED_FIELD(listing.devices, RECORDS, device_record),
+    FIELD(listing.loader, TEXT),
+    NESTED_FIELD(listing.library_facts, RECORDS, fact_record),
+    FIELD(listing.library_paths, TEXTS),
+    FIELD(listing.driver_path, TEXT),
+    FIELD(listing.driver_failure, TEXT),
+    NESTED_FIELD(table, RECORD, data_record),
+    FIELD(plugin.name, TEXT),
+    FIELD(plugin.runs_on_cpu, BOOL),
+    FIELD(plugin.runs_on_opencl, BOOL),
+    FIELD(plugin.runs_on_cuda, BOOL),
+    NESTED_FIELD(timing.used, RECORD, description_record),
+    FIELD(timing.loss, NUMBER),
+    NESTED_FIELD(timing.sample, RECORD, sample_record),
+    NESTED_FIELD(profile, RECORD, profile_record),
+    NESTED_FIELD(loop, RECORD, loop_record),
+    NESTED_FIELD(checks, RECORDS, check_result_record),
+    NESTED_FIELD(control, RECORD, control_record),
+    FIELD(is_under_valgrind, BOOL),
+};
+const struct record reply_record = RECORD_OF(reply_fields);
+#undef OWNER
+
+#define OWNER struct message
+static const struct field message_fields[] = {
+    ENUM_FIELD(kind, message_names),
+    OPEN_ENUM_FIELD_AS("phase", phase.kind, phase_names, phase.step),
+    FIELD(allowance_s, NUMBER),
+    FIELD(reading.busy_share, NUMBER),
+    FIELD(reading.added_bytes, NUMBER),
+    ENUM_FIELD(failure_kind, error_names),
+    FIELD(failure, TEXT),
+    FLAT_FIELD(reply, reply_record),
+};
+const struct record message_record = RECORD_OF(message_fields);
+#undef OWNER

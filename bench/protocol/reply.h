@@ -1,0 +1,67 @@
+/* What a worker sends back, as one line of JSON for each message. It announces each phase as that
+ * begins, and its last message holds the reply. */
+#pragma once
+
+#include "base/text.h"
+#include "reports/result/record.h"
+#include "reports/result/result.h"
+
+struct listing_reply {
+    platform_list platforms;
+    device_list devices;
+    const char *loader;
+    fact_list library_facts; /* for each library that the loader brought in */
+    text_list library_paths;
+
+    /* Of a lone driver: the file that it came from, or the dynamic linker's reason. */
+    const char *driver_path, *driver_failure;
+};
+
+struct plugin_reply {
+    const char *name;
+    bool runs_on_cpu, runs_on_opencl, runs_on_cuda;
+};
+
+struct sample_reply {
+    struct description used;
+    double loss;
+    struct sample sample;
+};
+
+/* Each kind of job fills one member. What it finished before a failure is still there. */
+struct reply {
+    fact_list host;
+    struct listing_reply listing;
+    struct data_summary table;
+    struct plugin_reply plugin;
+    struct sample_reply timing;
+    struct profile profile;
+    struct loop loop;
+    check_list checks;
+    struct control control;
+    bool is_under_valgrind; /* of any job */
+};
+
+enum message_kind { MESSAGE_PHASE, MESSAGE_READING, MESSAGE_REPLY };
+
+/* Of the busiest GPU, and of the memory that all have gained since the first reading. */
+struct meter_reading {
+    double busy_share, added_bytes;
+};
+
+struct message {
+    enum message_kind kind;
+
+    /* The same phase again shows progress. A call that cannot be split cannot show any, so it asks
+     * for `allowance_s` on top of the timeout. */
+    struct phase phase;
+    double allowance_s;
+
+    struct meter_reading reading;
+
+    enum error_kind failure_kind;
+    const char *failure;
+    struct reply reply;
+};
+
+extern const struct record reply_record, message_record;

@@ -1,0 +1,161 @@
+#include "bench/supervisor/bundle/documents.h"
+
+#include "base/os/escape.h"
+#include "base/os/file.h"
+#include "base/text.h"
+#include "bench/supervisor/bundle/archive.h"
+#include "reports/render/formats.h"
+#include "reports/render/html.h"
+
+#include <sha2.h>
+#include <string.h>
+
+static void write_items(FILE *out, const char *lines, size_t most)
+{
+    const char *rest = lines;
+    for (size_t i = 0; i < most && !text_is_empty(rest); i++)
+        markdown_write_text(out, "- ", text_split(&rest, '\n'), "\n");
+}
+
+static const char *list_versions(const struct result *result, const struct fault *fault)
+{
+    const fact_list *host = &result->environment;
+    const struct device *device = result_device(result, fault->spec.device);
+    const char *lines = text_format("System: %s, Linux %s, %s\nCPU: %s",
+                                    text_or(fact_text(host, "os.name"), "unknown"),
+                                    text_or(fact_text(host, "os.kernel"), "unknown"),
+                                    text_or(fact_text(host, "os.libc"), "unknown libc"),
+                                    text_or(fact_text(host, "cpu.model"), "unknown"));
+    if (device)
+        lines =
+            text_format("%s\nDevice: %s; %s; driver %s; %s", lines, text_or(device->name, "?"),
+                        text_or(device->platform, "?"), text_or(device->driver_version, "unknown"),
+                        text_or(fact_text(&device->facts, "version"), ""));
+    if (fault->spec.library)
+        lines = text_format("%s\nEngine: %s, %s; libraries.txt has its hash", lines,
+                            text_or(fault->spec.engine, "?"),
+                            text_or(fault->engine_version, "version unknown"));
+    LIST_EACH (fact, host)
+        if (text_starts_with(fact->key, "variable."))
+            lines = text_format("%s\nSet: %s=%s", lines, strchr(fact->key, '.') + 1,
+                                text_clean(fact->text, false));
+    return text_format("%s\ntreeprobe %s, workload %u", lines, text_or(result->version, "?"),
+                       result->workload_version);
+}
+
+static void write_steps(FILE *out, const struct fault *fault, const struct reproducer *reproducer)
+{
+    fputs("\n## Steps\n\n", out);
+    if (reproducer->build_line)
+        fprintf(out, "%s    %s\n    ./reproducer    # exits with 0 only without the fault\n\n",
+                reproducer->needs_library ? "    LIBRARY=/the/path/of/the/engine/library.so\n" : "",
+                reproducer->build_line);
+    fprintf(out, "%s\n", reproducer->remark);
+    const char *engine_flag = fault->spec.is_plugin ? " --engine PATH" : " --engine NAME=PATH";
+    if (fault->kind != FAULT_NONE)
+        fprintf(out, "With treeprobe, run `treeprobe replay BUNDLE.tar.gz%s`.\n",
+                fault->spec.library ? engine_flag : "");
+}
+
+static bool write_page(const char *folder, const struct result *result, const struct fault *fault,
+                       const char *remark, const struct reproducer *reproducer, struct error *error)
+{
+    enum { MOST_LINES = 12 };
+    const struct case_spec *spec = &fault->spec;
+    FILE *out = archive_open_file(folder, "report.md", error);
+    if (!out)
+        return false;
+    markdown_write_text(out, "# ", fault_title(fault), "\n\n");
+    if (workload_size(spec) > 0 && fault->uses_engine)
+        markdown_write_text(out, "**Case:** ",
+                            text_format("%s%s, on %s data%s%s.", case_label(spec),
+                                        spec->constant_labels ? ", constant labels" : "",
+                                        spec->data_hash ? "the user's" : "generated",
+                                        spec->engine_parameters ? ", with " : "",
+                                        text_or(spec->engine_parameters, "")),
+                            "\n\n");
+    markdown_write_text(out, "**Expected:** ", text_or(fault->expected, "No fault."), "\n\n");
+    markdown_write_text(out, "**Actual:** ", text_or(fault->actual, "No fault was found."), "\n\n");
+    markdown_write_text(out, "", remark, "\n");
+    write_steps(out, fault, reproducer);
+    fputs("\n## Versions\n\n", out);
+    write_items(out, list_versions(result_newest(result), fault), 2 * (size_t)MOST_LINES);
+    fputs("\n## What was ruled out\n\n", out);
+    write_items(out, text_or(fault->ruled_out, "Nothing yet."), MOST_LINES);
+    fputs("\nThe bundle also has the whole result with its plots (report.html), the logs, any "
+          "kernel source with its build options, and checksums.\n",
+          out);
+    return archive_close_file(out, error);
+}
+
+static void write_log(FILE *out, const char *id, const struct status *status)
+{
+    if (status_failed(status))
+        fprintf(out, "===== %s: %s\n%s\n\n%s\n\n", text_clean(id, false),
+                outcome_names[status->outcome], text_clean(status->reason, true),
+                text_clean(status->log, true));
+}
+
+static bool write_logs(const struct result *whole, FILE *out, struct error *error)
+{
+    const struct result *result = result_newest(whole);
+    (void)error;
+    LIST_EACH (finding, &result->findings)
+        fprintf(out, "%s [%s] %s\n\n", severity_names[finding->severity],
+                text_clean(finding_name(finding), false), text_clean(finding->message, false));
+    LIST_EACH (check, &result->checks)
+        write_log(out, check->id, &check->status);
+    LIST_EACH (item, &result->cases)
+        write_log(out, item->id, &item->status);
+    LIST_EACH (leak, &result->leaks) {
+        LIST_EACH (loop, &leak->loops)
+            write_log(out, leak->id, &loop->status);
+        LIST_EACH (stack, &leak->stacks)
+            fprintf(out, "===== %s: %g bytes a cycle from\n%s\n\n", text_clean(leak->id, false),
+                    stack->bytes_per_cycle, text_clean(stack->frames, true));
+    }
+    return true;
+}
+
+bool documents_write(const char *folder, const struct result *result, const struct fault *fault,
+                     const char *remark, const struct reproducer *reproducer, struct error *error)
+{
+    const struct result *after = result->inputs.count >= 2 ? result_newest(result) : NULL;
+    const struct {
+        const char *name;
+        const struct result *result;
+        result_writer *write;
+    } files[] = {{"result.json", result, result_write_json},
+                 {"report.html", result, html_write},
+                 {"logs.txt", result, write_logs},
+                 {"before.json", after ? after - 1 : NULL, result_write_json},
+                 {"after.json", after, result_write_json}};
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        if (files[i].result && !result_save(files[i].result, files[i].write,
+                                            text_format("%s/%s", folder, files[i].name), error))
+            return false;
+    return write_page(folder, result, fault, remark, reproducer, error);
+}
+
+static void write_hash(FILE *out, const char *path, struct privacy *privacy)
+{
+    char hash[SHA256_DIGEST_STRING_LENGTH];
+    if (file_is_regular(path))
+        fprintf(out, "%s  %s\n", text_or(SHA256File(path, hash), "unreadable"),
+                text_clean(privacy_scrub(privacy, path), false));
+}
+
+bool documents_write_libraries(const char *folder, const struct rerun *rerun,
+                               struct privacy *privacy, struct error *error)
+{
+    FILE *out = archive_open_file(folder, "libraries.txt", error);
+    if (!out)
+        return false;
+    fputs("# SHA-256 of what was loaded where the bundle was made. result.json has the build ids "
+          "from the run itself.\n",
+          out);
+    write_hash(out, rerun->backend.library, privacy);
+    LIST_EACH (path, &rerun->suite.driver_libraries)
+        write_hash(out, *path, privacy);
+    return archive_close_file(out, error);
+}

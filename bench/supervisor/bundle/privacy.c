@@ -1,0 +1,211 @@
+#include "bench/supervisor/bundle/privacy.h"
+
+#include "base/buffer.h"
+#include "base/os/pattern.h"
+#include "base/os/self.h"
+#include "base/text.h"
+#include "probes/host/host.h"
+#include "reports/result/schema.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Shorter values, such as "1" or "xterm", tell nothing and turn up everywhere. */
+enum { SHORTEST_SECRET = 8 };
+
+enum { HOME_PATTERN, VARIABLE_PATTERN };
+
+/* The first group stays, and the rest of the match is replaced. */
+static const struct {
+    const char *pattern, *replacement;
+    bool ignores_case;
+} rules[PRIVACY_PATTERNS] = {
+    [HOME_PATTERN] = {"(^|[^[:alnum:]_./~-])(/[[:alnum:]_.-]+)*/(home[0-9]*|Users|users)/([^/"
+                      "[:space:]\"':;,)]+)",
+                      "~", false},
+    [VARIABLE_PATTERN] = {"\\b([A-Z][A-Z0-9_]{2,}=)(\"[^\"\n]*\"|'[^'\n]*'|[^[:space:]]+)",
+                          "[removed]", false},
+    {"()[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "[uuid]", true},
+    {"(\\b(serial[ _-]?(number|no\\.?)?|s/n|uuid|host ?name|user ?name)\"?[ \t]*[:=#][ "
+     "\t]*)[^[:space:],;]+",
+     "[removed]", true},
+    {"()\\b([0-9a-f]{2}:){5}[0-9a-f]{2}\\b", "[address]", true},
+    {"()\\b(10\\.[0-9]{1,3}|192\\.168|172\\.(1[6-9]|2[0-9]|3[01]))\\.[0-9]{1,3}\\.[0-9]{1,3}\\b",
+     "[address]", false},
+    {"()[[:alnum:]_.+-]+@[[:alpha:]][[:alnum:].-]+", "[address]", false},
+};
+
+static void remember(text_list *list, const char *text, struct error *error)
+{
+    if (!text_is_empty(text))
+        text_list_add_once(list, text, error);
+}
+
+/* The system's own folders are no secret, and a vendor needs the paths of the libraries there.
+ * The user's own folders are left to the rules on homes and names. */
+static bool may_be_secret(const char *name, const char *value)
+{
+    bool is_system_path = text_starts_with(value, "/usr") || text_starts_with(value, "/bin") ||
+                          text_starts_with(value, "/opt");
+    bool is_own_folder =
+        text_equal(name, "HOME") || text_equal(name, "PWD") || text_equal(name, "OLDPWD");
+    return strlen(value) >= SHORTEST_SECRET && !is_system_path && !is_own_folder &&
+           !host_variable_is_recorded(name);
+}
+
+static int longest_first(const void *left, const void *right)
+{
+    size_t a = strlen(*(const char *const *)left);
+    size_t b = strlen(*(const char *const *)right);
+    return (a < b) - (a > b);
+}
+
+static void sort_secrets(struct privacy *privacy)
+{
+    if (privacy->secrets.count)
+        qsort(privacy->secrets.items, privacy->secrets.count, sizeof(char *), longest_first);
+}
+
+bool privacy_open(struct privacy *privacy, bool keeps_table, struct error *error)
+{
+    *privacy = (struct privacy){
+        .homes = {getenv("HOME"), self_user_home()}, .keeps_table = keeps_table, .error = error};
+    const char *host = text_or(self_host_name(), "");
+    const char *const names[] = {host,
+                                 text_part(host, strcspn(host, ".")),
+                                 getenv("HOSTNAME"),
+                                 self_user_name(),
+                                 getenv("USER"),
+                                 getenv("LOGNAME"),
+                                 getenv("SUDO_USER")};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        remember(&privacy->names, names[i], error);
+    for (const char *const *setting = environment_own_settings(); *setting; setting++)
+        if (may_be_secret(setting_name(*setting), setting_text(*setting)))
+            remember(&privacy->secrets, setting_text(*setting), error);
+    sort_secrets(privacy);
+    for (size_t i = 0; i < PRIVACY_PATTERNS; i++)
+        privacy->patterns[i] = regex_open(rules[i].pattern, rules[i].ignores_case, error);
+    return error->kind == ERROR_NONE;
+}
+
+void privacy_close(struct privacy *privacy)
+{
+    for (size_t i = 0; i < PRIVACY_PATTERNS; i++)
+        regex_close(privacy->patterns[i]);
+    free(privacy->names.items);
+    free(privacy->secrets.items);
+}
+
+static const char *replace_matches(struct privacy *privacy, size_t rule, const char *text)
+{
+    enum { WHOLE_MATCH, KEPT_PART, HOME_OWNER = 4 };
+    struct buffer scrubbed = {0};
+    struct regex_group groups[REGEX_GROUPS];
+    size_t at = 0;
+    for (; regex_find(privacy->patterns[rule], text, at, groups); at = groups[WHOLE_MATCH].end) {
+        struct regex_group owner = groups[HOME_OWNER];
+        if (rule == HOME_PATTERN)
+            remember(&privacy->names, text_part(text + owner.start, owner.end - owner.start),
+                     privacy->error);
+        const char *match = text + groups[WHOLE_MATCH].start;
+        if (rule == VARIABLE_PATTERN && host_variable_is_recorded(setting_name(match))) {
+            buffer_add_bytes(&scrubbed, text + at, groups[WHOLE_MATCH].end - at);
+        } else {
+            buffer_add_bytes(&scrubbed, text + at, groups[KEPT_PART].end - at);
+            buffer_add(&scrubbed, rules[rule].replacement);
+        }
+    }
+    if (at == 0)
+        return text;
+    buffer_add(&scrubbed, text + at);
+    return buffer_finish(&scrubbed);
+}
+
+static const char *replace_word(const char *text, const char *word, const char *replacement)
+{
+    size_t length = strlen(text_or(word, ""));
+    if (length <= 1)
+        return text;
+    struct buffer replaced = {0};
+    const char *rest = text;
+    for (const char *at = strstr(text, word); at; at = strstr(at + length, word)) {
+        bool starts =
+            at == text || !isalnum((unsigned char)*(at - 1)) || !isalnum((unsigned char)*at);
+        if (starts && !isalnum((unsigned char)at[length])) {
+            buffer_add_bytes(&replaced, rest, (size_t)(at - rest));
+            buffer_add(&replaced, replacement);
+            rest = at + length;
+        }
+    }
+    if (rest == text)
+        return text;
+    buffer_add(&replaced, rest);
+    return buffer_finish(&replaced);
+}
+
+/* Secrets come first, as they no longer match once a part of them has been replaced. */
+const char *privacy_scrub(struct privacy *privacy, const char *text)
+{
+    text = text_or(text, "");
+    LIST_EACH (secret, &privacy->secrets)
+        text = replace_word(text, *secret, "[removed]");
+    for (size_t i = 0; i < COUNT_OF(privacy->homes); i++)
+        text = replace_word(text, privacy->homes[i], "~");
+    for (size_t rule = 0; rule < PRIVACY_PATTERNS; rule++)
+        text = replace_matches(privacy, rule, text);
+    LIST_EACH (name, &privacy->names)
+        text = replace_word(text, *name, "[name]");
+    return text;
+}
+
+bool privacy_has_changed(const char *text)
+{
+    return strpbrk(text_or(text, ""), "~[") != NULL;
+}
+
+/* An id starts with an engine and a device, or with "command". */
+static const char *scrub_id(struct privacy *privacy, const char *id)
+{
+    size_t own = strcspn(id, "/");
+    if (id[own] && !text_starts_with(id, "command/"))
+        own += 1 + strcspn(id + own + 1, "/");
+    own += id[own] == '/';
+    return text_format("%.*s%s", (int)own, id, privacy_scrub(privacy, id + own));
+}
+
+static const char *scrub_field(void *context, enum field_privacy treatment, const char *text)
+{
+    struct privacy *privacy = context;
+    if (treatment == PRIVACY_PUBLIC)
+        return text;
+    if (treatment == PRIVACY_TABLE && !privacy->keeps_table)
+        return "[removed]";
+    return treatment == PRIVACY_ID ? scrub_id(privacy, text) : privacy_scrub(privacy, text);
+}
+
+static const char *note_secret(void *context, enum field_privacy treatment, const char *text)
+{
+    struct privacy *privacy = context;
+    if (treatment == PRIVACY_SECRET)
+        remember(&privacy->secrets, text, privacy->error);
+    return text;
+}
+
+/* Twice, as a later text may show whose name an earlier one held. */
+void privacy_scrub_record(struct privacy *privacy, const struct record *record, void *value)
+{
+    record_change_texts(record, value, note_secret, privacy);
+    sort_secrets(privacy);
+    record_change_texts(record, value, scrub_field, privacy);
+    record_change_texts(record, value, scrub_field, privacy);
+}
+
+void privacy_scrub_result(struct privacy *privacy, struct result *result)
+{
+    result->name = NULL;
+    LIST_EACH (input, &result->inputs)
+        input->name = input == result_newest(result) ? "after" : "before";
+    privacy_scrub_record(privacy, &result_record, result);
+}

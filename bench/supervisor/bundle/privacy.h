@@ -1,0 +1,34 @@
+/* Privacy takes what could name a person or a machine out of the text of a bundle. Each field's row
+ * says how that field is treated. */
+#pragma once
+
+#include "bench/supervisor/suite/request.h"
+#include "reports/result/record.h"
+#include "reports/result/result.h"
+
+enum { PRIVACY_PATTERNS = 7 };
+
+struct privacy {
+    text_list names;   /* of this host and user, and of any user whose home a text has shown */
+    text_list secrets; /* the values of variables outside the allow-list */
+    const char *homes[2];
+    struct regex *patterns[PRIVACY_PATTERNS];
+    bool keeps_table; /* the user has asked for it to be included */
+    struct error *error;
+};
+
+/* `privacy_close` follows, even after a failure. */
+bool privacy_open(struct privacy *privacy, bool keeps_table, struct error *error);
+void privacy_close(struct privacy *privacy);
+
+/* For paths and what others have printed. */
+const char *privacy_scrub(struct privacy *privacy, const char *text);
+
+/* Whether a path or a setting shows signs of that, and so no longer works. */
+bool privacy_has_changed(const char *text);
+
+/* Every text in the record, as its field's row says. */
+void privacy_scrub_record(struct privacy *privacy, const struct record *record, void *value);
+
+/* That, and the names that its inputs have from their files. */
+void privacy_scrub_result(struct privacy *privacy, struct result *result);

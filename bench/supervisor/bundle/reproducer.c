@@ -1,0 +1,323 @@
+/* Where only OpenCL is involved, the reproducer is a recording of the calls. For an outside engine
+ * it is a loop over that engine's own interface. */
+#include "bench/supervisor/bundle/reproducer.h"
+
+#include "base/os/command.h"
+#include "base/os/embed.h"
+#include "base/os/file.h"
+#include "base/os/pattern.h"
+#include "base/text.h"
+#include "bench/supervisor/bundle/archive.h"
+#include "bench/supervisor/leak/ledger_setup.h"
+#include "bench/supervisor/plan/workload_plan.h"
+#include "probes/ledger/ledger.h"
+#include "probes/opencl/trace.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+EMBED_TEXT(start_part, "bench/supervisor/bundle/parts/start.inc");
+EMBED_TEXT(opencl_part, "bench/supervisor/bundle/parts/opencl.inc");
+EMBED_TEXT(formula_part, "kernels/gbt/formula.h");
+EMBED_TEXT(table_part, "bench/supervisor/bundle/parts/table.inc");
+
+EMBED_TEXT(main_part, "bench/supervisor/bundle/parts/main.inc");
+
+enum { TIMED_CYCLES = 8 };
+
+/* Exit codes of a reproducer: its own, and that of the dynamic linker. */
+enum { EXIT_CANNOT_RUN = 3, EXIT_LIBRARY_MISSING = 127 };
+
+struct writing {
+    const struct fault *fault;
+    const struct device *device; /* NULL unless it is an OpenCL one */
+    const struct result *origin;
+    const struct engine_reproducer *engine_part; /* NULL if it is a recording of OpenCL calls */
+    const char *parameters;
+    double timeout_s;
+    const char *trace;
+};
+
+static const struct engine_reproducer *engine_part_of(const struct fault *fault)
+{
+    const struct engine *engine =
+        fault->uses_engine ? engine_for(&fault->spec, &(struct error){0}) : NULL;
+    return engine ? engine->reproducer : NULL;
+}
+
+static bool is_only_opencl(const struct fault *fault)
+{
+    return !engine_part_of(fault);
+}
+
+static enum job_kind job_kind_of(const struct fault *fault)
+{
+    if (fault->section)
+        return JOB_VERIFY;
+    if (fault->loop != LOOP_NONE)
+        return JOB_LOOP;
+    enum job_kind kind = workload_plan_of(fault->spec.workload)->sample_job;
+    bool is_wrong_model = fault->outcome == OUTCOME_WRONG && case_is_reference(&fault->spec);
+    return kind == JOB_TRAIN && is_wrong_model ? JOB_AUDIT : kind;
+}
+
+static struct job job_to_record(const struct rerun *rerun, const struct fault *fault)
+{
+    struct case_spec spec = rerun_spec(rerun, fault);
+    spec.threads = MAX_OF(spec.threads, 1);
+    spec.constant_labels = loop_has_constant_labels(fault->loop, &spec);
+    struct job job = suite_job(&rerun->suite, job_kind_of(fault), &spec);
+    job.verify.section = fault->section;
+    job.verify.only_check = text_equal(fault->check, fault->section) ? NULL : fault->check;
+    job.loop = (struct loop_job){.id = fault->loop, .cycles = 1};
+    return job;
+}
+
+/* NULL if it is not there. */
+static const char *contents_of(const char *folder, const char *name, struct error *error)
+{
+    struct buffer contents = {0};
+    file_contents(text_format("%s/%s", folder, name), &contents, error);
+    return contents.bytes ? buffer_finish(&contents) : NULL;
+}
+
+/* Code is full of what looks like a setting or a name, so only lines with a path are scrubbed. */
+static void copy_kernels(const char *scratch, const char *folder, struct privacy *privacy,
+                         struct error *error)
+{
+    const char *rest = contents_of(scratch, "kernels.cl", error);
+    FILE *out = rest ? archive_open_file(folder, "kernels.cl", error) : NULL;
+    while (out && rest) {
+        const char *line = text_split(&rest, '\n');
+        bool has_path = wildcard_matches("*/[[:alnum:]]*/*", line);
+        fprintf(out, "%s\n", has_path ? privacy_scrub(privacy, line) : line);
+    }
+    archive_close_file(out, error);
+}
+
+/* LightGBM keeps compiled kernels under HOME, and from those there is no source to be had. */
+static const char *record_calls(struct rerun *rerun, const struct fault *fault, const char *scratch,
+                                struct error *error)
+{
+    struct job job = job_to_record(rerun, fault);
+    struct environment environment = {0};
+    environment_copy(&environment, &rerun->suite.environment, error);
+    environment_set(&environment, LEDGER_SOURCES_VARIABLE, text_format("%s/kernels.cl", scratch),
+                    error);
+    if (is_only_opencl(fault))
+        job.trace_path = text_format("%s/trace", scratch);
+    else
+        environment_set(&environment, "HOME", scratch, error);
+    ledger_preload(&environment, !is_only_opencl(fault), error);
+    struct job_result done;
+    progress_step(&rerun->suite.progress, "recording its OpenCL calls", 0);
+    bool ok = suite_run_job_in(&rerun->suite, &job, &environment, &done, error);
+    job_result_free(&done);
+    environment_free(&environment);
+    return ok ? contents_of(scratch, "trace", error) : NULL;
+}
+
+static const char *why_there_is_none(const struct writing *writing)
+{
+    const struct fault *fault = writing->fault;
+    bool needs_trace = is_only_opencl(fault) && fault->kind != FAULT_LISTING;
+    const struct {
+        bool applies;
+        const char *reason;
+    } rules[] = {
+        {fault->kind == FAULT_NONE || fault->kind == FAULT_MODEL ||
+             fault->outcome == OUTCOME_SKIPPED,
+         "this kind of fault has none"},
+        {fault->spec.data_hash != NULL, "it would have to hold the user's table"},
+        {case_is_reference(&fault->spec) && case_is_on_cpu(&fault->spec),
+         "no driver or library takes part"},
+        {fault->kind == FAULT_SLOWDOWN && is_only_opencl(fault),
+         "the time includes treeprobe's own work on the host"},
+        {resource_is_on_device(fault->resource), "it could not count what leaks"},
+        {needs_trace && !writing->trace, "its calls can be recorded only where the fault shows"},
+        {needs_trace && text_has(writing->trace, "\n" TRACE_UNUSABLE),
+         "its calls hold too much data, or use host memory"},
+        {needs_trace && fault->outcome == OUTCOME_WRONG && !text_has(writing->trace, TRACE_ANSWER),
+         "no kernel's output was found to differ"},
+    };
+    for (size_t i = 0; i < COUNT_OF(rules); i++)
+        if (rules[i].applies)
+            return rules[i].reason;
+    return NULL;
+}
+
+/* Only plain characters go in as they are, so that no text can end its literal. */
+static void define_text(FILE *out, const char *name, const char *text)
+{
+    fprintf(out, "#define %s \"", name);
+    for (text = text_or(text, ""); *text; text++)
+        fprintf(out,
+                isalnum((unsigned char)*text) || strchr(" =_.,:+-()@", *text) ? "%c" : "\\%03o",
+                (unsigned char)*text);
+    fputs("\"\n", out);
+}
+
+/* Where the device was on the machine that had the fault. */
+static struct opencl_place place_of_device(const struct writing *writing)
+{
+    struct opencl_place place = {0};
+    const struct result *origin = writing->origin;
+    if (!writing->device)
+        return place;
+    for (size_t i = 0; i < origin->platforms.count; i++)
+        if (text_equal(origin->platforms.items[i].name, writing->device->platform))
+            place.platform = i;
+    for (const struct device *other = origin->devices.items; other < writing->device; other++)
+        if (text_equal(other->platform, writing->device->platform))
+            place.device++;
+    return place;
+}
+
+static void define_parameter(FILE *out, const struct parameter *parameter, double value)
+{
+    fputs("#define ", out);
+    for (const char *letter = parameter->field.key; *letter; letter++)
+        fputc(toupper((unsigned char)*letter), out);
+    fprintf(out, " %.12g\n", value);
+}
+
+static void define_case(FILE *out, const struct writing *writing)
+{
+    struct case_spec spec = writing->fault->spec;
+    spec.engine_parameters = writing->parameters;
+    spec.constant_labels = loop_has_constant_labels(writing->fault->loop, &spec);
+    define_text(out, "PARAMETERS",
+                writing->engine_part->parameters(&spec, place_of_device(writing)));
+    define_text(out, "DEVICE_ID", spec.device);
+    EACH_PARAMETER (parameter, workload_of(&spec)->parameters)
+        define_parameter(out, parameter, parameter_get(&spec, parameter));
+    fprintf(out, "#define IS_BINARY (OBJECTIVE == %d)\n#define THREADS %u\n", OBJECTIVE_BINARY,
+            spec.threads);
+}
+
+static void define_fault(FILE *out, const struct writing *writing)
+{
+    const struct fault *fault = writing->fault;
+    size_t cycles = fault->kind == FAULT_SLOWDOWN ? TIMED_CYCLES : 1;
+    define_text(out, "PLATFORM", writing->device ? writing->device->platform : NULL);
+    define_text(out, "DEVICE", writing->device ? writing->device->name : NULL);
+    define_text(out, "RESOURCE", resource_name(fault->resource));
+    define_text(out, "LOOP", loop_name(fault->loop));
+    fprintf(out,
+            "#define CYCLES %zu\n#define FRESH_THREADS %d\n#define TIMEOUT_S %.0f\n#define "
+            "FAULT_IS_AN_ERROR %d\n#define MOST_GROWTH %#.6g\n#define MOST_SECONDS %#.6g\n",
+            fault->loop ? fault->cycles : cycles, fault->loop == LOOP_FRESH_THREADS,
+            ceil(writing->timeout_s), fault->outcome == OUTCOME_ERROR,
+            fault->loop ? fmax(fault->bad / 2, 0) : 0,
+            fault->kind == FAULT_SLOWDOWN ? fmax(sqrt(fault->good * fault->bad), 0) : 0);
+}
+
+static bool needs_opencl(const struct writing *writing)
+{
+    return !writing->engine_part || (writing->engine_part->opens_opencl_device && writing->device);
+}
+
+static void write_source(FILE *out, const struct writing *writing, const char *build_line)
+{
+    const struct engine_reproducer *engine_part = writing->engine_part;
+    fprintf(out,
+            "/* Written by treeprobe; MIT licence. report.md says what the fault is.\n *\n *     "
+            "%s\n *     ./reproducer [%s]\n *\n"
+            " * It exits with 0 if the fault is not there, and with 3 if it cannot run. */\n\n",
+            build_line, engine_part ? engine_part->argument : "a part of an OpenCL device's name");
+    define_fault(out, writing);
+    if (!engine_part) {
+        fprintf(out, "\n%s\n%s\nstatic void set_up(void)\n{\n    pick_device();\n%s}\n\n%s",
+                start_part, opencl_part, text_or(writing->trace, ""), main_part);
+        return;
+    }
+    define_case(out, writing);
+    const char *const parts[] = {start_part,
+                                 formula_part,
+                                 table_part,
+                                 needs_opencl(writing) ? opencl_part : NULL,
+                                 engine_part->header,
+                                 engine_part->code,
+                                 main_part};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (parts[i])
+            fprintf(out, "\n%s", parts[i]);
+}
+
+/* No command can come of this: the words are our own, and the library is one that has just run. */
+static bool build(const struct environment *environment, const char *source, const char *program,
+                  const char *library, bool with_opencl)
+{
+    const char *words[14] = {"cc", "-ffp-contract=off", source, "-o", program, "-lm"};
+    size_t count = 6;
+    if (library) {
+        words[count++] = strchr(library, '/') ? library : text_format("-l:%s", library);
+        words[count++] = "-Xlinker"; /* -Wl would split a path at its commas */
+        words[count++] = text_format("-rpath=%s", path_folder(library));
+    }
+    if (with_opencl)
+        words[count] = "-l:libOpenCL.so.1";
+    struct buffer output = {0};
+    bool is_built =
+        command_output(&(struct command_call){.arguments = words, .environment = environment},
+                       &output, &(struct error){0});
+    buffer_free(&output);
+    return is_built;
+}
+
+static const char *try_out(const struct rerun *rerun, const struct writing *writing,
+                           const char *scratch, const char *folder)
+{
+    const char *const program[] = {text_format("%s/reproducer", scratch), NULL};
+    struct command_call call = {.arguments = program, .environment = &rerun->suite.environment};
+    if (!build(call.environment, text_format("%s/reproducer.c", folder), program[0],
+               writing->engine_part ? rerun->backend.library : NULL, needs_opencl(writing)))
+        return "It could not be built here, so it is untried.";
+    struct command_result run;
+    bool ran = command_run(&call, &run, &(struct error){0});
+    buffer_free(&run.output);
+    int code = run.status.ending == PROCESS_EXITED ? run.status.code : -1;
+    if (!ran || code == EXIT_CANNOT_RUN || code == EXIT_LIBRARY_MISSING)
+        return "It was built here, but could not run.";
+    if (code == 0)
+        return "It was built and run here, and did NOT show the fault; rely on `treeprobe replay`.";
+    return "It was built and run here, and shows the fault.";
+}
+
+bool reproducer_make(struct rerun *rerun, const struct fault *fault, const struct result *origin,
+                     bool is_here, struct privacy *privacy, const char *scratch, const char *folder,
+                     struct reproducer *made, struct error *error)
+{
+    struct writing writing = {.fault = fault,
+                              .device = result_device(origin, fault->spec.device),
+                              .origin = origin,
+                              .engine_part = engine_part_of(fault),
+                              .parameters = privacy_scrub(privacy, fault->spec.engine_parameters),
+                              .timeout_s = rerun->request.timeout_s};
+    if (is_here && result_device(&rerun->suite.result, rerun->backend.device))
+        writing.trace = record_calls(rerun, fault, scratch, error);
+    copy_kernels(scratch, folder, privacy, error);
+    const char *reason = why_there_is_none(&writing);
+    *made = (struct reproducer){
+        .needs_library = writing.engine_part != NULL,
+        .remark = text_format("There is no standalone reproducer, as %s.", text_or(reason, ""))};
+    FILE *out = reason || error->kind != ERROR_NONE
+                    ? NULL
+                    : archive_open_file(folder, "reproducer.c", error);
+
+    if (out) {
+        made->build_line = text_format(
+            "cc -ffp-contract=off reproducer.c -o reproducer%s%s -lm",
+            made->needs_library ? " \"$LIBRARY\" -Wl,-rpath,\"$(dirname \"$LIBRARY\")\"" : "",
+            needs_opencl(&writing) ? " -lOpenCL" : "");
+        write_source(out, &writing, made->build_line);
+        made->remark = "It is untried, as the fault did not show where the bundle was made.";
+    }
+
+    if (archive_close_file(out, error) && is_here) {
+        progress_step(&rerun->suite.progress, "trying the reproducer", 0);
+        made->remark = try_out(rerun, &writing, scratch, folder);
+    }
+    return error->kind == ERROR_NONE;
+}

@@ -1,0 +1,17 @@
+/* A reproducer is one C file that shows a fault without treeprobe. */
+#pragma once
+
+#include "bench/supervisor/bundle/privacy.h"
+#include "bench/supervisor/bundle/rerun.h"
+
+struct reproducer {
+    const char *build_line; /* NULL if there is no reproducer */
+    bool needs_library;     /* the line takes the engine's library from $LIBRARY */
+    const char *remark;     /* what came of trying it, or why there is none */
+};
+
+/* Writes reproducer.c and kernels.cl in the folder, as far as the fault has them. If `is_here`, it
+ * runs the fault once more to record its OpenCL calls, and then tries the reproducer. */
+bool reproducer_make(struct rerun *rerun, const struct fault *fault, const struct result *origin,
+                     bool is_here, struct privacy *privacy, const char *scratch, const char *folder,
+                     struct reproducer *made, struct error *error);

@@ -1,0 +1,152 @@
+#include "base/text.h"
+#include "bench/engines/engine.h"
+#include "bench/supervisor/machine/devices.h"
+#include "bench/supervisor/machine/stages.h"
+#include "bench/supervisor/suite/suite.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool can_use(const struct engine *engine, const char *device)
+{
+    if (text_equal(device, CUDA_DEVICE))
+        return engine->runs_on_cuda;
+    return text_equal(device, CPU_DEVICE) ? engine->runs_on_cpu : engine->runs_on_opencl;
+}
+
+/* A parameter is NAME=VALUE for every outside engine, or ENGINE:NAME=VALUE for one. */
+static const char *parameters_for(const struct request *request, const struct engine *engine)
+{
+    const char *list = NULL;
+    const char *prefix = text_format("%s:", engine->name);
+    LIST_EACH (parameter, &request->engine_parameters) {
+        if (text_starts_with(*parameter, prefix))
+            list = text_join(list, " ", *parameter + strlen(prefix));
+        else if (strcspn(*parameter, ":") > strcspn(*parameter, "="))
+            list = text_join(list, " ", *parameter);
+    }
+    return list;
+}
+
+/* Only a worker may load it, so one is asked for its name and its devices. */
+static bool ask_plugin(struct suite *suite, const char *path, struct engine *engine,
+                       struct error *error)
+{
+    struct job_result done;
+    struct job job = {.kind = JOB_PLUGIN, .spec = {.library = path}};
+    bool ok = suite_run_job(suite, &job, &done, error);
+    const struct plugin_reply *plugin = &done.reply.plugin;
+    *engine = (struct engine){.name = plugin->name,
+                              .runs_on_cpu = plugin->runs_on_cpu,
+                              .runs_on_opencl = plugin->runs_on_opencl,
+                              .runs_on_cuda = plugin->runs_on_cuda};
+    if (ok && !engine->name)
+        ok = FAIL(error, ERROR_USAGE, "the plug-in %s cannot be used: %s", path,
+                  text_or(done.status.reason, "it has no name"));
+    job_result_free(&done);
+    return ok;
+}
+
+static bool describe_engine(struct suite *suite, const char *word, struct engine *engine,
+                            struct case_spec *spec, struct error *error)
+{
+    *spec = (struct case_spec){.is_plugin = engine_word_is_plugin(word), .library_number = 1};
+    size_t length = strcspn(word, "=");
+    if (spec->is_plugin) {
+        spec->library = strchr(word, '/') ? word : text_format("./%s", word);
+        if (!ask_plugin(suite, spec->library, engine, error))
+            return false;
+    } else {
+        const struct engine *known = engine_find(text_part(word, length), error);
+        if (!known)
+            return false;
+        *engine = *known;
+        if (engine->library_file)
+            spec->library =
+                word[length] ? word + length + 1 : engine_locate(engine, &suite->environment);
+    }
+    spec->engine = engine->name;
+    spec->engine_parameters = spec->library ? parameters_for(suite->request, engine) : NULL;
+    LIST_EACH (backend, &suite->backends)
+        if (text_equal(backend->engine, engine->name))
+            spec->library_number = backend->library_number + 1;
+    return true;
+}
+
+static void add_backend(struct suite *suite, struct case_spec spec, struct error *error)
+{
+    const text_list *sets = &suite->request->instruction_sets;
+    size_t count = case_is_reference(&spec) && case_is_on_cpu(&spec) ? sets->count : 0;
+    for (size_t i = 0; i < MAX_OF(count, 1); i++) {
+        struct case_spec *backend = LIST_ADD(&suite->backends, error);
+        spec.instruction_set = count ? sets->items[i] : NULL;
+        if (backend)
+            *backend = spec;
+    }
+}
+
+static void report_missing(struct suite *suite, const char *message, struct error *error)
+{
+    suite->result.unanswered = true;
+    finding_add(&suite->result.findings,
+                finding_make(FINDING_DEVICE_MISSING, message,
+                             "Run `treeprobe probe` to see what each --device value picks, and "
+                             "why a device may be missing."),
+                error);
+}
+
+static const char *name_devices_of(const struct engine *engine)
+{
+    const char *list = engine->runs_on_cpu ? "the CPU" : NULL;
+    if (engine->runs_on_opencl)
+        list = text_join(list, " or ", "an OpenCL device");
+    return engine->runs_on_cuda ? text_join(list, " or ", "a CUDA device") : list;
+}
+
+static void add_engine(struct suite *suite, const char *word, const text_list *devices,
+                       struct error *error)
+{
+    struct case_spec spec;
+    struct engine engine;
+    if (!describe_engine(suite, word, &engine, &spec, error))
+        return;
+    size_t before = suite->backends.count;
+    LIST_EACH (device, devices) {
+        spec.device = *device;
+        if (can_use(&engine, *device))
+            add_backend(suite, spec, error);
+    }
+    if (devices->count && suite->backends.count == before)
+        report_missing(suite,
+                       text_format("The engine %s needs %s, and --device picked none.", engine.name,
+                                   name_devices_of(&engine)),
+                       error);
+}
+
+static void choose_devices(struct suite *suite, text_list *devices, struct error *error)
+{
+    if (suite->request->devices.count == 0)
+        devices_for_word(&suite->result, NULL, devices, error);
+    LIST_EACH (word, &suite->request->devices) {
+        text_list matches = {0};
+        devices_for_word(&suite->result, *word, &matches, error);
+        devices_for_word(&suite->result, *word, devices, error);
+        if (matches.count == 0)
+            report_missing(
+                suite,
+                text_format("No device here matches --device %s, so nothing was measured for it.",
+                            *word),
+                error);
+        free(matches.items);
+    }
+}
+
+bool stage_choose_backends(struct suite *suite, struct error *error)
+{
+    choose_devices(suite, &suite->devices, error);
+    if (suite->request->engines.count == 0)
+        add_engine(suite, REFERENCE_ENGINE, &suite->devices, error);
+    LIST_EACH (word, &suite->request->engines)
+        add_engine(suite, *word, &suite->devices, error);
+    return error->kind == ERROR_NONE;
+}

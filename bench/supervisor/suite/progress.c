@@ -1,0 +1,84 @@
+#include "bench/supervisor/suite/progress.h"
+
+#include "base/os/clock.h"
+#include "base/os/escape.h"
+#include "base/os/self.h"
+#include "base/text.h"
+#include "reports/result/case.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum { BAR_WIDTH = 20 };
+
+static const double REDRAW_S = 0.1;
+
+void progress_begin(struct progress *progress, const char *stage, size_t steps, double total_weight)
+{
+    *progress = (struct progress){.stage = stage,
+                                  .total = steps,
+                                  .weight_total = total_weight,
+                                  .started_at = clock_seconds()};
+}
+
+static const char *count_of(const struct progress *progress)
+{
+    return progress->total ? text_format("%zu/%zu", progress->done, progress->total)
+                           : text_format("%zu", progress->done);
+}
+
+static void draw(struct progress *progress)
+{
+    double now = clock_seconds();
+    double share = progress->weight_done / progress->weight_total;
+    char left[32] = "";
+    if (share > 0) {
+        double whole = (progress->step_started_at - progress->started_at) / share;
+        snprintf(left, sizeof left, "%.0f s left  ", fmax(whole - (now - progress->started_at), 1));
+    }
+    char line[256];
+    int filled = (int)(fmin(share, 1) * BAR_WIDTH);
+    snprintf(line, sizeof line, "%s [%.*s%*s] %s  %s%s", progress->stage, filled,
+             "####################", BAR_WIDTH - filled, "", count_of(progress), left,
+             progress->label);
+    int width = (int)stream_terminal_width(stderr);
+    fprintf(stderr, "\r%.*s\033[K", width - 1, line);
+    progress->drawn_at = now;
+}
+
+void progress_step(struct progress *progress, const char *label, double weight)
+{
+    snprintf(progress->label, sizeof progress->label, "%s", text_clean(label, false));
+    progress->done++;
+    progress->weight_done += progress->weight_now;
+    progress->weight_now = weight;
+    progress->step_started_at = clock_seconds();
+    if (stream_is_terminal(stderr))
+        draw(progress);
+    else
+        fprintf(stderr, "%s %s: %s\n", progress->stage, count_of(progress), progress->label);
+}
+
+void progress_step_case(struct progress *progress, const struct case_spec *spec, double weight)
+{
+    struct text_scope scope = text_scope_open();
+    progress_step(progress, case_title(spec), weight);
+    text_scope_close(scope);
+}
+
+void progress_tick(struct progress *progress)
+{
+    if (!*progress->label || clock_seconds() - progress->drawn_at < REDRAW_S ||
+        !stream_is_terminal(stderr))
+        return;
+    struct text_scope scope = text_scope_open();
+    draw(progress);
+    text_scope_close(scope);
+}
+
+void progress_end(struct progress *progress)
+{
+    if (*progress->label && stream_is_terminal(stderr))
+        fputs("\r\033[K", stderr);
+    progress->label[0] = '\0';
+}

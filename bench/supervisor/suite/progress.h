@@ -1,0 +1,21 @@
+/* Progress on standard error: a bar with the time left on a terminal, plain lines otherwise. */
+#pragma once
+
+#include "reports/result/spec.h"
+#include <stddef.h>
+
+struct progress {
+    const char *stage;
+    char label[200];    /* of the present step; empty if there is none */
+    size_t done, total; /* 0 if that is not known */
+    double started_at, drawn_at;
+    double weight_done, weight_total, weight_now; /* guesses at each step's length, in any unit */
+    double step_started_at;
+};
+
+void progress_begin(struct progress *progress, const char *stage, size_t steps,
+                    double total_weight);
+void progress_step(struct progress *progress, const char *label, double weight);
+void progress_step_case(struct progress *progress, const struct case_spec *spec, double weight);
+void progress_tick(struct progress *progress);
+void progress_end(struct progress *progress);

@@ -1,0 +1,64 @@
+/* A request is what the user asked for on the command line. An empty list, NULL or 0 is a flag that
+ * was not given. */
+#pragma once
+
+#include "base/text.h"
+#include "bench/protocol/table_options.h"
+#include "reports/result/leak.h"
+#include "reports/result/workload.h"
+
+typedef LIST(size_t) size_list;
+
+struct parameter_values {
+    const struct parameter *parameter;
+    number_list values;
+};
+
+enum leak_preset { PRESET_NONE, PRESET_CLASSIC };
+
+struct request {
+    const char *const *arguments; /* all of them, as given; ends with NULL */
+    text_list files;              /* the operands */
+    const char *const *command;   /* to watch; ends with NULL */
+    bool wants_help;
+
+    /* What to print and save. */
+    bool json, all_facts;
+    const char *output, *format;
+
+    /* What to run, and on what. */
+    enum workload_kind workload;
+    LIST(struct parameter_values) parameters;
+    text_list devices, engines, engine_parameters, instruction_sets;
+    size_list threads;
+    const char *table_path;
+    struct table_options table;
+
+    /* For how long. */
+    bool quick;
+    size_t repeats, trainings, cycles;
+    double timeout_s, duration_s;
+
+    /* Of `leak`. */
+    text_list loops;
+    enum leak_preset preset;
+    bool valgrind;
+
+    /* Of `compare` and `ab`. */
+    double threshold;
+    const char *side_a, *side_b;
+
+    /* Of `bundle` and `replay`. */
+    const char *case_id;
+    bool includes_data, is_trusting;
+};
+
+/* The values that were given for a parameter. There may be none. */
+number_list request_values(const struct request *request, const struct parameter *parameter);
+
+/* The list that takes them, or NULL with the error set. */
+number_list *request_values_to_fill(struct request *request, const struct parameter *parameter,
+                                    struct error *error);
+
+/* Whether it names its own tables or sizes, so that no preset applies. */
+bool request_is_custom(const struct request *request);

@@ -1,0 +1,100 @@
+#include "bench/supervisor/suite/table.h"
+
+#include "base/intern.h"
+#include "base/os/descriptor.h"
+#include "base/os/file.h"
+#include "base/units.h"
+#include "probes/host/memory.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum objective_choice objective_choice_of(enum objective objective)
+{
+    static const enum objective_choice choices[] = {
+        [OBJECTIVE_REGRESSION] = CHOOSE_REGRESSION, [OBJECTIVE_BINARY] = CHOOSE_BINARY};
+    return choices[objective];
+}
+
+static enum objective_choice objective_asked_for(const struct request *request)
+{
+    number_list given = request_values(request, PARAMETER(training.objective));
+    return given.count ? objective_choice_of((enum objective)given.items[0]) : CHOOSE_OBJECTIVE;
+}
+
+static bool explain_failure(const struct job_result *done, struct memory_room room,
+                            struct error *error)
+{
+    if (done->status.outcome != OUTCOME_SKIPPED && !process_may_lack_memory(done->ending))
+        return FAIL(error, ERROR_FAILED, "reading it failed: %s", done->status.reason);
+    return FAIL(
+        error, ERROR_UNAVAILABLE,
+        "it does not fit in memory: %s allows %s. Raise that limit, or give fewer rows (%s)",
+        room.limit, show_bytes(room.bytes), done->status.reason);
+}
+
+/* Only our own code runs in that worker, and a pipe may be silent for any time. So there is no
+ * timeout. */
+static bool run_reader(struct suite *suite, int input, enum objective_choice objective,
+                       struct error *error)
+{
+    if (input == NO_DESCRIPTOR)
+        return FAIL(error, ERROR_USAGE, "%s", strerror(errno));
+    if (descriptor_is_terminal(input))
+        return FAIL(error, ERROR_USAGE, "it is a terminal; give a file, or a pipe");
+    suite->table_numbers = descriptor_open_memory("the table", "", 0, error);
+    struct job job = {.kind = JOB_TABLE, .table = suite->request->table};
+    job.table.objective = objective;
+    struct child_setup setup = suite_setup(suite);
+    setup.input = input;
+    setup.timeout_s = INFINITY;
+    struct memory_room room = memory_room("");
+    struct job_result done;
+    bool ok = suite_run_job_with(suite, &job, &setup, &done, error) &&
+              (done.status.outcome == OUTCOME_OK || explain_failure(&done, room, error));
+    if (ok)
+        suite->result.data = done.reply.table;
+    job_result_free(&done);
+    return ok;
+}
+
+bool suite_read_table(struct suite *suite, enum objective_choice objective, struct error *error)
+{
+    const char *path = suite->request->table_path;
+    bool is_standard_input = text_equal(path, "-");
+    const char *name = is_standard_input ? "standard input" : path;
+    int input = is_standard_input ? STANDARD_INPUT : descriptor_open(path);
+    struct error cause = {0};
+    bool ok = run_reader(suite, input, objective, &cause);
+    if (!is_standard_input)
+        descriptor_close(&input);
+    if (ok)
+        suite->result.data.file = intern(path_name(name));
+    return ok || FAIL(error, cause.kind, "%s: %s", name, cause.message);
+}
+
+bool stage_read_table(struct suite *suite, struct error *error)
+{
+    return !suite->request->table_path ||
+           suite_read_table(suite, objective_asked_for(suite->request), error);
+}
+
+static bool ask_for_same_table(const struct request *a, const struct request *b)
+{
+    json_t *first = record_to_json(&table_options_record, &a->table);
+    json_t *second = record_to_json(&table_options_record, &b->table);
+    bool same_options = json_equal(first, second);
+    json_decref(first);
+    json_decref(second);
+    return same_options && text_equal(a->table_path, b->table_path) &&
+           objective_asked_for(a) == objective_asked_for(b);
+}
+
+bool suite_share_table(struct suite *suite, const struct suite *other, struct error *error)
+{
+    if (!other->result.data.hash || !ask_for_same_table(suite->request, other->request))
+        return stage_read_table(suite, error);
+    suite->result.data = other->result.data;
+    suite->table_numbers = descriptor_copy(other->table_numbers, error);
+    return suite->table_numbers != NO_DESCRIPTOR;
+}

@@ -1,0 +1,142 @@
+/* The sweep. Each sample is a fresh process, and the repeats go round-robin over all cases, so that
+ * a slow spell of the machine is spread over them. */
+#include "bench/supervisor/timing/stage.h"
+
+#include "base/text.h"
+#include "bench/supervisor/plan/workload_plan.h"
+#include "bench/supervisor/timing/controls.h"
+#include "bench/supervisor/timing/sample.h"
+#include "bench/supervisor/verify/stage.h"
+#include "reports/analysis/checks.h"
+#include "reports/analysis/explain.h"
+#include "reports/analysis/findings.h"
+#include "reports/analysis/timings.h"
+#include "reports/result/schema.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { USUAL_ROUNDS = 6, QUICK_ROUNDS = 3 };
+
+/* A case that is guessed to take longer than this is left out of every second round. */
+static const double LIGHT_WEIGHT = 1;
+
+/* A rough guess in seconds, from the case alone. */
+static double weight_of(const struct suite *suite, const struct case_spec *spec)
+{
+    double cells = workload_plan_of(spec->workload)->cells_touched(spec);
+    if (result_is_gpu(&suite->result, spec->device))
+        return 0.7 + cells / 3e10;
+    return 0.02 + cells / (case_is_on_cpu(spec) ? 4e8 : 1.5e7) / spec->threads;
+}
+
+static bool has_turn(const struct suite *suite, const struct bench_case *item, size_t round)
+{
+    return bench_is_waiting(item) && (suite->request->repeats || round % 2 == 0 ||
+                                      weight_of(suite, &item->spec) <= LIGHT_WEIGHT);
+}
+
+static bool sweep(struct suite *suite, struct error *error)
+{
+    const struct request *request = suite->request;
+    size_t usual_rounds = request->quick ? QUICK_ROUNDS : USUAL_ROUNDS;
+    size_t rounds = request->repeats ? request->repeats : usual_rounds;
+    size_t steps = 0;
+    double weight = 0;
+    for (size_t round = 0; round < rounds; round++)
+        LIST_EACH (item, &suite->result.cases) {
+            if (!has_turn(suite, item, round))
+                continue;
+            steps++;
+            weight += weight_of(suite, &item->spec);
+        }
+    progress_begin(&suite->progress, "bench", steps, weight);
+    expected_model_list expected_models = {0};
+    bool ok = true;
+    for (size_t round = 0; round < rounds; round++)
+        LIST_EACH (item, &suite->result.cases)
+            if (ok && has_turn(suite, item, round)) {
+                progress_step_case(&suite->progress, &item->spec, weight_of(suite, &item->spec));
+                ok = suite_time_controls_if_due(suite, error) &&
+                     bench_take_sample(suite, &expected_models, item, error);
+            }
+    progress_end(&suite->progress);
+    free(expected_models.items);
+    return ok && suite_time_controls(suite, error);
+}
+
+/* An outside library on a CPU shows us nothing that its samples do not. */
+static bool deserves_profile(const struct result *result, const struct bench_case *item)
+{
+    return item == timings_main_case(result, &item->spec) &&
+           (case_is_reference(&item->spec) || result_is_gpu(result, item->spec.device));
+}
+
+static bool take_profile(struct suite *suite, struct bench_case *item, struct error *error)
+{
+    const char *yardstick = workload_plan_of(item->spec.workload)->yardstick_section;
+    if (yardstick)
+        return suite_verify_section(suite, item->spec.device, yardstick, error);
+    struct job job = suite_job(suite, JOB_PROFILE, &item->spec);
+    struct job_result done;
+    bool ok = suite_run_job(suite, &job, &done, error);
+    if (ok && done.status.outcome == OUTCOME_OK) {
+        item->profile = done.reply.profile;
+        record_init(&profile_record, &done.reply.profile);
+    }
+    if (ok)
+        find_failure(&suite->result, text_format("Profiling %s", case_title(&item->spec)),
+                     case_runs_only_a_driver(&item->spec), &done.status, error);
+    job_result_free(&done);
+    return ok && suite_checkpoint(suite, error);
+}
+
+static bool profile_main_cases(struct suite *suite, struct error *error)
+{
+    size_t steps = 0;
+    LIST_EACH (item, &suite->result.cases)
+        steps += deserves_profile(&suite->result, item);
+    progress_begin(&suite->progress, "profile", steps, (double)steps);
+    bool ok = true;
+    LIST_EACH (item, &suite->result.cases)
+        if (ok && deserves_profile(&suite->result, item)) {
+            progress_step_case(&suite->progress, &item->spec, 1);
+            ok = take_profile(suite, item, error);
+        }
+    progress_end(&suite->progress);
+    return ok;
+}
+
+/* A skipped case leaves the question open, unless the user never named what sets it apart from a
+ * case that ran: a preset's size, a default device, or the way in which a library uses a GPU. */
+static bool is_made_up_for(const struct suite *suite, const struct case_spec *skipped)
+{
+    const struct request *request = suite->request;
+    LIST_EACH (other, &suite->result.cases) {
+        const struct case_spec *spec = &other->spec;
+        bool same_device = text_equal(spec->device, skipped->device) ||
+                           (result_is_gpu(&suite->result, spec->device) &&
+                            result_is_gpu(&suite->result, skipped->device));
+        if (other->status.outcome == OUTCOME_OK && text_equal(spec->engine, skipped->engine) &&
+            text_equal(spec->instruction_set, skipped->instruction_set) &&
+            (same_device || !request->devices.count) &&
+            (case_same_task(spec, skipped) || !request_is_custom(request)))
+            return true;
+    }
+    return false;
+}
+
+bool stage_bench(struct suite *suite, struct error *error)
+{
+    if (!bench_plan(suite, false, error) || !sweep(suite, error) ||
+        !profile_main_cases(suite, error))
+        return false;
+    LIST_EACH (item, &suite->result.cases)
+        suite->result.unanswered |=
+            item->status.outcome == OUTCOME_SKIPPED && !is_made_up_for(suite, &item->spec);
+    find_case_problems(&suite->result, error);
+    if (workload_plan_of(suite->request->workload)->yardstick_section)
+        judge_checks(&suite->result, error);
+    explain_timings(&suite->result, error);
+    return suite_checkpoint(suite, error);
+}

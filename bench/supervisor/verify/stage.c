@@ -1,0 +1,166 @@
+#include "bench/supervisor/verify/stage.h"
+
+#include "base/os/file.h"
+#include "base/text.h"
+#include "bench/supervisor/machine/stages.h"
+#include "bench/supervisor/suite/suite.h"
+#include "kernels/verify/sections.h"
+#include "reports/analysis/checks.h"
+
+#include <math.h>
+
+static void add_check(struct suite *suite, struct check check, struct error *error)
+{
+    struct check *added = LIST_ADD(&suite->result.checks, error);
+    if (added)
+        *added = check;
+}
+
+/* What a worker finished before it failed is kept, and the failure is a check of its own. */
+static bool run_section(struct suite *suite, const char *device, const char *name,
+                        const struct environment *environment, const char *id_ending,
+                        struct error *error)
+{
+    struct job job = {.kind = JOB_VERIFY,
+                      .spec = {.device = device, .threads = suite_usable_cpus(suite)},
+                      .verify = {.section = name, .quick = suite->request->quick}};
+    struct job_result done;
+    bool ok = suite_run_job_in(suite, &job, environment, &done, error);
+    LIST_EACH (check, &done.reply.checks) {
+        check->id = text_format("%s%s", check->id, id_ending);
+        check->section = name;
+        add_check(suite, *check, error);
+    }
+    if (ok && done.status.outcome != OUTCOME_OK)
+        add_check(
+            suite,
+            (struct check){
+                .id = name, .device = device, .section = name, .status = done.status, .value = NAN},
+            error);
+    job_result_free(&done);
+    return ok && suite_checkpoint(suite, error);
+}
+
+/* The drivers' caches point at an empty folder, so the user's stay as they are. */
+static bool run_cold_and_cached(struct suite *suite, const char *device, const char *name,
+                                struct error *error)
+{
+    const char *folder = scratch_make(&suite->environment, error);
+    struct environment environment = {0};
+    bool ok = folder && environment_copy(&environment, &suite->environment, error);
+    redirect_kernel_caches(&environment, folder, error);
+    ok = ok && run_section(suite, device, name, &environment, "_cold", error) &&
+         run_section(suite, device, name, &environment, "_cached", error);
+    environment_free(&environment);
+    scratch_remove(folder);
+    return ok;
+}
+
+bool suite_verify_section(struct suite *suite, const char *device, const char *name,
+                          struct error *error)
+{
+    const struct section *section = section_find(name, text_equal(device, CPU_DEVICE));
+    if (section && section->needs_own_cache)
+        return run_cold_and_cached(suite, device, name, error);
+    return run_section(suite, device, name, &suite->environment, "", error);
+}
+
+/* Variables that are said to raise a family's allocation limit. */
+static const struct limit_variables {
+    const char *family;
+    const char *settings[4];
+} limit_variables[] = {
+    {"amd-",
+     {"GPU_MAX_HEAP_SIZE=100", "GPU_MAX_ALLOC_PERCENT=100", "GPU_SINGLE_ALLOC_PERCENT=100"}},
+    {"intel-gpu", {"NEOReadDebugKeys=1", "AllowUnrestrictedSize=1"}},
+    {"intel-cpu", {"CL_CONFIG_CPU_FORCE_MAX_MEM_ALLOC_SIZE=1024GB"}},
+    {"pocl-", {"POCL_MEMORY_LIMIT=1024"}},
+};
+
+static bool try_variables(struct suite *suite, const struct device *device,
+                          const struct limit_variables *variables, struct error *error)
+{
+    struct job_result done;
+    struct environment environment = {0};
+    environment_copy(&environment, &suite->environment, error);
+    const char *settings = NULL;
+    for (const char *const *setting = variables->settings; *setting; setting++) {
+        environment_add(&environment, *setting, error);
+        settings = text_join(settings, " ", *setting);
+    }
+    bool ok =
+        suite_run_job_in(suite, &(struct job){.kind = JOB_LISTING}, &environment, &done, error);
+    environment_free(&environment);
+    const struct device *raised = NULL;
+    LIST_EACH (listed, &done.reply.listing.devices)
+        if (text_equal(listed->id, device->id))
+            raised = listed;
+    if (ok && raised) {
+        bool rises = raised->max_allocation_bytes > 1.01 * device->max_allocation_bytes;
+        add_check(suite,
+                  (struct check){.id = "allocation.claimed_with_variables",
+                                 .device = device->id,
+                                 .value = raised->max_allocation_bytes,
+                                 .unit = "bytes",
+                                 .detail = text_format("%s %s the claim", settings,
+                                                       rises ? "raises" : "does not raise")},
+                  error);
+    }
+    job_result_free(&done);
+    return ok;
+}
+
+static bool try_to_raise_limit(struct suite *suite, const struct device *device,
+                               struct error *error)
+{
+    for (size_t i = 0; device && i < COUNT_OF(limit_variables); i++)
+        if (text_starts_with(device->id, limit_variables[i].family))
+            return try_variables(suite, device, &limit_variables[i], error);
+    return true;
+}
+
+/* A driver that cannot start, or hangs, would only do so again in each further section. */
+static bool cannot_go_on(const struct result *result, const char *device)
+{
+    LIST_EACH (check, &result->checks)
+        if (text_equal(check->device, device) && (check->status.outcome == OUTCOME_TIMED_OUT ||
+                                                  check->status.phase.kind == PHASE_START_UP))
+            return true;
+    return false;
+}
+
+static bool verify_device(struct suite *suite, const char *id, struct error *error)
+{
+    const struct device *device = result_device(&suite->result, id);
+    bool ok = true;
+    for (const struct section *section = sections;
+         ok && section->name && !cannot_go_on(&suite->result, id); section++) {
+        if (section->is_on_host != (device == NULL))
+            continue;
+        progress_step(&suite->progress, text_format("%s: %s", id, section->name), 1);
+        ok = suite_verify_section(suite, id, section->name, error);
+        ok = ok && (!section->tests_allocation || try_to_raise_limit(suite, device, error));
+    }
+    return ok;
+}
+
+static bool can_verify(const struct suite *suite, const char *id)
+{
+    return text_equal(id, CPU_DEVICE) || result_device(&suite->result, id);
+}
+
+bool stage_verify(struct suite *suite, struct error *error)
+{
+    size_t steps = 0;
+    LIST_EACH (id, &suite->devices)
+        for (const struct section *section = sections; can_verify(suite, *id) && section->name;
+             section++)
+            steps += section->is_on_host == text_equal(*id, CPU_DEVICE);
+    progress_begin(&suite->progress, "verify", steps, (double)steps);
+    bool ok = suite_checkpoint(suite, error);
+    LIST_EACH (id, &suite->devices)
+        ok = ok && (!can_verify(suite, *id) || verify_device(suite, *id, error));
+    progress_end(&suite->progress);
+    judge_checks(&suite->result, error);
+    return ok && suite_checkpoint(suite, error);
+}

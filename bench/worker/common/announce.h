@@ -1,0 +1,17 @@
+/* A worker announces what comes next, so that the supervisor can name the phase of a crash, and can
+ * tell a hang from slow progress. Saying the same phase again shows progress. That is sent at most
+ * ten times a second, and allocates nothing. */
+#pragma once
+
+#include "bench/protocol/reply.h"
+
+void worker_announce(enum phase_kind phase);
+
+/* For a check, a kernel or a loop. The name must be plain ASCII. */
+void worker_announce_step(const char *name);
+
+/* Before one call that cannot show progress: it may take so much longer than the timeout. */
+void worker_announce_long(enum phase_kind phase, double allowance_s);
+
+/* Sends any other message. */
+bool worker_send(const struct message *message);

@@ -1,0 +1,114 @@
+#include "bench/worker/leak/cycles.h"
+
+#include "base/os/thread.h"
+#include "probes/counters/process.h"
+
+static bool open_engine(struct loop_state *state, struct error *error)
+{
+    struct sample unused;
+    return session_open(&state->session, state->job, NULL, &unused, error) &&
+           (!case_fell_back(&state->job->spec, &state->session.warm_up) ||
+            FAIL(error, ERROR_UNAVAILABLE, "the library trains on the CPU instead"));
+}
+
+static bool load(struct loop_state *state, struct error *error)
+{
+    session_announce_load(&state->session);
+    return session_load(&state->session, &state->job->spec.training, error);
+}
+
+static bool load_and_boost(struct loop_state *state, struct error *error)
+{
+    return load(state, error) &&
+           session_boost(&state->session, state->job->spec.training.trees, error);
+}
+
+static bool predict(struct loop_state *state, struct error *error)
+{
+    return session_evaluate(&state->session, &(struct evaluation){0}, error);
+}
+
+static bool unload_after(struct loop_state *state, bool ok)
+{
+    state->session.engine->unload(state->session.state);
+    return ok;
+}
+
+static bool whole_training(struct loop_state *state, struct error *error)
+{
+    bool ok = load_and_boost(state, error) && predict(state, error);
+    state->heap_with_model = process_heap_bytes();
+    return unload_after(state, ok);
+}
+
+static bool only_load(struct loop_state *state, struct error *error)
+{
+    return unload_after(state, load(state, error));
+}
+
+static bool only_train(struct loop_state *state, struct error *error)
+{
+    return unload_after(state, load_and_boost(state, error));
+}
+
+static bool open_and_train(struct loop_state *state, struct error *error)
+{
+    return open_engine(state, error) && load_and_boost(state, error);
+}
+
+static bool reopen(struct loop_state *state, struct error *error)
+{
+    struct session *session = &state->session;
+    session->engine->close(session->state);
+    session->state = session->engine->open(session->spec, NULL, error);
+    return session->state &&
+           (!session->engine->build || session->engine->build(session->state, error));
+}
+
+struct training_call {
+    struct loop_state *state;
+    struct error *error;
+};
+
+static void call_training(void *context)
+{
+    const struct training_call *call = context;
+    whole_training(call->state, call->error);
+}
+
+static bool train_on_fresh_thread(struct loop_state *state, struct error *error)
+{
+    struct training_call call = {.state = state, .error = error};
+    struct thread thread = {.function = call_training, .context = &call};
+    if (thread_start(&thread, error))
+        thread_join(&thread);
+    return error->kind == ERROR_NONE;
+}
+
+/* For other labels and for the CPU, the supervisor changes the case. Under Valgrind it names the
+ * loop that is to be run again. */
+const struct loop_steps loop_steps[] = {
+    [LOOP_TRAINING] = {.begin = open_engine, .cycle = whole_training},
+    [LOOP_BUFFER] = {.begin = bare_begin, .cycle = bare_buffer},
+    [LOOP_EVENT] = {.begin = bare_begin, .cycle = bare_event},
+    [LOOP_KERNEL] = {.begin = bare_begin, .cycle = bare_kernel},
+    [LOOP_QUEUE] = {.begin = bare_begin, .cycle = bare_queue},
+    [LOOP_BUILD] = {.begin = bare_begin, .cycle = bare_build},
+    [LOOP_CONTEXT] = {.begin = bare_begin, .cycle = bare_context},
+    [LOOP_FRESH_THREADS] = {.begin = open_engine, .cycle = train_on_fresh_thread},
+    [LOOP_OTHER_LABELS] = {.begin = open_engine, .cycle = whole_training},
+    [LOOP_OPEN] = {.begin = open_engine, .cycle = reopen},
+    [LOOP_CPU] = {.begin = open_engine, .cycle = whole_training},
+    [LOOP_LOAD] = {.begin = open_engine, .cycle = only_load},
+    [LOOP_TRAIN] = {.begin = open_engine, .cycle = only_train},
+    [LOOP_PREDICT] = {.begin = open_and_train, .cycle = predict},
+};
+
+void loop_state_close(struct loop_state *state)
+{
+    session_close(&state->session);
+    opencl_release_kernel(state->kernel);
+    opencl_release_buffer(state->buffer);
+    opencl_release_program(state->program);
+    opencl_close(&state->opencl);
+}

@@ -1,0 +1,117 @@
+#include "bench/worker/leak/gauges.h"
+
+#include "base/text.h"
+#include "bench/worker/common/session.h"
+#include "probes/counters/drm.h"
+#include "probes/counters/process.h"
+#include "probes/counters/room.h"
+
+#include <math.h>
+
+static double read_blocks(const struct instruments *instruments, const struct gauge *gauge)
+{
+    (void)gauge;
+    return instruments->ledger ? (double)instruments->ledger->blocks : (double)NAN;
+}
+
+/* A ledger that has seen no context is not among the loader's layers. */
+static double read_objects(const struct instruments *instruments, const struct gauge *gauge)
+{
+    const struct ledger *ledger = instruments->ledger;
+    return ledger && ledger->made[LEDGER_CONTEXT] ? (double)ledger->held[gauge->object]
+                                                  : (double)NAN;
+}
+
+static double read_device(const struct instruments *instruments, const struct gauge *gauge)
+{
+    (void)gauge;
+    if (instruments->device_source == FROM_WHOLE_DEVICE)
+        return gpu_meter_read(&instruments->meter).used_bytes;
+    return instruments->device_source == FROM_DRM ? drm_own_bytes("")
+                                                  : gpu_meter_own_bytes(&instruments->meter);
+}
+
+static struct memory_room host_room(void)
+{
+    return memory_room("");
+}
+
+enum { PAGES = GAUGE_NATIVE | GAUGE_PAGED, SOME_PAGES = 64 << 10 };
+
+/* clang-format off */
+#define OBJECTS(id, type) \
+    {.resource = (id), .use = GAUGE_NATIVE | GAUGE_OPENCL, .resolution = 0.5, \
+     .read_instrument = read_objects, .object = (type)}
+
+const struct gauge gauges[GAUGE_COUNT] = {
+    {.resource = RESOURCE_HEAP, .use = GAUGE_NATIVE, .resolution = 128,
+     .read_process = process_heap_bytes, .room = host_room},
+    {.resource = RESOURCE_BLOCKS, .use = GAUGE_NATIVE, .resolution = 2,
+     .read_instrument = read_blocks},
+    {.resource = RESOURCE_VALGRIND, .use = GAUGE_VALGRIND, .resolution = 128,
+     .read_process = process_valgrind_bytes},
+    {.resource = RESOURCE_DEVICE, .use = PAGES | GAUGE_GPU, .resolution = 1 << 20,
+     .read_instrument = read_device},
+    {.resource = RESOURCE_DESCRIPTORS, .use = GAUGE_NATIVE, .resolution = 0.5,
+     .read_process = process_descriptors, .room = room_for_descriptors},
+    {.resource = RESOURCE_THREADS, .use = GAUGE_NATIVE, .resolution = 0.5,
+     .read_process = process_threads, .room = room_for_threads},
+    OBJECTS(RESOURCE_CONTEXTS, LEDGER_CONTEXT),
+    OBJECTS(RESOURCE_QUEUES, LEDGER_QUEUE),
+    OBJECTS(RESOURCE_PROGRAMS, LEDGER_PROGRAM),
+    OBJECTS(RESOURCE_KERNELS, LEDGER_KERNEL),
+    OBJECTS(RESOURCE_BUFFERS, LEDGER_BUFFER),
+    OBJECTS(RESOURCE_EVENTS, LEDGER_EVENT),
+    OBJECTS(RESOURCE_SAMPLERS, LEDGER_SAMPLER),
+    {.resource = RESOURCE_RESIDENT, .use = PAGES | GAUGE_UNTRIMMED, .resolution = SOME_PAGES,
+     .read_process = process_resident_bytes, .room = host_room},
+    {.resource = RESOURCE_TRIMMED, .use = PAGES | GAUGE_TRIMS, .resolution = SOME_PAGES,
+     .read_process = process_trimmed_bytes, .room = host_room},
+    {.resource = RESOURCE_MAPPED, .use = PAGES, .resolution = SOME_PAGES,
+     .read_process = process_mapped_bytes, .room = room_for_address_space},
+    {.resource = RESOURCE_MAPPINGS, .use = PAGES, .resolution = 2,
+     .read_process = process_mappings, .room = room_for_mappings},
+};
+/* clang-format on */
+
+double gauge_read(const struct gauge *gauge, const struct instruments *instruments)
+{
+    return gauge->read_process ? gauge->read_process() : gauge->read_instrument(instruments, gauge);
+}
+
+struct memory_room gauge_room(const struct gauge *gauge, const struct instruments *instruments)
+{
+    if (!(gauge->use & GAUGE_GPU))
+        return gauge->room ? gauge->room() : (struct memory_room){.bytes = NAN};
+    struct gpu_reading reading = gpu_meter_read(&instruments->meter);
+    return (struct memory_room){.bytes = reading.total_bytes - reading.used_bytes,
+                                .limit = "the device's memory"};
+}
+
+void instruments_open(struct instruments *instruments, const struct job *job)
+{
+    struct error no_meter = {0};
+    *instruments = (struct instruments){.ledger = ledger_find()};
+    if (!job->on_gpu)
+        return;
+    if (!session_open_gpu_meter(job, &instruments->meter, &no_meter))
+        instruments->no_meter = text_copy(no_meter.message);
+    while (instruments->device_source < FROM_WHOLE_DEVICE && isnan(read_device(instruments, NULL)))
+        instruments->device_source++;
+}
+
+bool gauge_applies(const struct gauge *gauge, const struct job *job)
+{
+    bool on_opencl = !case_is_on_cpu(&job->spec) && !text_equal(job->spec.device, CUDA_DEVICE);
+    return gauge->use & (process_is_under_valgrind() ? GAUGE_VALGRIND : GAUGE_NATIVE) &&
+           (on_opencl || !(gauge->use & GAUGE_OPENCL)) &&
+           (job->on_gpu || !(gauge->use & GAUGE_GPU));
+}
+
+const char *gauge_why_unread(const struct gauge *gauge, const struct instruments *instruments)
+{
+    if (gauge->use & GAUGE_OPENCL)
+        return "the engine's OpenCL loader takes no layers";
+    return text_or(gauge->use & GAUGE_GPU ? instruments->no_meter : NULL,
+                   "its counter cannot be read here");
+}

@@ -1,0 +1,108 @@
+#include "kernels/gbt/cpu/bins.h"
+
+#include "base/list.h"
+#include "base/os/pages.h"
+
+enum { TASK_ROWS = 2048, SEARCH_STEPS = 8, VECTOR_BINS = 16, LINE_FLOATS = 16 };
+
+struct binning {
+    struct gbt_bins *bins;
+    const struct table *table;
+    const struct gbt_loops *loops;
+    struct gbt_search_tree *trees;
+};
+
+size_t gbt_row_bytes(size_t columns)
+{
+    return columns <= GBT_GROUP_COLUMNS / 2 ? GBT_GROUP_COLUMNS / 2 : GBT_GROUP_COLUMNS;
+}
+
+unsigned gbt_slots_for(unsigned bins)
+{
+    return ROUND_UP(bins + 1, VECTOR_BINS);
+}
+
+/* The first edge separates the key 0, which only a missing value gets, from all others. */
+static void build_search_tree(struct gbt_search_tree *tree, const struct gbt_edges *edges)
+{
+    for (unsigned level = 0; level < SEARCH_STEPS; level++)
+        for (unsigned i = 0; i < 1U << level; i++) {
+            unsigned bin = ((2 * i + 1) << (SEARCH_STEPS - 1 - level)) - 1;
+            tree->keys[(1U << level) + i] = bin ? gbt_order_key(edges->upper[bin]) : 0;
+        }
+}
+
+GBT_INLINE void scatter(uint8_t *cell, size_t row_bytes, const uint8_t *found, size_t rows)
+{
+#pragma GCC unroll 8
+    for (size_t i = 0; i < rows; i++)
+        cell[i * row_bytes] = found[i];
+}
+
+static void bin_tile_column(const struct binning *binning, size_t first_row, size_t rows,
+                            size_t column)
+{
+    const struct gbt_bins *bins = binning->bins;
+    const float *values = binning->table->values + first_row * bins->columns + column;
+    uint8_t found[GBT_TILE_ROWS];
+    binning->loops->find_bins(&binning->trees[column], values, bins->columns, rows, found);
+    size_t group = column / GBT_GROUP_COLUMNS;
+    uint8_t *cell = bins->by_row + (group * bins->rows + first_row) * bins->row_bytes +
+                    column % GBT_GROUP_COLUMNS;
+    /* The tile's strided reads defeat the hardware's prefetcher, so each column fetches its share
+     * of the next tile. */
+    const float *ahead = values - column + GBT_TILE_ROWS * (bins->columns + column);
+    for (size_t i = 0; i < GBT_TILE_ROWS; i += LINE_FLOATS)
+        __builtin_prefetch(ahead + i, 0, 2);
+    if (bins->row_bytes == GBT_GROUP_COLUMNS) /* a constant stride is faster */
+        scatter(cell, GBT_GROUP_COLUMNS, found, rows);
+    else
+        scatter(cell, bins->row_bytes, found, rows);
+    if (bins->by_column)
+        memcpy(bins->by_column + column * bins->rows + first_row, found, rows);
+}
+
+static void bin_rows(void *context, size_t task, unsigned thread)
+{
+    (void)thread;
+    const struct binning *binning = context;
+    size_t end = MIN_OF((task + 1) * TASK_ROWS, binning->bins->rows);
+    for (size_t row = task * TASK_ROWS; row < end; row += GBT_TILE_ROWS)
+        for (size_t column = 0; column < binning->bins->columns; column++)
+            bin_tile_column(binning, row, MIN_OF(GBT_TILE_ROWS, end - row), column);
+}
+
+bool gbt_bins_make(struct gbt_bins *bins, const struct table *table, const struct gbt_edges *edges,
+                   enum gbt_layout layout, const struct gbt_loops *loops, struct pool *pool,
+                   struct error *error)
+{
+    *bins = (struct gbt_bins){.rows = table->rows, .columns = table->columns};
+    bins->groups = CEIL_DIV(table->columns, GBT_GROUP_COLUMNS);
+    bins->row_bytes = layout == GBT_FOR_CPU ? gbt_row_bytes(table->columns) : GBT_GROUP_COLUMNS;
+    bins->by_row = pages_allocate(bins->groups * bins->rows, bins->row_bytes, error);
+    if (layout == GBT_FOR_CPU)
+        bins->by_column = pages_allocate(bins->columns, bins->rows, error);
+    struct binning binning = {
+        .bins = bins,
+        .table = table,
+        .loops = loops,
+        .trees = pages_allocate(bins->columns, sizeof(struct gbt_search_tree), error),
+    };
+    bool ok = bins->by_row && binning.trees && (bins->by_column || layout == GBT_FOR_DEVICE);
+    for (size_t column = 0; ok && column < bins->columns; column++) {
+        build_search_tree(&binning.trees[column], &edges[column]);
+        bins->slots = MAX_OF(bins->slots, gbt_slots_for(edges[column].bins));
+    }
+    if (ok)
+        pool_run(pool, CEIL_DIV(bins->rows, TASK_ROWS), bin_rows, &binning);
+    pages_free(binning.trees);
+    return ok;
+}
+
+void gbt_bins_free(struct gbt_bins *bins)
+{
+    pages_free(bins->by_row);
+    pages_free(bins->by_column);
+    bins->by_row = NULL;
+    bins->by_column = NULL;
+}

@@ -1,0 +1,113 @@
+/* A comparer holds one comparison while it is worked out: each baseline paired with the new result,
+ * and what is known of their noise. Only the files of this folder use it. */
+#pragma once
+
+#include "reports/analysis/statistics.h"
+#include "reports/compare/compare.h"
+
+struct device_pair {
+    const char *before, *after; /* ids; `after` is NULL if the device is gone */
+};
+
+/* One baseline beside "after". */
+struct pairing {
+    const struct result *before, *after;
+    LIST(struct device_pair) devices;
+};
+
+/* What the controls say of the machine, in natural logarithms. All zero without controls. */
+struct drift {
+    double shift, shift_error; /* of the usual time, after less before */
+    double spread;             /* standard deviation within the less steady side */
+    double load_before, load_after;
+};
+
+/* A sum of squares with its degrees of freedom. */
+struct scatter {
+    double squares, freedom;
+};
+
+/* Over all the cases on a device of "after": within runs, and between baselines. */
+struct device_noise {
+    const char *device;
+    struct scatter within, between;
+};
+
+struct comparer {
+    struct result *summary;
+    LIST(struct pairing) baselines; /* the latest last */
+    const struct pairing *latest;
+    struct drift drift;
+    LIST(struct device_noise) noise;
+    double tail; /* of each interval */
+    struct error *error;
+};
+
+/* pairing.c */
+void pair_devices(struct pairing *pairing, struct error *error);
+
+/* A device's id on the other side. NULL if it has none. "cpu" and "cuda" are their own. */
+const char *device_after(const struct pairing *pairing, const char *id);
+const char *device_before(const struct pairing *pairing, const char *id);
+
+/* Whether two cases, from before and after, do the same on the same device. */
+bool specs_match(const struct pairing *pairing, const struct case_spec *before,
+                 const struct case_spec *after);
+const struct bench_case *case_after(const struct pairing *pairing, const struct bench_case *before);
+const struct bench_case *case_before(const struct pairing *pairing, const struct bench_case *after);
+
+/* noise.c */
+struct drift drift_between(const struct result *baselines, size_t count, const struct result *after,
+                           struct error *error);
+
+/* Fills the comparer's noise. */
+void pool_noise(struct comparer *comparer);
+
+/* A change in a logarithm, before any allowance for drift. */
+struct estimate {
+    double before, after, error, freedom;
+};
+
+struct estimate estimate_case(const struct comparer *comparer, const struct bench_case *before,
+                              const struct bench_case *after);
+
+/* The standard deviation of one sample's logarithm, over all cases on a device of "after". */
+double noise_of_device(const struct comparer *comparer, const char *device);
+
+/* Sets a row's ratio, interval and verdict from work on the given device of "after". */
+void judge_estimate(const struct comparer *comparer, struct estimate estimate, const char *device,
+                    unsigned threads, struct comparison *row);
+
+/* verdicts.c */
+struct comparison *add_row(struct comparer *comparer, enum comparison_kind kind, const char *id,
+                           const char *group, const char *label);
+enum comparison_verdict verdict_of_ratio(const struct comparison *row, double threshold);
+
+/* Whether both sides have figures to compare. If not, the row gets its verdict. `after` is NULL if
+ * that side lacks it. */
+bool judge_outcomes(const struct status *before, const struct status *after, bool device_is_gone,
+                    struct comparison *row);
+
+/* Whether both cases gave the same model. If not, the row gets its verdict. */
+bool judge_models(const struct bench_case *before, const struct bench_case *after,
+                  struct comparison *row);
+
+/* cases.c, checks.c and changes.c */
+void compare_cases(struct comparer *comparer);
+void compare_leaks(struct comparer *comparer);
+void compare_checks(struct comparer *comparer);
+void compare_limits(struct comparer *comparer);
+void list_changes(struct comparer *comparer);
+
+/* where.c */
+const char *where_case_slowed(const struct bench_case *before, const struct bench_case *after);
+
+struct slowed_case {
+    const struct bench_case *before, *after;
+};
+
+/* Whether the extra time goes with the rounds, the rows or neither, over one backend's cases. */
+const char *where_backend_slowed(const struct slowed_case *cases, size_t count);
+
+/* conclusions.c: adds the findings. */
+void conclude(struct comparer *comparer);

@@ -1,0 +1,236 @@
+#include "reports/compare/result_set.h"
+
+#include "base/text.h"
+#include "reports/analysis/timings.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Of a case with one sample, whose noise cannot be seen. */
+static const double UNKNOWN_ERROR = 0.1;
+
+static struct score *new_scores(size_t count, struct error *error)
+{
+    struct score *scores = allocate(count, sizeof *scores, error);
+    for (size_t i = 0; scores && i < count; i++)
+        scores[i] = (struct score){.value = NAN, .error = NAN};
+    return scores;
+}
+
+typedef const char *place_finder(const struct result *result, const struct case_spec *spec);
+
+static const char *kind_of_device(const struct result *result, const struct case_spec *spec)
+{
+    if (case_is_on_cpu(spec))
+        return spec->device;
+    return result_is_gpu(result, spec->device) ? "gpu" : "a CPU driver";
+}
+
+static const char *any_device(const struct result *result, const struct case_spec *spec)
+{
+    (void)result;
+    (void)spec;
+    return "the fastest device";
+}
+
+static size_t find_track(struct result_set *set, const char *name, struct error *error)
+{
+    size_t index = 0;
+    while (index < set->tracks.count && !text_equal(set->tracks.items[index].name, name))
+        index++;
+    struct track *added = index == set->tracks.count ? LIST_ADD(&set->tracks, error) : NULL;
+    if (added)
+        *added = (struct track){.name = name, .scores = new_scores(set->count, error)};
+    return index;
+}
+
+static struct task *find_task(struct result_set *set, const struct result *result,
+                              const struct case_spec *spec, place_finder *place,
+                              struct error *error)
+{
+    struct case_spec placed = *spec;
+    placed.device = place(result, spec);
+    size_t track = find_track(set, case_backend(&placed), error);
+    LIST_EACH (task, &set->tasks)
+        if (task->track == track && task->workload_version == result->workload_version &&
+            case_same_task(task->spec, spec) && case_same_engine(task->spec, spec))
+            return task;
+    struct task *task = LIST_ADD(&set->tasks, error);
+    if (task)
+        *task = (struct task){.track = track,
+                              .spec = spec,
+                              .workload_version = result->workload_version,
+                              .times = new_scores(set->count, error),
+                              .hashes = allocate(set->count, sizeof *task->hashes, error)};
+    return error->kind == ERROR_NONE ? task : NULL;
+}
+
+static void add_times(struct result_set *set, size_t index, place_finder *place,
+                      struct error *error)
+{
+    LIST_EACH (item, &set->results[index].cases) {
+        struct trimmed logs = timings_log_summary(item);
+        struct task *task = logs.kept > 0 && error->kind == ERROR_NONE
+                                ? find_task(set, &set->results[index], &item->spec, place, error)
+                                : NULL;
+        if (task && task->hashes)
+            task->hashes[index] = item->used.model_hash;
+        if (task && task->times && !(task->times[index].value < logs.mean))
+            task->times[index] = (struct score){
+                .value = logs.mean,
+                .error = logs.kept > 1 ? sqrt(logs.squares / (logs.kept - 1) / logs.kept)
+                                       : UNKNOWN_ERROR};
+    }
+}
+
+static bool times_a_gpu(const struct result *result)
+{
+    LIST_EACH (item, &result->cases)
+        if (item->samples.count && result_is_gpu(result, item->spec.device))
+            return true;
+    return false;
+}
+
+/* If only some of a few machines have a GPU, like against like would leave the GPUs out. */
+static void add_all_times(struct result_set *set, struct error *error)
+{
+    size_t with_gpu = 0;
+    for (size_t i = 0; i < set->count; i++)
+        with_gpu += times_a_gpu(&set->results[i]);
+    bool is_mixed = set->count <= FEW_RESULTS && with_gpu > 0 && with_gpu < set->count;
+    for (size_t i = 0; is_mixed && i < set->count; i++)
+        add_times(set, i, any_device, error);
+    for (size_t i = 0; i < set->count; i++)
+        add_times(set, i, kind_of_device, error);
+}
+
+/* NaN unless two results have the task, or there is nothing to set against it. */
+static struct score yardstick_of(const struct result_set *set, const struct task *task,
+                                 double *scratch)
+{
+    size_t count = 0;
+    const struct score *first = NULL;
+    for (size_t i = 0; i < set->count; i++)
+        if (!isnan(task->times[i].value)) {
+            scratch[count++] = task->times[i].value;
+            first = first ? first : &task->times[i];
+        }
+    if (count < 2)
+        return (struct score){.value = NAN, .error = NAN};
+    return set->count <= FEW_RESULTS
+               ? *first
+               : (struct score){.value = spread_of(scratch, count).median, .error = 0};
+}
+
+/* The cases of one run share its noise, so their errors are averaged and do not shrink. */
+static void score_track(struct result_set *set, size_t track, double *scratch, double *tasks)
+{
+    struct score *scores = set->tracks.items[track].scores;
+    memset(scores, 0, set->count * sizeof *scores);
+    memset(tasks, 0, set->count * sizeof *tasks);
+    LIST_EACH (task, &set->tasks) {
+        struct score yardstick = task->track == track ? yardstick_of(set, task, scratch)
+                                                      : (struct score){.value = NAN, .error = NAN};
+        for (size_t i = 0; i < set->count; i++) {
+            double difference = task->times[i].value - yardstick.value;
+            if (isnan(difference))
+                continue;
+            scores[i].value += difference;
+            scores[i].error += difference == 0 && yardstick.error > 0
+                                   ? 0
+                                   : hypot(task->times[i].error, yardstick.error);
+            tasks[i]++;
+        }
+    }
+    for (size_t i = 0; i < set->count; i++)
+        scores[i] = (struct score){.value = scores[i].value / tasks[i],
+                                   .error = scores[i].error / tasks[i]};
+}
+
+static const char *hardware_of(const struct result *result)
+{
+    const char *cpu = text_or(fact_text(&result->environment, "cpu.model"), "an unknown CPU");
+    LIST_EACH (device, &result->devices)
+        if (device->type == DEVICE_GPU)
+            return text_format("%s with %s", cpu, text_or(device->name, "a GPU"));
+    return text_copy(cpu);
+}
+
+bool result_set_is_usual(size_t having, size_t lacking)
+{
+    return having >= 3 && having >= lacking;
+}
+
+/* A machine that has lost its GPU still belongs with the many like it. */
+static void sort_into_kinds(struct result_set *set)
+{
+    for (size_t i = 0; i < set->count; i++)
+        set->kinds[i] = hardware_of(&set->results[i]);
+    for (size_t i = 0; i < set->count; i++) {
+        const char *prefix = text_format("%s with ", set->kinds[i]);
+        const char *with_gpu = NULL;
+        size_t having = 0;
+        size_t lacking = 0;
+        for (size_t other = 0; other < set->count; other++) {
+            bool has_more = text_starts_with(set->kinds[other], prefix);
+            if (has_more)
+                with_gpu = set->kinds[other];
+            having += has_more;
+            lacking += text_equal(set->kinds[other], set->kinds[i]);
+        }
+        set->kinds[i] = result_set_is_usual(having, lacking) ? with_gpu : set->kinds[i];
+    }
+}
+
+static int by_start(const void *left, const void *right)
+{
+    const struct result *a = *(const struct result *const *)left;
+    const struct result *b = *(const struct result *const *)right;
+    int order = strcmp(text_or(a->started, ""), text_or(b->started, ""));
+    return order ? order : (a > b) - (a < b);
+}
+
+bool result_set_open(struct result_set *set, const struct result *summary, struct error *error)
+{
+    size_t count = summary->inputs.count;
+    *set = (struct result_set){.results = summary->inputs.items,
+                               .count = count,
+                               .kinds = allocate(count, sizeof *set->kinds, error),
+                               .in_time = allocate(count, sizeof(const struct result *), error)};
+    double *scratch = allocate(2 * count, sizeof *scratch, error);
+    add_all_times(set, error);
+    bool ok = scratch && set->kinds && set->in_time && error->kind == ERROR_NONE;
+    for (size_t track = 0; ok && track < set->tracks.count; track++)
+        score_track(set, track, scratch, scratch + count);
+    free(scratch);
+    if (!ok)
+        return false;
+    sort_into_kinds(set);
+    for (size_t i = 0; i < count; i++)
+        set->in_time[i] = &set->results[i];
+    qsort(set->in_time, count, sizeof(const struct result *), by_start);
+    return true;
+}
+
+void result_set_close(struct result_set *set)
+{
+    LIST_EACH (track, &set->tracks)
+        free(track->scores);
+    LIST_EACH (task, &set->tasks) {
+        free(task->times);
+        free(task->hashes);
+    }
+    free(set->tracks.items);
+    free(set->tasks.items);
+    free(set->kinds);
+    free(set->in_time);
+}
+
+bool result_set_begins_kind(const struct result_set *set, size_t index)
+{
+    for (size_t earlier = 0; earlier < index; earlier++)
+        if (text_equal(set->kinds[earlier], set->kinds[index]))
+            return false;
+    return true;
+}

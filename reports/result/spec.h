@@ -1,0 +1,41 @@
+/* A case's spec is all that was asked for: a backend, and a task to run on it. A backend is an
+ * engine on a device. A task is a workload with a value for each of its parameters.
+ *
+ * The spec is what a worker is given, and what comparisons pair cases by. */
+#pragma once
+
+#include "reports/result/training.h"
+
+#include <stdbool.h>
+
+#define REFERENCE_ENGINE "reference"
+#define CPU_DEVICE "cpu"
+#define CUDA_DEVICE "cuda"
+
+enum workload_kind { WORKLOAD_TREES, WORKLOAD_BFGS, WORKLOAD_COMMAND };
+
+struct case_spec {
+    const char *engine;
+    const char *library;           /* where an outside engine was asked to come from */
+    bool is_plugin;                /* then `library` is its path */
+    unsigned library_number;       /* tells two libraries of one engine apart: 2 for the second */
+    const char *engine_parameters; /* NAME=VALUE words passed through to it */
+    const char *device;
+    const char *instruction_set; /* absent for the widest there is */
+    unsigned threads;
+
+    /* The members of the other workloads are zero. */
+    enum workload_kind workload;
+
+    /* Of trees. The held-out rows come on top of `rows`. */
+    size_t rows, columns;
+    struct training training;
+    bool constant_labels;
+    const char *data_hash; /* of the table that was read; absent for generated data */
+
+    /* Of BFGS: how many unknowns the minimised function has. */
+    size_t unknowns;
+
+    /* Of a watched command. */
+    const char *command_line;
+};

@@ -1,0 +1,59 @@
+/* A status says how a piece of work ended, and in which phase if it ended badly. */
+#pragma once
+
+#include <math.h>
+#include <stdbool.h>
+
+/* Those after OUTCOME_SKIPPED are failures. */
+enum outcome {
+    OUTCOME_OK,
+    OUTCOME_SKIPPED,
+    OUTCOME_WRONG,
+    OUTCOME_ERROR,
+    OUTCOME_CRASHED,
+    OUTCOME_TIMED_OUT
+};
+
+enum phase_kind {
+    PHASE_STEP, /* a check, a kernel or a loop, which `step` names; without a name, no phase */
+    PHASE_PROCESS_START,
+    PHASE_OPEN_LOADER,
+    PHASE_LIST_DEVICES,
+    PHASE_LOAD_PLUGIN,
+    PHASE_DATA,
+    PHASE_START_UP,
+    PHASE_BUILD,
+    PHASE_WARM_UP,
+    PHASE_PREPARE,
+    PHASE_BOOST,
+    PHASE_PREDICT,
+    PHASE_CLOSE,
+    PHASE_EXIT,
+};
+
+/* What a worker last said that it was doing. */
+struct phase {
+    enum phase_kind kind;
+    const char *step;
+};
+
+/* All but `outcome` is absent when the work went well. */
+struct status {
+    enum outcome outcome;
+    bool is_pending; /* it is skipped only because its turn has not come */
+    const char *reason;
+    struct phase phase;
+    const char *log; /* the end of what the worker printed */
+};
+
+/* Indexed by their enums, and ending with NULL. */
+extern const char *const outcome_names[];
+extern const char *const phase_names[];
+
+/* NULL if there is no phase. */
+const char *phase_name(struct phase phase);
+bool phase_equal(struct phase a, struct phase b);
+
+struct status status_pending(void);
+struct status status_skipped(const char *reason);
+bool status_failed(const struct status *status);
