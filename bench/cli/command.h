@@ -17,7 +17,8 @@ enum {
     FOR_COMPARE = 128,
     FOR_AB = 256,
     FOR_BUNDLE = 512,
-    FOR_REPLAY = 1024
+    FOR_REPLAY = 1024,
+    FOR_CHECK = 2048
 };
 
 struct command;
@@ -33,12 +34,13 @@ struct command {
     suite_stage *const *stages; /* of a command that measures; ends with NULL */
 };
 
-command_function command_measure, command_report, command_compare, command_bundle, command_replay;
+command_function command_measure, command_check, command_report, command_compare, command_bundle,
+    command_replay;
 
 /* It is here because each side may have flags of its own. */
 suite_stage stage_ab;
 
-enum exit_code exit_code_of(const struct result *result);
+enum exit_code exit_code_of(const struct result *result, const struct request *request);
 
 /* output.c. Fails if -o is read-only or names an input; or, unless a result is to be written, any
  * result. */

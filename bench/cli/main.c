@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "bench/cli/manual.h"
 #include "bench/cli/options.h"
+#include "bench/cli/parts.h"
 #include "bench/supervisor/leak/stage.h"
 #include "bench/supervisor/machine/stages.h"
 #include "bench/supervisor/suite/table.h"
@@ -21,9 +22,10 @@
     }
 
 static const struct command commands[] = {
-    {"run", NULL, "Check this machine from end to end, and save a result and a report.", FOR_RUN,
-     STAGES(stage_read_table, stage_probe, stage_choose_backends, stage_verify, stage_bench,
-            stage_leak)},
+    {"check", NULL, "Say whether an update broke or slowed anything. Run it before and after.",
+     FOR_CHECK, command_check, NULL},
+    {"run", NULL, "Test this machine from end to end, and save a result and a report.", FOR_RUN,
+     STAGES(stage_read_table, stage_probe, stage_choose_backends, stage_parts)},
     {"probe", NULL,
      "Show the host and each OpenCL device with their limits, and why any is missing.", FOR_PROBE,
      STAGES(stage_probe)},

@@ -40,7 +40,7 @@ static void print_result(const struct command *command, const struct suite *suit
                          const char *report_path, struct error *error)
 {
     const struct request *request = suite->request;
-    enum machine_detail detail = request->all_facts ? MACHINE_ALL_FACTS : MACHINE_FACTS;
+    enum machine_detail detail = request->shows_all ? MACHINE_ALL_FACTS : MACHINE_FACTS;
     if (request->json)
         result_write_json(&suite->result, stdout, error);
     else
@@ -81,8 +81,11 @@ static void give_up(const struct command *command, struct suite *suite)
         fprintf(stderr, "The partial result is in %s\n", text_clean(suite->saver.live_path, false));
 }
 
-enum exit_code exit_code_of(const struct result *result)
+enum exit_code exit_code_of(const struct result *result, const struct request *request)
 {
+    if (request->fail_on == FAIL_ON_WARNING &&
+        finding_count(&result->findings, SEVERITY_WARNING) > 0)
+        return EXIT_FAULT;
     if (finding_count(&result->findings, SEVERITY_FAULT) > 0)
         return EXIT_FAULT;
     return result->unanswered ? EXIT_UNANSWERED : EXIT_NO_FAULT;
@@ -102,7 +105,7 @@ enum exit_code command_measure(const struct command *command, const struct reque
         conclude(command, &suite, error);
     else
         give_up(command, &suite);
-    enum exit_code code = exit_code_of(&suite.result);
+    enum exit_code code = exit_code_of(&suite.result, request);
     suite_close(&suite);
     return code;
 }

@@ -4,6 +4,7 @@
 #include "base/intern.h"
 #include "base/os/file.h"
 #include "base/text.h"
+#include "bench/cli/parts.h"
 #include "bench/engines/engine.h"
 #include "bench/supervisor/machine/devices.h"
 #include "reports/render/formats.h"
@@ -66,10 +67,11 @@ static bool check_format(const char *text, struct error *error)
 }
 
 enum {
-    TIMING = FOR_RUN | FOR_BENCH | FOR_AB,
+    TIMING = FOR_CHECK | FOR_RUN | FOR_BENCH | FOR_AB,
     TRAINING = TIMING | FOR_LEAK,
     RERUNNING = FOR_BUNDLE | FOR_REPLAY,
     MEASURING = TRAINING | FOR_PROBE | FOR_VERIFY | FOR_WATCH,
+    JUDGING = MEASURING | FOR_COMPARE | FOR_REPLAY,
 };
 
 #define AT(member) offsetof(struct request, member)
@@ -86,7 +88,7 @@ static const struct option_row option_table[] = {
      .commands = FOR_REPORT | FOR_COMPARE, .offset = AT(format), .check = check_format,
      .help = "by default, what the ending of -o says"},
     {.name = "--threshold", .value_name = "PERCENT", .type = OPTION_PERCENT,
-     .commands = FOR_COMPARE | FOR_AB, .offset = AT(threshold), .least = 0.1, .most = 10000,
+     .commands = FOR_CHECK | FOR_COMPARE | FOR_AB, .offset = AT(threshold), .least = 0.1, .most = 10000,
      .help = "the smallest change that matters (5)"},
     {.name = "--a", .value_name = "'NAME=VALUE ...'", .type = OPTION_WORDS,
      .commands = FOR_AB, .offset = AT(side_a),
@@ -95,8 +97,23 @@ static const struct option_row option_table[] = {
      .commands = FOR_AB, .offset = AT(side_b),
      .help = "the same for side B; ratios are B over A"},
     {.name = "--all", .type = OPTION_FLAG,
-     .commands = FOR_PROBE, .offset = AT(all_facts),
-     .help = "show every device property; --json always does"},
+     .commands = JUDGING | FOR_REPORT, .offset = AT(shows_all),
+     .help = "print every table, and not only the answer"},
+    {.name = "--fail-on", .value_name = "fault|warning", .type = OPTION_CHOICE,
+     .commands = JUDGING, .offset = AT(fail_on),
+     .help = "the least finding that gives exit code 1 (fault)"},
+    {.name = "--name", .value_name = "NAME", .type = OPTION_TEXT,
+     .commands = MEASURING, .offset = AT(machine_name),
+     .help = "the machine's name in the result (its host name)"},
+    {.name = "--store", .value_name = "DIR", .type = OPTION_TEXT,
+     .commands = FOR_CHECK, .offset = AT(store),
+     .help = "where the baseline and the history are kept ($XDG_STATE_HOME/treeprobe)"},
+    {.name = "--accept", .type = OPTION_FLAG,
+     .commands = FOR_CHECK, .offset = AT(accepts),
+     .help = "make the present state the baseline"},
+    {.name = "--parts", .value_name = "verify|bench|libraries|leak,...", .type = OPTION_TEXTS,
+     .commands = FOR_CHECK | FOR_RUN, .offset = AT(parts), .check = part_check_name,
+     .help = "run only these parts"},
     {.name = "--quick", .type = OPTION_FLAG,
      .commands = MEASURING, .offset = AT(quick),
      .help = "the short preset"},
@@ -151,7 +168,7 @@ static const struct option_row option_table[] = {
      .commands = FOR_RUN | FOR_LEAK, .offset = AT(cycles), .least = 1, .most = 1e9,
      .help = "trainings in a leak check (as many as the verdict needs)"},
     {.name = "--duration", .value_name = "TIME", .type = OPTION_DURATION,
-     .commands = FOR_LEAK | FOR_AB | FOR_BUNDLE,
+     .commands = FOR_CHECK | FOR_LEAK | FOR_AB | FOR_BUNDLE,
      .offset = AT(duration_s), .least = 0.1, .most = 1e8,
      .help = "such as 90, 20m or 8h: how long leak loops; the most for ab (50) or shrinking (120)"},
     {.name = "--loops", .value_name = "LIST", .type = OPTION_TEXTS,

@@ -115,7 +115,7 @@ enum exit_code command_replay(const struct command *command, const struct reques
             result_write_json(ours, stdout, error);
         else
             terminal_write(ours, MACHINE_OVERVIEW, stdout, error);
-        code = exit_code_of(ours);
+        code = exit_code_of(ours, request);
     }
     rerun_close(&replay.rerun);
     scratch_remove(replay.scratch);

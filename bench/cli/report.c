@@ -69,7 +69,7 @@ enum exit_code command_compare(const struct command *command, const struct reque
     }
     if (ok && request->output)
         deliver(&summary, save, request->output, request->json ? stderr : stdout, error);
-    enum exit_code code = exit_code_of(&summary);
+    enum exit_code code = exit_code_of(&summary, request);
     result_free(&summary);
     return code;
 }

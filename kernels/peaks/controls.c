@@ -33,6 +33,24 @@ static void gather(const volatile uint64_t *table)
         (void)table[i * 2654435761U >> 11];
 }
 
+/* Each step needs the one before, which leaves most of a core idle. So its time follows the clock,
+ * and hardly feels a neighbour. The fastest of a few tries escapes an interruption. */
+static double time_chain(void)
+{
+    enum { TRIES = 4 };
+    static volatile uint64_t link = 1;
+    double fastest = INFINITY;
+    for (int i = 0; i < TRIES; i++) {
+        uint64_t value = link;
+        double start = clock_seconds();
+        for (uint32_t step = 0; step < STEPS / 16; step++)
+            value *= value | 1;
+        link = value;
+        fastest = fmin(fastest, clock_seconds() - start);
+    }
+    return fastest;
+}
+
 bool controls_measure(unsigned threads, struct control *control, struct error *error)
 {
     uint64_t *table = pages_allocate(TABLE_WORDS, sizeof *table, error);
@@ -52,6 +70,7 @@ bool controls_measure(unsigned threads, struct control *control, struct error *e
             .compute_s = computed - start,
             .memory_s = gathered - computed,
             .threads_s = end - gathered,
+            .chain_s = time_chain(),
             .other_load_cpus = NAN,
         };
     }

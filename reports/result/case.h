@@ -29,6 +29,8 @@ struct sample {
     double peak_memory_bytes, training_memory_bytes;
     double throttled_share; /* of the cgroup's periods */
     double other_load_cpus; /* other processes and the hypervisor, on the CPUs that we may use */
+    double other_gpu_share; /* how busy other programs kept the case's GPU */
+    const char *other_gpu_programs; /* their names, as far as they can be seen */
 };
 
 /* The parts that a profile splits the reference's time into. */
@@ -69,6 +71,7 @@ struct bench_case {
     struct case_spec spec;
     struct status status;
     struct description used;
+    bool is_extra; /* of an installed library that the user did not name */
     double loss;
     LIST(struct sample) samples;
     struct profile profile;

@@ -9,6 +9,8 @@
 struct control {
     double at_s;
     double compute_s, memory_s, threads_s;
+    double chain_s; /* of steps that each wait for the last, so a neighbour on the core hardly slows
+                       it */
     double other_load_cpus; /* since the control before */
 };
 

@@ -26,13 +26,14 @@ enum field_privacy {
                      */
     PRIVACY_ID,     /* its engine and device stay, and the rest is scrubbed */
     PRIVACY_SECRET, /* it is taken out wherever it occurs */
-    PRIVACY_TABLE,  /* it comes from the user's table, and goes unless the table is included */
+    PRIVACY_LEFT_OUT, /* it is not in a bundle at all */
+    PRIVACY_TABLE,    /* it comes from the user's table, and goes unless the table is included */
 };
 
 struct field {
     const char *key;
-    enum field_type type;
     size_t offset;
+    enum field_type type;
     enum field_privacy privacy;
     const struct record *record;
 

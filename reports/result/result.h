@@ -38,6 +38,14 @@ struct data_summary {
     const char *remarks; /* a line for each thing converted or left out */
 };
 
+/* Whether `run` or `check` tried an outside library on a device. */
+struct library_test {
+    const char *engine;
+    const char *device; /* NULL if the library was not found at all */
+    bool was_tested;
+    const char *reason; /* why not */
+};
+
 enum topic {
     TOPIC_OTHER, /* of a later version, which `other_topic` names */
     TOPIC_ENGINES,
@@ -70,6 +78,7 @@ struct result {
     const char *version, *build_id;
     unsigned workload_version;
     const char *command, *started;
+    const char *machine; /* its name */
     double duration_s;
     bool partial;
     bool unanswered; /* something that was asked for could not be measured */
@@ -80,6 +89,7 @@ struct result {
     struct data_summary data;
     check_list checks;
     LIST(struct bench_case) cases;
+    LIST(struct library_test) libraries;
     LIST(struct leak) leaks;
     struct watch watch;
     LIST(struct explanation) explanations;

@@ -118,6 +118,8 @@ static const struct field sample_fields[] = {
     FIELD(training_memory_bytes, NUMBER),
     FIELD(throttled_share, NUMBER),
     FIELD(other_load_cpus, NUMBER),
+    FIELD(other_gpu_share, NUMBER),
+    FIELD(other_gpu_programs, TEXT),
 };
 const struct record sample_record = RECORD_OF(sample_fields);
 #undef OWNER
@@ -151,6 +153,7 @@ static const struct field case_fields[] = {
     FLAT_FIELD(spec, case_spec_record),
     FLAT_FIELD(status, status_record),
     FLAT_FIELD(used, description_record),
+    FIELD(is_extra, BOOL),
     FIELD(loss, NUMBER),
     NESTED_FIELD(samples, RECORDS, sample_record),
     NESTED_FIELD(profile, RECORD, profile_record),
@@ -288,10 +291,20 @@ static const struct field data_fields[] = {
 const struct record data_record = RECORD_OF(data_fields);
 #undef OWNER
 
+#define OWNER struct library_test
+static const struct field library_fields[] = {
+    TEXT_FIELD(engine, PUBLIC),
+    TEXT_FIELD(device, PUBLIC),
+    FIELD(was_tested, BOOL),
+    FIELD(reason, TEXT),
+};
+static const struct record library_record = RECORD_OF(library_fields);
+#undef OWNER
+
 #define OWNER struct control
-static const struct field control_fields[] = {FIELD(at_s, NUMBER), FIELD(compute_s, NUMBER),
-                                              FIELD(memory_s, NUMBER), FIELD(threads_s, NUMBER),
-                                              FIELD(other_load_cpus, NUMBER)};
+static const struct field control_fields[] = {
+    FIELD(at_s, NUMBER),      FIELD(compute_s, NUMBER), FIELD(memory_s, NUMBER),
+    FIELD(threads_s, NUMBER), FIELD(chain_s, NUMBER),   FIELD(other_load_cpus, NUMBER)};
 const struct record control_record = RECORD_OF(control_fields);
 #undef OWNER
 
@@ -331,6 +344,7 @@ static const struct field result_fields[] = {
     FIELD(workload_version, UNSIGNED),
     FIELD(command, TEXT),
     FIELD(started, TEXT),
+    TEXT_FIELD(machine, LEFT_OUT),
     FIELD(duration_s, NUMBER),
     FIELD(partial, BOOL),
     FIELD(unanswered, BOOL),
@@ -346,6 +360,7 @@ static const struct field result_fields[] = {
     NESTED_FIELD(data, RECORD, data_record),
     NESTED_FIELD(checks, RECORDS, check_result_record),
     NESTED_FIELD(cases, RECORDS, case_record),
+    NESTED_FIELD(libraries, RECORDS, library_record),
     NESTED_FIELD(leaks, RECORDS, leak_record),
     NESTED_FIELD(watch, RECORD, watch_record),
     NESTED_FIELD(controls, RECORDS, control_record),

@@ -180,6 +180,8 @@ static const char *scrub_field(void *context, enum field_privacy treatment, cons
     struct privacy *privacy = context;
     if (treatment == PRIVACY_PUBLIC)
         return text;
+    if (treatment == PRIVACY_LEFT_OUT)
+        return NULL;
     if (treatment == PRIVACY_TABLE && !privacy->keeps_table)
         return "[removed]";
     return treatment == PRIVACY_ID ? scrub_id(privacy, text) : privacy_scrub(privacy, text);
@@ -188,6 +190,8 @@ static const char *scrub_field(void *context, enum field_privacy treatment, cons
 static const char *note_secret(void *context, enum field_privacy treatment, const char *text)
 {
     struct privacy *privacy = context;
+    if (treatment == PRIVACY_LEFT_OUT)
+        remember(&privacy->names, text, privacy->error);
     if (treatment == PRIVACY_SECRET)
         remember(&privacy->secrets, text, privacy->error);
     return text;

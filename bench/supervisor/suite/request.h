@@ -14,6 +14,8 @@ struct parameter_values {
     number_list values;
 };
 
+enum fail_on { FAIL_ON_FAULT, FAIL_ON_WARNING };
+
 enum leak_preset { PRESET_NONE, PRESET_CLASSIC };
 
 struct request {
@@ -23,7 +25,9 @@ struct request {
     bool wants_help;
 
     /* What to print and save. */
-    bool json, all_facts;
+    bool json, shows_all;
+    enum fail_on fail_on;
+    const char *machine_name;
     const char *output, *format;
 
     /* What to run, and on what. */
@@ -38,6 +42,11 @@ struct request {
     bool quick;
     size_t repeats, trainings, cycles;
     double timeout_s, duration_s;
+
+    /* Of `run` and `check`. */
+    text_list parts;
+    const char *store;
+    bool accepts;
 
     /* Of `leak`. */
     text_list loops;

@@ -18,6 +18,7 @@ bool suite_open(struct suite *suite, const struct request *request, const char *
                             .table_numbers = NO_DESCRIPTOR};
     result_begin(&suite->result, command);
     suite->result.build_id = intern(library_own_build_id());
+    suite->result.machine = intern(text_or(request->machine_name, self_host_name()));
     suite->result.partial = true;
     self_catch_stop_requests();
     return environment_inherit(&suite->environment, error);

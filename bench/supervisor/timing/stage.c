@@ -10,6 +10,7 @@
 #include "reports/analysis/checks.h"
 #include "reports/analysis/explain.h"
 #include "reports/analysis/findings.h"
+#include "reports/analysis/gpu_load.h"
 #include "reports/analysis/timings.h"
 #include "reports/result/schema.h"
 
@@ -135,6 +136,7 @@ bool stage_bench(struct suite *suite, struct error *error)
         suite->result.unanswered |=
             item->status.outcome == OUTCOME_SKIPPED && !is_made_up_for(suite, &item->spec);
     find_case_problems(&suite->result, error);
+    find_gpu_load(&suite->result, error);
     if (workload_plan_of(suite->request->workload)->yardstick_section)
         judge_checks(&suite->result, error);
     explain_timings(&suite->result, error);
