@@ -10,7 +10,7 @@ static void append(struct environment *environment, const char *setting, struct 
     char *copy = allocate(strlen(setting) + 1, 1, error);
     char **added = copy ? LIST_ADD(&environment->settings, error) : NULL;
     if (added)
-        *added = memcpy(copy, setting, strlen(setting));
+        *added = memcpy(copy, setting, strlen(setting) + 1);
     else
         free(copy);
 }

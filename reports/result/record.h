@@ -31,8 +31,8 @@ enum field_privacy {
 
 struct field {
     const char *key;
-    enum field_type type;
     size_t offset;
+    enum field_type type;
     enum field_privacy privacy;
     const struct record *record;
 
