@@ -14,16 +14,16 @@ struct parameter {
     double usual; /* the default; a saved result that lacks the key gets it too */
     double least, most;
     double least_above_zero; /* between 0 and this nothing is allowed */
-    bool is_even;
+    double shrinks_to;       /* the least that `bundle` tries; 0 if it is not shrunk */
 
     /* An id has this text and then the value. An optional part is left out at the default, so that
      * a new parameter changes no old id. */
     const char *in_id;
     bool is_optional_in_id;
 
+    bool is_even;
     bool is_swept;         /* its flag takes a list, and each value gives a case */
     bool comes_from_table; /* with --data, the user's table decides it */
-    double shrinks_to;     /* the least that `bundle` tries; 0 if it is not shrunk */
 };
 
 /* A workload's parameters end with a row that has no key. */

@@ -1,6 +1,7 @@
 /* Whatever opens is also compared, surveyed, and written in every format that needs no gnuplot. */
 #include "base/text.h"
 #include "reports/compare/compare.h"
+#include "reports/compare/result_set.h"
 #include "reports/render/formats.h"
 #include "reports/render/plot.h"
 #include "reports/render/terminal.h"
@@ -39,7 +40,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         result_load_inputs(&result, (const char *[]){path, path, path, path}, compares ? 2 : 4,
                            &error)) {
         result.threshold = compares ? DEFAULT_THRESHOLD : result.threshold;
-        (compares ? compare_inputs : survey_conclude)(&result, &error);
+        (compares ? compare_inputs : result_set_conclude)(&result, &error);
         write_all(&result, &error);
     }
     result_free(&result);

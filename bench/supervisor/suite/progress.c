@@ -36,7 +36,7 @@ static void draw(struct progress *progress)
         double whole = (progress->step_started_at - progress->started_at) / share;
         snprintf(left, sizeof left, "%.0f s left  ", fmax(whole - (now - progress->started_at), 1));
     }
-    char line[256];
+    char line[sizeof progress->label + 128];
     int filled = (int)(fmin(share, 1) * BAR_WIDTH);
     snprintf(line, sizeof line, "%s [%.*s%*s] %s  %s%s", progress->stage, filled,
              "####################", BAR_WIDTH - filled, "", count_of(progress), left,
