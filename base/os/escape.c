@@ -45,7 +45,7 @@ const char *text_clean(const char *text, bool keep_lines)
 
 const char *text_for_shell(const char *text)
 {
-    const char *plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./";
+    const char *plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/";
     if (*text && strspn(text, plain) == strlen(text))
         return text;
     struct buffer quoted = {0};

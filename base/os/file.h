@@ -55,6 +55,11 @@ bool file_save(const void *context, file_writer *write, const char *path, struct
 /* Makes `path` stand for an existing file, without copying that. */
 bool file_link(const char *existing, const char *path, struct error *error);
 
+/* Takes a lock that only one process can hold, and that ends with the process. Gives a descriptor
+ * to close, or NO_DESCRIPTOR: with the error set on failure, and without if another holds it. */
+int file_lock(const char *path, struct error *error);
+
+/* Makes it with the folders above it. One that is there already is no error. */
 bool folder_make(const char *path, struct error *error);
 
 /* Adds the paths of the entries whose names match a wildcard of base/os/pattern.h, in order. A
@@ -63,6 +68,9 @@ void folder_list(const char *folder, const char *wildcard, text_list *paths, str
 
 /* The first of those paths, or NULL. */
 const char *folder_find(const char *folder, const char *wildcard);
+
+/* Where programs keep what they must remember for this user, or NULL if there is no such place. */
+const char *folder_for_state(void);
 
 /* Makes a private temporary folder where the environment says, and gives its path. */
 const char *scratch_make(const struct environment *environment, struct error *error);

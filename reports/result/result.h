@@ -3,6 +3,7 @@
  * NaN, and an absent text is NULL. */
 #pragma once
 
+#include "base/text.h"
 #include "reports/result/check.h"
 #include "reports/result/comparison.h"
 #include "reports/result/fact.h"
@@ -79,6 +80,7 @@ struct result {
     unsigned workload_version;
     const char *command, *started;
     const char *machine; /* its name */
+    text_list flags;     /* of a baseline of `check`: those that decide its cases */
     double duration_s;
     bool partial;
     bool unanswered; /* something that was asked for could not be measured */

@@ -345,6 +345,7 @@ static const struct field result_fields[] = {
     FIELD(command, TEXT),
     FIELD(started, TEXT),
     TEXT_FIELD(machine, LEFT_OUT),
+    {FIELD_AT("flags", flags, TEXTS), .privacy = PRIVACY_TABLE},
     FIELD(duration_s, NUMBER),
     FIELD(partial, BOOL),
     FIELD(unanswered, BOOL),

@@ -2,9 +2,11 @@
 #include "base/os/descriptor.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -133,4 +135,15 @@ bool file_link(const char *existing, const char *path, struct error *error)
     if (!resolved)
         return FAIL(error, ERROR_USAGE, "cannot read %s: %s", existing, strerror(errno));
     return symlink(resolved, path) == 0 || file_cannot_write(path, error);
+}
+
+int file_lock(const char *path, struct error *error)
+{
+    int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (descriptor >= 0 && flock(descriptor, LOCK_EX | LOCK_NB) == 0)
+        return descriptor;
+    if (errno != EWOULDBLOCK)
+        file_cannot_write(path, error);
+    descriptor_close(&descriptor);
+    return NO_DESCRIPTOR;
 }

@@ -1,5 +1,6 @@
 #include "base/os/file.h"
 #include "base/os/pattern.h"
+#include "base/os/self.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -11,7 +12,22 @@
 
 bool folder_make(const char *path, struct error *error)
 {
-    return mkdir(path, 0755) == 0 || file_cannot_write(path, error);
+    /* A failure further up shows again at the last step. */
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
+        mkdir(text_part(path, (size_t)(slash - path)), 0755);
+    if (mkdir(path, 0755) == 0 || (errno == EEXIST && file_info(path).kind == FILE_FOLDER))
+        return true;
+    return file_cannot_write(path, error);
+}
+
+/* By the XDG specification, a relative path in the variable does not count. */
+const char *folder_for_state(void)
+{
+    const char *named = getenv("XDG_STATE_HOME");
+    if (text_starts_with(named, "/"))
+        return named;
+    const char *home = text_or(getenv("HOME"), self_user_home());
+    return text_is_empty(home) ? NULL : text_format("%s/.local/state", home);
 }
 
 void folder_list(const char *folder, const char *wildcard, text_list *paths, struct error *error)
