@@ -1,8 +1,191 @@
 /* check: records a baseline, or holds the machine against it. */
+#include "base/os/escape.h"
+#include "base/os/file.h"
 #include "bench/cli/command.h"
+#include "bench/cli/kept_flags.h"
+#include "bench/cli/options.h"
+#include "bench/cli/parts.h"
+#include "bench/supervisor/check/recheck.h"
+#include "bench/supervisor/check/standing.h"
+#include "bench/supervisor/check/store.h"
+#include "bench/supervisor/machine/stages.h"
+#include "bench/supervisor/suite/table.h"
+#include "reports/render/html.h"
+#include "reports/render/terminal.h"
+
+#include <stdlib.h>
+
+static const double USUAL_DURATION_S = 60, QUICK_DURATION_S = 30;
+
+struct call {
+    struct store store;
+    struct result baseline;
+    bool records_baseline;
+    struct sorted_flags flags;
+    text_list arguments;    /* the baseline's flags, and then those of this call */
+    struct request request; /* from those arguments */
+    double duration_s;
+    struct suite suite;
+};
+
+/* With --accept, the old baseline only lends its flags, so it may be damaged. */
+static bool load_baseline(struct call *call, const struct request *request, struct error *error)
+{
+    const char *path = store_path(&call->store, STORE_BASELINE);
+    struct error cause = {0};
+    bool exists = file_info(path).kind != FILE_MISSING;
+    call->records_baseline = request->accepts || !exists;
+    if (!exists || result_load(&call->baseline, path, &cause) || request->accepts)
+        return true;
+    return FAIL(error, ERROR_USAGE, "%s. To record a new baseline, run `treeprobe check --accept`",
+                cause.message);
+}
+
+static bool choose_flags(struct call *call, struct error *error)
+{
+    text_list *given = &call->flags.kept;
+    const text_list *kept = &call->baseline.flags;
+    if (given->count == 0)
+        LIST_EACH (flag, kept)
+            text_list_add(given, *flag, error);
+    if (call->records_baseline || flags_are_same(given, kept))
+        return error->kind == ERROR_NONE;
+    return FAIL(error, ERROR_USAGE,
+                "the baseline was recorded with %s, and a check must run the same cases. Leave out "
+                "%s; or add --accept to replace the baseline, or --store DIR to keep another",
+                flags_show(kept), flags_show(given));
+}
+
+/* Here --duration is the time for measuring again. It must not lengthen the leak checks. */
+static bool make_request(struct call *call, const struct command *command,
+                         const struct request *given, struct error *error)
+{
+    bool has_duration = false;
+    LIST_EACH (flag, &call->flags.kept)
+        text_list_add(&call->arguments, *flag, error);
+    LIST_EACH (flag, &call->flags.this_call)
+        if (text_starts_with(*flag, "--duration="))
+            has_duration = true;
+        else
+            text_list_add(&call->arguments, *flag, error);
+    text_list_add(&call->arguments, NULL, error);
+    if (error->kind != ERROR_NONE ||
+        !options_parse(command, call->arguments.items, &call->request, error))
+        return false;
+    call->duration_s = call->request.quick ? QUICK_DURATION_S : USUAL_DURATION_S;
+    if (has_duration)
+        call->duration_s = given->duration_s;
+    return true;
+}
+
+static bool output_is_allowed(const struct call *call, struct error *error)
+{
+    const char *path = call->request.output;
+    if (path && file_is_same(path, store_path(&call->store, STORE_BASELINE)))
+        return FAIL(error, ERROR_USAGE, "-o would write over the baseline %s", path);
+    return !path || (output_is_not_a_report(path, "a result in JSON", error) &&
+                     output_spares_results(&call->request, true, error));
+}
+
+static bool prepare(struct call *call, const struct command *command, const struct request *request,
+                    struct error *error)
+{
+    call->flags = flags_sort(request->arguments, error);
+    return store_open(&call->store, request->store, error) && load_baseline(call, request, error) &&
+           choose_flags(call, error) && make_request(call, command, request, error) &&
+           output_is_allowed(call, error);
+}
+
+static bool measure(struct call *call, const char *command, struct error *error)
+{
+    struct suite *suite = &call->suite;
+    const char *path = store_path(&call->store, STORE_UNFINISHED);
+    remove(path);
+    if (!suite_open(suite, &call->request, command, path, error))
+        return false;
+    LIST_EACH (flag, &call->flags.kept)
+        text_list_add(&suite->result.flags, *flag, error);
+    if (!stage_read_table(suite, error) || !stage_probe(suite, error) ||
+        !stage_choose_backends(suite, error) || !stage_parts(suite, error))
+        return false;
+    bool ok = call->records_baseline
+                  ? recheck_learn_variation(suite, call->duration_s, error)
+                  : recheck_against(suite, &call->baseline, call->duration_s, error);
+    ok = ok && suite_finish(suite, error);
+    if (ok)
+        remove(path);
+    return ok;
+}
+
+static void say_where(const struct call *call, FILE *out)
+{
+    const char *store = call->request.store;
+    const char *flag = store ? text_format(" --store %s", text_for_shell(store)) : "";
+    if (call->records_baseline)
+        fprintf(out, "This is now the baseline. After an update, run:\n  treeprobe check%s\n",
+                text_clean(flag, false));
+    fprintf(out, "Report: %s\n", text_clean(store_path(&call->store, STORE_LATEST_PAGE), false));
+    if (!call->records_baseline)
+        fprintf(out, "History: %s\n",
+                text_clean(store_path(&call->store, STORE_HISTORY_PAGE), false));
+}
+
+static bool save(const struct call *call, const struct result *answer, struct error *error)
+{
+    const struct store *store = &call->store;
+    const char *output = call->request.output;
+    if (call->records_baseline &&
+        !result_save(answer, result_write_json, store_path(store, STORE_BASELINE), error))
+        return false;
+    return result_save(answer, result_write_json, store_path(store, STORE_LATEST), error) &&
+           result_save(answer, html_write, store_path(store, STORE_LATEST_PAGE), error) &&
+           store_add_to_history(store, &call->suite.result, error) &&
+           (!output || result_save(answer, result_write_json, output, error));
+}
+
+/* The answer is shown even if it could not be saved. */
+static enum exit_code deliver(const struct call *call, const struct result *answer,
+                              struct error *error)
+{
+    const struct request *request = &call->request;
+    bool is_saved = save(call, answer, error);
+    struct error later = {0};
+    if (request->json)
+        result_write_json(answer, stdout, is_saved ? error : &later);
+    else
+        terminal_write(answer, request->shows_all, stdout, is_saved ? error : &later);
+    if (is_saved)
+        say_where(call, request->json ? stderr : stdout);
+    return exit_code_of(answer, request);
+}
+
+static enum exit_code conclude(struct call *call, struct error *error)
+{
+    if (call->records_baseline)
+        return deliver(call, &call->suite.result, error);
+    struct result standing;
+    enum exit_code code = EXIT_UNANSWERED;
+    if (standing_open(&standing, &call->suite, &call->baseline, error))
+        code = deliver(call, &standing, error);
+    standing_close(&standing);
+    return code;
+}
 
 enum exit_code command_check(const struct command *command, const struct request *request,
                              struct error *error)
 {
-    return command_measure(command, request, error);
+    struct call call = {0};
+    result_init(&call.baseline);
+    enum exit_code code = EXIT_UNANSWERED;
+    if (prepare(&call, command, request, error) && measure(&call, command->name, error))
+        code = conclude(&call, error);
+    progress_end(&call.suite.progress);
+    suite_close(&call.suite);
+    request_free(&call.request);
+    free(call.arguments.items);
+    free(call.flags.kept.items);
+    free(call.flags.this_call.items);
+    result_free(&call.baseline);
+    store_close(&call.store);
+    return code;
 }

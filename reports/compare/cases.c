@@ -1,6 +1,7 @@
 /* Timed cases and leak checks. */
 #include "base/text.h"
 #include "base/units.h"
+#include "reports/analysis/gpu_load.h"
 #include "reports/compare/comparer.h"
 #include "reports/result/schema.h"
 #include "reports/result/workload.h"
@@ -27,6 +28,46 @@ static bool is_same_workload(const struct pairing *pairing, const struct case_sp
     return false;
 }
 
+static void set_seconds(struct estimate estimate, struct comparison *row)
+{
+    row->before = exp(estimate.before);
+    row->after = exp(estimate.after);
+    row->unit = "s";
+}
+
+static void allow_for_gpu_load(const struct comparer *comparer, const struct bench_case *before,
+                               const struct bench_case *after, struct comparison *row)
+{
+    allow_for_crowding(comparer, gpu_was_shared(before), gpu_was_shared(after), row);
+}
+
+/* On a table this large, the reference keeps the GPU busy through all of boost, and the host only
+ * waits for it. */
+static bool is_gpu_work(const struct result *result, const struct case_spec *spec)
+{
+    const double least_cells = 2e7;
+    return result_is_gpu(result, spec->device) && case_is_reference(spec) &&
+           workload_of(spec)->trains_a_model &&
+           (double)spec->rows * (double)spec->columns >= least_cells;
+}
+
+/* That work is so steady that half of the threshold can be told from noise. So a slowdown by the
+ * whole threshold is found nearly every time, and not half of the time. */
+static void compare_gpu_work(struct comparer *comparer, const struct bench_case *before,
+                             const struct bench_case *after)
+{
+    struct comparison *row =
+        add_row(comparer, OF_GPU_WORK, text_format("gpu-work/%s", text_or(before->id, "?")),
+                case_backend(&after->spec), text_format("boost of %s", case_label(&before->spec)));
+    if (!row)
+        return;
+    row->id_after = after->id;
+    struct estimate estimate = estimate_gpu_work(comparer, before, after);
+    judge_gpu_work(comparer, estimate, comparer->summary->threshold / 2, row);
+    allow_for_gpu_load(comparer, before, after, row);
+    set_seconds(estimate, row);
+}
+
 static void compare_case(struct comparer *comparer, const struct bench_case *before)
 {
     const struct pairing *pairing = comparer->latest;
@@ -42,15 +83,16 @@ static void compare_case(struct comparer *comparer, const struct bench_case *bef
         !after || !judge_models(before, after, row))
         return;
     struct estimate estimate = estimate_case(comparer, before, after);
-    judge_estimate(comparer, estimate, spec->device, spec->threads, row);
-    row->before = exp(estimate.before);
-    row->after = exp(estimate.after);
-    row->unit = "s";
+    judge_host_work(comparer, estimate, spec->device, spec->threads, row);
+    allow_for_gpu_load(comparer, before, after, row);
+    set_seconds(estimate, row);
     if (row->verdict == COMPARISON_SLOWER)
         row->note = where_case_slowed(before, after);
     if (case_uses_threads(spec) && spec->threads != before->spec.threads)
         row->note = text_join(row->note, "; ",
                               text_format("it now has %s", show_plural(spec->threads, "thread")));
+    if (is_gpu_work(pairing->after, spec))
+        compare_gpu_work(comparer, before, after);
 }
 
 void compare_cases(struct comparer *comparer)

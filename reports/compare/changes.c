@@ -1,6 +1,6 @@
 /* What changed in the environment. */
 #include "base/intern.h"
-#include "base/os/pattern.h"
+
 #include "base/text.h"
 #include "reports/compare/comparer.h"
 #include "reports/compare/settings.h"
@@ -28,6 +28,17 @@ static void add_change(struct comparer *comparer, const char *key, const char *b
                                  .after = intern(after ? after : "absent")};
 }
 
+/* The host's own facts are always recorded, so a baseline lacks one only if its release did not
+ * know of it. Nor is an engine a change if the baseline did not try it. */
+static bool is_news_when_added(const struct setting *setting)
+{
+    static const char *const always_recorded[] = {"os.", "cpu.", "memory.", "gpu."};
+    for (size_t i = 0; i < COUNT_OF(always_recorded); i++)
+        if (text_starts_with(setting->key, always_recorded[i]))
+            return false;
+    return setting->kind == SETTING_MAIN;
+}
+
 void list_changes(struct comparer *comparer)
 {
     const struct pairing *pairing = comparer->latest;
@@ -46,29 +57,8 @@ void list_changes(struct comparer *comparer)
             add_change(comparer, setting->key, setting->value, now);
     }
     LIST_EACH (setting, &after)
-        if (!settings_find(&before, setting->key) && setting->kind != SETTING_DEVICE_PROPERTY)
+        if (!settings_find(&before, setting->key) && is_news_when_added(setting))
             add_change(comparer, setting->key, NULL, setting->value);
     free(before.items);
     free(after.items);
-}
-
-const char *name_suspects(const struct result *summary)
-{
-    enum { MOST = 3 };
-    static const char *const likeliest[] = {
-        "*.driver_version", "engine.*",    "os.*",      "cpu.*",    "variable.*",
-        "mitigation.*",     "treeprobe.*", "library.*", "memory.*", "opencl.*"};
-    const char *list = NULL;
-    size_t named = 0;
-    for (size_t i = 0; i < COUNT_OF(likeliest); i++)
-        LIST_EACH (change, &summary->changes)
-            if (named < MOST && wildcard_matches(likeliest[i], text_or(change->key, ""))) {
-                list = text_join(list, "; ",
-                                 text_format("%s, from %.60s to %.60s", change->key, change->before,
-                                             change->after));
-                named++;
-            }
-    size_t others = summary->changes.count - named;
-    return others ? text_join(list, "; and ", text_format("%zu listed under the changes", others))
-                  : list;
 }

@@ -1,6 +1,7 @@
 /* Known answers, peaks and limits. */
 #include "reports/analysis/checks.h"
 #include "base/text.h"
+#include "reports/analysis/gpu_load.h"
 #include "reports/compare/comparer.h"
 
 #include <math.h>
@@ -9,8 +10,11 @@
 static const struct {
     const char *prefix;
     double noise;
-} least_noise[] = {
-    {"peak.fp", 0.01}, {"peak.local_atomics", 0.01}, {"peak.bandwidth", 0.03}, {"", 0.15}};
+    bool is_devices_own; /* so that on a GPU the host has no part in it */
+} least_noise[] = {{"peak.fp", 0.01, true},
+                   {"peak.local_atomics", 0.01, true},
+                   {"peak.bandwidth", 0.03, true},
+                   {"", 0.15, false}};
 
 static const double PEAK_FREEDOM = 10;
 
@@ -46,7 +50,14 @@ static void judge_peak(const struct comparer *comparer, const struct check *afte
                                 .after = log_cost(after->value, after->unit),
                                 .error = noise * sqrt(1 + 1 / files),
                                 .freedom = PEAK_FREEDOM};
-    judge_estimate(comparer, estimate, after->device, MAX_THREADS, row);
+    if (least_noise[kind].is_devices_own && result_is_gpu(comparer->latest->after, after->device))
+        judge_gpu_work(comparer, estimate, comparer->summary->threshold, row);
+    else
+        judge_host_work(comparer, estimate, after->device, MAX_THREADS, row);
+    allow_for_crowding(comparer,
+                       gpu_was_ever_shared(comparer->latest->before,
+                                           device_before(comparer->latest, after->device)),
+                       gpu_was_ever_shared(comparer->latest->after, after->device), row);
     row->before = exp(text_equal(after->unit, "s") ? estimate.before : -estimate.before);
     row->after = after->value;
     row->unit = after->unit;
@@ -118,7 +129,10 @@ static void compare_limit(struct comparer *comparer, const struct device *before
     row->after = limit.after;
     row->unit = limit.unit;
     row->ratio = row->ratio_low = row->ratio_high = row->before / row->after;
-    row->verdict = verdict_of_ratio(row, comparer->summary->threshold);
+    if (verdict_of_ratio(row, comparer->summary->threshold) == COMPARISON_SLOWER)
+        row->verdict = COMPARISON_SLOWER;
+    else if (row->after > row->before)
+        row->note = "the limit is higher now";
 }
 
 void compare_limits(struct comparer *comparer)

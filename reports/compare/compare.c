@@ -53,7 +53,8 @@ void compare_inputs(struct result *summary, struct error *error)
         compare_checks(&comparer);
         compare_limits(&comparer);
         list_changes(&comparer);
-        conclude(&comparer);
+        report_faults(&comparer);
+        report_doubts(&comparer);
     }
     close_comparer(&comparer);
 }
@@ -132,7 +133,8 @@ void compare_interleaved(struct result *summary, struct error *error)
         for (size_t i = 0; i < MIN_OF(a->cases.count, b->cases.count); i++)
             compare_pairs(&comparer, &a->cases.items[i], &b->cases.items[i]);
         list_changes(&comparer);
-        conclude(&comparer);
+        report_faults(&comparer);
+        report_doubts(&comparer);
     }
     close_comparer(&comparer);
 }

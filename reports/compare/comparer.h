@@ -4,6 +4,7 @@
 
 #include "reports/analysis/statistics.h"
 #include "reports/compare/compare.h"
+#include "reports/compare/drift.h"
 
 struct device_pair {
     const char *before, *after; /* ids; `after` is NULL if the device is gone */
@@ -13,13 +14,6 @@ struct device_pair {
 struct pairing {
     const struct result *before, *after;
     LIST(struct device_pair) devices;
-};
-
-/* What the controls say of the machine, in natural logarithms. All zero without controls. */
-struct drift {
-    double shift, shift_error; /* of the usual time, after less before */
-    double spread;             /* standard deviation within the less steady side */
-    double load_before, load_after;
 };
 
 /* A sum of squares with its degrees of freedom. */
@@ -57,26 +51,37 @@ const struct bench_case *case_after(const struct pairing *pairing, const struct 
 const struct bench_case *case_before(const struct pairing *pairing, const struct bench_case *after);
 
 /* noise.c */
-struct drift drift_between(const struct result *baselines, size_t count, const struct result *after,
-                           struct error *error);
 
 /* Fills the comparer's noise. */
 void pool_noise(struct comparer *comparer);
 
-/* A change in a logarithm, before any allowance for drift. */
+/* The levels of a logarithm on both sides, before any allowance for drift. */
 struct estimate {
-    double before, after, error, freedom;
+    double before, after;
+    double error, freedom;            /* of their difference */
+    double usual_before, usual_after; /* how far above its level a side usually is */
 };
 
+/* Of a case's whole time, and of the part of it that is a GPU's own work. */
 struct estimate estimate_case(const struct comparer *comparer, const struct bench_case *before,
                               const struct bench_case *after);
+struct estimate estimate_gpu_work(const struct comparer *comparer, const struct bench_case *before,
+                                  const struct bench_case *after);
 
 /* The standard deviation of one sample's logarithm, over all cases on a device of "after". */
 double noise_of_device(const struct comparer *comparer, const char *device);
 
-/* Sets a row's ratio, interval and verdict from work on the given device of "after". */
-void judge_estimate(const struct comparer *comparer, struct estimate estimate, const char *device,
-                    unsigned threads, struct comparison *row);
+/* intervals.c. These set a row's ratio, interval and verdict. The first is for work that the host
+ * does or paces, with a device of "after". The second is for work that a GPU does by itself. */
+void judge_host_work(const struct comparer *comparer, struct estimate estimate, const char *device,
+                     unsigned threads, struct comparison *row);
+void judge_gpu_work(const struct comparer *comparer, struct estimate estimate, double threshold,
+                    struct comparison *row);
+
+/* For a row that other programs disturbed on one side or both. It then shows no change that they
+ * could have made. */
+void allow_for_crowding(const struct comparer *comparer, bool before, bool after,
+                        struct comparison *row);
 
 /* verdicts.c */
 struct comparison *add_row(struct comparer *comparer, enum comparison_kind kind, const char *id,
@@ -109,5 +114,7 @@ struct slowed_case {
 /* Whether the extra time goes with the rounds, the rows or neither, over one backend's cases. */
 const char *where_backend_slowed(const struct slowed_case *cases, size_t count);
 
-/* conclusions.c: adds the findings. */
-void conclude(struct comparer *comparer);
+/* These add the findings: what got worse (faults.c), and how far the rest can be trusted
+ * (doubts.c). */
+void report_faults(struct comparer *comparer);
+void report_doubts(struct comparer *comparer);

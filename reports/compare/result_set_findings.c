@@ -1,6 +1,7 @@
 /* What stands out among many results. It describes; `compare` gives verdicts. */
 #include "base/text.h"
-#include "reports/compare/comparer.h"
+#include "reports/compare/compare.h"
+#include "reports/compare/drift.h"
 #include "reports/compare/names.h"
 #include "reports/compare/result_set.h"
 
@@ -17,7 +18,7 @@ static const char *differences(const struct result *usual, const struct result *
     compare_environments(usual, unusual, &summary, error);
     const char *suspects = name_suspects(&summary);
     result_free(&summary);
-    double shift = drift_between(usual, 1, unusual, error).shift;
+    double shift = drift_between(usual, 1, unusual, error).controls;
     const char *controls = fabs(shift) > log(LEAST_ODD_RATIO)
                                ? text_format(" The controls took %.2f times as long, so the "
                                              "machine itself was in another state.",

@@ -23,7 +23,7 @@ enum comparison_verdict {
     COMPARISON_INCOMPARABLE
 };
 
-enum comparison_kind { OF_TIME, OF_PEAK, OF_LIMIT, OF_ANSWER, OF_LEAK };
+enum comparison_kind { OF_TIME, OF_PEAK, OF_LIMIT, OF_ANSWER, OF_LEAK, OF_GPU_WORK };
 
 /* Above 1, the ratio is for the worse: after over before for a time, and the inverse for a rate or
  * a limit. */
@@ -36,6 +36,7 @@ struct comparison {
     double before, after;
     const char *unit;
     const char *note;
+    bool is_crowded; /* other programs were in its way, so its time says little */
 };
 
 /* A value that one side lacks is "absent". */

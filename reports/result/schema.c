@@ -10,7 +10,8 @@ static const char *const loop_kind_names[] = {"engine", "stage", "driver", "cpu"
 const char *const verdict_names[] = {"clean", "plateau", "retained", "inconclusive", "leak", NULL};
 const char *const comparison_names[] = {"same",         "faster",       "slower", "wrong",
                                         "inconclusive", "incomparable", NULL};
-const char *const comparison_kind_names[] = {"time", "peak", "limit", "answer", "leak", NULL};
+const char *const comparison_kind_names[] = {"time", "peak",     "limit", "answer",
+                                             "leak", "gpu-work", NULL};
 const char *const device_type_names[] = {"", "cpu", "gpu", "accelerator", "other", NULL};
 const char *const topic_names[] = {
     [TOPIC_OTHER] = "",
@@ -314,6 +315,7 @@ static const struct field comparison_fields[] = {
     TEXT_FIELD(id_after, ID),
     ENUM_FIELD(kind, comparison_kind_names),
     ENUM_FIELD(verdict, comparison_names),
+    FIELD(is_crowded, BOOL),
     TEXT_FIELD(group, PUBLIC),
     FIELD(label, TEXT),
     FIELD(ratio, NUMBER),

@@ -170,7 +170,8 @@ static bool from_row(const struct result *summary, const struct comparison *row,
 {
     const struct result *after = result_newest(summary);
     LIST_EACH (item, &after->cases)
-        if (row->kind == OF_TIME && text_equal(item->id, row->id_after))
+        if ((row->kind == OF_TIME || row->kind == OF_GPU_WORK) &&
+            text_equal(item->id, row->id_after))
             return from_time(summary, row, item, fault);
     LIST_EACH (leak, &after->leaks)
         if (row->kind == OF_LEAK && text_equal(leak->id, row->id_after))

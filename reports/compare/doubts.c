@@ -1,0 +1,212 @@
+/* The findings that say how far a comparison can be trusted. */
+#include "base/text.h"
+#include "base/units.h"
+#include "reports/analysis/gpu_load.h"
+#include "reports/compare/comparer.h"
+#include "reports/compare/hardware.h"
+#include "reports/compare/tally.h"
+
+#include <stdlib.h>
+
+static void add(struct comparer *comparer, enum finding_id id, const char *message,
+                const char *advice)
+{
+    finding_add(&comparer->summary->findings, finding_make(id, message, advice), comparer->error);
+}
+
+static const char *other_hardware(const struct pairing *pairing)
+{
+    const char *sentences = hardware_other_processor(pairing->before, pairing->after);
+    LIST_EACH (pair, &pairing->devices) {
+        const struct device *before = result_device(pairing->before, pair->before);
+        const struct device *after =
+            pair->after ? result_device(pairing->after, pair->after) : NULL;
+        const char *gpu = before && after ? hardware_other_gpu(before, after) : NULL;
+        if (gpu && !text_has(sentences, gpu))
+            sentences = text_join(sentences, " ", gpu);
+    }
+    return sentences;
+}
+
+static bool is_check(const struct comparer *comparer)
+{
+    return text_equal(comparer->summary->command, "check");
+}
+
+static bool report_hardware(struct comparer *comparer)
+{
+    const char *message = other_hardware(comparer->latest);
+    if (message)
+        add(comparer, FINDING_OTHER_HARDWARE, message,
+            is_check(comparer)
+                ? "If the new hardware is here to stay, run `treeprobe check --accept`."
+                : "To test an update, measure before and after it on one machine.");
+    return message != NULL;
+}
+
+/* The result's own finding names the GPU and the program. */
+static bool report_gpu_load(struct comparer *comparer)
+{
+    struct result view = *comparer->latest->after;
+    view.findings = (finding_list){0};
+    find_gpu_load(&view, comparer->error);
+    LIST_EACH (finding, &view.findings)
+        finding_add(&comparer->summary->findings, *finding, comparer->error);
+    free(view.findings.items);
+    return view.findings.count > 0;
+}
+
+static void report_busy_machine(struct comparer *comparer, struct tally tally)
+{
+    const struct drift *drift = &comparer->drift;
+    const char *cause = "The times vary far too much, though no other program was seen to run. A "
+                        "neighbour on the same host would not show here.";
+    if (drift->load_after - drift->load_before >= 0.25)
+        cause = text_format("Other programs and the hypervisor took %.1f CPUs, against %.1f in the "
+                            "baseline.",
+                            drift->load_after, drift->load_before);
+    add(comparer, FINDING_NOISY,
+        text_format("%zu of %s could not be judged. %s", tally.blind,
+                    show_plural((double)tally.timed, "timed case"), cause),
+        "Measure again when the machine is idle.");
+}
+
+static void report_open_cases(struct comparer *comparer, struct tally tally)
+{
+    bool matters = tally.look_slower > 0 || 2 * tally.open > tally.timed;
+    comparer->summary->unanswered |= matters;
+    const char *message =
+        text_format("Noise hides the verdict on %zu of %s, and %zu of those look slower.",
+                    tally.open, show_plural((double)tally.timed, "timed case"), tally.look_slower);
+    const char *advice = result_is_interleaved(comparer->summary)
+                             ? "Give it a longer --duration, fewer cases, or a higher --threshold."
+                             : "Give several baseline files. On your own machine, use `treeprobe "
+                               "check`, which measures such cases again.";
+    finding_add(&comparer->summary->findings,
+                finding_make_graded(FINDING_NOISY, !matters, message, advice), comparer->error);
+}
+
+/* `check` has measured the open cases for as long as it may, and says what it could have missed. */
+static void report_noise(struct comparer *comparer, struct tally tally, bool is_other_hardware)
+{
+    bool gpu_is_busy = report_gpu_load(comparer);
+    bool has_fault = finding_count(&comparer->summary->findings, SEVERITY_FAULT) > 0;
+    if (result_is_interleaved(comparer->summary) || !(gpu_is_busy || tally_is_blind(tally))) {
+        if (tally.open > 0 && !is_check(comparer) && !is_other_hardware && !has_fault)
+            report_open_cases(comparer, tally);
+        return;
+    }
+    comparer->summary->unanswered |=
+        tally_is_blind(tally) || (!is_check(comparer) && tally.look_slower > 0);
+    if (!gpu_is_busy)
+        report_busy_machine(comparer, tally);
+}
+
+static void report_incomparable(struct comparer *comparer, struct tally tally)
+{
+    const struct result *before = comparer->latest->before;
+    const struct result *after = comparer->latest->after;
+    size_t known = comparer->summary->findings.count;
+    bool shares_a_case = before->cases.count == 0;
+    LIST_EACH (row, &comparer->summary->comparisons)
+        shares_a_case |= row->kind == OF_TIME && row->verdict != COMPARISON_INCOMPARABLE;
+    LIST_EACH (item, &after->cases)
+        shares_a_case &= before->cases.count > 0 || item->is_extra;
+    if (before->workload_version != after->workload_version)
+        add(comparer, FINDING_INCOMPARABLE,
+            text_format("The baseline is of workload version %u, and the new result of %u, so "
+                        "their trainings differ.",
+                        before->workload_version, after->workload_version),
+            "Measure both sides with one version of treeprobe.");
+    else if (tally.compared == 0 || !shares_a_case)
+        add(comparer, FINDING_INCOMPARABLE, "The two sides have no timed case in common that ran.",
+            "Measure both with the same command and flags.");
+    if (after->partial)
+        add(comparer, FINDING_INCOMPARABLE,
+            "The new result is partial, so what it lacks was not compared.",
+            "Run it again to its end.");
+    comparer->summary->unanswered |= comparer->summary->findings.count > known;
+}
+
+static void report_other_build(struct comparer *comparer)
+{
+    const struct result *before = comparer->latest->before;
+    const struct result *after = comparer->latest->after;
+    if (!text_equal(before->build_id, after->build_id))
+        add(comparer, FINDING_OTHER_BUILD,
+            text_format("The results come from different builds of treeprobe, %s (%.8s) and %s "
+                        "(%.8s). That alone can change the reference's times.",
+                        text_or(before->version, "?"), text_or(before->build_id, "?"),
+                        text_or(after->version, "?"), text_or(after->build_id, "?")),
+            NULL);
+}
+
+/* A fault that `check` could not repeat stays in the result, beside the finding which says so. */
+static void report_own_faults(struct comparer *comparer)
+{
+    const struct finding *first = NULL;
+    size_t faults = 0;
+    bool is_unconfirmed = false;
+    LIST_EACH (finding, &comparer->latest->after->findings) {
+        is_unconfirmed |= finding->id == FINDING_UNCONFIRMED;
+        if (finding->id == FINDING_UNCONFIRMED)
+            finding_add(&comparer->summary->findings, *finding, comparer->error);
+        if (finding->severity == SEVERITY_FAULT && faults++ == 0)
+            first = finding;
+    }
+    if (!first || finding_count(&comparer->summary->findings, SEVERITY_FAULT) > 0 ||
+        (is_unconfirmed && !finding_count(&comparer->latest->before->findings, SEVERITY_FAULT)))
+        return;
+    add(comparer, FINDING_OLD_FAULTS,
+        text_format("The new result has %s that the baseline does not show to be new. %s%s",
+                    show_plural((double)faults, "fault"), faults > 1 ? "The first is this: " : "",
+                    text_or(first->message, "")),
+        first->advice);
+}
+
+static bool has_same_times(const struct bench_case *a, const struct bench_case *b)
+{
+    bool is_same = a->samples.count == b->samples.count;
+    for (size_t i = 0; is_same && i < a->samples.count; i++)
+        is_same = !islessgreater(a->samples.items[i].boost_s, b->samples.items[i].boost_s);
+    return is_same;
+}
+
+static bool is_same_run(const struct comparer *comparer)
+{
+    const struct result *before = comparer->latest->before;
+    const struct result *after = comparer->latest->after;
+    bool is_same =
+        comparer->baselines.count == 1 && !result_is_interleaved(comparer->summary) &&
+        comparer->summary->findings.count == 0 && comparer->summary->changes.count == 0 &&
+        text_equal(before->started, after->started) && before->duration_s == after->duration_s &&
+        before->cases.count == after->cases.count;
+    for (size_t i = 0; is_same && i < after->cases.count; i++)
+        is_same = has_same_times(&before->cases.items[i], &after->cases.items[i]);
+    return is_same;
+}
+
+static void report_same_run(struct comparer *comparer)
+{
+    LIST_EACH (row, &comparer->summary->comparisons)
+        if (row->verdict == COMPARISON_INCONCLUSIVE)
+            row->verdict = COMPARISON_SAME;
+    comparer->summary->unanswered = false;
+    add(comparer, FINDING_SAME_RUN,
+        text_format("Both files hold the run that started at %s.",
+                    text_or(comparer->latest->after->started, "?")),
+        "Measure again, and compare the new result with the old one.");
+}
+
+void report_doubts(struct comparer *comparer)
+{
+    if (is_same_run(comparer)) {
+        report_same_run(comparer);
+    } else {
+        struct tally tally = tally_of(comparer->summary);
+        report_noise(comparer, tally, report_hardware(comparer));
+        report_incomparable(comparer, tally);
+        report_other_build(comparer);
+    }
+    report_own_faults(comparer);
+}

@@ -1,0 +1,137 @@
+/* From the rows of a comparison to the findings that say what got worse. */
+#include "base/text.h"
+#include "base/units.h"
+#include "reports/compare/comparer.h"
+#include "reports/compare/tally.h"
+
+#include <math.h>
+
+static void add(struct comparer *comparer, enum finding_id id, const char *message,
+                const char *advice)
+{
+    finding_add(&comparer->summary->findings, finding_make(id, message, advice), comparer->error);
+}
+
+static const char *suspects(const struct comparer *comparer)
+{
+    const char *names = name_suspects(comparer->summary);
+    if (result_is_interleaved(comparer->summary))
+        return names ? text_format("From side A to B: %s.", names) : "";
+    const char *next = text_equal(comparer->summary->command, "check")
+                           ? " If you accept the change, run `treeprobe check --accept`."
+                           : "";
+    if (names)
+        return text_format("Suspects: %s.%s", names, next);
+    return text_format("Nothing that treeprobe records has changed, so look at power settings, "
+                       "cooling and firmware.%s",
+                       next);
+}
+
+static bool is_alike(const struct comparison *a, const struct comparison *b)
+{
+    return a->verdict == b->verdict && text_equal(a->group, b->group) &&
+           (a->verdict == COMPARISON_WRONG || a->kind == b->kind);
+}
+
+/* The worst of the rows like this one, and how many they are; NULL unless it is the first. */
+static const struct comparison *worst_alike(const struct result *summary,
+                                            const struct comparison *row, size_t *count)
+{
+    const struct comparison *worst = row;
+    *count = 0;
+    LIST_EACH (other, &summary->comparisons) {
+        if (!is_alike(row, other))
+            continue;
+        if (other < row)
+            return NULL;
+        if (other->ratio > worst->ratio)
+            worst = other;
+        ++*count;
+    }
+    return worst;
+}
+
+static const char *cost_of(const struct comparer *comparer, const struct comparison *first)
+{
+    struct slowed_case cases[64];
+    size_t count = 0;
+    LIST_EACH (row, &comparer->summary->comparisons)
+        LIST_EACH (before, &comparer->latest->before->cases)
+            if (count < COUNT_OF(cases) && is_alike(row, first) &&
+                text_equal(row->id, before->id)) {
+                cases[count] = (struct slowed_case){.before = before,
+                                                    .after = case_after(comparer->latest, before)};
+                count += cases[count].after != NULL;
+            }
+    return where_backend_slowed(cases, count);
+}
+
+static const char *describe_slowdown(const struct comparer *comparer,
+                                     const struct comparison *worst, size_t count)
+{
+    const char *others = count > 1 ? text_format(", the worst of %zu", count) : "";
+    const char *values = text_format("from %s to %s", show_quantity(worst->before, worst->unit),
+                                     show_quantity(worst->after, worst->unit));
+    if (worst->kind == OF_LIMIT)
+        return text_format("On %s, %s fell %s%s.", worst->group, worst->label, values, others);
+    if (worst->kind == OF_PEAK)
+        return text_format("On %s, %s is %.2f times worse%s: it went %s.", worst->group,
+                           worst->label, worst->ratio, others, values);
+    if (worst->kind == OF_GPU_WORK)
+        return text_format("The GPU's own work takes %.2f times as long in %s%s: %s went %s.",
+                           worst->ratio, worst->group, others, worst->label, values);
+    return text_format("%s takes %.2f times as long at %s%s: it went %s%s%s.%s", worst->group,
+                       worst->ratio, worst->label, others, values, worst->note ? ", " : "",
+                       text_or(worst->note, ""), cost_of(comparer, worst));
+}
+
+/* One finding then stands for all that slowed as the machine did. */
+static bool report_whole_machine(struct comparer *comparer)
+{
+    const struct drift *drift = &comparer->drift;
+    struct tally tally = tally_of(comparer->summary);
+    if (drift->machine_sure <= log1p(comparer->summary->threshold) || tally.slower == 0)
+        return false;
+    add(comparer, FINDING_SLOWER,
+        text_format("The whole machine is slower, and so are %zu of %s.", tally.slower,
+                    show_plural((double)tally.timed, "timed case")),
+        suspects(comparer));
+    add(comparer, FINDING_MACHINE_SLOWER,
+        text_format("Even plain arithmetic, which uses no driver or library, takes %.2f times as "
+                    "long. Neither other programs nor the machine's usual variation explain that.",
+                    exp(drift->machine)),
+        "Look at the CPU's clock and governor, the power profile, microcode and mitigations.");
+    return true;
+}
+
+static bool goes_with_machine(const struct comparer *comparer, const struct comparison *worst)
+{
+    const double leeway = 2;
+    return worst->verdict == COMPARISON_SLOWER && worst->kind != OF_LIMIT &&
+           worst->ratio_low < leeway * exp(comparer->drift.machine);
+}
+
+static const char *describe_regression(const struct comparison *row, size_t count)
+{
+    return text_format("%s, %s: %s.%s", text_or(row->group, "?"), text_or(row->label, "?"),
+                       row->note,
+                       count > 1 ? text_format(" %zu more there went wrong too.", count - 1) : "");
+}
+
+void report_faults(struct comparer *comparer)
+{
+    bool is_machine = report_whole_machine(comparer);
+    LIST_EACH (row, &comparer->summary->comparisons) {
+        size_t count = 0;
+        bool is_bad = row->verdict == COMPARISON_SLOWER || row->verdict == COMPARISON_WRONG;
+        const struct comparison *worst =
+            is_bad ? worst_alike(comparer->summary, row, &count) : NULL;
+        if (!worst || (is_machine && goes_with_machine(comparer, worst)))
+            continue;
+        if (row->verdict == COMPARISON_WRONG)
+            add(comparer, FINDING_REGRESSION, describe_regression(row, count), suspects(comparer));
+        else
+            add(comparer, row->kind == OF_LIMIT ? FINDING_LIMIT_LOWERED : FINDING_SLOWER,
+                describe_slowdown(comparer, worst, count), suspects(comparer));
+    }
+}

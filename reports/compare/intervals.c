@@ -1,0 +1,71 @@
+/* From an estimate to an interval and its verdict. Samples show the noise within a run. A machine
+ * can also be slow for a whole run, so the interval is widened by what is known of that. */
+#include "reports/compare/comparer.h"
+
+#include <math.h>
+
+/* So many baselines show for themselves how far a whole run may be off. */
+enum { ENOUGH_BASELINES = 4 };
+
+static const double LEAST_GPU_OFFSET = 0.01;
+
+static void set_interval(const struct comparer *comparer, struct estimate estimate,
+                         struct interval allowance, struct comparison *row)
+{
+    double change = estimate.after - estimate.before;
+    double margin = student_critical(comparer->tail, estimate.freedom) * estimate.error;
+    row->ratio = exp(change);
+    row->ratio_low = exp(change - margin - fmax(allowance.low, estimate.usual_before));
+    row->ratio_high = exp(change + margin + fmax(allowance.high, estimate.usual_after));
+}
+
+void judge_gpu_work(const struct comparer *comparer, struct estimate estimate, double threshold,
+                    struct comparison *row)
+{
+    set_interval(comparer, estimate, (struct interval){LEAST_GPU_OFFSET, LEAST_GPU_OFFSET}, row);
+    row->verdict = verdict_of_ratio(row, comparer->summary->threshold);
+    if (verdict_of_ratio(row, threshold) == COMPARISON_SLOWER)
+        row->verdict = COMPARISON_SLOWER;
+}
+
+void allow_for_crowding(const struct comparer *comparer, bool before, bool after,
+                        struct comparison *row)
+{
+    if (!before && !after)
+        return;
+    if (after)
+        row->ratio_low = fmin(row->ratio_low, 1);
+    if (before)
+        row->ratio_high = fmax(row->ratio_high, 1);
+    row->verdict = verdict_of_ratio(row, comparer->summary->threshold);
+    row->is_crowded = after && row->verdict == COMPARISON_INCONCLUSIVE;
+}
+
+/* What neighbours account for is no reason for doubt. */
+static bool is_same_but_for_neighbours(const struct comparer *comparer, struct comparison row)
+{
+    double change = log(row.ratio);
+    row.ratio =
+        exp(change - fmin(fmax(comparer->drift.neighbours, fmin(change, 0)), fmax(change, 0)));
+    return verdict_of_ratio(&row, comparer->summary->threshold) == COMPARISON_SAME;
+}
+
+void judge_host_work(const struct comparer *comparer, struct estimate estimate, const char *device,
+                     unsigned threads, struct comparison *row)
+{
+    const struct drift *drift = &comparer->drift;
+    double offset = 0;
+    if (comparer->baselines.count < ENOUGH_BASELINES)
+        offset = fmax(drift->least_offset, noise_of_device(comparer, device));
+    struct interval allowance = {.low = fmax(offset, drift->neighbours),
+                                 .high = fmax(offset, -drift->neighbours)};
+    set_interval(comparer, estimate, allowance, row);
+    /* The controls are far steadier than a case, so they can vouch for its change. */
+    if (drift->machine_sure > log1p(comparer->summary->threshold))
+        row->ratio_low = fmax(row->ratio_low, fmin(row->ratio, exp(drift->machine_sure)));
+    row->verdict = verdict_of_ratio(row, comparer->summary->threshold);
+    if (row->verdict == COMPARISON_INCONCLUSIVE && is_same_but_for_neighbours(comparer, *row))
+        row->verdict = COMPARISON_SAME;
+    allow_for_crowding(comparer, drift_crowds_before(drift, comparer->latest->before, threads),
+                       drift_crowds_after(drift, comparer->latest->after, threads), row);
+}

@@ -1,0 +1,81 @@
+/* The changes that are the likeliest causes, in plain words. */
+#include "base/os/pattern.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "reports/compare/compare.h"
+
+#include <string.h>
+
+enum { MOST_NAMED = 3, LONGEST_VALUE = 44 };
+
+/* The likeliest comes first. What the star matches follows the words. */
+static const struct suspect_kind {
+    const char *pattern, *words;
+} kinds[] = {
+    {"device.*.driver_version", "the driver of "},
+    {"engine.*", "the library "},
+    {"os.nvidia_module", "NVIDIA's kernel module"},
+    {"os.kernel", "the kernel"},
+    {"cpu.governor", "the CPU governor"},
+    {"cpu.microcode", "the microcode"},
+    {"cpu.quota", "the CPU quota"},
+    {"cpu.usable", "the number of usable CPUs"},
+    {"variable.*", "the variable "},
+    {"mitigation.*", "the mitigation for "},
+    {"os.name", "the system"},
+    {"os.libc", "the C library"},
+    {"os.huge_pages", "the setting for huge pages"},
+    {"os.clock_source", "the clock source"},
+    {"os.hypervisor", "the hypervisor"},
+    {"treeprobe.version", "treeprobe"},
+    {"memory.cgroup_limit", "the memory limit"},
+    {"opencl.loader", "the OpenCL loader"},
+};
+
+static const char *subject_of(const struct suspect_kind *kind, const char *key)
+{
+    const char *star = strchr(kind->pattern, '*');
+    if (!star)
+        return kind->words;
+    size_t length = strlen(key) - (strlen(kind->pattern) - 1);
+    return text_format("%s%s", kind->words, text_part(key + (star - kind->pattern), length));
+}
+
+/* A version may be followed by the path of its library, or by the story of its build. */
+static const char *short_value(const char *value)
+{
+    const char *path = strstr(value, ", from ");
+    const char *version = path ? text_part(value, (size_t)(path - value)) : value;
+    return strlen(version) <= LONGEST_VALUE ? version : text_part(version, strcspn(version, " "));
+}
+
+static const char *describe(const char *subject, const struct change *change)
+{
+    const char *before = short_value(text_or(change->before, "?"));
+    const char *after = short_value(text_or(change->after, "?"));
+    if (text_equal(before, after) || MAX_OF(strlen(before), strlen(after)) > LONGEST_VALUE)
+        return text_format("%s changed", subject);
+    if (text_equal(before, "absent"))
+        return text_format("%s is new (%s)", subject, after);
+    if (text_equal(after, "absent"))
+        return text_format("%s is gone (it was %s)", subject, before);
+    return text_format("%s went from %s to %s", subject, before, after);
+}
+
+const char *name_suspects(const struct result *summary)
+{
+    const char *list = NULL;
+    size_t named = 0;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        LIST_EACH (change, &summary->changes)
+            if (named < MOST_NAMED &&
+                wildcard_matches(kinds[i].pattern, text_or(change->key, ""))) {
+                list = text_join(list, "; ", describe(subject_of(&kinds[i], change->key), change));
+                named++;
+            }
+    size_t others = summary->changes.count - named;
+    if (others == 0)
+        return list;
+    const char *rest = show_plural((double)others, named ? "lesser thing" : "minor thing");
+    return text_join(list, "; and ", text_format("%s, which --all lists", rest));
+}

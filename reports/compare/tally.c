@@ -1,0 +1,47 @@
+#include "reports/compare/tally.h"
+
+#include <math.h>
+
+/* A case that could hide a slowdown of this size has not been judged at all. */
+static const double BLIND_RATIO = 4;
+
+static void count_timed_row(struct tally *tally, const struct comparison *row, double threshold)
+{
+    tally->timed++;
+    tally->slower += row->verdict == COMPARISON_SLOWER;
+    tally->faster += row->verdict == COMPARISON_FASTER;
+    if (row->verdict != COMPARISON_INCONCLUSIVE)
+        return;
+    bool looks_slower = row->ratio > 1 + threshold;
+    tally->open++;
+    tally->look_slower += looks_slower;
+    tally->blind += (row->is_crowded && looks_slower) || !(row->ratio_high < BLIND_RATIO);
+}
+
+struct tally tally_of(const struct result *summary)
+{
+    struct tally tally = {.highest = 1};
+    double log_ratios = 0;
+    double log_highs = 0;
+    LIST_EACH (row, &summary->comparisons) {
+        tally.compared += row->verdict != COMPARISON_INCOMPARABLE;
+        if (row->kind != OF_TIME || row->verdict == COMPARISON_INCOMPARABLE ||
+            row->verdict == COMPARISON_WRONG)
+            continue;
+        count_timed_row(&tally, row, summary->threshold);
+        log_ratios += log(row->ratio);
+        if (row->verdict == COMPARISON_SLOWER)
+            continue;
+        double high = isnan(row->ratio_high) ? (double)INFINITY : fmax(row->ratio_high, 1);
+        log_highs += log(high);
+        tally.highest = fmax(tally.highest, high);
+    }
+    tally.usual_ratio = exp(log_ratios / (double)tally.timed);
+    tally.usual_high = exp(log_highs / (double)(tally.timed - tally.slower));
+    return tally;
+}
+
+bool tally_is_blind(struct tally tally)
+{
+    return 2 * tally.blind > tally.timed;
+}
