@@ -7,6 +7,7 @@
 #include "bench/supervisor/bundle/archive.h"
 #include "bench/supervisor/bundle/documents.h"
 #include "reports/compare/compare.h"
+#include "reports/render/wrap.h"
 #include "reports/result/store.h"
 
 static const double USUAL_SHRINKING_S = 120;
@@ -146,22 +147,31 @@ static bool pack(struct packing *packing, struct error *error)
            archive_pack(packing->scratch, &packing->manifest, packing->request->output, error);
 }
 
+static void print_paragraph(const char *text)
+{
+    enum { MOST_LINES = 5 };
+    if (!text_is_empty(text))
+        wrap_write(stdout, text, (struct wrap){.most_lines = MOST_LINES});
+}
+
 static void print_summary(const struct packing *packing)
 {
     const struct fault *fault = &packing->manifest.fault;
-    printf("%s%s.\n", text_clean(fault_title(fault), false),
-           fault->uses_engine ? text_format(" at %s", text_clean(case_label(&fault->spec), false))
-                              : "");
-    if (fault->kind != FAULT_NONE)
-        printf("%s\n%s%s\n", text_clean(remark_on_rerun(packing), false),
-               packing->reproducer.build_line ? "There is a reproducer in C. " : "",
-               packing->reproducer.remark);
+    const char *where = fault->uses_engine ? text_format(" at %s", case_label(&fault->spec)) : "";
+    print_paragraph(text_format("%s%s.", fault_title(fault), where));
+    if (fault->kind != FAULT_NONE) {
+        print_paragraph(remark_on_rerun(packing));
+        print_paragraph(text_format(
+            "%s%s", packing->reproducer.build_line ? "There is a reproducer in C. " : "",
+            packing->reproducer.remark));
+    }
     if (!shows(packing) && fault->spec.library && !packing->request->engines.count)
-        printf("treeprobe loads no library that a file names. Give --engine with its path, or "
-               "--trust.\n");
-    printf("Bundle: %s\nNames, home paths and serial numbers were taken out; read it before you "
-           "send it. Paste its report.md in your message.\n",
-           text_clean(packing->request->output, false));
+        print_paragraph("treeprobe loads no library that a file names. Give the library's path "
+                        "with --engine, or add --trust.");
+    print_paragraph("Names, home paths and serial numbers were taken out.");
+    print_paragraph("Next: Read the bundle before you send it, and paste its report.md into your "
+                    "message.");
+    printf("Bundle: %s\n", text_clean(packing->request->output, false));
 }
 
 enum exit_code command_bundle(const struct command *command, const struct request *request,

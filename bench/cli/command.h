@@ -27,8 +27,13 @@ struct command;
 typedef enum exit_code command_function(const struct command *command,
                                         const struct request *request, struct error *error);
 
+struct example {
+    const char *purpose, *arguments;
+};
+
 struct command {
     const char *name, *operands, *summary;
+    struct example examples[2];
     unsigned bit;
     command_function *run;
     suite_stage *const *stages; /* of a command that measures; ends with NULL */

@@ -1,4 +1,3 @@
-#include "base/os/escape.h"
 #include "base/os/self.h"
 #include "base/text.h"
 #include "bench/cli/manual.h"
@@ -11,48 +10,101 @@
 #include "bench/supervisor/verify/stage.h"
 #include "bench/supervisor/watch/stage.h"
 #include "bench/worker/worker.h"
+#include "reports/render/wrap.h"
 
 #include <errno.h>
 #include <string.h>
 
-#define STAGES(...)                                                                                \
-    command_measure, (suite_stage *const[])                                                        \
-    {                                                                                              \
-        __VA_ARGS__, NULL                                                                          \
-    }
+#define STAGES(...) .run = command_measure, .stages = ((suite_stage *const[]){__VA_ARGS__, NULL})
 
+/* clang-format off */
 static const struct command commands[] = {
-    {"check", NULL, "Say whether an update broke or slowed anything. Run it before and after.",
-     FOR_CHECK, command_check, NULL},
-    {"run", NULL, "Test this machine from end to end, and save a result and a report.", FOR_RUN,
+    {.name = "check", .bit = FOR_CHECK,
+     .summary = "Say whether an update broke or slowed anything. Run it before and after.",
+     .examples = {{.purpose = "Record a baseline; after the update, the same command compares with it",
+                   .arguments = ""},
+                  {.purpose = "Make the present state the baseline",
+                   .arguments = "--accept"}},
+     .run = command_check},
+    {.name = "run", .bit = FOR_RUN,
+     .summary = "Test this machine from end to end, and save a result and a report.",
+     .examples = {{.purpose = "Take a first look at this machine",
+                   .arguments = "--quick"},
+                  {.purpose = "Test the GPUs, and write gpu.json and gpu.html",
+                   .arguments = "--device gpu -o gpu.json"}},
      STAGES(stage_read_table, stage_probe, stage_choose_backends, stage_parts)},
-    {"probe", NULL,
-     "Show the host and each OpenCL device with their limits, and why any is missing.", FOR_PROBE,
+    {.name = "probe", .bit = FOR_PROBE,
+     .summary = "Show the host and each OpenCL device, and say why any is missing.",
+     .examples = {{.purpose = "List the devices and their ids",
+                   .arguments = ""},
+                  {.purpose = "Show every limit and property",
+                   .arguments = "--all"}},
      STAGES(stage_probe)},
-    {"verify", NULL, "Check each device's claims and answers, and measure its peaks.", FOR_VERIFY,
+    {.name = "verify", .bit = FOR_VERIFY,
+     .summary = "Check each device's claims and answers, and measure its peaks.",
+     .examples = {{.purpose = "Check the GPUs",
+                   .arguments = "--device gpu"},
+                  {.purpose = "Check every OpenCL device briefly, and list each check",
+                   .arguments = "--device opencl --quick --all"}},
      STAGES(stage_probe, stage_choose_backends, stage_verify)},
-    {"bench", NULL,
-     "Time training across engines, devices, threads and sizes, and explain the times.", FOR_BENCH,
+    {.name = "bench", .bit = FOR_BENCH,
+     .summary = "Time training across engines, devices, threads and sizes.",
+     .examples = {{.purpose = "Find the size from which the GPU wins",
+                   .arguments = "--device cpu,gpu --rows 10k,100k,1M"},
+                  {.purpose = "Time two libraries on your own table",
+                   .arguments = "--engine xgboost,lightgbm --data sales.csv --target sold"}},
      STAGES(stage_read_table, stage_probe, stage_choose_backends, stage_bench)},
-    {"leak", NULL, "Train in a loop, and say whether anything leaks, and whose fault it is.",
-     FOR_LEAK, STAGES(stage_read_table, stage_probe, stage_choose_backends, stage_leak)},
-    {"watch", "-- COMMAND [ARGUMENTS]",
-     "Run your own program, and say what it does with the machine.", FOR_WATCH,
+    {.name = "leak", .bit = FOR_LEAK,
+     .summary = "Train in a loop, and say whether anything leaks, and whose fault it is.",
+     .examples = {{.purpose = "Look for a leak in LightGBM on the GPU",
+                   .arguments = "--engine lightgbm --device gpu"},
+                  {.purpose = "Loop for an hour, to find a small leak",
+                   .arguments = "--engine xgboost --duration 1h"}},
+     STAGES(stage_read_table, stage_probe, stage_choose_backends, stage_leak)},
+    {.name = "watch", .bit = FOR_WATCH, .operands = "-- COMMAND [ARGUMENTS]",
+     .summary = "Run your own program, and say what it does with the machine.",
+     .examples = {{.purpose = "Watch a script",
+                   .arguments = "-- python train.py"},
+                  {.purpose = "Time five runs, and save them for `compare`",
+                   .arguments = "--repeats 5 -o before.json -- python train.py"}},
      STAGES(stage_probe, stage_watch)},
-    {"compare", "BEFORE.json... AFTER.json",
-     "Say what got slower or went wrong between results, and what changed.", FOR_COMPARE,
-     command_compare, NULL},
-    {"ab", NULL, "Time two environments in turns, until it is clear which is faster.", FOR_AB,
+    {.name = "compare", .bit = FOR_COMPARE, .operands = "BEFORE.json... AFTER.json",
+     .summary = "Say what got slower or went wrong between results, and what changed.",
+     .examples = {{.purpose = "Compare two saved results",
+                   .arguments = "before.json after.json"},
+                  {.purpose = "Compare with two baselines, and write JUnit XML for CI",
+                   .arguments = "mon.json tue.json wed.json -o junit.xml"}},
+     .run = command_compare},
+    {.name = "ab", .bit = FOR_AB,
+     .summary = "Time two environments in turns, until it is clear which is faster.",
+     .examples = {{.purpose = "See what a variable does to LightGBM",
+                   .arguments = "--engine lightgbm --b 'OMP_WAIT_POLICY=passive'"},
+                  {.purpose = "Set two thread counts against each other",
+                   .arguments = "--device cpu --a '--threads 4' --b '--threads 8'"}},
      STAGES(stage_ab)},
-    {"report", "RESULT.json...",
-     "Turn saved results into a page, Markdown, CSV, JUnit XML or benchmark JSON.", FOR_REPORT,
-     command_report, NULL},
-    {"bundle", "[BEFORE.json] RESULT.json",
-     "Pack a fault for its vendor: shrunk, private, and with a reproducer.", FOR_BUNDLE,
-     command_bundle, NULL},
-    {"replay", "BUNDLE.tar.gz", "Run a bundle's fault again, and say whether it is here.",
-     FOR_REPLAY, command_replay, NULL},
+    {.name = "report", .bit = FOR_REPORT, .operands = "RESULT.json...",
+     .summary = "Turn saved results into a page, text, Markdown, CSV or JUnit XML.",
+     .examples = {{.purpose = "Set two machines side by side on a page",
+                   .arguments = "laptop.json server.json -o both.html"},
+                  {.purpose = "Print every table of a saved result",
+                   .arguments = "result.json --format text --all"}},
+     .run = command_report},
+    {.name = "bundle", .bit = FOR_BUNDLE, .operands = "[BEFORE.json] RESULT.json",
+     .summary = "Pack a fault for its vendor: shrunk, private, and with a reproducer.",
+     .examples = {{.purpose = "Pack the first fault of a result",
+                   .arguments = "result.json -o fault.tar.gz"},
+                  {.purpose = "Pack a slowdown between two results",
+                   .arguments = "before.json after.json -o slower.tar.gz"}},
+     .run = command_bundle},
+    {.name = "replay", .bit = FOR_REPLAY, .operands = "BUNDLE.tar.gz",
+     .summary = "Run a bundle's fault again, and say whether it shows here.",
+     .examples = {{.purpose = "See whether this machine has the fault",
+                   .arguments = "fault.tar.gz"},
+                  {.purpose = "Try it with your own build of the library",
+                   .arguments = "fault.tar.gz --engine lightgbm=./lib_lightgbm.so"}},
+     .run = command_replay},
 };
+/* clang-format on */
 
 static enum exit_code run_command(const struct command *command, const char *const *arguments,
                                   struct error *error)
@@ -101,7 +153,8 @@ static enum exit_code run(const char *const *arguments)
     self_obey_stop_request();
     if (error.kind == ERROR_NONE)
         return code;
-    fprintf(stderr, "treeprobe: %s\n", text_clean(error.message, false));
+    wrap_write(stderr, error.message,
+               (struct wrap){.prefix = "treeprobe: ", .indent = 2, .has_commands = true});
     if (code == EXIT_FAULT)
         return EXIT_FAULT;
     return error.kind == ERROR_USAGE ? EXIT_USAGE : EXIT_UNANSWERED;
@@ -110,13 +163,14 @@ static enum exit_code run(const char *const *arguments)
 int main(int argument_count, char **arguments)
 {
     self_prepare();
-    if (argument_count < 2) {
-        manual_write_help(commands, COUNT_OF(commands), stderr);
-        return EXIT_USAGE;
-    }
     struct text_scope scope = text_scope_open();
-    int code = text_equal(arguments[1], "worker") ? worker_main()
-                                                  : (int)run((const char *const *)arguments + 1);
+    int code = EXIT_USAGE;
+    if (argument_count < 2)
+        manual_write_help(commands, COUNT_OF(commands), stderr);
+    else if (text_equal(arguments[1], "worker"))
+        code = worker_main();
+    else
+        code = (int)run((const char *const *)arguments + 1);
     text_scope_close(scope);
     return code;
 }

@@ -1,11 +1,14 @@
 #include "bench/cli/manual.h"
 
 #include "base/text.h"
-#include "bench/cli/option_table.h"
+#include "bench/cli/option_help.h"
+#include "reports/render/wrap.h"
 
 #include <string.h>
 
-#define EXIT_CODES "0 no fault, 1 a fault, 2 bad usage or input, 3 could not be answered"
+#define EXIT_CODES "0 no fault, 1 a fault, 2 bad usage or input, 3 no answer"
+
+enum { SUMMARY_COLUMN = 10, HELP_COLUMN = 24 };
 
 #define EACH_COMMAND(each)                                                                         \
     for (const struct command *(each) = commands; (each) < commands + count; (each)++)
@@ -17,23 +20,54 @@ static const char *usage_of(const struct command *command)
                        text_or(command->operands, ""));
 }
 
+static const char *usage_of_option(const struct option_row *row)
+{
+    return row->value_name ? text_format("%s %s", row->name, row->value_name) : row->name;
+}
+
+static const char *command_line_of(const struct command *command, const struct example *example)
+{
+    return text_format("treeprobe %s%s%s", command->name, *example->arguments ? " " : "",
+                       example->arguments);
+}
+
+/* A term that reaches the column of the words has a line of its own. */
+static void write_entry(FILE *out, const char *term, size_t column, const char *words)
+{
+    const char *prefix = text_format("  %s ", term);
+    if (wrap_columns(prefix) > column) {
+        fprintf(out, "  %s\n", term);
+        prefix = "";
+    }
+    wrap_write(out, words, (struct wrap){.prefix = wrap_pad(prefix, column), .indent = column});
+}
+
 void manual_write_help(const struct command *commands, size_t count, FILE *out)
 {
     fputs("Usage: treeprobe COMMAND [OPTIONS]\n\n", out);
     EACH_COMMAND (each)
-        fprintf(out, "  %-8s %s\n", each->name, each->summary);
-    fputs("\n`treeprobe COMMAND --help` lists a command's options, and `treeprobe --version` gives "
-          "the version.\nExit codes: " EXIT_CODES ".\n",
+        write_entry(out, each->name, SUMMARY_COLUMN, each->summary);
+    fputs("\nStart with `treeprobe run --quick`.\n"
+          "`treeprobe COMMAND --help` gives a command's options and examples.\n"
+          "`treeprobe --version` gives the version.\n",
           out);
+    wrap_write(out, "Exit codes: " EXIT_CODES ".", (struct wrap){.indent = 2});
 }
 
 void manual_write_command_help(const struct command *command, FILE *out)
 {
-    fprintf(out, "Usage: %s\n\n%s\n\n", usage_of(command), command->summary);
-    EACH_OPTION (row)
-        if (row->commands & command->bit)
-            fprintf(out, "  %-39s %s\n",
-                    text_format("%s %s", row->name, text_or(row->value_name, "")), row->help);
+    fprintf(out, "Usage: %s\n\n", usage_of(command));
+    wrap_write(out, command->summary, (struct wrap){0});
+    fputs("\nOptions, with their defaults in brackets:\n", out);
+    EACH_OPTION (row) {
+        const char *help = option_help(row, command->bit);
+        if (help)
+            write_entry(out, usage_of_option(row), HELP_COLUMN, help);
+    }
+    fputs("\nExamples:\n", out);
+    for (size_t i = 0; i < COUNT_OF(command->examples); i++)
+        fprintf(out, "  # %s\n  %s\n", command->examples[i].purpose,
+                command_line_of(command, &command->examples[i]));
 }
 
 /* In roff, a plain hyphen may become a dash, and a leading quote is a request. */
@@ -43,6 +77,27 @@ static void write_roff(FILE *out, const char *before, const char *text)
     for (; *text; text++)
         fprintf(out, *text == '-' ? "\\%c" : "%c", *text);
     fputc('\n', out);
+}
+
+/* Commands for which the option has the same words share a line. */
+static void write_roff_option(const struct command *commands, size_t count,
+                              const struct option_row *row, FILE *out)
+{
+    write_roff(out, ".TP\n.B ", usage_of_option(row));
+    unsigned described = 0;
+    EACH_COMMAND (first) {
+        const char *help = option_help(row, first->bit);
+        if (!help || (described & first->bit))
+            continue;
+        const char *before = described ? ".br\n" : "";
+        const char *takers = NULL;
+        EACH_COMMAND (each)
+            if (text_equal(option_help(row, each->bit), help)) {
+                takers = text_join(takers, ", ", each->name);
+                described |= each->bit;
+            }
+        write_roff(out, before, text_format("For %s: %s.", takers, help));
+    }
 }
 
 void manual_write_page(const struct command *commands, size_t count, FILE *out)
@@ -57,16 +112,14 @@ void manual_write_page(const struct command *commands, size_t count, FILE *out)
     EACH_COMMAND (each) {
         write_roff(out, ".TP\n.B ", usage_of(each));
         write_roff(out, "", each->summary);
+        for (size_t i = 0; i < COUNT_OF(each->examples); i++) {
+            write_roff(out, ".br\n", text_format("%s:", each->examples[i].purpose));
+            write_roff(out, ".B ", command_line_of(each, &each->examples[i]));
+        }
     }
     fputs(".SH OPTIONS\nLists have commas, and counts may end in k or M.\n", out);
-    EACH_OPTION (row) {
-        const char *takers = NULL;
-        EACH_COMMAND (each)
-            if (row->commands & each->bit)
-                takers = text_join(takers, ", ", each->name);
-        write_roff(out, ".TP\n.B ", text_format("%s %s", row->name, text_or(row->value_name, "")));
-        write_roff(out, "", text_format("%s. For: %s.", row->help, takers));
-    }
+    EACH_OPTION (row)
+        write_roff_option(commands, count, row, out);
     fputs(".SH EXIT STATUS\n" EXIT_CODES
           ".\n.SH SEE ALSO\nThe whole manual is in share/doc/treeprobe, under the prefix that this "
           "page is in.\n",
@@ -85,7 +138,7 @@ void manual_write_completion(const struct command *commands, size_t count, FILE 
     EACH_COMMAND (each) {
         fprintf(out, "        %s) words='--help", each->name);
         EACH_OPTION (row)
-            if (row->commands & each->bit)
+            if (option_help(row, each->bit))
                 fprintf(out, " %s", row->name);
         fputs("' ;;\n", out);
     }

@@ -36,16 +36,13 @@ static bool check_output(const struct command *command, const struct request *re
             file_may_be_replaced(path_with_ending(path, ".html"), error));
 }
 
-static void print_result(const struct command *command, const struct suite *suite,
-                         const char *report_path, struct error *error)
+static void print_result(const struct suite *suite, const char *report_path, struct error *error)
 {
     const struct request *request = suite->request;
-    enum machine_detail detail = request->shows_all ? MACHINE_ALL_FACTS : MACHINE_FACTS;
     if (request->json)
         result_write_json(&suite->result, stdout, error);
     else
-        terminal_write(&suite->result, command->bit == FOR_PROBE ? detail : MACHINE_OVERVIEW,
-                       stdout, error);
+        terminal_write(&suite->result, request->shows_all, stdout, error);
     FILE *notes = request->json ? stderr : stdout;
     if (file_is_regular(suite->saver.path) && !suite->result.partial)
         fprintf(notes, "Result: %s\n", text_clean(suite->saver.path, false));
@@ -62,11 +59,11 @@ static void conclude(const struct command *command, struct suite *suite, struct 
         if (!result_save(&suite->result, html_write, report_path, error))
             report_path = NULL;
     }
-    print_result(command, suite, report_path, error);
+    print_result(suite, report_path, error);
 }
 
 /* What was measured is still shown, and said to be partial. */
-static void give_up(const struct command *command, struct suite *suite)
+static void give_up(struct suite *suite)
 {
     struct error later = {0};
     progress_end(&suite->progress);
@@ -76,7 +73,7 @@ static void give_up(const struct command *command, struct suite *suite)
     if (!has_measured && !self_is_asked_to_stop())
         return;
     bool saved = suite_save_partial(suite, &later) && suite->saver.live_path;
-    print_result(command, suite, NULL, &later);
+    print_result(suite, NULL, &later);
     if (saved)
         fprintf(stderr, "The partial result is in %s\n", text_clean(suite->saver.live_path, false));
 }
@@ -104,7 +101,7 @@ enum exit_code command_measure(const struct command *command, const struct reque
     if (ok)
         conclude(command, &suite, error);
     else
-        give_up(command, &suite);
+        give_up(&suite);
     enum exit_code code = exit_code_of(&suite.result, request);
     suite_close(&suite);
     return code;

@@ -80,8 +80,9 @@ static bool parse_percent(const struct option_row *row, const char *text, double
         return false;
     *share = number / 100;
     return number >= 1 || has_sign ||
-           FAIL(error, ERROR_USAGE, "it is in per cent: write %g%% or %g%%, whichever you mean",
-                100 * number, number);
+           FAIL(error, ERROR_USAGE,
+                "the value is a percentage: write %g%% or %g%%, whichever you mean", 100 * number,
+                number);
 }
 
 static bool append(void *list, const void *item, size_t size, struct error *error)

@@ -71,8 +71,9 @@ static void conclude(struct replay *replay, struct rerun_outcome seen, struct er
         enum finding_id id;
         const char *opening, *advice;
     } verdicts[] = {
-        [FAULT_IS_ABSENT] = {FINDING_NOT_REPRODUCED, "Not reproduced",
-                             "What differs, above, may be why."},
+        [FAULT_IS_ABSENT] =
+            {FINDING_NOT_REPRODUCED, "Not reproduced",
+             "The cause may be among the differences between the two machines; --all lists them."},
         [FAULT_IS_THERE] = {FINDING_REPRODUCED, "Reproduced", NULL},
         [FAULT_IS_UNCLEAR] = {FINDING_CANNOT_REPLAY, "Cannot run here", NULL},
     };
@@ -82,9 +83,10 @@ static void conclude(struct replay *replay, struct rerun_outcome seen, struct er
     if (fault->kind == FAULT_SLOWDOWN && seen.status.outcome == OUTCOME_OK &&
         !is_like_hardware(theirs, ours, fault, replay->rerun.backend.device)) {
         seen.verdict = FAULT_IS_UNCLEAR;
-        seen.text = text_format("%s But this is other hardware, so run `treeprobe ab` with the old "
-                                "and the new software.",
-                                seen.text);
+        seen.text =
+            text_format("%s But the hardware is different, so run `treeprobe ab` with the old "
+                        "and the new software.",
+                        seen.text);
     }
     const char *message =
         text_format("%s. The bundle says: %s. %s Here: %s", verdicts[seen.verdict].opening,
@@ -114,7 +116,7 @@ enum exit_code command_replay(const struct command *command, const struct reques
         if (request->json)
             result_write_json(ours, stdout, error);
         else
-            terminal_write(ours, MACHINE_OVERVIEW, stdout, error);
+            terminal_write(ours, request->shows_all, stdout, error);
         code = exit_code_of(ours, request);
     }
     rerun_close(&replay.rerun);

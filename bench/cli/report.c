@@ -1,4 +1,4 @@
-/* done and compare: both work from saved results alone, on any machine. */
+/* report and compare: both work from saved results alone, on any machine. */
 #include "base/os/escape.h"
 #include "base/os/file.h"
 #include "base/text.h"
@@ -6,6 +6,7 @@
 #include "reports/compare/compare.h"
 #include "reports/compare/result_set.h"
 #include "reports/render/formats.h"
+#include "reports/render/terminal.h"
 
 static bool deliver(const struct result *result, result_writer *write, const char *path,
                     FILE *notes, struct error *error)
@@ -24,6 +25,20 @@ static const struct format *format_asked_for(const struct request *request)
     return request->format ? format_named(request->format) : format_for_path(request->output);
 }
 
+/* When the report goes to a file, the terminal gets the answer. */
+static void deliver_report(const struct result *result, const struct format *format,
+                           const struct request *request, struct error *error)
+{
+    result_writer *write = format_writer(format, request->shows_all);
+    const char *path = request->output;
+    if (!path) {
+        result_write(result, write, stdout, error);
+    } else if (result_save(result, write, path, error) && file_is_regular(path)) {
+        terminal_write(result, false, stdout, error);
+        printf("Report: %s\n", text_clean(path, false));
+    }
+}
+
 enum exit_code command_report(const struct command *command, const struct request *request,
                               struct error *error)
 {
@@ -39,8 +54,7 @@ enum exit_code command_report(const struct command *command, const struct reques
              (ok = result_load_inputs(&summary, request->files.items, request->files.count, error)))
         result_set_conclude(&summary, error);
     if (ok)
-        deliver(&summary, (format ? format : format_named("html"))->write, request->output, stdout,
-                error);
+        deliver_report(&summary, format ? format : format_named("html"), request, error);
     result_free(&summary);
     return EXIT_NO_FAULT;
 }
@@ -51,8 +65,10 @@ enum exit_code command_compare(const struct command *command, const struct reque
 {
     const struct format *format = format_asked_for(request);
     bool saves_result = !format || (!request->format && text_equal(format->name, "gbench"));
-    result_writer *save = saves_result ? result_write_json : format->write;
-    result_writer *show = request->json ? result_write_json : format_named("text")->write;
+    result_writer *save =
+        saves_result ? result_write_json : format_writer(format, request->shows_all);
+    result_writer *show =
+        request->json ? result_write_json : format_writer(format_named("text"), request->shows_all);
     struct result summary;
     result_begin(&summary, command->name);
     summary.threshold = request->threshold;
@@ -65,7 +81,9 @@ enum exit_code command_compare(const struct command *command, const struct reque
          FAIL(error, ERROR_USAGE, "compare takes measured results, not comparisons"));
     if (ok) {
         compare_inputs(&summary, error);
-        deliver(&summary, format && !request->output ? format->write : show, NULL, stdout, error);
+        if (format && !request->output)
+            show = format_writer(format, request->shows_all);
+        deliver(&summary, show, NULL, stdout, error);
     }
     if (ok && request->output)
         deliver(&summary, save, request->output, request->json ? stderr : stdout, error);

@@ -5,8 +5,30 @@
 #include "reports/result/schema.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-enum { CHANGES_SHOWN = 16 };
+enum { CHANGES_SHOWN = 16, FEW_ROWS = 5 };
+
+const char *comparison_verdict_word(const struct comparison *row)
+{
+    static const struct {
+        const char *better, *worse;
+    } words[] = {[OF_TIME] = {"faster", "slower"},
+                 [OF_PEAK] = {"faster", "slower"},
+                 [OF_LIMIT] = {"larger", "smaller"},
+                 [OF_ANSWER] = {"better", "worse"},
+                 [OF_LEAK] = {"better", "worse"}};
+    if (row->verdict == COMPARISON_FASTER)
+        return words[row->kind].better;
+    if (row->verdict == COMPARISON_SLOWER)
+        return words[row->kind].worse;
+    return comparison_names[row->verdict];
+}
+
+static const char *full_label(const struct comparison *row)
+{
+    return text_format("%s: %s", text_or(row->group, "?"), text_or(row->label, "?"));
+}
 
 static struct sheet *begin(const struct result *result, sheet_list *sheets, const char *title,
                            const char *first_heading, struct error *error)
@@ -24,7 +46,7 @@ static void add_comparison(struct sheet *sheet, const char *label, const struct 
                            struct error *error)
 {
     bool has_interval = row->ratio_low < row->ratio_high;
-    const char *verdict = comparison_names[row->verdict];
+    const char *verdict = comparison_verdict_word(row);
     SHEET_ROW(sheet, label, show_quantity(row->before, row->unit),
               show_quantity(row->after, row->unit),
               isnan(row->ratio) ? "-" : text_format("%.2f", row->ratio),
@@ -68,16 +90,14 @@ static void add_others(const struct result *result, sheet_list *sheets, bool cha
                           "what", error);
         if (sheet)
             sheet->is_detail = !changed;
-        add_comparison(sheet,
-                       text_format("%s: %s", text_or(row->group, "?"), text_or(row->label, "?")),
-                       row, error);
+        add_comparison(sheet, full_label(row), row, error);
     }
 }
 
 static void add_changes(const struct result *result, sheet_list *sheets, size_t first, size_t end,
                         struct error *error)
 {
-    const char *title = result_is_comparison(result) ? "What changed"
+    const char *title = result_is_comparison(result) ? "What changed on the machine"
                                                      : "How this machine differs from the bundle's";
     if (first > 0)
         title = "Further changes";
@@ -87,7 +107,7 @@ static void add_changes(const struct result *result, sheet_list *sheets, size_t 
     sheet->is_detail = first > 0;
     if (end < result->changes.count)
         sheet->note =
-            text_format("The first %zu of %zu; --json has all.", end, result->changes.count);
+            text_format("These are the first %zu of %zu changes.", end, result->changes.count);
     for (const struct change *change = result->changes.items + first;
          change < result->changes.items + end; change++)
         SHEET_ROW(sheet, change->key,
@@ -104,17 +124,60 @@ void sheets_for_comparison(const struct result *result, sheet_list *sheets, stru
     add_changes(result, sheets, shown, result->changes.count, error);
 }
 
-const char *comparison_tally(const struct result *result)
+void sheets_for_first_changes(const struct result *result, sheet_list *sheets, struct error *error)
 {
-    const char *list = NULL;
-    for (size_t verdict = 0; comparison_names[verdict]; verdict++) {
-        size_t count = 0;
-        LIST_EACH (row, &result->comparisons)
-            count += row->kind == OF_TIME && row->verdict == verdict;
-        if (count)
-            list = text_join(list, ", ", text_format("%zu %s", count, comparison_names[verdict]));
+    add_changes(result, sheets, 0, MIN_OF(result->changes.count, FEW_ROWS), error);
+}
+
+/* What went wrong comes first, and then the largest slowdowns and the largest gains. */
+static int by_gravity(const void *left, const void *right)
+{
+    const struct comparison *a = left;
+    const struct comparison *b = right;
+    if (a->verdict != b->verdict)
+        return a->verdict > b->verdict ? -1 : 1;
+    double size_a = fmax(fabs(log(a->ratio)), 0);
+    double size_b = fmax(fabs(log(b->ratio)), 0);
+    return (size_a < size_b) - (size_a > size_b);
+}
+
+static const char *describe_change(const struct comparison *row)
+{
+    const char *word = comparison_verdict_word(row);
+    bool is_speed = row->kind == OF_TIME || row->kind == OF_PEAK;
+    if (!is_speed || !has_changed(row) || row->verdict == COMPARISON_WRONG || !(row->ratio > 0))
+        return word;
+    double factor = fmax(row->ratio, 1 / row->ratio);
+    if (factor >= 2)
+        return text_format("%.1f times %s", factor, word);
+    return text_format("%s %s", show_share(factor - 1), word);
+}
+
+/* The few cases of `ab` are its answer, whether they changed or not. */
+void sheets_for_changed_rows(const struct result *result, sheet_list *sheets, struct error *error)
+{
+    bool is_ab = result_is_interleaved(result);
+    bool shows_every_row = is_ab && result->comparisons.count <= FEW_ROWS;
+    LIST(struct comparison) rows = {0};
+    LIST_EACH (row, &result->comparisons) {
+        bool is_shown = has_changed(row) || (shows_every_row && row->kind == OF_TIME);
+        struct comparison *added = is_shown ? LIST_ADD(&rows, error) : NULL;
+        if (added)
+            *added = *row;
     }
-    return list ? text_format(" Timed cases, at a threshold of %g%%: %s.", 100 * result->threshold,
-                              list)
-                : "";
+    if (rows.count == 0)
+        return;
+    qsort(rows.items, rows.count, sizeof *rows.items, by_gravity);
+    const char *title = is_ab ? "B against A" : "What changed";
+    if (rows.count > FEW_ROWS)
+        title = text_format("%s: the gravest %d of %zu", title, FEW_ROWS, rows.count);
+    struct sheet *sheet = sheet_add(sheets, title, "lrrl", error);
+    if (sheet)
+        sheet->has_headings = true;
+    SHEET_ROW(sheet, "case", is_ab ? "A" : "before", is_ab ? "B" : "after", "verdict");
+    for (const struct comparison *row = rows.items; row < rows.items + MIN_OF(rows.count, FEW_ROWS);
+         row++)
+        SHEET_ROW(sheet, full_label(row), show_quantity(row->before, row->unit),
+                  show_quantity(row->after, row->unit), describe_change(row));
+    free(rows.items);
 }

@@ -9,15 +9,28 @@
 
 static bool text_write(const struct result *result, FILE *out, struct error *error)
 {
-    return terminal_write(result, MACHINE_OVERVIEW, out, error);
+    return terminal_write(result, false, out, error);
+}
+
+static bool text_write_all(const struct result *result, FILE *out, struct error *error)
+{
+    return terminal_write(result, true, out, error);
 }
 
 static const struct format formats[] = {
-    {"html", ".html", html_write},  {"html", ".htm", html_write},
-    {"md", ".md", markdown_write},  {"csv", ".csv", csv_write_result},
-    {"junit", ".xml", junit_write}, {"gbench", ".json", gbench_write},
-    {"text", ".txt", text_write},
+    {.name = "html", .ending = ".html", .write = html_write},
+    {.name = "html", .ending = ".htm", .write = html_write},
+    {.name = "md", .ending = ".md", .write = markdown_write},
+    {.name = "csv", .ending = ".csv", .write = csv_write_result},
+    {.name = "junit", .ending = ".xml", .write = junit_write},
+    {.name = "gbench", .ending = ".json", .write = gbench_write},
+    {.name = "text", .ending = ".txt", .write = text_write, .write_all = text_write_all},
 };
+
+result_writer *format_writer(const struct format *format, bool shows_all)
+{
+    return shows_all && format->write_all ? format->write_all : format->write;
+}
 
 const struct format *format_named(const char *name)
 {

@@ -7,7 +7,10 @@
 struct format {
     const char *name, *ending;
     result_writer *write;
+    result_writer *write_all; /* for --all, if that makes a difference */
 };
+
+result_writer *format_writer(const struct format *format, bool shows_all);
 
 /* NULL if there is none. */
 const struct format *format_named(const char *name);

@@ -2,16 +2,16 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "reports/render/answer.h"
 #include "reports/render/formats.h"
 #include "reports/render/plot.h"
-#include "reports/render/sheet.h"
 
 static const char HEAD[] =
     "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
     "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
     "'unsafe-inline'\">\n"
-    "<title>treeprobe report</title>\n<style>\n"
+    "<style>\n"
     "body{font:15px/1.5 "
     "system-ui,sans-serif;color:#1c2430;background:#fff;max-width:76rem;margin:0 auto;padding:1rem "
     "1.25rem}\n"
@@ -25,6 +25,13 @@ static const char HEAD[] =
     ".verdict.note{border-color:#1a7f4b;background:#eaf7f0}\n"
     ".warning{border-color:#b97900;background:#fff7e3}\n"
     ".fault{border-color:#c22f2f;background:#fdeeee}\n"
+    ".opening{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(28rem,100%),1fr));"
+    "gap:0 2rem;align-items:start;padding-bottom:1rem;border-bottom:1px solid #e2e6eb}\n"
+    ".opening>figure{max-width:42rem}\n"
+    "dl{display:grid;grid-template-columns:fit-content(10rem) 1fr;gap:.35rem 1rem;margin:.8rem 0}\n"
+    "dt{font-weight:600}\n"
+    "dt,dd,h1{margin-left:0;overflow-wrap:anywhere}\n"
+    "dd.alone{grid-column:1/-1}\n"
     ".plots{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(21rem,100%),1fr));gap:0 "
     "1.2rem}\n"
     "figure{margin:0;break-inside:avoid}\n"
@@ -44,33 +51,90 @@ static const char HEAD[] =
     "@media "
     "print{body{font-size:11px;max-width:none}.wide{overflow:visible}tr,.finding{break-inside:"
     "avoid}h2{break-after:avoid}}\n"
-    "</style>\n</head>\n<body>\n<h1>treeprobe report</h1>\n";
+    "</style>\n";
 
-static void write_verdict(FILE *out, const struct result *result)
+/* So many findings stand beside the first plot, and the others under it. */
+enum { FIRST_FINDINGS = 3 };
+
+static void write_heading(FILE *out, const struct result *result)
 {
+    const char *machine = answer_machine(result);
+    const char *title = text_format("treeprobe %s", text_or(result->command, "report"));
+    if (machine)
+        title = text_format("%s: %s", machine, title);
+    markup_write(out, "<title>", title, "</title>\n</head>\n<body>\n");
+    markup_write(out, "<h1>", title, "</h1>\n");
+    const char *duration = result->duration_s > 0
+                               ? text_format(", and took %s", show_seconds(result->duration_s))
+                               : "";
     markup_write(out, "<p class=\"aside\">",
-                 text_format("treeprobe %s %s, started %s%s", text_or(result->version, "?"),
-                             text_or(result->command, ""), text_or(result->started, "?"),
-                             result->duration_s > 0
-                                 ? text_format(", took %s", show_seconds(result->duration_s))
-                                 : ""),
+                 text_format("Version %s. It started at %s%s.", text_or(result->version, "?"),
+                             text_or(result->started, "?"), duration),
                  "</p>\n");
-    enum severity gravest = SEVERITY_NOTE;
-    const char *headline = result_headline(result, &gravest);
-    markup_write(out, text_format("<p class=\"verdict %s\">", severity_names[gravest]), headline,
-                 "</p>\n");
+}
+
+/* A command between backticks is set as code. */
+static void write_step(FILE *out, const char *text)
+{
+    fputs("<b>Next:</b> ", out);
+    for (bool is_code = false; text; is_code = !is_code) {
+        const char *piece = text_split(&text, '`');
+        markup_write(out, is_code ? "<code>" : "", piece, is_code ? "</code>" : "");
+    }
+}
+
+static void write_finding(FILE *out, const struct finding *finding)
+{
+    const char *severity = severity_names[finding->severity];
+    fprintf(out, "<p class=\"finding %s\"><b>%s</b> ", severity, severity);
+    markup_write(out, "<code>", finding_name(finding), "</code> ");
+    markup_write(out, "", finding->message, "");
+    if (!text_is_empty(finding->advice)) {
+        fputs("<br>", out);
+        write_step(out, finding->advice);
+    }
+    fputs("</p>\n", out);
+}
+
+/* Writes those from `first` up to `end`, counting from the gravest. */
+static void write_findings(FILE *out, const struct result *result, size_t first, size_t end)
+{
+    size_t place = 0;
     for (int severity = SEVERITY_FAULT; severity >= SEVERITY_NOTE; severity--)
         LIST_EACH (finding, &result->findings) {
             if ((int)finding->severity != severity)
                 continue;
-            fprintf(out, "<p class=\"finding %s\"><b>%s</b> ", severity_names[severity],
-                    severity_names[severity]);
-            markup_write(out, "<code>", finding_name(finding), "</code> ");
-            markup_write(out, "", finding->message, "");
-            if (!text_is_empty(finding->advice))
-                markup_write(out, "<br><i>", finding->advice, "</i>");
-            fputs("</p>\n", out);
+            if (place >= first && place < end)
+                write_finding(out, finding);
+            place++;
         }
+}
+
+/* Gives the number of findings that it wrote. */
+static size_t write_answer(FILE *out, const struct result *result, struct error *error)
+{
+    struct answer answer = answer_of(result, error);
+    markup_write(out, text_format("<div><p class=\"verdict %s\">", severity_names[answer.severity]),
+                 answer.headline, "</p>\n<dl>\n");
+    LIST_EACH (row, &answer.rows) {
+        if (row->label)
+            markup_write(out, "<dt>", row->label, "</dt>");
+        markup_write(out, row->label ? "<dd>" : "<dd class=\"alone\">", row->text, "</dd>\n");
+    }
+    fputs("</dl>\n", out);
+    size_t count = result->findings.count;
+    if (answer.hides_notes)
+        count -= finding_count(&result->findings, SEVERITY_NOTE);
+    count = MIN_OF(count, FIRST_FINDINGS);
+    write_findings(out, result, 0, count);
+    if (answer.next_step) {
+        fputs("<p>", out);
+        write_step(out, answer.next_step);
+        fputs("</p>\n", out);
+    }
+    fputs("</div>\n", out);
+    answer_free(&answer);
+    return count;
 }
 
 static void write_table(FILE *out, const struct sheet *sheet)
@@ -106,27 +170,49 @@ static void write_sheets(FILE *out, const struct result *result,
     sheets_free(&sheets);
 }
 
-static void write_plots(FILE *out, const struct result *result, struct error *error)
+static void write_plot(FILE *out, const plot_list *plots, const struct plot *plot,
+                       struct error *no_plot)
+{
+    const char *svg = plot_draw(plot, (size_t)(plot - plots->items), no_plot);
+    if (!svg)
+        return;
+    markup_write(out, "<figure><h2>", plot->title, "</h2>\n");
+    fputs(svg, out);
+    markup_write(out, "<figcaption>", plot->caption, "</figcaption></figure>\n");
+}
+
+static void write_missing_plots(FILE *out, const struct error *no_plot)
+{
+    if (no_plot->kind == ERROR_FAILED)
+        markup_write(out, "<p class=\"finding\">A plot is missing: ", no_plot->message, "</p>\n");
+    else if (no_plot->kind != ERROR_NONE)
+        markup_write(out, "<p class=\"finding\">Plots are missing (", no_plot->message,
+                     "). Install gnuplot, here or on another machine, and run "
+                     "<code>treeprobe report RESULT.json -o REPORT.html</code>.</p>\n");
+}
+
+/* The answer with its plot, and then the other findings, the machine and the other plots. */
+static void write_summary(FILE *out, const struct result *result, struct error *error)
 {
     plot_list plots = {0};
     plots_for_result(result, &plots, error);
+    const struct plot *lead = plots_lead(&plots);
     struct error no_plot = {0};
-    fputs("<div class=\"plots\">\n", out);
-    LIST_EACH (plot, &plots) {
-        const char *svg = plot_draw(plot, (size_t)(plot - plots.items), &no_plot);
-        if (svg) {
-            markup_write(out, "<figure><h2>", plot->title, "</h2>\n");
-            fputs(svg, out);
-            markup_write(out, "<figcaption>", plot->caption, "</figcaption></figure>\n");
-        }
-    }
+    fputs("<div class=\"opening\">\n", out);
+    size_t written = write_answer(out, result, error);
+    if (lead)
+        write_plot(out, &plots, lead, &no_plot);
     fputs("</div>\n", out);
-    if (no_plot.kind == ERROR_FAILED)
-        markup_write(out, "<p class=\"finding\">A plot is missing: ", no_plot.message, "</p>\n");
-    else if (no_plot.kind != ERROR_NONE)
-        markup_write(out, "<p class=\"finding\">Plots are missing (", no_plot.message,
-                     "). Install gnuplot, here or on another machine, and run "
-                     "<code>treeprobe report RESULT.json -o REPORT.html</code>.</p>\n");
+    if (written < result->findings.count)
+        fputs("<h2>Further findings</h2>\n", out);
+    write_findings(out, result, written, result->findings.count);
+    write_sheets(out, result, sheets_for_overview, false, error);
+    fputs("<div class=\"plots\">\n", out);
+    LIST_EACH (plot, &plots)
+        if (plot != lead)
+            write_plot(out, &plots, plot, &no_plot);
+    fputs("</div>\n", out);
+    write_missing_plots(out, &no_plot);
     plots_free(&plots);
 }
 
@@ -154,9 +240,8 @@ static void write_log(FILE *out, const char *id, const struct status *status)
 bool html_write(const struct result *result, FILE *out, struct error *error)
 {
     fputs(HEAD, out);
-    write_verdict(out, result);
-    write_sheets(out, result, sheets_for_overview, false, error);
-    write_plots(out, result, error);
+    write_heading(out, result);
+    write_summary(out, result, error);
     write_explanations(out, result);
     write_sheets(out, result, sheets_for_measurements, false, error);
     fputs(result->inputs.count ? "" : "<h2>Details</h2>\n", out);

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "reports/analysis/timings.h"
 #include "reports/render/formats.h"
+#include "reports/render/sheet.h"
 #include "reports/result/schema.h"
 
 #include <math.h>
@@ -45,7 +46,7 @@ static void list_comparisons(const struct result *result, test_list *tests, stru
                                           [COMPARISON_INCONCLUSIVE] = SKIPPED,
                                           [COMPARISON_INCOMPARABLE] = SKIPPED};
     LIST_EACH (row, &result->comparisons) {
-        const char *message = comparison_names[row->verdict];
+        const char *message = comparison_verdict_word(row);
         if (!isnan(row->ratio))
             message = text_format("%s: %.3f (%.3f to %.3f)", message, row->ratio, row->ratio_low,
                                   row->ratio_high);
@@ -106,10 +107,19 @@ static struct test test_of_findings(const struct result *result)
                          .seconds = 0};
 }
 
-static void write_suite(FILE *out, const char *name, const test_list *tests)
+/* Some readers show the attribute, and others, such as GitLab, the element's text. */
+static void write_ending(FILE *out, const struct test *test)
 {
     static const char *const elements[] = {
         [FAILURE] = "failure", [ERROR] = "error", [SKIPPED] = "skipped"};
+    const char *element = elements[test->ending];
+    const char *message = text_is_empty(test->message) ? element : test->message;
+    markup_write(out, text_format("<%s message=\"", element), message, "\">");
+    markup_write(out, "", message, text_format("</%s>", element));
+}
+
+static void write_suite(FILE *out, const char *name, const test_list *tests)
+{
     size_t counts[ENDINGS] = {0};
     LIST_EACH (test, tests)
         counts[test->ending]++;
@@ -121,8 +131,7 @@ static void write_suite(FILE *out, const char *name, const test_list *tests)
         markup_write(out, " name=\"", test->name, "\"");
         fprintf(out, " time=\"%.6f\">", isfinite(test->seconds) ? test->seconds : 0);
         if (test->ending != PASSED)
-            markup_write(out, text_format("<%s message=\"", elements[test->ending]), test->message,
-                         "\"/>");
+            write_ending(out, test);
         fputs("</testcase>\n", out);
     }
     fputs("</testsuite>\n", out);

@@ -82,6 +82,17 @@ static void add_other_loop(struct sheet *sheet, const struct loop *loop, struct 
               resource_show(resource, growth.detection_floor));
 }
 
+static void add_stacks(const struct leak *leak, sheet_list *sheets, struct error *error)
+{
+    const char *title = text_format("Stacks that grow in %s", case_backend(&leak->spec));
+    struct sheet *sheet = leak->stacks.count ? sheet_add(sheets, title, "ll", error) : NULL;
+    LIST_EACH (stack, &leak->stacks)
+        sheet_add_lines(sheet,
+                        text_format("%s in %s a cycle", show_bytes(stack->bytes_per_cycle),
+                                    show_plural(stack->blocks_per_cycle, "block")),
+                        stack->frames, error);
+}
+
 void sheets_for_leak(const struct leak *leak, sheet_list *sheets, struct error *error)
 {
     add_main_loop(leak, sheets, error);
@@ -96,12 +107,32 @@ void sheets_for_leak(const struct leak *leak, sheet_list *sheets, struct error *
               "detection floor");
     for (size_t i = 1; i < leak->loops.count; i++)
         add_other_loop(sheet, &leak->loops.items[i], error);
-    sheet = leak->stacks.count
-                ? sheet_add(sheets, text_format("Stacks that grow in %s", backend), "ll", error)
-                : NULL;
-    LIST_EACH (stack, &leak->stacks)
-        sheet_add_lines(sheet,
-                        text_format("%s in %s a cycle", show_bytes(stack->bytes_per_cycle),
-                                    show_plural(stack->blocks_per_cycle, "block")),
-                        stack->frames, error);
+    add_stacks(leak, sheets, error);
+}
+
+static void add_figure(struct sheet *sheet, const struct leak *leak, struct error *error)
+{
+    const struct resource *resource = loop_resource(leak_loop(leak, leak->loop), leak->resource);
+    if (!resource) {
+        SHEET_ROW(sheet, case_backend(&leak->spec), outcome_names[leak->status.outcome]);
+        return;
+    }
+    struct growth growth = resource_net_growth(resource);
+    SHEET_ROW(sheet, case_backend(&leak->spec), verdict_names[leak->verdict],
+              resource_name(resource->id), resource_show(resource, growth.per_cycle),
+              resource_show(resource, growth.detection_floor));
+}
+
+void sheets_for_leak_figures(const struct result *result, sheet_list *sheets, struct error *error)
+{
+    struct sheet *sheet =
+        result->leaks.count ? sheet_add(sheets, "Growth in each cycle", "lllrr", error) : NULL;
+    if (!sheet)
+        return;
+    sheet->has_headings = true;
+    SHEET_ROW(sheet, "engine", "verdict", "resource", "growth", "detection floor");
+    LIST_EACH (leak, &result->leaks)
+        add_figure(sheet, leak, error);
+    LIST_EACH (leak, &result->leaks)
+        add_stacks(leak, sheets, error);
 }

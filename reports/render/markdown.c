@@ -1,8 +1,8 @@
-/* For an issue tracker: the verdict, the findings and the main tables. */
+/* For an issue tracker: the answer, the findings and the main tables. */
 #include "base/os/escape.h"
 #include "base/text.h"
+#include "reports/render/answer.h"
 #include "reports/render/formats.h"
-#include "reports/render/sheet.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -45,10 +45,8 @@ static void write_sheet(FILE *out, const struct sheet *sheet)
         write_row(out, sheet, &sheet->rows.items[i]);
 }
 
-bool markdown_write(const struct result *result, FILE *out, struct error *error)
+static void write_findings(FILE *out, const struct result *result)
 {
-    enum severity gravest = SEVERITY_NOTE;
-    markdown_write_text(out, "## treeprobe: ", result_headline(result, &gravest), "\n\n");
     for (int severity = SEVERITY_FAULT; severity >= SEVERITY_NOTE; severity--)
         LIST_EACH (finding, &result->findings)
             if ((int)finding->severity == severity) {
@@ -57,6 +55,31 @@ bool markdown_write(const struct result *result, FILE *out, struct error *error)
                 markdown_write_text(
                     out, "", text_join(finding->message, " ", text_or(finding->advice, "")), "\n");
             }
+}
+
+static void write_answer(FILE *out, const struct result *result, struct error *error)
+{
+    struct answer answer = answer_of(result, error);
+    const char *machine = answer_machine(result);
+    fputs("## treeprobe", out);
+    if (machine)
+        markdown_write_text(out, " on ", machine, "");
+    markdown_write_text(out, ": ", answer.headline, "\n\n");
+    LIST_EACH (row, &answer.rows) {
+        fputs("- ", out);
+        if (row->label)
+            markdown_write_text(out, "**", row->label, "**: ");
+        markdown_write_text(out, "", row->text, "\n");
+    }
+    write_findings(out, result);
+    if (answer.next_step)
+        markdown_write_text(out, "- **Next**: ", answer.next_step, "\n");
+    answer_free(&answer);
+}
+
+bool markdown_write(const struct result *result, FILE *out, struct error *error)
+{
+    write_answer(out, result, error);
     sheet_list sheets = {0};
     sheets_for_overview(result, &sheets, error);
     sheets_for_measurements(result, &sheets, error);

@@ -8,32 +8,51 @@
 
 #include <math.h>
 
+/* The first columns of a table of times say which case a row is. */
+enum { TASK_COLUMNS = 5 };
+
 static const char *show_threads(const struct case_spec *spec)
 {
     return case_uses_threads(spec) ? show_number(spec->threads) : "-";
 }
 
+static const char *show_table_size(const struct case_spec *spec)
+{
+    return text_format("%s x %zu", show_count((double)spec->rows), spec->columns);
+}
+
+static const char *show_spread(const struct bench_case *item)
+{
+    struct spread boost = SAMPLE_SPREAD(item, boost_s);
+    return item->samples.count > 1 ? show_share((boost.high - boost.low) / boost.median) : "-";
+}
+
+static const char *show_loss(const struct bench_case *item)
+{
+    return isnan(item->loss) ? "-" : text_format("%#.4g", item->loss);
+}
+
 static void add_timing_row(struct sheet *sheet, const struct bench_case *item, struct error *error)
 {
     const struct case_spec *spec = &item->spec;
-    const char *size = text_format("%s x %zu", show_count((double)spec->rows), spec->columns);
-    const char *trees =
-        text_format("%u/%u/%u", spec->training.trees, spec->training.depth, spec->training.bins);
-    if (!timings_has_times(item)) {
-        SHEET_ROW(sheet, size, trees, show_threads(spec), "-", "-", "-", "-", "-", "-", "-", "-",
-                  outcome_names[item->status.outcome]);
-        return;
-    }
-    struct spread boost = SAMPLE_SPREAD(item, boost_s);
-    SHEET_ROW(sheet, size, trees, show_threads(spec), show_seconds(SAMPLE_MEDIAN(item, prepare_s)),
-              show_seconds(boost.median),
-              item->samples.count > 1 ? show_share((boost.high - boost.low) / boost.median) : "-",
-              show_seconds(SAMPLE_MEDIAN(item, user_s)),
-              show_seconds(SAMPLE_MEDIAN(item, system_s)),
-              show_bytes(SAMPLE_MEDIAN(item, peak_memory_bytes)),
-              isnan(item->loss) ? "-" : text_format("%#.4g", item->loss),
-              show_number(item->used.leaves_per_tree),
-              text_format("%.8s", text_or(item->used.model_hash, "-")));
+    const struct training *training = &spec->training;
+    bool has_times = timings_has_times(item);
+    struct sheet_row row = {.cells = {show_table_size(spec), show_number(training->trees),
+                                      show_number(training->depth), show_number(training->bins),
+                                      show_threads(spec), "-",
+                                      outcome_names[item->status.outcome]}};
+    const char *const figures[] = {show_seconds(SAMPLE_MEDIAN(item, prepare_s)),
+                                   show_seconds(SAMPLE_MEDIAN(item, boost_s)),
+                                   show_spread(item),
+                                   show_loss(item),
+                                   show_seconds(SAMPLE_MEDIAN(item, user_s)),
+                                   show_seconds(SAMPLE_MEDIAN(item, system_s)),
+                                   show_bytes(SAMPLE_MEDIAN(item, peak_memory_bytes)),
+                                   show_number(item->used.leaves_per_tree),
+                                   text_format("%.8s", text_or(item->used.model_hash, "-"))};
+    for (size_t i = 0; has_times && i < COUNT_OF(figures); i++)
+        row.cells[TASK_COLUMNS + i] = figures[i];
+    sheet_add_row(sheet, row, error);
 }
 
 static const char *describe_backend(const struct bench_case *main)
@@ -54,15 +73,16 @@ static void add_timings(const struct result *result, const struct bench_case *fi
 {
     const struct case_spec *backend = &first->spec;
     struct sheet *sheet = sheet_add(sheets, text_format("Training: %s", case_backend(backend)),
-                                    "rrrrrrrrrrrl", error);
+                                    "rrrrrrrrrrrrrl", error);
     const struct bench_case *main = timings_main_case(result, backend);
     if (!sheet)
         return;
     sheet->has_headings = true;
+    sheet->key_columns = TASK_COLUMNS;
     sheet->note = main ? text_clean(describe_backend(main), false) : NULL;
-    SHEET_ROW(sheet, "table", "trees/depth/bins", "threads", "prepare", "boost", "spread", "user",
-              "system", "memory", objectives[backend->training.objective].loss_name, "leaves",
-              "model");
+    SHEET_ROW(sheet, "table", "trees", "depth", "bins", "threads", "prepare", "boost", "spread",
+              objectives[backend->training.objective].loss_name, "user", "system", "memory",
+              "leaves", "model");
     LIST_EACH (item, &result->cases)
         if (case_same_backend(&item->spec, backend))
             add_timing_row(sheet, item, error);
@@ -73,20 +93,21 @@ static void add_minimisations(const struct result *result, const struct bench_ca
 {
     const struct case_spec *backend = &first->spec;
     struct sheet *sheet =
-        sheet_add(sheets, text_format("BFGS: %s", case_backend(backend)), "rrrrrrrl", error);
+        sheet_add(sheets, text_format("BFGS: %s", case_backend(backend)), "rrlrrrrr", error);
     if (!sheet)
         return;
     sheet->has_headings = true;
-    SHEET_ROW(sheet, "parameters", "threads", "iterations", "an iteration", "its update",
-              "bandwidth", "largest gradient", "outcome");
+    sheet->key_columns = 2;
+    SHEET_ROW(sheet, "parameters", "threads", "outcome", "iterations", "an iteration", "its update",
+              "bandwidth", "largest gradient");
     LIST_EACH (item, &result->cases)
         if (case_same_backend(&item->spec, backend))
-            SHEET_ROW(
-                sheet, show_number((double)item->spec.unknowns), show_threads(&item->spec),
-                show_number(item->used.iterations), show_seconds(SAMPLE_MEDIAN(item, iteration_s)),
-                show_seconds(SAMPLE_MEDIAN(item, update_s)),
-                show_quantity(bfgs_update_bandwidth(item), "B/s"),
-                show_number(item->used.largest_gradient), outcome_names[item->status.outcome]);
+            SHEET_ROW(sheet, show_number((double)item->spec.unknowns), show_threads(&item->spec),
+                      outcome_names[item->status.outcome], show_number(item->used.iterations),
+                      show_seconds(SAMPLE_MEDIAN(item, iteration_s)),
+                      show_seconds(SAMPLE_MEDIAN(item, update_s)),
+                      show_quantity(bfgs_update_bandwidth(item), "B/s"),
+                      show_number(item->used.largest_gradient));
 }
 
 static void add_checks(const struct result *result, sheet_list *sheets, struct error *error)
@@ -112,6 +133,20 @@ static void (*const backend_sheets[])(const struct result *, const struct bench_
     [WORKLOAD_BFGS] = add_minimisations,
     [WORKLOAD_COMMAND] = sheets_for_watch,
 };
+
+/* A sheet shows as many columns as its alignment has letters. */
+void sheets_for_times(const struct result *result, sheet_list *sheets, struct error *error)
+{
+    static const char *const main_columns[] = {
+        [WORKLOAD_TREES] = "rrrrrrrrr", [WORKLOAD_BFGS] = "rrlrrrr", [WORKLOAD_COMMAND] = "ll"};
+    LIST_EACH (item, &result->cases) {
+        size_t index = sheets->count;
+        if (timings_begins_backend(result, item))
+            backend_sheets[item->spec.workload](result, item, sheets, error);
+        if (index < sheets->count)
+            sheets->items[index].alignment = main_columns[item->spec.workload];
+    }
+}
 
 void sheets_for_measurements(const struct result *result, sheet_list *sheets, struct error *error)
 {

@@ -62,3 +62,11 @@ void plots_free(plot_list *plots)
         free_plot(plot);
     free(plots->items);
 }
+
+const struct plot *plots_lead(const plot_list *plots)
+{
+    LIST_EACH (plot, plots)
+        if (plot->shows_fault)
+            return plot;
+    return plots->items;
+}

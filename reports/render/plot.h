@@ -21,6 +21,7 @@ struct plot {
     const char *title, *caption, *x_label, *y_label;
     const char *axes;        /* gnuplot commands of our own; never outside text */
     bool is_about_one;       /* x is a ratio, with a guide at 1 */
+    bool shows_fault;        /* such as a slower case or a leak */
     LIST(const char *) rows; /* names for y = 0, 1, 2 and so on, from the top */
     LIST(struct plot_line) lines;
 };
@@ -40,6 +41,9 @@ double plot_add_row(struct plot *plot, const char *name, struct error *error);
 /* Takes the plot over, or frees it if it has no points. */
 void plots_keep(plot_list *plots, struct plot *plot, struct error *error);
 void plots_free(plot_list *plots);
+
+/* The plot that shows the answer: the first that shows a fault, or else the first; or NULL. */
+const struct plot *plots_lead(const plot_list *plots);
 
 /* result_plots.c: those that the result has the data for. */
 void plots_for_result(const struct result *result, plot_list *plots, struct error *error);

@@ -106,6 +106,8 @@ static void add_growth(struct plot_builder *builder, const struct leak *leak,
     if (!resource_is_bytes(resource) || samples->count < 2 ||
         (is_minor && resource->growth.verdict != GROWTH_LEAK))
         return;
+    builder->plot.shows_fault |=
+        leak->verdict == GROWTH_LEAK && resource->growth.verdict == GROWTH_LEAK;
     const char *name =
         text_format("%s, %s", case_backend(&leak->spec), resource_name(resource->id));
     struct plot_line *line = add_line(

@@ -92,10 +92,10 @@ static void add_speeds(const struct result_set *set, sheet_list *sheets, struct 
     if (!sheet)
         return;
     sheet->is_detail = set->count > LONG_TABLE;
-    sheet->note =
-        text_format("Against %s; more is faster. The geometric mean over the cases that they "
-                    "share, with two standard errors of the noise within the runs.",
-                    set->count <= FEW_RESULTS ? "the first that has each case" : "the median");
+    sheet->note = text_format(
+        "Speeds are relative to %s, and more is faster. Each is the geometric mean over the "
+        "shared cases. Its interval is two standard errors of the noise within the runs.",
+        set->count <= FEW_RESULTS ? "the first result that has each case" : "the median");
     struct sheet_row row = {.cells = {"result"}};
     for (size_t track = 0; track < tracks; track++)
         row.cells[1 + track] = set->tracks.items[track].name;
@@ -224,6 +224,14 @@ static void add_differences(const struct result *summary, sheet_list *sheets, st
     add_variants(&variants, summary->inputs.count, false, sheets, error);
     add_variants(&variants, summary->inputs.count, true, sheets, error);
     free(variants.items);
+}
+
+void sheets_for_speeds(const struct result *summary, sheet_list *sheets, struct error *error)
+{
+    struct result_set set;
+    if (result_set_open(&set, summary, error) && set.count <= LONG_TABLE)
+        add_speeds(&set, sheets, error);
+    result_set_close(&set);
 }
 
 void sheets_for_result_set(const struct result *summary, sheet_list *sheets, struct error *error)

@@ -2,7 +2,6 @@
 
 #include "base/os/escape.h"
 #include "base/text.h"
-#include "base/units.h"
 
 #include <stdlib.h>
 
@@ -35,37 +34,4 @@ void sheets_free(sheet_list *sheets)
         free(sheet->rows.items);
     free(sheets->items);
     *sheets = (sheet_list){0};
-}
-
-const char *result_headline(const struct result *result, enum severity *severity)
-{
-    double faults = (double)finding_count(&result->findings, SEVERITY_FAULT);
-    double warnings = (double)finding_count(&result->findings, SEVERITY_WARNING);
-    double failed = 0;
-    LIST_EACH (item, &result->cases)
-        failed += status_failed(&item->status);
-    *severity =
-        warnings > 0 || result->partial || result->unanswered ? SEVERITY_WARNING : SEVERITY_NOTE;
-    if (faults > 0 || failed > 0)
-        *severity = SEVERITY_FAULT;
-    if (result->partial)
-        return text_format("This result is partial: the run did not finish. %s so far.",
-                           *severity == SEVERITY_FAULT ? "It had found a fault"
-                                                       : "It had found no fault");
-    const char *also =
-        warnings > 0 ? text_format(", with %s", show_plural(warnings, "warning")) : "";
-    if (faults > 0)
-        return text_format("%s found%s.%s", show_plural(faults, "fault"), also,
-                           comparison_tally(result));
-    if (result->unanswered)
-        return text_format("No fault found, but %s.%s",
-                           result_is_comparison(result)
-                               ? "the question is still open"
-                               : "not all that was asked for could be measured",
-                           comparison_tally(result));
-    return text_format("No fault found%s%s.%s",
-                       result->inputs.count && !result_is_comparison(result)
-                           ? text_format(" in %zu results", result->inputs.count)
-                           : "",
-                       also, comparison_tally(result));
 }

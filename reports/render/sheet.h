@@ -14,6 +14,7 @@ struct sheet_row {
 struct sheet {
     const char *title, *note;
     const char *alignment; /* 'l' or 'r' for each column */
+    size_t key_columns;    /* how many name a row, if that is more than the first */
     bool has_headings;     /* in its first row */
     bool is_detail;        /* folded away, or left out, unless asked for */
     LIST(struct sheet_row) rows;
@@ -53,8 +54,15 @@ void sheets_for_leak(const struct leak *leak, sheet_list *sheets, struct error *
 void sheets_for_watch(const struct result *result, const struct bench_case *item,
                       sheet_list *sheets, struct error *error);
 
-/* " Timed cases: 3 same, 1 slower.", or "". */
-const char *comparison_tally(const struct result *result);
+/* Short, narrow sheets that are themselves a command's answer. */
+void sheets_for_times(const struct result *result, sheet_list *sheets, struct error *error);
+void sheets_for_leak_figures(const struct result *result, sheet_list *sheets, struct error *error);
+void sheets_for_speeds(const struct result *summary, sheet_list *sheets, struct error *error);
+void sheets_for_changed_rows(const struct result *result, sheet_list *sheets, struct error *error);
+void sheets_for_first_changes(const struct result *result, sheet_list *sheets, struct error *error);
 
-/* The one sentence that sums a result up, and how grave it is. */
-const char *result_headline(const struct result *result, enum severity *severity);
+/* The verdict in the word that fits its kind: a limit is "larger", and not "faster". */
+const char *comparison_verdict_word(const struct comparison *row);
+
+/* One sentence on a watched command, without its full stop. */
+const char *watch_summary(const struct result *result, const struct bench_case *item);

@@ -7,14 +7,24 @@
 
 enum { MOST_ROWS = 24, MOST_PLOTS = 6 };
 
+static bool has_slower_case(const struct result *summary, const char *group)
+{
+    LIST_EACH (row, &summary->comparisons)
+        if (row->kind == OF_TIME && row->verdict == COMPARISON_SLOWER &&
+            text_equal(row->group, group))
+            return true;
+    return false;
+}
+
 static void plot_ratios(const struct result *summary, const struct comparison *first,
                         plot_list *plots, struct error *error)
 {
-    struct plot plot = {.title = text_format("Ratios: %s", text_or(first->group, "?")),
-                        .caption =
-                            "After over before, with intervals. To the right of 1 is slower.",
+    struct plot plot = {.title = text_format("Change in time: %s", text_or(first->group, "?")),
+                        .caption = "Each time after, divided by the time before, with its "
+                                   "interval. To the right of 1 is slower.",
                         .x_label = "ratio of times",
-                        .is_about_one = true};
+                        .is_about_one = true,
+                        .shows_fault = has_slower_case(summary, first->group)};
     struct plot_line *line = plot_add_line(&plot, NULL, PLOT_INTERVALS, error);
     LIST_EACH (row, &summary->comparisons)
         if (row->kind == OF_TIME && text_equal(row->group, first->group) && row->ratio > 0 &&

@@ -1,18 +1,19 @@
 #include "reports/render/terminal.h"
 
-#include "base/os/escape.h"
 #include "base/os/self.h"
-#include "base/text.h"
-#include "reports/render/sheet.h"
+#include "base/units.h"
+#include "reports/render/screen.h"
+#include "reports/render/terminal_table.h"
+#include "reports/render/wrap.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-enum { LINE_WIDTH = 100, INDENT = 2, GAP = 2 };
+enum { ANSWER_LINES = 23, CHECK_ANSWER_LINES = 21, INDENT = 2 };
 
 #define BOLD "1"
 
-static const char *const severity_colours[] = {"1;32", "1;33", "1;31"};
+static const char *const severity_colours[] = {
+    [SEVERITY_NOTE] = "1;32", [SEVERITY_WARNING] = "1;33", [SEVERITY_FAULT] = "1;31"};
 
 static const char *styled(FILE *out, const char *style, const char *text)
 {
@@ -20,113 +21,94 @@ static const char *styled(FILE *out, const char *style, const char *text)
     return colour ? text_format("\033[%sm%s\033[0m", style, text) : text;
 }
 
-static int width_of(const char *text, size_t length)
+static void write_title(FILE *out, const char *title)
 {
-    int characters = 0;
-    for (size_t i = 0; i < length; i++)
-        characters += (text[i] & 0xC0) != 0x80;
-    return characters;
+    fprintf(out, "%s\n", styled(out, BOLD, wrap_text(title, (struct wrap){.indent = INDENT})));
 }
 
-/* Writes words from column `at` on, and starts further lines at `margin`. */
-static void write_wrapped(FILE *out, const char *text, int at, int margin)
+static void write_sheets(FILE *out, const sheet_list *sheets)
 {
-    for (bool first = true; *(text += strspn(text, " ")); first = false) {
-        size_t length = strcspn(text, " ");
-        if (!first && at + 1 + width_of(text, length) > LINE_WIDTH)
-            at = fprintf(out, "\n%*s", margin, "") - 1;
-        else if (!first)
-            at += fprintf(out, " ");
-        fwrite(text, 1, length, out);
-        at += width_of(text, length);
-        text += length;
+    LIST_EACH (sheet, sheets) {
+        write_title(out, sheet->title);
+        if (sheet->note)
+            wrap_write(out, sheet->note, (struct wrap){.prefix = "  ", .indent = INDENT});
+        terminal_write_table(sheet, out);
+        fputc('\n', out);
     }
-    fputc('\n', out);
 }
 
-static void write_row(FILE *out, const struct sheet *sheet, const struct sheet_row *row,
-                      const int *widths)
+static void write_paragraphs(FILE *out, const paragraph_list *paragraphs)
 {
-    size_t columns = strlen(sheet->alignment);
-    int at = fprintf(out, "%*s", INDENT, "");
-    for (size_t i = 0; i < columns; i++) {
-        const char *cell = row->cells[i];
-        int padding = widths[i] - width_of(cell, strlen(cell));
-        if (sheet->alignment[i] == 'r') {
-            fprintf(out, "%*s%s", padding, "", cell);
-        } else if (i + 1 == columns) {
-            /* After wide columns there is no room to wrap in, so the words go on underneath. */
-            write_wrapped(out, cell, at, at < LINE_WIDTH / 2 ? at : 3 * INDENT);
-            return;
-        } else {
-            fprintf(out, "%s%*s", cell, padding, "");
-        }
-        at += widths[i] + fprintf(out, "%*s", i + 1 < columns ? GAP : 0, "");
+    LIST_EACH (paragraph, paragraphs) {
+        const char *style =
+            paragraph->severity == SEVERITY_NOTE ? BOLD : severity_colours[paragraph->severity];
+        if (paragraph->label_length)
+            fputs(styled(out, style, text_part(paragraph->lines, paragraph->label_length)), out);
+        fprintf(out, "%s\n", paragraph->lines + paragraph->label_length);
     }
-    fputc('\n', out);
 }
 
-static void write_sheet(FILE *out, const struct sheet *sheet)
-{
-    int widths[SHEET_MAX_COLUMNS] = {0};
-    LIST_EACH (row, &sheet->rows)
-        for (size_t i = 0; i < SHEET_MAX_COLUMNS; i++)
-            widths[i] = MAX_OF(widths[i], width_of(row->cells[i], strlen(row->cells[i])));
-    fprintf(out, "%s\n", styled(out, BOLD, sheet->title));
-    if (sheet->note)
-        write_wrapped(out, sheet->note, fprintf(out, "%*s", INDENT, ""), INDENT);
-    LIST_EACH (row, &sheet->rows)
-        write_row(out, sheet, row, widths);
-    fputc('\n', out);
-}
-
-static void write_explanations(FILE *out, const struct result *result)
-{
-    if (result->explanations.count == 0)
-        return;
-    fprintf(out, "%s\n", styled(out, BOLD, "What the numbers mean"));
-    LIST_EACH (explanation, &result->explanations)
-        write_wrapped(out, text_clean(explanation->text, false), fprintf(out, "  - "), 2 * INDENT);
-    fputc('\n', out);
-}
-
-/* The gravest come last, where the eye rests. */
-static void write_findings(FILE *out, const struct result *result)
-{
-    for (enum severity severity = SEVERITY_NOTE; severity <= SEVERITY_FAULT; severity++)
-        LIST_EACH (finding, &result->findings) {
-            if (finding->severity != severity)
-                continue;
-            const char *label = text_format("%s [%s]", severity_names[severity],
-                                            text_clean(finding_name(finding), false));
-            fprintf(
-                out, "%s ",
-                styled(out, severity == SEVERITY_NOTE ? BOLD : severity_colours[severity], label));
-            write_wrapped(out, text_clean(finding->message, false), (int)strlen(label) + 1, INDENT);
-            if (!text_is_empty(finding->advice))
-                fprintf(out, "  -> %s\n",
-                        text_clean(finding->advice, false)); /* whole, to be pasted */
-        }
-    enum severity severity = SEVERITY_NOTE;
-    const char *headline = result_headline(result, &severity);
-    fprintf(out, "%s%s\n", result->findings.count ? "\n" : "",
-            styled(out, severity_colours[severity], headline));
-}
-
-bool terminal_write(const struct result *result, enum machine_detail detail, FILE *out,
-                    struct error *error)
+static void write_details(FILE *out, const struct result *result, struct error *error)
 {
     sheet_list sheets = {0};
-    if (detail == MACHINE_OVERVIEW)
-        sheets_for_overview(result, &sheets, error);
-    else
+    sheets_for_overview(result, &sheets, error);
+    if (text_equal(result->command, "probe"))
         sheets_for_machine(result, &sheets, error);
     sheets_for_measurements(result, &sheets, error);
-    LIST_EACH (sheet, &sheets)
-        if (!sheet->is_detail || detail == MACHINE_ALL_FACTS)
-            write_sheet(out, sheet);
+    write_sheets(out, &sheets);
     sheets_free(&sheets);
-    write_explanations(out, result);
-    write_findings(out, result);
+    if (result->explanations.count == 0)
+        return;
+    write_title(out, "What the numbers mean");
+    LIST_EACH (explanation, &result->explanations)
+        wrap_write(out, explanation->text, (struct wrap){.prefix = "  - ", .indent = 4});
+    fputc('\n', out);
+}
+
+static void write_uncut(FILE *out, const struct result *result, const struct answer *answer,
+                        struct error *error)
+{
+    struct screen screen = screen_of(answer, &result->findings, 0, error);
+    write_title(out, "In full");
+    wrap_write(out, answer->headline, (struct wrap){0});
+    write_paragraphs(out, &screen.rows);
+    write_paragraphs(out, &screen.findings);
+    fputc('\n', out);
+    screen_free(&screen);
+}
+
+static void write_what_is_left(FILE *out, const struct screen *screen, bool shows_all)
+{
+    const char *more = "the rest of this answer";
+    if (screen->hidden_findings)
+        more = show_plural((double)screen->hidden_findings,
+                           screen->hides_only_notes ? "more note" : "more finding");
+    if (shows_all && screen->is_cut)
+        fprintf(out, "\"In full\", above, has %s.\n", more);
+    else if (screen->is_cut)
+        fprintf(out, "--all shows %s, and every table.\n", more);
+    else if (!shows_all)
+        fputs("--all shows every table.\n", out);
+}
+
+bool terminal_write(const struct result *result, bool shows_all, FILE *out, struct error *error)
+{
+    size_t most_lines = text_equal(result->command, "check") ? CHECK_ANSWER_LINES : ANSWER_LINES;
+    struct answer answer = answer_of(result, error);
+    struct screen screen = screen_of(&answer, &result->findings, most_lines, error);
+    if (shows_all)
+        write_details(out, result, error);
+    else
+        write_sheets(out, &answer.sheets);
+    if (shows_all && screen.is_cut)
+        write_uncut(out, result, &answer, error);
+    fprintf(out, "%s\n", styled(out, severity_colours[answer.severity], screen.headline));
+    write_paragraphs(out, &screen.rows);
+    write_paragraphs(out, &screen.findings);
+    if (*screen.next_step)
+        fprintf(out, "%s\n", screen.next_step);
+    write_what_is_left(out, &screen, shows_all);
+    screen_free(&screen);
+    answer_free(&answer);
     return error->kind == ERROR_NONE;
 }

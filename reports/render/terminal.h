@@ -1,12 +1,11 @@
-/* A result as text for a terminal, in colour where that is welcome. */
+/* A result as text for a terminal of 80 columns, in colour where that is welcome. */
 #pragma once
 
 #include "reports/result/result.h"
 
 #include <stdio.h>
 
-enum machine_detail { MACHINE_OVERVIEW, MACHINE_FACTS, MACHINE_ALL_FACTS };
-
-/* The result as text. It ends with the findings and what to do about them. */
-bool terminal_write(const struct result *result, enum machine_detail detail, FILE *out,
-                    struct error *error);
+/* The text ends with the answer, in at most 21 lines for `check` and 23 otherwise. That leaves the
+ * command room to name its files within 25. Before the answer come the tables that are part of it,
+ * or with `shows_all` every table and explanation, and whatever the answer had no room for. */
+bool terminal_write(const struct result *result, bool shows_all, FILE *out, struct error *error);

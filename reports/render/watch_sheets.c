@@ -14,7 +14,7 @@ static const char *describe_gpu(const struct watch *watch)
     if (watch->gpu_unknown)
         return text_format("unknown: %s", watch->gpu_unknown);
     if (isnan(busy))
-        return "no use of it was seen";
+        return "no use was seen";
     return text_format("%s busy over %s, with up to %s of memory", show_share(busy),
                        show_seconds(seconds),
                        show_bytes(MOMENT_SPREAD(watch, gpu_memory_bytes).high));
@@ -23,14 +23,15 @@ static const char *describe_gpu(const struct watch *watch)
 static void add_sampled_rows(const struct watch *watch, struct sheet *sheet, struct error *error)
 {
     if (watch->moments.count == 0) {
-        SHEET_ROW(sheet, "Samples", "none, as it ended too soon");
+        SHEET_ROW(sheet, "Samples", "none, because the command ended too soon");
         return;
     }
     SHEET_ROW(sheet, "Threads",
-              text_format("up to %s, of which %s mostly wanted to run; processes: up to %s",
+              text_format("up to %s; usually %s busy",
                           show_number(MOMENT_SPREAD(watch, threads).high),
-                          show_number(MOMENT_SPREAD(watch, runnable_threads).median),
-                          show_number(MOMENT_SPREAD(watch, processes).high)));
+                          show_number(MOMENT_SPREAD(watch, runnable_threads).median)));
+    SHEET_ROW(sheet, "Processes",
+              text_format("up to %s", show_number(MOMENT_SPREAD(watch, processes).high)));
     const char *course = NULL;
     for (size_t quarter = 1; quarter <= 4; quarter++)
         course = text_join(
@@ -63,4 +64,16 @@ void sheets_for_watch(const struct result *result, const struct bench_case *item
     SHEET_ROW(sheet, "Memory",
               text_format("up to %s", show_bytes(SAMPLE_SPREAD(item, peak_memory_bytes).high)));
     add_sampled_rows(&result->watch, sheet, error);
+}
+
+const char *watch_summary(const struct result *result, const struct bench_case *item)
+{
+    if (!timings_has_times(item))
+        return "The command was not timed";
+    double wall = SAMPLE_MEDIAN(item, boost_s);
+    double cpu = SAMPLE_MEDIAN(item, user_s) + SAMPLE_MEDIAN(item, system_s);
+    return text_format("The command took %s, kept %.1f of %s busy, and used up to %s",
+                       show_seconds(wall), cpu / wall,
+                       show_plural(fact_number(&result->environment, "cpu.usable"), "CPU"),
+                       show_bytes(SAMPLE_SPREAD(item, peak_memory_bytes).high));
 }

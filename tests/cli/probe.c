@@ -50,6 +50,6 @@ Test(probe, follows_the_affinity_mask)
 
 Test(probe, a_failed_query_is_unknown_and_never_zero)
 {
-    EXPECT_IN(shell("faulty failed-query treeprobe probe | grep max_clock").out,
+    EXPECT_IN(shell("faulty failed-query treeprobe probe --all | grep max_clock").out,
               "unknown (CL_INVALID_VALUE)");
 }

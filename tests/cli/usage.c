@@ -1,5 +1,5 @@
 #include "bench/cli/option_table.h"
-#include "tests/support/shell.h"
+#include "tests/support/screen.h"
 
 TestSuite(usage, .init = scratch_enter, .fini = scratch_leave);
 
@@ -77,7 +77,8 @@ Test(usage, mistakes_exit_with_2_and_name_their_cause)
         struct outcome_of_run run = shell("treeprobe %s", cases[i][0]);
         cr_expect_eq(run.code, 2, "%s", cases[i][0]);
         cr_expect_str_empty(run.out, "%s", cases[i][0]);
-        EXPECT_IN(run.err, cases[i][1]);
+        EXPECT_IN(unwrapped(run.err), cases[i][1]);
+        expect_narrow(run.err);
     }
 }
 
@@ -86,6 +87,36 @@ Test(usage, help_and_version)
     EXPECT_IN(shell("treeprobe --help").out, "leak");
     EXPECT_IN(shell("treeprobe leak --help").out, "--cycles N");
     EXPECT_IN(shell("treeprobe --version").out, "treeprobe " TREEPROBE_VERSION);
+}
+
+Test(usage, each_command_s_help_is_narrow_and_has_two_examples_that_parse)
+{
+    static const char *const commands[] = {"check", "run",    "probe",  "verify",
+                                           "bench", "leak",   "watch",  "compare",
+                                           "ab",    "report", "bundle", "replay"};
+    write_file("lib_lightgbm.so", "");
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        const char *help = shell("treeprobe %s --help", commands[i]).out;
+        expect_narrow(help);
+        size_t examples = 0;
+        for (const char *rest = strstr(help, "\nExamples:"); rest;) {
+            const char *line = text_split(&rest, '\n');
+            if (!text_starts_with(line, text_format("  treeprobe %s", commands[i])))
+                continue;
+            const char *end = text_or(strstr(line, " -- "), line + strlen(line));
+            cr_expect_eq(shell("%.*s --help", (int)(end - line), line).code, 0, "%s", line);
+            examples++;
+        }
+        cr_expect_eq(examples, 2, "%s", commands[i]);
+    }
+}
+
+Test(usage, help_has_the_command_s_own_words_and_no_idle_flag)
+{
+    EXPECT_IN(unwrapped(shell("treeprobe check --help").out), "measuring doubtful cases again");
+    EXPECT_IN(unwrapped(shell("treeprobe leak --help").out), "--duration TIME how long to loop");
+    cr_expect_null(strstr(shell("treeprobe probe --help").out, "--quick"));
+    cr_expect_eq(shell("treeprobe probe --quick").code, 0);
 }
 
 Test(usage, the_manual_has_every_option)

@@ -4,12 +4,13 @@
 #include "base/os/escape.h"
 #include "base/os/self.h"
 #include "base/text.h"
+#include "reports/render/wrap.h"
 #include "reports/result/case.h"
 
 #include <math.h>
 #include <stdio.h>
 
-enum { BAR_WIDTH = 20 };
+enum { BAR_WIDTH = 10 };
 
 static const double REDRAW_S = 0.1;
 
@@ -36,13 +37,13 @@ static void draw(struct progress *progress)
         double whole = (progress->step_started_at - progress->started_at) / share;
         snprintf(left, sizeof left, "%.0f s left  ", fmax(whole - (now - progress->started_at), 1));
     }
-    char line[256];
     int filled = (int)(fmin(share, 1) * BAR_WIDTH);
-    snprintf(line, sizeof line, "%s [%.*s%*s] %s  %s%s", progress->stage, filled,
-             "####################", BAR_WIDTH - filled, "", count_of(progress), left,
-             progress->label);
-    int width = (int)stream_terminal_width(stderr);
-    fprintf(stderr, "\r%.*s\033[K", width - 1, line);
+    const char *line =
+        text_format("%s [%.*s%*s] %s  %s%s", progress->stage, filled, "##########",
+                    BAR_WIDTH - filled, "", count_of(progress), left, progress->label);
+    /* Some terminals wrap as soon as the last column is written. */
+    size_t width = MAX_OF(stream_terminal_width(stderr), 2) - 1;
+    fprintf(stderr, "\r%s\033[K", wrap_text(line, (struct wrap){.width = width, .most_lines = 1}));
     progress->drawn_at = now;
 }
 
@@ -56,7 +57,9 @@ void progress_step(struct progress *progress, const char *label, double weight)
     if (stream_is_terminal(stderr))
         draw(progress);
     else
-        fprintf(stderr, "%s %s: %s\n", progress->stage, count_of(progress), progress->label);
+        wrap_write(stderr,
+                   text_format("%s %s: %s", progress->stage, count_of(progress), progress->label),
+                   (struct wrap){.most_lines = 1});
 }
 
 void progress_step_case(struct progress *progress, const struct case_spec *spec, double weight)

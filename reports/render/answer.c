@@ -1,0 +1,313 @@
+/* Each command's answer is one row of a table. */
+#include "reports/render/answer.h"
+
+#include "base/units.h"
+#include "reports/compare/answer.h"
+
+#include <stdlib.h>
+
+void answer_add(struct answer *answer, const char *label, const char *text, struct error *error)
+{
+    struct answer_row *row = text ? LIST_ADD(&answer->rows, error) : NULL;
+    if (row)
+        *row = (struct answer_row){.label = label, .text = text};
+}
+
+void answer_add_essential(struct answer *answer, const char *label, const char *text,
+                          struct error *error)
+{
+    size_t index = answer->rows.count;
+    answer_add(answer, label, text, error);
+    if (index < answer->rows.count)
+        answer->rows.items[index].is_essential = true;
+}
+
+const char *answer_list(text_list *names)
+{
+    enum { MOST_NAMES = 4 };
+    size_t shown = names->count > MOST_NAMES ? MOST_NAMES - 1 : names->count;
+    const char *list = NULL;
+    for (size_t i = 0; i < shown; i++)
+        list =
+            text_join(list, i + 1 == names->count ? " and " : ", ", text_or(names->items[i], "?"));
+    if (shown < names->count)
+        list = text_format("%s and %zu more", list, names->count - shown);
+    free(names->items);
+    *names = (text_list){0};
+    return list;
+}
+
+static void add_explanations(struct answer *answer, const struct result *result,
+                             struct error *error)
+{
+    LIST_EACH (explanation, &result->explanations)
+        answer_add(answer, NULL, explanation->text, error);
+}
+
+static void write_run(struct answer *answer, const struct result *result, struct error *error)
+{
+    const char *devices = answer_working_devices(result, error);
+    const char *untested = answer_untested(result, error);
+    answer->headline = "No device was tested for correctness or speed";
+    if (devices)
+        answer->headline =
+            text_format("%s on %s%s", result->cases.count ? "Training works" : "The checks pass",
+                        devices, untested ? ", but not all was tested" : "");
+    answer->hides_notes = true;
+    answer_devices(answer, result, error);
+    answer_crossovers(answer, result, error);
+    answer_threads(answer, result, error);
+    answer_leaks(answer, result, error);
+    answer_libraries(answer, result, error);
+    answer_add_essential(answer, "Not tested", untested, error);
+}
+
+static void write_probe(struct answer *answer, const struct result *result, struct error *error)
+{
+    size_t gpus = 0;
+    LIST_EACH (device, &result->devices)
+        gpus += device->type == DEVICE_GPU;
+    answer->headline = "OpenCL lists no device, so only native CPU threads can be tested";
+    if (result->devices.count)
+        answer->headline = text_format(
+            "OpenCL lists %s, %s", show_plural((double)result->devices.count, "device"),
+            gpus ? text_format("with %s", show_plural((double)gpus, "GPU")) : "and no GPU");
+    sheets_for_overview(result, &answer->sheets, error);
+    answer_add_essential(answer, "Not tested",
+                         "whether the devices work, or keep the limits that they state.", error);
+}
+
+static void write_verify(struct answer *answer, const struct result *result, struct error *error)
+{
+    const char *devices = answer_working_devices(result, error);
+    answer->headline =
+        devices ? text_format("The checks pass on %s", devices) : "No device was checked";
+    answer->hides_notes = true;
+    answer_devices(answer, result, error);
+    answer_add_essential(answer, "Not tested", "training speed, leaks and outside libraries.",
+                         error);
+}
+
+static void write_bench(struct answer *answer, const struct result *result, struct error *error)
+{
+    answer->headline = text_or(answer_fastest(result), "Nothing was timed");
+    sheets_for_times(result, &answer->sheets, error);
+    answer_crossovers(answer, result, error);
+    answer_threads(answer, result, error);
+    answer_samples(answer, result, error);
+    answer_add_essential(answer, "Not tested", "leaks, and the limits that the devices state.",
+                         error);
+}
+
+static void write_leak(struct answer *answer, const struct result *result, struct error *error)
+{
+    text_list clean = {0};
+    LIST_EACH (leak, &result->leaks)
+        if (leak->status.outcome == OUTCOME_OK && leak->verdict < GROWTH_INCONCLUSIVE)
+            text_list_add_once(&clean, case_backend(&leak->spec), error);
+    const char *names = answer_list(&clean);
+    answer->headline =
+        names ? text_format("Training does not leak with %s", names) : "No verdict on leaks";
+    sheets_for_leak_figures(result, &answer->sheets, error);
+    answer_leaks(answer, result, error);
+    answer_add_essential(answer, "Not tested",
+                         "growth below the detection floor, and tables of other sizes.", error);
+}
+
+static void write_watch(struct answer *answer, const struct result *result, struct error *error)
+{
+    const struct bench_case *item = result->cases.items;
+    answer->headline = "The command was not run";
+    if (item) {
+        answer->headline = watch_summary(result, item);
+        sheets_for_watch(result, item, &answer->sheets, error);
+    }
+    add_explanations(answer, result, error);
+    answer_add_essential(answer, "Not tested", "whether the command's results are right.", error);
+}
+
+static void write_replay(struct answer *answer, const struct result *result, struct error *error)
+{
+    static const struct {
+        enum finding_id id;
+        const char *headline;
+    } verdicts[] = {
+        {FINDING_REPRODUCED, "The bundle's fault shows on this machine too."},
+        {FINDING_NOT_REPRODUCED, "The bundle's fault does not show on this machine."},
+        {FINDING_CANNOT_REPLAY, "The bundle's fault cannot be judged on this machine."},
+    };
+    answer->headline = "The bundle's fault was not run.";
+    LIST_EACH (finding, &result->findings)
+        for (size_t i = 0; i < COUNT_OF(verdicts); i++)
+            if (finding->id == verdicts[i].id)
+                answer->headline = verdicts[i].headline;
+    sheets_for_first_changes(result, &answer->sheets, error);
+    answer_add_essential(answer, "Not tested", "anything but the bundle's own case.", error);
+}
+
+static void write_result_set(struct answer *answer, const struct result *result,
+                             struct error *error)
+{
+    answer->headline = text_format("%zu results stand side by side", result->inputs.count);
+    sheets_for_speeds(result, &answer->sheets, error);
+    add_explanations(answer, result, error);
+    answer_add_essential(answer, NULL, "These figures describe the runs, and are not verdicts.",
+                         error);
+}
+
+static void write_comparison(struct answer *answer, const struct result *result,
+                             struct error *error)
+{
+    text_list grounds = {0};
+    answer->headline = comparison_headline(result, &answer->severity);
+    comparison_grounds(result, &grounds, error);
+    LIST_EACH (sentence, &grounds)
+        answer_add(answer, NULL, *sentence, error);
+    free(grounds.items);
+    sheets_for_changed_rows(result, &answer->sheets, error);
+    if (answer->severity == SEVERITY_NOTE && !result->partial)
+        answer->next_step = "Nothing needs to be done.";
+}
+
+struct answer_type {
+    const char *command;
+    answer_writer *write;
+    const char *next_step;
+    bool has_own_verdict; /* otherwise its headline lacks a full stop, and gives way to a fault */
+};
+
+static const struct answer_type comparison_type = {.write = write_comparison,
+                                                   .has_own_verdict = true};
+
+static const struct answer_type result_set_type = {
+    .write = write_result_set,
+    .next_step = "For a verdict on two of them, run `treeprobe compare BEFORE.json AFTER.json`."};
+
+/* The first also serves for a command of a later version. */
+static const struct answer_type command_types[] = {
+    {.command = "run",
+     .write = write_run,
+     .next_step = "Run `treeprobe check` before and after an update, to see what it did."},
+    {.command = "check", .write = write_run},
+    {.command = "probe",
+     .write = write_probe,
+     .next_step = "To test these devices, run `treeprobe run --quick`."},
+    {.command = "verify",
+     .write = write_verify,
+     .next_step = "To time training, run `treeprobe bench`."},
+    {.command = "bench",
+     .write = write_bench,
+     .next_step = "To find out whether a setting makes a difference, run `treeprobe ab`."},
+    {.command = "leak",
+     .write = write_leak,
+     .next_step = "To find a smaller leak, loop for longer: add `--duration 10m`."},
+    {.command = "watch",
+     .write = write_watch,
+     .next_step = "To find the best device and thread count, run `treeprobe bench`."},
+    {.command = "replay", .write = write_replay, .has_own_verdict = true},
+};
+
+static const struct answer_type *type_of(const struct result *result)
+{
+    if (result_is_comparison(result))
+        return &comparison_type;
+    if (result->inputs.count)
+        return &result_set_type;
+    for (size_t i = 0; i < COUNT_OF(command_types); i++)
+        if (text_equal(command_types[i].command, result->command))
+            return &command_types[i];
+    return command_types;
+}
+
+static enum severity severity_of(const struct result *result)
+{
+    bool has_failed = finding_count(&result->findings, SEVERITY_FAULT) > 0;
+    /* A partial result has no findings yet for the cases that failed. */
+    LIST_EACH (item, &result->cases)
+        has_failed |= result->partial && status_failed(&item->status);
+    if (has_failed)
+        return SEVERITY_FAULT;
+    bool has_warning = finding_count(&result->findings, SEVERITY_WARNING) > 0;
+    return has_warning || result->unanswered ? SEVERITY_WARNING : SEVERITY_NOTE;
+}
+
+/* Such as "2 faults (leak and crash)"; or NULL. */
+static const char *tally(const struct result *result, enum severity severity, struct error *error)
+{
+    text_list ids = {0};
+    LIST_EACH (finding, &result->findings)
+        if (finding->severity == severity)
+            text_list_add_once(&ids, finding_name(finding), error);
+    const char *names = answer_list(&ids);
+    double count = (double)finding_count(&result->findings, severity);
+    return names ? text_format("%s (%s)", show_plural(count, severity_names[severity]), names)
+                 : NULL;
+}
+
+/* What is wrong or missing comes before what went well. */
+static const char *graded_headline(const struct result *result, const char *finding_free,
+                                   struct error *error)
+{
+    const char *faults = tally(result, SEVERITY_FAULT, error);
+    const char *warnings = tally(result, SEVERITY_WARNING, error);
+    if (faults && warnings)
+        return text_format("Found %s and %s.", faults, warnings);
+    if (faults)
+        return text_format("Found %s.", faults);
+    const char *opening = warnings ? text_format("Found %s.", warnings) : NULL;
+    if (result->unanswered)
+        opening = text_join("Not all that was asked for could be measured.", warnings ? " " : "",
+                            text_or(opening, ""));
+    return text_join(opening, " ", text_format("%s.", finding_free));
+}
+
+static bool has_advice(const struct result *result, enum severity severity)
+{
+    LIST_EACH (finding, &result->findings)
+        if (finding->severity == severity && !text_is_empty(finding->advice))
+            return true;
+    return false;
+}
+
+static const char *next_step_of(const struct result *result, const struct answer *answer,
+                                const char *usual)
+{
+    if (result->partial)
+        return "Run the command again, and let it finish.";
+    if (answer->severity > SEVERITY_NOTE && has_advice(result, answer->severity))
+        return NULL;
+    if (answer->severity == SEVERITY_FAULT && !text_equal(result->command, "replay"))
+        return "To pack a fault for its vendor, save the result with -o, and run "
+               "`treeprobe bundle RESULT.json -o fault.tar.gz`.";
+    return text_or(answer->next_step, usual);
+}
+
+struct answer answer_of(const struct result *result, struct error *error)
+{
+    const struct answer_type *type = type_of(result);
+    struct answer answer = {.severity = severity_of(result)};
+    type->write(&answer, result, error);
+    if (result->partial) {
+        answer.headline = text_format("This result is partial: the run did not finish. It had "
+                                      "found %s so far.",
+                                      answer.severity == SEVERITY_FAULT ? "a fault" : "no fault");
+        answer.severity = MAX_OF(answer.severity, SEVERITY_WARNING);
+    } else if (!type->has_own_verdict) {
+        answer.headline = graded_headline(result, answer.headline, error);
+    }
+    answer.next_step = next_step_of(result, &answer, type->next_step);
+    return answer;
+}
+
+void answer_free(struct answer *answer)
+{
+    free(answer->rows.items);
+    sheets_free(&answer->sheets);
+}
+
+const char *answer_machine(const struct result *result)
+{
+    if (result->inputs.count && !result_is_comparison(result))
+        return NULL;
+    return text_or(result_newest(result)->machine, result->machine);
+}

@@ -1,0 +1,74 @@
+/* What an answer says of the leak checks. */
+#include "base/units.h"
+#include "reports/analysis/leaks.h"
+#include "reports/render/answer.h"
+
+#include <math.h>
+
+static const char *short_name(const struct case_spec *spec)
+{
+    if (case_is_reference(spec))
+        return spec->device;
+    return text_format("%s (%s)", text_or(spec->device, "?"), text_or(spec->engine, "?"));
+}
+
+/* A leak in setting a device up does not decide the verdict, but must not pass for none. */
+static const char *describe_minor_leaks(const struct leak *leak, struct error *error)
+{
+    text_list loops = {0};
+    LIST_EACH (loop, &leak->loops)
+        if (loop->verdict == GROWTH_LEAK)
+            text_list_add(&loops, loop_name(loop->id), error);
+    const char *names = answer_list(&loops);
+    return names ? text_format("A set-up step leaks on %s (%s).", short_name(&leak->spec), names)
+                 : NULL;
+}
+
+static const char *describe_leak(const struct leak *leak)
+{
+    const struct resource *resource = loop_resource(leak_loop(leak, leak->loop), leak->resource);
+    if (!resource)
+        return text_format("%s LEAKS.", case_backend(&leak->spec));
+    return text_format("%s LEAKS: %s grows by %s a cycle.", case_backend(&leak->spec),
+                       resource_name(resource->id),
+                       resource_show(resource, resource_net_growth(resource).per_cycle));
+}
+
+/* The weakest of the clean checks decides what could have been missed. */
+static const char *describe_clean(const struct result *result, struct error *error)
+{
+    text_list names = {0};
+    double floor_bytes = NAN;
+    double cycles = NAN;
+    LIST_EACH (leak, &result->leaks)
+        if (leak->status.outcome == OUTCOME_OK && leak->verdict < GROWTH_INCONCLUSIVE) {
+            text_list_add_once(&names, short_name(&leak->spec), error);
+            floor_bytes = fmax(floor_bytes, leak->detection_floor_bytes);
+            cycles = fmin(cycles, (double)leak->cycles);
+        }
+    if (names.count == 0)
+        return NULL;
+    const char *text = text_format("None in %s on %s.", show_plural(cycles, "training cycle"),
+                                   answer_list(&names));
+    if (isnan(floor_bytes))
+        return text;
+    return text_format("%s Growth of %s a cycle would have shown.", text, show_bytes(floor_bytes));
+}
+
+void answer_leaks(struct answer *answer, const struct result *result, struct error *error)
+{
+    const char *text = NULL;
+    text_list open = {0};
+    LIST_EACH (leak, &result->leaks) {
+        bool leaks = leak->verdict == GROWTH_LEAK;
+        const char *growth = leaks ? describe_leak(leak) : describe_minor_leaks(leak, error);
+        if (growth)
+            text = text_join(text, " ", growth);
+        if (!leaks && (leak->status.outcome != OUTCOME_OK || leak->verdict == GROWTH_INCONCLUSIVE))
+            text_list_add_once(&open, case_backend(&leak->spec), error);
+    }
+    if (open.count)
+        text = text_join(text, " ", text_format("No verdict for %s.", answer_list(&open)));
+    const char *clean = describe_clean(result, error);
+    answer_add(answer, "Leaks", clean ? text_join(text, " ", clean) : text, error);
+}

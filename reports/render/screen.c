@@ -1,0 +1,152 @@
+#include "reports/render/screen.h"
+
+#include "reports/render/wrap.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { INDENT = 2, GAP = 2, WIDEST_LABEL = 16, WIDEST_ID = 24 };
+
+/* The most lines of each part, on a screen that is cut. */
+enum { HEADLINE_LINES = 3, ROW_LINES = 4, MESSAGE_LINES = 5, ADVICE_LINES = 4, NEXT_LINES = 2 };
+
+struct layout {
+    struct screen screen;
+    bool may_cut;
+    struct error *error;
+};
+
+static const char *fit(struct layout *layout, const char *text, struct wrap how)
+{
+    size_t most_lines = how.most_lines;
+    how.most_lines = 0;
+    const char *whole = wrap_text(text, how);
+    if (!layout->may_cut || wrap_line_count(whole) <= most_lines)
+        return whole;
+    layout->screen.is_cut = true;
+    how.most_lines = most_lines;
+    return wrap_text(text, how);
+}
+
+static void add(paragraph_list *paragraphs, struct paragraph paragraph, struct error *error)
+{
+    struct paragraph *added = LIST_ADD(paragraphs, error);
+    if (added)
+        *added = paragraph;
+}
+
+static const char *shortened(const char *label, size_t width)
+{
+    return wrap_text(label, (struct wrap){.width = width, .most_lines = 1});
+}
+
+static void add_rows(struct layout *layout, const struct answer *answer)
+{
+    size_t label_width = 0;
+    LIST_EACH (row, &answer->rows)
+        label_width = MAX_OF(label_width, wrap_columns(shortened(row->label, WIDEST_LABEL)));
+    LIST_EACH (row, &answer->rows) {
+        struct wrap how = {.prefix = "  - ", .most_lines = ROW_LINES};
+        if (row->label)
+            how.prefix =
+                text_format("%*s%s", INDENT, "",
+                            wrap_pad(shortened(row->label, WIDEST_LABEL), label_width + GAP));
+        how.indent = wrap_columns(how.prefix);
+        add(&layout->screen.rows,
+            (struct paragraph){.lines = fit(layout, row->text, how),
+                               .is_essential = row->is_essential},
+            layout->error);
+    }
+}
+
+static struct paragraph paragraph_of(struct layout *layout, const struct finding *finding)
+{
+    const char *label = text_format("%s [%s]", severity_names[finding->severity],
+                                    shortened(finding_name(finding), WIDEST_ID));
+    const char *lines = fit(layout, finding->message,
+                            (struct wrap){.prefix = text_format("%s ", label),
+                                          .indent = INDENT,
+                                          .most_lines = MESSAGE_LINES});
+    struct wrap advice = {
+        .prefix = "  Next: ", .indent = INDENT, .most_lines = ADVICE_LINES, .has_commands = true};
+    if (!text_is_empty(finding->advice))
+        lines = text_join(lines, "\n", fit(layout, finding->advice, advice));
+    return (struct paragraph){
+        .lines = lines, .label_length = strlen(label), .severity = finding->severity};
+}
+
+static void add_findings(struct layout *layout, const finding_list *findings, enum severity least)
+{
+    for (int severity = SEVERITY_FAULT; severity >= (int)least; severity--)
+        LIST_EACH (finding, findings)
+            if ((int)finding->severity == severity)
+                add(&layout->screen.findings, paragraph_of(layout, finding), layout->error);
+}
+
+static size_t lines_in(const paragraph_list *paragraphs)
+{
+    size_t count = 0;
+    LIST_EACH (paragraph, paragraphs)
+        count += wrap_line_count(paragraph->lines);
+    return count;
+}
+
+/* Leaves out the last row that is not essential, or else the last. */
+static void drop_row(paragraph_list *rows)
+{
+    size_t dropped = rows->count - 1;
+    for (size_t i = 0; i < rows->count; i++)
+        if (!rows->items[i].is_essential)
+            dropped = i;
+    rows->count--;
+    for (size_t i = dropped; i < rows->count; i++)
+        rows->items[i] = rows->items[i + 1];
+}
+
+static void cut(struct screen *screen, size_t most_lines)
+{
+    enum { MORE_LINE = 1 };
+    size_t room = most_lines - MORE_LINE - wrap_line_count(screen->headline) -
+                  wrap_line_count(screen->next_step);
+    size_t reserved = screen->findings.count ? wrap_line_count(screen->findings.items->lines) : 0;
+    screen->is_cut |= lines_in(&screen->rows) + lines_in(&screen->findings) > room;
+    while (screen->rows.count && lines_in(&screen->rows) + reserved > room)
+        drop_row(&screen->rows);
+    room -= lines_in(&screen->rows);
+    size_t kept = 0;
+    LIST_EACH (finding, &screen->findings) {
+        if (wrap_line_count(finding->lines) > room)
+            break;
+        room -= wrap_line_count(finding->lines);
+        kept++;
+    }
+    screen->findings.count = kept;
+}
+
+struct screen screen_of(const struct answer *answer, const finding_list *findings,
+                        size_t most_lines, struct error *error)
+{
+    struct layout layout = {.may_cut = most_lines > 0, .error = error};
+    struct screen *screen = &layout.screen;
+    screen->headline = fit(&layout, answer->headline, (struct wrap){.most_lines = HEADLINE_LINES});
+    screen->next_step = "";
+    if (answer->next_step)
+        screen->next_step =
+            fit(&layout, answer->next_step,
+                (struct wrap){.prefix = "Next: ", .indent = INDENT, .most_lines = NEXT_LINES});
+    add_rows(&layout, answer);
+    add_findings(&layout, findings,
+                 layout.may_cut && answer->hides_notes ? SEVERITY_WARNING : SEVERITY_NOTE);
+    if (layout.may_cut)
+        cut(screen, most_lines);
+    screen->hidden_findings = findings->count - screen->findings.count;
+    screen->hides_only_notes = screen->hidden_findings <= finding_count(findings, SEVERITY_NOTE);
+    screen->is_cut |= screen->hidden_findings > 0;
+    return layout.screen;
+}
+
+void screen_free(struct screen *screen)
+{
+    free(screen->rows.items);
+    free(screen->findings.items);
+}
