@@ -48,11 +48,11 @@ static void write_run(struct answer *answer, const struct result *result, struct
 {
     const char *devices = answer_working_devices(result, error);
     const char *untested = answer_untested(result, error);
-    answer->headline = "No device was tested for correctness or speed";
+    answer->headline = "No device was shown to train correctly";
     if (devices)
         answer->headline =
             text_format("%s on %s%s", result->cases.count ? "Training works" : "The checks pass",
-                        devices, untested ? ", but not all was tested" : "");
+                        devices, untested ? ", but some things were not tested" : "");
     answer->hides_notes = true;
     answer_devices(answer, result, error);
     answer_crossovers(answer, result, error);
@@ -81,7 +81,7 @@ static void write_verify(struct answer *answer, const struct result *result, str
 {
     const char *devices = answer_working_devices(result, error);
     answer->headline =
-        devices ? text_format("The checks pass on %s", devices) : "No device was checked";
+        devices ? text_format("The checks pass on %s", devices) : "No device passed its checks";
     answer->hides_notes = true;
     answer_devices(answer, result, error);
     answer_add_essential(answer, "Not tested", "training speed, leaks and outside libraries.",

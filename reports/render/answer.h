@@ -42,7 +42,7 @@ const char *answer_list(text_list *names);
 /* answer_devices.c */
 answer_writer answer_devices;
 
-/* The devices on which a case was timed or a check passed; NULL if there is none. */
+/* The devices that passed their cases, or without cases their checks; NULL if there is none. */
 const char *answer_working_devices(const struct result *result, struct error *error);
 
 /* answer_timings.c */

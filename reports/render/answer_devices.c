@@ -65,7 +65,7 @@ const char *answer_working_devices(const struct result *result, struct error *er
     LIST_EACH (device, &devices) {
         struct device_tests tests = tests_on(result, *device);
         size_t passed = result->cases.count ? tests.cases.passed : tests.checks.passed;
-        if (passed > 0)
+        if (passed > 0 && tests.checks.failed + tests.cases.failed == 0)
             text_list_add(&working, *device, error);
     }
     free(devices.items);

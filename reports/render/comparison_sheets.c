@@ -153,6 +153,30 @@ static const char *describe_change(const struct comparison *row)
     return text_format("%s %s", show_share(factor - 1), word);
 }
 
+/* A group that all the rows share goes into the title, so that each row fits on a line. */
+static void add_gravest(const struct comparison *rows, size_t count, bool is_ab, sheet_list *sheets,
+                        struct error *error)
+{
+    const struct comparison *end = rows + MIN_OF(count, FEW_ROWS);
+    bool is_one_group = true;
+    for (const struct comparison *row = rows; row < end; row++)
+        is_one_group &= text_equal(row->group, rows->group);
+    const char *title = is_ab ? "B against A" : "What changed";
+    if (count > FEW_ROWS)
+        title =
+            text_format("%s most (%d of %zu)", is_ab ? "Where B differs" : title, FEW_ROWS, count);
+    if (is_one_group)
+        title = text_format("%s: %s", title, text_or(rows->group, "?"));
+    struct sheet *sheet = sheet_add(sheets, title, "lrrl", error);
+    if (sheet)
+        sheet->has_headings = true;
+    SHEET_ROW(sheet, "case", is_ab ? "A" : "before", is_ab ? "B" : "after", "verdict");
+    for (const struct comparison *row = rows; row < end; row++)
+        SHEET_ROW(sheet, is_one_group ? row->label : full_label(row),
+                  show_quantity(row->before, row->unit), show_quantity(row->after, row->unit),
+                  describe_change(row));
+}
+
 /* The few cases of `ab` are its answer, whether they changed or not. */
 void sheets_for_changed_rows(const struct result *result, sheet_list *sheets, struct error *error)
 {
@@ -168,16 +192,6 @@ void sheets_for_changed_rows(const struct result *result, sheet_list *sheets, st
     if (rows.count == 0)
         return;
     qsort(rows.items, rows.count, sizeof *rows.items, by_gravity);
-    const char *title = is_ab ? "B against A" : "What changed";
-    if (rows.count > FEW_ROWS)
-        title = text_format("%s: the gravest %d of %zu", title, FEW_ROWS, rows.count);
-    struct sheet *sheet = sheet_add(sheets, title, "lrrl", error);
-    if (sheet)
-        sheet->has_headings = true;
-    SHEET_ROW(sheet, "case", is_ab ? "A" : "before", is_ab ? "B" : "after", "verdict");
-    for (const struct comparison *row = rows.items; row < rows.items + MIN_OF(rows.count, FEW_ROWS);
-         row++)
-        SHEET_ROW(sheet, full_label(row), show_quantity(row->before, row->unit),
-                  show_quantity(row->after, row->unit), describe_change(row));
+    add_gravest(rows.items, rows.count, is_ab, sheets, error);
     free(rows.items);
 }

@@ -8,7 +8,14 @@
 enum { INDENT = 2, GAP = 2, WIDEST_LABEL = 16, WIDEST_ID = 24 };
 
 /* The most lines of each part, on a screen that is cut. */
-enum { HEADLINE_LINES = 3, ROW_LINES = 4, MESSAGE_LINES = 5, ADVICE_LINES = 4, NEXT_LINES = 2 };
+enum {
+    HEADLINE_LINES = 3,
+    ROW_LINES = 4,
+    ESSENTIAL_ROW_LINES = 6,
+    MESSAGE_LINES = 5,
+    ADVICE_LINES = 4,
+    NEXT_LINES = 2
+};
 
 struct layout {
     struct screen screen;
@@ -46,7 +53,8 @@ static void add_rows(struct layout *layout, const struct answer *answer)
     LIST_EACH (row, &answer->rows)
         label_width = MAX_OF(label_width, wrap_columns(shortened(row->label, WIDEST_LABEL)));
     LIST_EACH (row, &answer->rows) {
-        struct wrap how = {.prefix = "  - ", .most_lines = ROW_LINES};
+        struct wrap how = {.prefix = "  - ",
+                           .most_lines = row->is_essential ? ESSENTIAL_ROW_LINES : ROW_LINES};
         if (row->label)
             how.prefix =
                 text_format("%*s%s", INDENT, "",

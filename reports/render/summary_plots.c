@@ -124,7 +124,8 @@ void plots_for_summary(const struct result *summary, plot_list *plots, struct er
     size_t count = 0;
     const char *group = NULL;
     LIST_EACH (row, &summary->comparisons)
-        if (row->kind == OF_TIME && !text_equal(row->group, group) && plots->count < MOST_PLOTS) {
+        if (row->kind == OF_TIME && !text_equal(row->group, group) &&
+            (plots->count < MOST_PLOTS || has_slower_case(summary, row->group))) {
             plot_ratios(summary, row, plots, error);
             group = row->group;
         }

@@ -69,7 +69,7 @@ Test(answers, run_gives_health_speed_crossover_threads_leaks_and_gaps)
     const char *text = text_of(H100);
     cr_expect_leq(count_lines(text), 23);
     expect_narrow(text);
-    static const char *const parts[] = {"Training works on cpu and nvidia-gpu0, but not all",
+    static const char *const parts[] = {"Training works on cpu and nvidia-gpu0, but some things",
                                         "nvidia-gpu0 Passed 56 checks and 10 cases",
                                         "ms for 10M x 28, 100 trees",
                                         "nvidia-gpu0 wins from 5000 rows",
@@ -89,11 +89,12 @@ Test(answers, absent_parts_and_libraries_are_named)
 {
     write_variant("r.json",
                   "r['leaks'] = r['checks'] = []\n"
-                  "r['cases'].append(dict(r['cases'][0], engine='lightgbm', outcome='crashed'))\n"
+                  "r['cases'].append(dict(r['cases'][0], engine='lightgbm', outcome='crashed',\n"
+                  "  is_extra=True))\n"
                   "r['libraries'] = [\n"
-                  "  {'engine': 'lightgbm', 'device': 'cpu', 'tested': True},\n"
-                  "  {'engine': 'lightgbm', 'device': 'nvidia-gpu0', 'tested': True},\n"
-                  "  {'engine': 'xgboost', 'tested': False, 'reason': 'not installed'}]");
+                  "  {'engine': 'lightgbm', 'device': 'cpu', 'was_tested': True},\n"
+                  "  {'engine': 'lightgbm', 'device': 'nvidia-gpu0', 'was_tested': True},\n"
+                  "  {'engine': 'xgboost', 'was_tested': False, 'reason': 'not installed'}]");
     const char *text = unwrapped(text_of("r.json"));
     EXPECT_IN(text, "lightgbm FAILED on cpu. lightgbm works on nvidia-gpu0.");
     EXPECT_IN(text, "Not tested the devices' answers and limits; leaks;");
