@@ -4,6 +4,7 @@
 #include "base/os/pattern.h"
 #include "base/text.h"
 #include "probes/host/cgroup.h"
+#include "probes/host/identity.h"
 #include "probes/host/memory.h"
 #include "probes/host/sysfile.h"
 #include "probes/host/topology.h"
@@ -157,6 +158,7 @@ bool host_probe(const char *root, fact_list *facts, struct error *error)
     if (topology)
         add_cpu_facts(root, topology_count(topology), facts, error);
     topology_close(topology);
+    identity_probe(root, facts, error);
     memory_probe(root, facts, error);
     add_mitigations(root, facts, error);
     return error->kind == ERROR_NONE;

@@ -3,6 +3,7 @@
 #include "kernels/checks/budget.h"
 #include "probes/counters/gpu.h"
 #include "probes/counters/usage.h"
+#include "probes/host/identity.h"
 #include "probes/host/memory.h"
 #include "probes/host/topology.h"
 #include "reports/analysis/findings.h"
@@ -120,4 +121,37 @@ Test(host, a_shared_gpu_is_not_starved)
               !memory_budget_of_gpu(80 * gib, 40 * gib).surely_free);
     cr_assert(memory_budget_of_gpu(80 * gib, NAN).to_touch < 50 * gib &&
               !memory_budget_of_gpu(80 * gib, NAN).surely_free);
+}
+
+static const char *identity_fact(const char *cpuinfo, const char *key)
+{
+    fact_list facts = {0};
+    write_file("proc/cpuinfo", cpuinfo);
+    identity_probe(".", &facts, &(struct error){0});
+    const char *text = text_or(fact_text(&facts, key), "unknown");
+    free(facts.items);
+    return text;
+}
+
+Test(host, a_processor_is_known_by_its_numbers)
+{
+    cr_expect_str_eq(
+        identity_fact("vendor_id\t: GenuineIntel\ncpu family\t: 6\nmodel name\t: Xeon\n"
+                      "model\t\t: 143\nstepping\t: 8\n",
+                      "cpu.id"),
+        "GenuineIntel family 6 model 143 stepping 8");
+    cr_expect_str_eq(identity_fact("CPU implementer\t: 0x41\nCPU part\t: 0xd40\n", "cpu.id"),
+                     "implementer 0x41 part 0xd40");
+    cr_expect_str_eq(identity_fact("", "cpu.id"), "unknown");
+}
+
+Test(host, the_hypervisor_is_named_where_there_is_a_clue)
+{
+    const char *guest = "flags\t\t: fpu hypervisor avx\n";
+    cr_expect_str_eq(identity_fact(guest, "os.hypervisor"), "unnamed");
+    cr_expect_str_eq(identity_fact("Features\t: fp\n", "os.hypervisor"), "unknown");
+    write_file("sys/devices/system/clocksource/clocksource0/available_clocksource",
+               "tsc kvm-clock");
+    cr_expect_str_eq(identity_fact(guest, "os.hypervisor"), "KVM");
+    cr_expect_str_eq(identity_fact("flags\t\t: fpu avx\n", "os.hypervisor"), "none");
 }
