@@ -29,7 +29,7 @@ static bool check(int status, const char *call, enum error_kind kind, struct err
 
 #define CALL(kind, name, ...) check(cuda.name(__VA_ARGS__), "cu" #name, kind, error)
 
-bool cuda_open(const char **name, const char **pci_address, struct error *error)
+static bool find_device(int *device, struct error *error)
 {
 #define SYMBOL(name)                                                                               \
     {                                                                                              \
@@ -42,17 +42,29 @@ bool cuda_open(const char **name, const char **pci_address, struct error *error)
         SYMBOL(MemcpyHtoD_v2), SYMBOL(MemFree_v2),
     };
 #undef SYMBOL
+    return library_open("libcuda.so.1", symbols, COUNT_OF(symbols), &cuda, error) &&
+           CALL(ERROR_UNAVAILABLE, Init, 0) && CALL(ERROR_UNAVAILABLE, DeviceGet, device, 0);
+}
+
+const char *cuda_pci_address(struct error *error)
+{
+    int device = 0;
+    char address[64] = "";
+    bool ok = find_device(&device, error) &&
+              CALL(ERROR_FAILED, DeviceGetPCIBusId, address, sizeof address - 1, device);
+    return ok ? text_copy(address) : NULL;
+}
+
+bool cuda_open(const char **name, struct error *error)
+{
     int device = 0;
     void *context = NULL;
-    char text[2][256] = {""};
-    bool ok = library_open("libcuda.so.1", symbols, COUNT_OF(symbols), &cuda, error) &&
-              CALL(ERROR_UNAVAILABLE, Init, 0) && CALL(ERROR_UNAVAILABLE, DeviceGet, &device, 0) &&
-              CALL(ERROR_FAILED, DeviceGetName, text[0], sizeof text[0] - 1, device) &&
-              CALL(ERROR_FAILED, DeviceGetPCIBusId, text[1], sizeof text[1] - 1, device) &&
+    char text[256] = "";
+    bool ok = find_device(&device, error) &&
+              CALL(ERROR_FAILED, DeviceGetName, text, sizeof text - 1, device) &&
               CALL(ERROR_FAILED, DevicePrimaryCtxRetain, &context, device) &&
               CALL(ERROR_FAILED, CtxSetCurrent, context);
-    *name = ok ? text_copy(text[0]) : NULL;
-    *pci_address = ok ? text_copy(text[1]) : NULL;
+    *name = ok ? text_copy(text) : NULL;
     return ok;
 }
 

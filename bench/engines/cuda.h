@@ -6,8 +6,11 @@
 
 #include <stdint.h>
 
-/* Makes the first visible GPU current. Gives its name and PCI address. */
-bool cuda_open(const char **name, const char **pci_address, struct error *error);
+/* Of the first visible GPU, or NULL with the error set. It makes no context on the GPU. */
+const char *cuda_pci_address(struct error *error);
+
+/* Makes that GPU current, and gives its name. */
+bool cuda_open(const char **name, struct error *error);
 
 /* The copy's address, or 0 with the error set. */
 uint64_t cuda_upload(const void *from, size_t bytes, struct error *error);

@@ -5,20 +5,28 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct engine *const engines[] = {&reference_engine, &xgboost_engine,
-                                               &lightgbm_engine};
+const struct engine *const outside_engines[] = {&xgboost_engine, &lightgbm_engine, NULL};
 
 const struct engine *engine_find(const char *name, struct error *error)
 {
-    const char *names = "";
-    for (size_t i = 0; i < COUNT_OF(engines); i++) {
-        if (text_equal(engines[i]->name, name))
-            return engines[i];
-        names = text_join(names, ", ", engines[i]->name);
+    if (text_equal(reference_engine.name, name))
+        return &reference_engine;
+    const char *names = reference_engine.name;
+    for (const struct engine *const *engine = outside_engines; *engine; engine++) {
+        if (text_equal((*engine)->name, name))
+            return *engine;
+        names = text_join(names, ", ", (*engine)->name);
     }
     error_set(error, ERROR_USAGE,
               "there is no engine \"%s\"; there are %s, or the path of a plug-in", name, names);
     return NULL;
+}
+
+bool engine_can_use(const struct engine *engine, const char *device)
+{
+    if (text_equal(device, CUDA_DEVICE))
+        return engine->runs_on_cuda;
+    return text_equal(device, CPU_DEVICE) ? engine->runs_on_cpu : engine->runs_on_opencl;
 }
 
 bool engine_word_is_plugin(const char *word)

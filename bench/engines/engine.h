@@ -71,6 +71,12 @@ struct engine {
 
 extern const struct engine reference_engine, xgboost_engine, lightgbm_engine, plugin_engine;
 
+/* The engines that drive a library of somebody else's. The list ends with NULL. */
+extern const struct engine *const outside_engines[];
+
+/* Whether the engine runs on the kind of device that has this id. */
+bool engine_can_use(const struct engine *engine, const char *device);
+
 /* Gives room for the outputs of so many rows, or NULL with the error set. */
 double *predictions_reserve(struct predictions *predictions, size_t rows, size_t per_row,
                             struct error *error);

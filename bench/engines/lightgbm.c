@@ -51,9 +51,10 @@ static bool check(int status, const char *call, struct error *error)
     if (status == 0)
         return true;
     const char *message = lgbm.GetLastError();
-    bool not_built_for_it = strstr(message, "not enabled in this build") != NULL;
-    return FAIL(error, not_built_for_it ? ERROR_UNAVAILABLE : ERROR_FAILED, "%s: %s", call,
-                message);
+    if (!text_has(message, "not enabled in this build"))
+        return FAIL(error, ERROR_FAILED, "%s: %s", call, message);
+    return FAIL(error, ERROR_UNAVAILABLE, "not built for %s",
+                text_starts_with(message, "CUDA") ? "CUDA" : "OpenCL");
 }
 
 #define CALL(name, ...) check(lgbm.name(__VA_ARGS__), "LGBM_" #name, error)
@@ -110,9 +111,8 @@ static bool find_opencl_place(const char *id, struct opencl_place *place, struct
 
 static bool find_device(struct lightgbm *self, struct error *error)
 {
-    const char *pci_address = NULL;
     if (text_equal(self->spec.device, CUDA_DEVICE))
-        return cuda_open(&self->cuda_name, &pci_address, error);
+        return cuda_open(&self->cuda_name, error);
     return case_is_on_cpu(&self->spec) || find_opencl_place(self->spec.device, &self->place, error);
 }
 

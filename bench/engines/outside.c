@@ -22,7 +22,9 @@ struct memory_need outside_estimate_memory(const struct case_spec *spec)
 {
     enum { BYTES_PER_CELL = 4, BYTES_PER_ROW = 64 };
     double row_bytes = (double)(BYTES_PER_CELL * spec->columns + BYTES_PER_ROW);
-    return (struct memory_need){.host_bytes = (double)spec->rows * row_bytes};
+    double bytes = (double)spec->rows * row_bytes;
+    return (struct memory_need){.host_bytes = bytes,
+                                .device_bytes = case_is_on_cpu(spec) ? 0 : bytes};
 }
 
 const char *outside_name_parameters(const struct parameter_name *names,

@@ -80,7 +80,7 @@ static bool find_device(const struct plugged *self, struct treeprobe_setup *setu
                FAIL(error, ERROR_UNAVAILABLE, "the plug-in does not run on the CPU");
     const char *unused = NULL;
     if (text_equal(setup->device, CUDA_DEVICE))
-        return cuda_open(&unused, &unused, error);
+        return cuda_open(&unused, error);
     struct opencl_device device;
     bool found = opencl_find_device(setup->device, &device, error);
     setup->opencl_platform = device.platform;

@@ -113,9 +113,7 @@ static void *open_xgboost(const struct case_spec *spec, struct gbt_profile *prof
     xg.BRegisterLogCallback(log_message);
     /* Without CUDA the library is still asked for it, to see what it does then. */
     struct error no_gpu = {0};
-    const char *pci_address = NULL;
-    if (!case_is_on_cpu(spec) && is_built_with_cuda() &&
-        !cuda_open(&self->gpu_name, &pci_address, &no_gpu))
+    if (!case_is_on_cpu(spec) && is_built_with_cuda() && !cuda_open(&self->gpu_name, &no_gpu))
         fprintf(stderr, "%s\n", no_gpu.message);
     return self;
 }

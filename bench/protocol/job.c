@@ -8,6 +8,7 @@ const struct job_type job_types[] = {
     [JOB_WORDS] = {.name = "words"},
     [JOB_TABLE] = {.name = "table"},
     [JOB_PLUGIN] = {.name = "plugin"},
+    [JOB_LIBRARY] = {.name = "library"},
     [JOB_TRAIN] = {.name = "train", .is_timed = true},
     [JOB_BFGS] = {.name = "bfgs", .is_timed = true},
     [JOB_PROFILE] = {.name = "profile", .is_timed = true},
@@ -26,6 +27,7 @@ static const struct field job_fields[] = {
     FIELD(trace_path, TEXT),
     FLAT_FIELD(spec, case_spec_record),
     FIELD(on_gpu, BOOL),
+    FIELD(shares_host_memory, BOOL),
     FIELD(pci_address, TEXT),
     FIELD(held_out_rows, SIZE),
     FIELD(sample.most_trainings, SIZE),
@@ -45,3 +47,8 @@ static const struct field job_fields[] = {
 };
 const struct record job_record = RECORD_OF(job_fields);
 #undef OWNER
+
+double job_bfgs_bytes(const struct case_spec *spec)
+{
+    return sizeof(double) * (double)spec->unknowns * (double)(spec->unknowns + 32);
+}

@@ -18,6 +18,7 @@ enum job_kind {
     JOB_WORDS,   /* splits the input as a shell would, into data with a NUL after each word */
     JOB_TABLE,   /* reads the user's table, and leaves its numbers as data for later jobs */
     JOB_PLUGIN,  /* asks a plug-in for its name and its devices */
+    JOB_LIBRARY, /* asks the dynamic linker whether it finds an outside library */
     JOB_TRAIN,   /* takes one timed sample of a training */
     JOB_BFGS,    /* takes one of the minimiser */
     JOB_PROFILE, /* watches a training closely */
@@ -70,6 +71,7 @@ struct job {
     /* The case, as far as the kind needs one. */
     struct case_spec spec;
     bool on_gpu;
+    bool shares_host_memory; /* so the counters of its own memory say nothing of its room */
     const char *pci_address; /* of the device, if it is a GPU and says */
     size_t held_out_rows;    /* of the user's table */
 
@@ -83,3 +85,6 @@ struct job {
 };
 
 extern const struct record job_record;
+
+/* The matrix and the few vectors of a BFGS case. Both roles hold that against the free memory. */
+double job_bfgs_bytes(const struct case_spec *spec);

@@ -20,6 +20,7 @@ static const struct field reply_fields[] = {
     FIELD(plugin.runs_on_cpu, BOOL),
     FIELD(plugin.runs_on_opencl, BOOL),
     FIELD(plugin.runs_on_cuda, BOOL),
+    FIELD(library_is_absent, BOOL),
     NESTED_FIELD(timing.used, RECORD, description_record),
     FIELD(timing.loss, NUMBER),
     NESTED_FIELD(timing.sample, RECORD, sample_record),

@@ -34,6 +34,7 @@ struct reply {
     struct listing_reply listing;
     struct data_summary table;
     struct plugin_reply plugin;
+    bool library_is_absent;
     struct sample_reply timing;
     struct profile profile;
     struct loop loop;

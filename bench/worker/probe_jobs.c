@@ -63,6 +63,19 @@ static void open_directly(const char *library, struct listing_reply *listing)
         listing->driver_failure = text_copy(failure.message);
 }
 
+static void add_pci_ids(device_list *devices, struct error *error)
+{
+    LIST_EACH (device, devices) {
+        if (device->type != DEVICE_GPU)
+            continue;
+        const char *id = gpu_pci_id("", device_pci_address(device));
+        if (id)
+            fact_add_text(&device->facts, "pci_id", id, error);
+        else
+            fact_add_unknown(&device->facts, "pci_id", "neither sysfs nor NVML has it", error);
+    }
+}
+
 bool run_listing_job(const struct job *job, struct reply *reply, struct error *error)
 {
     struct listing_reply *listing = &reply->listing;
@@ -81,6 +94,8 @@ bool run_listing_job(const struct job *job, struct reply *reply, struct error *e
         open_directly(job->lone_driver, listing);
     else
         library_visit_loaded(record_object, &search);
+    add_pci_ids(&listing->devices,
+                error); /* last, since NVML is not one of the loader's libraries */
     return ok && error->kind == ERROR_NONE;
 }
 
@@ -94,6 +109,20 @@ bool run_plugin_job(const struct job *job, struct reply *reply, struct error *er
                                           .runs_on_cpu = engine.runs_on_cpu,
                                           .runs_on_opencl = engine.runs_on_opencl,
                                           .runs_on_cuda = engine.runs_on_cuda};
+    return true;
+}
+
+/* The linker's message starts with the file that it misses, which may be one that the library
+ * needs.
+ */
+bool run_library_job(const struct job *job, struct reply *reply, struct error *error)
+{
+    (void)error;
+    struct error failure = {0};
+    worker_announce(PHASE_START_UP);
+    library_open(job->spec.library, &(struct symbol){0}, 0, NULL, &failure);
+    reply->library_is_absent =
+        text_starts_with(failure.message, text_format("%s:", job->spec.library));
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include "base/os/descriptor.h"
 #include "bench/worker/common/announce.h"
 #include "bench/worker/common/ledger.h"
+#include "bench/worker/common/shared_gpu.h"
 #include "probes/counters/process.h"
 #include "probes/opencl/trace.h"
 
@@ -11,7 +12,7 @@ static job_function *const job_functions[] = {
     [JOB_TABLE] = run_table_job,     [JOB_PLUGIN] = run_plugin_job,   [JOB_TRAIN] = run_train_job,
     [JOB_BFGS] = run_bfgs_job,       [JOB_PROFILE] = run_profile_job, [JOB_LOOP] = run_loop_job,
     [JOB_VERIFY] = run_verify_job,   [JOB_AUDIT] = run_audit_job,     [JOB_METER] = run_meter_job,
-    [JOB_CONTROL] = run_control_job,
+    [JOB_CONTROL] = run_control_job, [JOB_LIBRARY] = run_library_job,
 };
 
 static bool read_job(struct job *job, struct error *error)
@@ -25,6 +26,18 @@ static bool read_job(struct job *job, struct error *error)
     return ok;
 }
 
+static bool run_on_gpu(struct job *job, struct reply *reply, struct error *error)
+{
+    struct shared_gpu gpu;
+    if (!shared_gpu_look(&gpu, job, &reply->timing.sample, error))
+        return false;
+    job->spawned_at += gpu.looked_s; /* the look is no part of the start-up time */
+    bool ok = job_functions[job->kind](job, reply, error);
+    if (!ok)
+        shared_gpu_excuse(&gpu, job, error);
+    return ok;
+}
+
 static bool run_job(struct reply *reply, struct error *error)
 {
     struct job job;
@@ -33,6 +46,8 @@ static bool run_job(struct reply *reply, struct error *error)
     if (job.trace_path && !(ledger_wrap_own_calls(error) && trace_begin(job.trace_path, error)))
         return false;
     reply->is_under_valgrind = process_is_under_valgrind();
+    if (job.on_gpu)
+        return run_on_gpu(&job, reply, error);
     return job_functions[job.kind](&job, reply, error);
 }
 

@@ -11,7 +11,7 @@ int worker_main(void);
 /* One for each kind of job. */
 typedef bool job_function(const struct job *job, struct reply *reply, struct error *error);
 
-job_function run_host_job, run_listing_job, run_plugin_job, run_control_job,
+job_function run_host_job, run_listing_job, run_plugin_job, run_library_job, run_control_job,
     run_meter_job;                                                       /* probe_jobs.c */
 job_function run_words_job, run_table_job;                               /* input_jobs.c */
 job_function run_verify_job, run_audit_job;                              /* verify_job.c */

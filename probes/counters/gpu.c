@@ -2,8 +2,9 @@
 
 #include "base/list.h"
 #include "base/os/file.h"
-#include "base/os/library.h"
 #include "base/text.h"
+#include "probes/counters/nvml.h"
+#include "probes/host/gpus.h"
 #include "probes/host/sysfile.h"
 
 #include <math.h>
@@ -11,59 +12,9 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { NVML_CLOCK_SM = 1 };
-
-struct nvml_process {
-    unsigned id;
-    unsigned long long bytes;
-    unsigned instances[2];
-};
-
-static struct nvml {
-    int (*Init_v2)(void);
-    int (*DeviceGetHandleByIndex_v2)(unsigned index, void **device);
-    int (*DeviceGetComputeRunningProcesses_v3)(void *device, unsigned *count,
-                                               struct nvml_process *processes);
-    const char *(*ErrorString)(int status);
-    int (*DeviceGetHandleByPciBusId_v2)(const char *address, void **device);
-    int (*DeviceGetUtilizationRates)(void *device, unsigned gpu_and_memory[2]);
-    int (*DeviceGetMemoryInfo)(void *device, unsigned long long total_free_used[3]);
-    int (*DeviceGetClockInfo)(void *device, int clock, unsigned *mhz);
-    int (*DeviceGetMaxClockInfo)(void *device, int clock, unsigned *mhz);
-    int (*DeviceGetCurrentClocksThrottleReasons)(void *device, unsigned long long *reasons);
-} nvml;
-
-static bool load_nvml(struct error *error)
-{
-#define SYMBOL(name)                                                                               \
-    {                                                                                              \
-        "nvml" #name, offsetof(struct nvml, name), false                                           \
-    }
-    static const struct symbol symbols[] = {
-        SYMBOL(Init_v2),
-        SYMBOL(ErrorString),
-        SYMBOL(DeviceGetHandleByIndex_v2),
-        {"nvmlDeviceGetComputeRunningProcesses_v3",
-         offsetof(struct nvml, DeviceGetComputeRunningProcesses_v3), true},
-        SYMBOL(DeviceGetHandleByPciBusId_v2),
-        SYMBOL(DeviceGetUtilizationRates),
-        SYMBOL(DeviceGetMemoryInfo),
-        SYMBOL(DeviceGetClockInfo),
-        SYMBOL(DeviceGetMaxClockInfo),
-        SYMBOL(DeviceGetCurrentClocksThrottleReasons),
-    };
-#undef SYMBOL
-    struct error cause = {0};
-    if (!library_open("libnvidia-ml.so.1", symbols, COUNT_OF(symbols), &nvml, &cause))
-        return FAIL(error, ERROR_UNAVAILABLE,
-                    "there is no such amdgpu device, and NVML did not load: %s", cause.message);
-    int status = nvml.Init_v2();
-    return status == 0 || FAIL(error, ERROR_UNAVAILABLE, "NVML says: %s", nvml.ErrorString(status));
-}
-
 static bool open_nvml(struct gpu_meter *meter, const char *pci_address, struct error *error)
 {
-    if (!load_nvml(error))
+    if (!nvml_load(error))
         return false;
     int status = nvml.DeviceGetHandleByPciBusId_v2(pci_address, &meter->nvml_device);
     return status == 0 || FAIL(error, ERROR_UNAVAILABLE, "NVML says of %s: %s", pci_address,
@@ -81,6 +32,21 @@ bool gpu_meter_open(struct gpu_meter *meter, const char *root, const char *pci_a
         return open_nvml(meter, pci_address, error);
     meter->sysfs_folder = folder;
     return true;
+}
+
+const char *gpu_pci_id(const char *root, const char *pci_address)
+{
+    if (text_is_empty(pci_address))
+        return NULL;
+    const char *id = gpus_pci_id(text_format("%s/sys/bus/pci/devices/%s", root, pci_address));
+    if (id)
+        return id;
+    struct gpu_meter meter = {0};
+    struct nvml_pci pci = {0};
+    if (!open_nvml(&meter, pci_address, &(struct error){0}) || !nvml.DeviceGetPciInfo_v3 ||
+        nvml.DeviceGetPciInfo_v3(meter.nvml_device, &pci) != 0)
+        return NULL;
+    return text_format("%04x:%04x", pci.device_and_vendor & 0xFFFF, pci.device_and_vendor >> 16);
 }
 
 /* Idling and clocks that the user set are not throttling. The gravest reason is named. */
@@ -179,7 +145,7 @@ bool gpu_meters_open(gpu_meter_list *meters, const char *root, struct error *err
     free(folders.items);
     struct error no_nvml = {0};
     void *device = NULL;
-    if (load_nvml(&no_nvml))
+    if (nvml_load(&no_nvml))
         for (unsigned i = 0; nvml.DeviceGetHandleByIndex_v2(i, &device) == 0; i++)
             add_meter(meters, (struct gpu_meter){.nvml_device = device}, error);
     return meters->count > 0 ||

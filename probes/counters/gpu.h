@@ -21,6 +21,9 @@ struct gpu_meter {
 bool gpu_meter_open(struct gpu_meter *meter, const char *root, const char *pci_address,
                     struct error *error);
 
+/* The vendor's and the model's numbers, such as 10de:2330, from sysfs or else NVML; or NULL. */
+const char *gpu_pci_id(const char *root, const char *pci_address);
+
 /* Allocates nothing, and may be called from any one thread. */
 struct gpu_reading gpu_meter_read(const struct gpu_meter *meter);
 

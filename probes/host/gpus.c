@@ -47,6 +47,15 @@ static const char *kernel_driver_of(const char *folder)
                : "none";
 }
 
+const char *gpus_pci_id(const char *folder)
+{
+    double vendor = sysfile_number("%s/vendor", folder);
+    double model = sysfile_number("%s/device", folder);
+    if (!(vendor >= 0 && vendor <= 0xFFFF && model >= 0 && model <= 0xFFFF))
+        return NULL;
+    return text_format("%04x:%04x", (unsigned)vendor, (unsigned)model);
+}
+
 static bool has_driver_finding(const struct result *result)
 {
     LIST_EACH (finding, &result->findings)
@@ -71,6 +80,10 @@ static bool probe_pci_device(const char *folder, struct result *result, struct e
     const char *driver = kernel_driver_of(folder);
     fact_add_text(&result->environment, text_format("gpu.%s", basename(folder)),
                   text_format("%s, kernel driver %s", vendor->name, driver), error);
+    const char *pci_id = gpus_pci_id(folder);
+    if (pci_id)
+        fact_add_text(&result->environment, text_format("gpu.%s.pci_id", basename(folder)), pci_id,
+                      error);
     if (count_listed(result, vendor->id) > 0)
         return false;
     finding_add(

@@ -69,11 +69,38 @@ static cl_int get_device_ids(cl_platform_id platform, cl_device_type type, cl_ui
                                : driver->clGetDeviceIDs(platform, type, room, devices, count);
 }
 
+/* With the fault "pci", the device is a card with memory of its own, at 00ff:07:00.0. */
+static bool answer_as_card(cl_device_info query, size_t room, void *value, size_t *size)
+{
+    static const cl_uint address[] = {0xFF, 7, 0, 0};
+    static const cl_bool no = CL_FALSE;
+    static const char extensions[] = "cl_khr_pci_bus_info";
+    static const struct {
+        cl_device_info query;
+        const void *value;
+        size_t size;
+    } answers[] = {{CL_DEVICE_PCI_BUS_INFO_KHR, address, sizeof address},
+                   {CL_DEVICE_HOST_UNIFIED_MEMORY, &no, sizeof no},
+                   {CL_DEVICE_EXTENSIONS, extensions, sizeof extensions}};
+    for (size_t i = 0; i < sizeof answers / sizeof *answers; i++) {
+        if (answers[i].query != query)
+            continue;
+        if (value && room >= answers[i].size)
+            memcpy(value, answers[i].value, answers[i].size);
+        if (size)
+            *size = answers[i].size;
+        return true;
+    }
+    return false;
+}
+
 static cl_int get_device_info(cl_device_id device, cl_device_info query, size_t room, void *value,
                               size_t *size)
 {
     if (query == CL_DEVICE_MAX_CLOCK_FREQUENCY && fault("failed-query"))
         return CL_INVALID_VALUE;
+    if (fault("pci") && answer_as_card(query, room, value, size))
+        return CL_SUCCESS;
     cl_int status = driver->clGetDeviceInfo(device, query, room, value, size);
     if (value && query == CL_DEVICE_MAX_MEM_ALLOC_SIZE && fault("claim"))
         *(cl_ulong *)value = (cl_ulong)fault("claim") * (getenv("POCL_MEMORY_LIMIT") ? 2 : 1);

@@ -1,6 +1,8 @@
 /* Saved /sys and /dev trees, and what drivers say of GPUs that we do not have. */
 #include "probes/host/gpus.h"
 #include "probes/counters/drm.h"
+#include "probes/counters/neighbours.h"
+#include "probes/counters/nvml.h"
 #include "reports/analysis/checks.h"
 #include "reports/result/schema.h"
 #include "tests/support/shell.h"
@@ -117,4 +119,37 @@ Test(gpus, drm_memory_counts_each_client_once)
     write_file("root/proc/self/fdinfo/6",
                "pos:\t0\ndrm-client-id:\t8\ndrm-memory-vram:\t2048 KiB\n");
     cr_assert_eq(drm_own_bytes("root"), (192 << 10) + (18 << 20) + 5);
+}
+
+Test(gpus, the_pci_id_comes_from_sysfs_without_any_driver)
+{
+    add_to_bus("0000:01:00.0", "0x030200\n", "0x10de\n");
+    write_file("sys/bus/pci/devices/0000:01:00.0/device", "0x2330\n");
+    gpus_probe(".", &result, &error);
+    cr_expect_str_eq(fact_text(&result.environment, "gpu.0000:01:00.0"),
+                     "NVIDIA, kernel driver none");
+    EXPECT_IN(fact_text(&result.environment, "gpu.0000:01:00.0.pci_id"), "10de:2330");
+    EXPECT_IN(gpu_pci_id(".", "0000:01:00.0"), "10de:2330");
+}
+
+static int list_one_process(void *device, unsigned *count, struct nvml_process *processes)
+{
+    (void)device;
+    processes[0].id = 5000000;
+    *count = 1;
+    return 0;
+}
+
+Test(gpus, a_process_id_from_another_namespace_gets_no_name)
+{
+    struct gpu_meter meter = {.nvml_device = &meter};
+    nvml.DeviceGetComputeRunningProcesses_v3 = list_one_process;
+    write_file("proc/5000000/comm", "python3\n");
+    write_file("proc/5000000/fd/0", "");
+    write_file("proc/self/ns/net", "");
+    cr_expect_str_eq(neighbours_names(&meter, "."), "process 5000000");
+    cr_assert_eq(symlink("pid:[4026531836]", "proc/self/ns/pid"), 0);
+    cr_expect_str_eq(neighbours_names(&meter, "."), "python3 (process 5000000)");
+    cr_assert(unlink("proc/self/ns/pid") == 0 && symlink("/dev/nvidia0", "proc/5000000/fd/7") == 0);
+    cr_expect_str_eq(neighbours_names(&meter, "."), "python3 (process 5000000)");
 }

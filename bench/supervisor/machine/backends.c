@@ -7,13 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool can_use(const struct engine *engine, const char *device)
-{
-    if (text_equal(device, CUDA_DEVICE))
-        return engine->runs_on_cuda;
-    return text_equal(device, CPU_DEVICE) ? engine->runs_on_cpu : engine->runs_on_opencl;
-}
-
 /* A parameter is NAME=VALUE for every outside engine, or ENGINE:NAME=VALUE for one. */
 static const char *parameters_for(const struct request *request, const struct engine *engine)
 {
@@ -113,7 +106,7 @@ static void add_engine(struct suite *suite, const char *word, const text_list *d
     size_t before = suite->backends.count;
     LIST_EACH (device, devices) {
         spec.device = *device;
-        if (can_use(&engine, *device))
+        if (engine_can_use(&engine, *device))
             add_backend(suite, spec, error);
     }
     if (devices->count && suite->backends.count == before)

@@ -22,10 +22,10 @@ static const struct preset_row quick_preset[] = {
     {.where = 0},
 };
 
-/* The matrix, and a few vectors. A device's matrix is split over as many buffers as it needs. */
+/* A device's matrix is split over as many buffers as it needs. */
 static struct memory_need estimate_memory(const struct case_spec *spec)
 {
-    double bytes = sizeof(double) * (double)spec->unknowns * (double)(spec->unknowns + 32);
+    double bytes = job_bfgs_bytes(spec);
     if (case_is_on_cpu(spec))
         return (struct memory_need){.host_bytes = bytes};
     return (struct memory_need){.device_bytes = bytes};

@@ -163,8 +163,6 @@ bool session_describe(struct session *session, struct description *used, struct 
 
 bool session_open_gpu_meter(const struct job *job, struct gpu_meter *meter, struct error *error)
 {
-    const char *name = NULL;
-    const char *address = job->pci_address;
-    return (!text_equal(job->spec.device, CUDA_DEVICE) || cuda_open(&name, &address, error)) &&
-           gpu_meter_open(meter, "", address, error);
+    bool on_cuda = text_equal(job->spec.device, CUDA_DEVICE);
+    return gpu_meter_open(meter, "", on_cuda ? cuda_pci_address(error) : job->pci_address, error);
 }

@@ -1,0 +1,87 @@
+/* NVML for one GPU of 8 GiB, with the neighbour that FAULT describes. A test links it into a folder
+ * as libnvidia-ml.so.1.
+ *
+ *   neighbour=ID    the process that is listed
+ *   busy=PERCENT    how busy the neighbour keeps the GPU
+ *   by-process      the GPU says which process is busy
+ *   lag=COUNT       so many readings still show the work of a process that has ended
+ *   free=MIB        what the neighbour leaves of the memory
+ *   free-later=MIB  the same, from the second reading on */
+#include "probes/counters/nvml.h"
+#include "tests/fakes/fault.h"
+
+enum { NOT_SUPPORTED = 3, NOT_FOUND = 6, ENDED_PROCESS = 99999 };
+
+static const unsigned long long MIB = 1 << 20, TOTAL_MIB = 8192;
+
+#define ANSWERS(name, status)                                                                      \
+    int nvml##name(void)                                                                           \
+    {                                                                                              \
+        return status;                                                                             \
+    }
+
+ANSWERS(Init_v2, 0)
+ANSWERS(DeviceGetHandleByIndex_v2, NOT_FOUND)
+ANSWERS(DeviceGetMemoryInfo, NOT_SUPPORTED)
+ANSWERS(DeviceGetClockInfo, NOT_SUPPORTED)
+ANSWERS(DeviceGetMaxClockInfo, NOT_SUPPORTED)
+ANSWERS(DeviceGetCurrentClocksThrottleReasons, NOT_SUPPORTED)
+
+const char *nvmlErrorString(void)
+{
+    return "Not Found";
+}
+
+int nvmlDeviceGetHandleByPciBusId_v2(const char *address, void **device)
+{
+    static char gpu;
+    *device = &gpu;
+    return strcmp(address, "00ff:07:00.0") == 0 ? 0 : NOT_FOUND;
+}
+
+int nvmlDeviceGetPciInfo_v3(void *device, struct nvml_pci *pci)
+{
+    (void)device;
+    pci->device_and_vendor = 0x233010DE;
+    return 0;
+}
+
+int nvmlDeviceGetUtilizationRates(void *device, unsigned percents[2])
+{
+    (void)device;
+    static unsigned readings;
+    readings++;
+    percents[0] = readings <= fault("lag") ? 100 : (unsigned)fault("busy");
+    return 0;
+}
+
+int nvmlDeviceGetMemoryInfo_v2(void *device, struct nvml_memory *memory)
+{
+    (void)device;
+    static unsigned readings;
+    readings++;
+    double free_mib = readings > 1 && fault("free-later") ? fault("free-later") : fault("free");
+    memory->total = TOTAL_MIB * MIB;
+    memory->free = free_mib ? (unsigned long long)free_mib * MIB : memory->total;
+    memory->used = memory->total - memory->free;
+    return 0;
+}
+
+int nvmlDeviceGetComputeRunningProcesses_v3(void *device, unsigned *count,
+                                            struct nvml_process *processes)
+{
+    (void)device;
+    processes[0] = (struct nvml_process){.id = (unsigned)fault("neighbour")};
+    *count = fault("neighbour") ? 1 : 0;
+    return 0;
+}
+
+int nvmlDeviceGetProcessUtilization(void *device, struct nvml_process_load *loads, unsigned *count)
+{
+    (void)device;
+    loads[0] = (struct nvml_process_load){.id = ENDED_PROCESS, .busy_percent = 40};
+    loads[1] = (struct nvml_process_load){.id = (unsigned)fault("neighbour"),
+                                          .busy_percent = (unsigned)fault("busy")};
+    *count = 2;
+    return fault("by-process") ? 0 : NOT_SUPPORTED;
+}
