@@ -1,11 +1,6 @@
 #include "reports/analysis/gpu_load.h"
 #include "reports/analysis/timings.h"
 
-bool gpu_was_shared(const struct bench_case *item)
-{
-    return SAMPLE_MEDIAN(item, other_gpu_share) >= 0.1;
-}
-
 bool gpu_was_ever_shared(const struct result *result, const char *device)
 {
     LIST_EACH (item, &result->cases)
@@ -22,7 +17,7 @@ bool gpu_was_ever_shared(const struct result *result, const char *device)
 static const double BUSY_SHARE = 0.1;
 
 /* A neighbour that met only a few of the samples does not move their median time. */
-static bool was_disturbed(const struct bench_case *item)
+bool gpu_was_shared(const struct bench_case *item)
 {
     return SAMPLE_MEDIAN(item, other_gpu_share) >= BUSY_SHARE;
 }
@@ -45,9 +40,9 @@ static bool share_a_gpu(const struct result *result, const struct bench_case *a,
 static bool is_first_disturbed(const struct result *result, const struct bench_case *item)
 {
     for (const struct bench_case *other = result->cases.items; other < item; other++)
-        if (was_disturbed(other) && share_a_gpu(result, other, item))
+        if (gpu_was_shared(other) && share_a_gpu(result, other, item))
             return false;
-    return was_disturbed(item);
+    return gpu_was_shared(item);
 }
 
 static const char *name_programs(const struct bench_case *item)
