@@ -1,13 +1,4 @@
 #include "reports/analysis/gpu_load.h"
-#include "reports/analysis/timings.h"
-
-bool gpu_was_ever_shared(const struct result *result, const char *device)
-{
-    LIST_EACH (item, &result->cases)
-        if (text_equal(item->spec.device, device) && gpu_was_shared(item))
-            return true;
-    return false;
-}
 
 #include "base/text.h"
 #include "base/units.h"
@@ -20,6 +11,14 @@ static const double BUSY_SHARE = 0.1;
 bool gpu_was_shared(const struct bench_case *item)
 {
     return SAMPLE_MEDIAN(item, other_gpu_share) >= BUSY_SHARE;
+}
+
+bool gpu_was_ever_shared(const struct result *result, const char *device)
+{
+    LIST_EACH (item, &result->cases)
+        if (text_equal(item->spec.device, device) && gpu_was_shared(item))
+            return true;
+    return false;
 }
 
 static const char *gpu_name(const struct result *result, const struct bench_case *item)

@@ -84,9 +84,9 @@ const char *comparison_headline(const struct result *summary, enum severity *sev
     if (finding_count(&summary->findings, SEVERITY_FAULT) > 0)
         *severity = SEVERITY_FAULT;
     const char *verdict = text_or(what_got_worse(summary), what_else(summary));
-    return find(summary, FINDING_OTHER_HARDWARE)
-               ? text_format("The hardware is different. %s", verdict)
-               : verdict;
+    const struct finding *hardware = find(summary, FINDING_OTHER_HARDWARE);
+    const char *rest = hardware ? hardware->message : NULL;
+    return rest ? text_format("%s. %s", text_split(&rest, ':'), verdict) : verdict;
 }
 
 static const char *what_was_compared(const struct result *summary)
@@ -131,7 +131,8 @@ static const char *what_the_gpu_did(const struct result *summary)
         if (!largest || row->before > largest->before)
             largest = row;
     }
-    if (!largest || largest->verdict >= COUNT_OF(words) || !words[largest->verdict])
+    if (!largest || find(summary, FINDING_SAME_RUN) || largest->verdict >= COUNT_OF(words) ||
+        !words[largest->verdict])
         return NULL;
     return text_format("The GPU's own work %s: %s before, and %s now.", words[largest->verdict],
                        show_seconds(largest->before), show_seconds(largest->after));

@@ -44,6 +44,9 @@ void pair_devices(struct pairing *pairing, struct error *error);
 const char *device_after(const struct pairing *pairing, const char *id);
 const char *device_before(const struct pairing *pairing, const char *id);
 
+/* Sentences that say which processor or GPU is another one; or NULL. */
+const char *other_hardware(const struct pairing *pairing);
+
 /* Whether two cases, from before and after, do the same on the same device. */
 bool specs_match(const struct pairing *pairing, const struct case_spec *before,
                  const struct case_spec *after);

@@ -3,7 +3,6 @@
 #include "base/units.h"
 #include "reports/analysis/gpu_load.h"
 #include "reports/compare/comparer.h"
-#include "reports/compare/hardware.h"
 #include "reports/compare/tally.h"
 
 #include <stdlib.h>
@@ -12,20 +11,6 @@ static void add(struct comparer *comparer, enum finding_id id, const char *messa
                 const char *advice)
 {
     finding_add(&comparer->summary->findings, finding_make(id, message, advice), comparer->error);
-}
-
-static const char *other_hardware(const struct pairing *pairing)
-{
-    const char *sentences = hardware_other_processor(pairing->before, pairing->after);
-    LIST_EACH (pair, &pairing->devices) {
-        const struct device *before = result_device(pairing->before, pair->before);
-        const struct device *after =
-            pair->after ? result_device(pairing->after, pair->after) : NULL;
-        const char *gpu = before && after ? hardware_other_gpu(before, after) : NULL;
-        if (gpu && !text_has(sentences, gpu))
-            sentences = text_join(sentences, " ", gpu);
-    }
-    return sentences;
 }
 
 static bool is_check(const struct comparer *comparer)

@@ -20,6 +20,8 @@ static const char *suspects(const struct comparer *comparer)
     const char *next = text_equal(comparer->summary->command, "check")
                            ? " If you accept the change, run `treeprobe check --accept`."
                            : "";
+    if (other_hardware(comparer->latest))
+        return "The other hardware is the likeliest cause.";
     if (names)
         return text_format("Suspects: %s.%s", names, next);
     return text_format("Nothing that treeprobe records has changed, so look at power settings, "
@@ -80,9 +82,9 @@ static const char *describe_slowdown(const struct comparer *comparer,
     if (worst->kind == OF_GPU_WORK)
         return text_format("The GPU's own work takes %.2f times as long in %s%s: %s went %s.",
                            worst->ratio, worst->group, others, worst->label, values);
-    return text_format("%s takes %.2f times as long at %s%s: it went %s%s%s.%s", worst->group,
-                       worst->ratio, worst->label, others, values, worst->note ? ", " : "",
-                       text_or(worst->note, ""), cost_of(comparer, worst));
+    return text_format("%s takes %.2f times as long at %s%s: %s.%s", worst->group, worst->ratio,
+                       worst->label, others, text_or(worst->note, values),
+                       cost_of(comparer, worst));
 }
 
 /* One finding then stands for all that slowed as the machine did. */
@@ -90,10 +92,12 @@ static bool report_whole_machine(struct comparer *comparer)
 {
     const struct drift *drift = &comparer->drift;
     struct tally tally = tally_of(comparer->summary);
-    if (drift->machine_sure <= log1p(comparer->summary->threshold) || tally.slower == 0)
+    bool nearly_all_slowed = 10 * tally.slower >= 9 * tally.timed;
+    double change = nearly_all_slowed ? drift->machine : drift->machine_sure;
+    if (change <= log1p(comparer->summary->threshold) || tally.slower == 0)
         return false;
     add(comparer, FINDING_SLOWER,
-        text_format("The whole machine is slower, and so are %zu of %s.", tally.slower,
+        text_format("%zu of %s are slower, and the cause is in the whole machine.", tally.slower,
                     show_plural((double)tally.timed, "timed case")),
         suspects(comparer));
     add(comparer, FINDING_MACHINE_SLOWER,

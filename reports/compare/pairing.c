@@ -1,6 +1,7 @@
 /* Updates rename devices and list them in another order, so an id alone does not find one again. */
 #include "base/text.h"
 #include "reports/compare/comparer.h"
+#include "reports/compare/hardware.h"
 
 #include <string.h>
 
@@ -68,6 +69,20 @@ const char *device_before(const struct pairing *pairing, const char *id)
         if (text_equal(pair->after, id))
             return pair->before;
     return result_device(pairing->after, id) ? NULL : id;
+}
+
+const char *other_hardware(const struct pairing *pairing)
+{
+    const char *sentences = hardware_other_processor(pairing->before, pairing->after);
+    LIST_EACH (pair, &pairing->devices) {
+        const struct device *before = result_device(pairing->before, pair->before);
+        const struct device *after =
+            pair->after ? result_device(pairing->after, pair->after) : NULL;
+        const char *gpu = before && after ? hardware_other_gpu(before, after) : NULL;
+        if (gpu && !text_has(sentences, gpu))
+            sentences = text_join(sentences, " ", gpu);
+    }
+    return sentences;
 }
 
 static bool uses_every_cpu(const struct result *result, const struct case_spec *spec)
