@@ -12,7 +12,7 @@
 static const struct parameter tree_parameters[] = {
     {.field = FIELD(rows, SIZE), .flag = "--rows", .help = "rows to train on, such as 10k,1M",
      .usual = 100000, .least = 1, .most = MAX_ROWS,
-     .in_id = "", .is_swept = true, .comes_from_table = true,
+     .in_id = "", .is_swept = true,
      .shrinks_to = 50}, /* with fewer there may be nothing to split, which a library can refuse */
     {.field = FIELD(columns, SIZE), .flag = "--columns", .help = "columns, the target aside",
      .usual = 28, .least = 1, .most = MAX_COLUMNS,

@@ -241,7 +241,7 @@ static bool read_table(struct rerun *rerun, const struct case_spec *spec, struct
     if (!data->hash &&
         !suite_read_table(&rerun->suite, objective_choice_of(spec->training.objective), error))
         return false;
-    return (text_equal(data->hash, spec->data_hash) && data->training_rows == spec->rows &&
+    return (text_equal(data->hash, spec->data_hash) && data->training_rows >= spec->rows &&
             data->columns == spec->columns) ||
            FAIL(error, ERROR_USAGE,
                 "%s is not the table that the fault was found on, or it is read with other flags",

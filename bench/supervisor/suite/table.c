@@ -73,10 +73,23 @@ bool suite_read_table(struct suite *suite, enum objective_choice objective, stru
     return ok || FAIL(error, cause.kind, "%s: %s", name, cause.message);
 }
 
+static bool check_rows(const struct suite *suite, struct error *error)
+{
+    const struct data_summary *data = &suite->result.data;
+    number_list counts = request_values(suite->request, PARAMETER(rows));
+    LIST_EACH (count, &counts)
+        if (*count > (double)data->training_rows)
+            return FAIL(error, ERROR_USAGE,
+                        "--rows %s is more than %s has: %zu rows to train on, and %zu held out",
+                        show_count(*count), data->file, data->training_rows, data->held_out_rows);
+    return true;
+}
+
 bool stage_read_table(struct suite *suite, struct error *error)
 {
     return !suite->request->table_path ||
-           suite_read_table(suite, objective_asked_for(suite->request), error);
+           (suite_read_table(suite, objective_asked_for(suite->request), error) &&
+            check_rows(suite, error));
 }
 
 static bool ask_for_same_table(const struct request *a, const struct request *b)
@@ -96,5 +109,5 @@ bool suite_share_table(struct suite *suite, const struct suite *other, struct er
         return stage_read_table(suite, error);
     suite->result.data = other->result.data;
     suite->table_numbers = descriptor_copy(other->table_numbers, error);
-    return suite->table_numbers != NO_DESCRIPTOR;
+    return suite->table_numbers != NO_DESCRIPTOR && check_rows(suite, error);
 }

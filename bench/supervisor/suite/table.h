@@ -4,8 +4,8 @@
 
 #include "bench/supervisor/suite/suite.h"
 
-/* It comes first, so that a bad file is refused before anything runs. Without --data it does
- * nothing. */
+/* It comes first, so that a bad file or too many --rows are refused before anything runs. Without
+ * --data it does nothing. */
 suite_stage stage_read_table;
 
 /* The same with the objective given, whatever the request says. */

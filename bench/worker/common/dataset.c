@@ -40,7 +40,7 @@ struct array {
 
 enum { ARRAYS = 4 };
 
-/* In the order in which they lie in the data file. */
+/* In the order in which they lie in the data file, after a size_t with the training rows. */
 static void list_arrays(const struct dataset *dataset, struct array arrays[ARRAYS])
 {
     const struct table *tables[] = {&dataset->training, &dataset->held_out};
@@ -55,42 +55,74 @@ bool dataset_share(const struct dataset *dataset, struct error *error)
 {
     struct array arrays[ARRAYS];
     list_arrays(dataset, arrays);
-    for (size_t i = 0; i < ARRAYS; i++)
-        if (!descriptor_write(DATA_DESCRIPTOR, arrays[i].numbers, arrays[i].count * sizeof(float)))
-            return FAIL(error, ERROR_UNAVAILABLE, "cannot hold its numbers in memory: %s",
-                        strerror(errno));
+    bool ok = descriptor_write(DATA_DESCRIPTOR, &dataset->training.rows, sizeof(size_t));
+    for (size_t i = 0; ok && i < ARRAYS; i++)
+        ok = descriptor_write(DATA_DESCRIPTOR, arrays[i].numbers, arrays[i].count * sizeof(float));
+    return ok ||
+           FAIL(error, ERROR_UNAVAILABLE, "cannot hold its numbers in memory: %s", strerror(errno));
+}
+
+static bool read_shared(size_t offset, void *bytes, size_t size, struct error *error)
+{
+    return descriptor_read_at(DATA_DESCRIPTOR, offset, bytes, size) ||
+           FAIL(error, ERROR_UNAVAILABLE, "cannot read the table's numbers: %s", strerror(errno));
+}
+
+/* Fills the dataset with the first rows of the shared one, of which `whole` has only the sizes.
+ * They are copied, so that a user's table lies in the same kind of pages as a generated one. */
+static bool copy_shared(const struct dataset *whole, const struct dataset *dataset,
+                        struct error *error)
+{
+    struct array shared[ARRAYS];
+    struct array wanted[ARRAYS];
+    list_arrays(whole, shared);
+    list_arrays(dataset, wanted);
+    size_t start = sizeof(size_t);
+    for (size_t i = 0; i < ARRAYS; i++) {
+        for (size_t done = 0; done < wanted[i].count; done += BATCH_CELLS) {
+            size_t bytes = MIN_OF(wanted[i].count - done, BATCH_CELLS) * sizeof(float);
+            worker_announce(PHASE_DATA);
+            if (!read_shared(start + done * sizeof(float), wanted[i].numbers + done, bytes, error))
+                return false;
+        }
+        start += shared[i].count * sizeof(float);
+    }
     return true;
 }
 
-/* They are copied, so that a user's table lies in the same kind of pages as a generated one. */
-static bool copy_shared(const struct dataset *dataset, struct error *error)
+static bool allocate_tables(const struct case_spec *spec, size_t held_out_rows,
+                            struct dataset *dataset, struct error *error)
 {
-    struct array arrays[ARRAYS];
-    list_arrays(dataset, arrays);
-    size_t offset = 0;
-    for (size_t i = 0; i < ARRAYS; i++)
-        for (size_t done = 0; done < arrays[i].count; done += BATCH_CELLS) {
-            size_t bytes = MIN_OF(arrays[i].count - done, BATCH_CELLS) * sizeof(float);
-            worker_announce(PHASE_DATA);
-            if (!descriptor_read_at(DATA_DESCRIPTOR, offset, arrays[i].numbers + done, bytes))
-                return FAIL(error, ERROR_UNAVAILABLE, "cannot read the table's numbers: %s",
-                            strerror(errno));
-            offset += bytes;
-        }
-    return true;
+    return table_allocate(&dataset->training, spec->rows, spec->columns, error) &&
+           table_allocate(&dataset->held_out, held_out_rows, spec->columns, error);
+}
+
+/* A subset holds out no more rows than a generated table of its size, so it needs no more memory.
+ */
+static bool take_from_users_table(const struct job *job, struct dataset *dataset,
+                                  struct error *error)
+{
+    const struct case_spec *spec = &job->spec;
+    struct dataset whole = {.training = {.columns = spec->columns},
+                            .held_out = {.rows = job->held_out_rows, .columns = spec->columns}};
+    if (!read_shared(0, &whole.training.rows, sizeof(size_t), error))
+        return false;
+    size_t held_out_rows = whole.held_out.rows;
+    if (spec->rows < whole.training.rows)
+        held_out_rows = MIN_OF(held_out_rows, generate_held_out_rows(spec->rows));
+    return allocate_tables(spec, held_out_rows, dataset, error) &&
+           copy_shared(&whole, dataset, error);
 }
 
 bool dataset_for_job(const struct job *job, struct dataset *dataset, struct error *error)
 {
     const struct case_spec *spec = &job->spec;
-    size_t held_out_rows =
-        spec->data_hash ? job->held_out_rows : generate_held_out_rows(spec->rows);
     worker_announce(PHASE_DATA);
-    if (!table_allocate(&dataset->training, spec->rows, spec->columns, error) ||
-        !table_allocate(&dataset->held_out, held_out_rows, spec->columns, error))
-        return false;
-    bool ok = spec->data_hash ? copy_shared(dataset, error) : generate(spec, dataset, error);
-    for (size_t row = 0; spec->constant_labels && row < spec->rows; row++)
+    bool ok = spec->data_hash
+                  ? take_from_users_table(job, dataset, error)
+                  : allocate_tables(spec, generate_held_out_rows(spec->rows), dataset, error) &&
+                        generate(spec, dataset, error);
+    for (size_t row = 0; ok && spec->constant_labels && row < spec->rows; row++)
         dataset->training.targets[row] = 1;
     return ok;
 }
