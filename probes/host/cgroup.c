@@ -27,6 +27,16 @@ static void read_quota(const char *folder, struct cgroup_limits *limits)
     }
 }
 
+/* A kill is counted in the victim's own group, which is the first on the way up. */
+static void read_kills(const char *folder, struct cgroup_limits *limits)
+{
+    char events[512];
+    if (isnan(limits->memory_kills) &&
+        (sysfile_read(events, sizeof events, "%s/memory.events", folder) ||
+         sysfile_read(events, sizeof events, "%s/memory.oom_control", folder)))
+        limits->memory_kills = sysfile_find_number(events, "oom_kill");
+}
+
 static void read_memory(const char *folder, struct cgroup_limits *limits)
 {
     static const struct {
@@ -37,6 +47,7 @@ static void read_memory(const char *folder, struct cgroup_limits *limits)
         {"memory.limit_in_bytes", "memory.usage_in_bytes", "total_active_file",
          "total_inactive_file"},
     };
+    read_kills(folder, limits);
     char stat[8192];
     sysfile_read(stat, sizeof stat, "%s/memory.stat", folder);
     for (size_t i = 0; i < sizeof versions / sizeof *versions; i++) {
@@ -116,7 +127,8 @@ struct cgroup_limits cgroup_read_limits(const char *root)
     struct cgroup_limits limits = {.quota_cpus = INFINITY,
                                    .quota_folder = NULL,
                                    .memory_bytes = INFINITY,
-                                   .memory_room_bytes = INFINITY};
+                                   .memory_room_bytes = INFINITY,
+                                   .memory_kills = NAN};
     read_controller(root, "cpu", read_quota, &limits);
     read_controller(root, "memory", read_memory, &limits);
     return limits;

@@ -20,22 +20,45 @@ double memory_soft_limit(int resource)
     return limit.rlim_cur == RLIM_INFINITY ? (double)INFINITY : (double)limit.rlim_cur;
 }
 
-struct memory_room memory_room(const char *root)
+static struct memory_room tightest_of(const struct memory_room *rooms, size_t count)
+{
+    struct memory_room tightest = {.bytes = INFINITY, .limit = "no known limit"};
+    for (size_t i = 0; i < count; i++)
+        if (rooms[i].bytes < tightest.bytes)
+            tightest = rooms[i];
+    return tightest;
+}
+
+struct memory_room memory_mapping_room(const char *root)
 {
     bool strict = sysfile_number("%s/proc/sys/vm/overcommit_memory", root) == 2;
     double uncommitted = meminfo_bytes(root, "CommitLimit") - meminfo_bytes(root, "Committed_AS");
     const struct memory_room rooms[] = {
-        {meminfo_bytes(root, "MemAvailable"), "available memory", false},
-        {cgroup_read_limits(root).memory_room_bytes, "the cgroup's memory limit", false},
-        {memory_soft_limit(RLIMIT_AS), "ulimit -v", true},
-        {memory_soft_limit(RLIMIT_DATA), "ulimit -d", true},
-        {strict ? uncommitted : (double)INFINITY, "vm.overcommit_memory=2", false},
+        {.bytes = memory_soft_limit(RLIMIT_AS), .limit = "ulimit -v", .counts_mappings = true},
+        {.bytes = memory_soft_limit(RLIMIT_DATA), .limit = "ulimit -d", .counts_mappings = true},
+        {.bytes = strict ? uncommitted : (double)INFINITY, .limit = "vm.overcommit_memory=2"},
     };
-    struct memory_room tightest = {.bytes = INFINITY, .limit = "no known limit"};
-    for (size_t i = 0; i < COUNT_OF(rooms); i++)
-        if (rooms[i].bytes < tightest.bytes)
-            tightest = rooms[i];
-    return tightest;
+    return tightest_of(rooms, COUNT_OF(rooms));
+}
+
+struct memory_room memory_room(const char *root)
+{
+    const struct memory_room rooms[] = {
+        {.bytes = meminfo_bytes(root, "MemAvailable"), .limit = "available memory"},
+        {.bytes = cgroup_read_limits(root).memory_room_bytes, .limit = "the cgroup's memory limit"},
+        memory_mapping_room(root),
+    };
+    return tightest_of(rooms, COUNT_OF(rooms));
+}
+
+double memory_kill_count(const char *root)
+{
+    double kills = cgroup_read_limits(root).memory_kills;
+    if (!isnan(kills))
+        return kills;
+    char counters[16384];
+    sysfile_read(counters, sizeof counters, "%s/proc/vmstat", root);
+    return sysfile_find_number(counters, "oom_kill");
 }
 
 void memory_probe(const char *root, fact_list *facts, struct error *error)

@@ -56,3 +56,9 @@ bool status_failed(const struct status *status)
 {
     return status->outcome > OUTCOME_SKIPPED;
 }
+
+bool status_same_way(const struct status *a, const struct status *b)
+{
+    return a->outcome == b->outcome && a->is_shortage == b->is_shortage &&
+           phase_equal(a->phase, b->phase);
+}

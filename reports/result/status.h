@@ -37,13 +37,26 @@ struct phase {
     const char *step;
 };
 
-/* All but `outcome` is absent when the work went well. */
+/* What came of running some work again with one thing changed. Each member is whole sentences for a
+ * finding, or NULL. */
+struct trial_notes {
+    const char *evidence;
+    const char *remedy;     /* which was tried, and removes the cause */
+    const char *way_around; /* which was tried, and avoids the cause */
+};
+
+/* The reason, the phase and the log are absent when the work went well. */
 struct status {
     enum outcome outcome;
     bool is_pending; /* it is skipped only because its turn has not come */
     const char *reason;
     struct phase phase;
     const char *log; /* the end of what the worker printed */
+
+    /* These lead to findings, and are not saved. */
+    bool is_shortage; /* it is skipped because its worker ran out of memory */
+    bool is_reported;
+    struct trial_notes notes;
 };
 
 /* Indexed by their enums, and ending with NULL. */
@@ -57,3 +70,6 @@ bool phase_equal(struct phase a, struct phase b);
 struct status status_pending(void);
 struct status status_skipped(const char *reason);
 bool status_failed(const struct status *status);
+
+/* Whether both ended with the same outcome in the same phase. */
+bool status_same_way(const struct status *a, const struct status *b);

@@ -5,6 +5,8 @@
 #include "base/os/descriptor.h"
 #include "base/os/self.h"
 #include "base/units.h"
+#include "bench/supervisor/suite/shortage.h"
+#include "probes/host/memory.h"
 
 static const double TICK_S = 0.2, EXIT_POLL_S = 0.001;
 
@@ -77,6 +79,7 @@ static bool run_once(const struct job *job, const struct child_setup *setup, str
 {
     *result = (struct job_result){0};
     record_init(&reply_record, &result->reply);
+    double kills_before = memory_kill_count("");
     struct child child;
     if (self_is_asked_to_stop() || !child_start(&child, job, setup, error))
         return false;
@@ -85,9 +88,10 @@ static bool run_once(const struct job *job, const struct child_setup *setup, str
     result->ending = child_end(&child);
     result->status = waited.timed_out ? status_of_hang(inbox, setup->timeout_s)
                                       : judge_ending(inbox, result->ending);
-    result->status.reason = intern(result->status.reason);
     if (status_failed(&result->status) && inbox->log_length)
         result->status.log = intern(inbox->log);
+    result->status = shortage_recognise("", result->status, result->ending, kills_before);
+    result->status.reason = intern(result->status.reason);
     if (inbox->has_reply) {
         if (inbox->last.failure_kind == ERROR_USAGE)
             error_set(error, ERROR_USAGE, "%s", text_or(inbox->last.failure, "bad input"));
