@@ -99,7 +99,7 @@ static const char *by_nothing(struct leak_site site, enum culprit *culprit)
     return text_format(
         "%s %s Suspects are the engine's code for this device, and the driver.",
         loop_resource(site.loop, RESOURCE_BUFFERS)
-            ? "The engine releases every OpenCL object, and no bare call was seen to leak so."
+            ? "The engine releases every OpenCL object, and no bare call leaks in this way."
             : "Its calls to the driver could not be counted.",
         presence_in(site, LOOP_CPU) == ABSENT ? "It is clean on the CPU."
                                               : "The loop on the CPU gave no clear answer.");
@@ -129,7 +129,7 @@ static const char *name_conditions(struct leak_site site)
         const char *says;
     } rules[] = {
         {LOOP_FRESH_THREADS, LOOP_TRAINING,
-         " It follows the calling thread: on one thread it is not there."},
+         " It follows the calling thread: calls from one thread do not leak."},
         {LOOP_TRAINING, LOOP_FRESH_THREADS, " The memory comes back when the calling thread ends."},
         {with_constant, with_varied, " It needs constant labels."},
         {with_varied, with_constant, " With constant labels it is smaller or absent."},

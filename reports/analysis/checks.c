@@ -15,13 +15,11 @@ double check_value(const struct result *result, const char *device, const char *
     return NAN;
 }
 
-/* A driver that fails in one way, such as at every build, gets one finding. */
-static bool is_repeat(const struct result *result, const struct check *check)
+bool check_is_repeat(const struct result *result, const struct check *check)
 {
     for (const struct check *earlier = result->checks.items; earlier < check; earlier++)
         if (text_equal(earlier->device, check->device) &&
-            earlier->status.outcome == check->status.outcome &&
-            phase_equal(earlier->status.phase, check->status.phase) &&
+            status_same_way(&earlier->status, &check->status) &&
             text_equal(earlier->status.reason, check->status.reason))
             return true;
     return false;
@@ -30,7 +28,8 @@ static bool is_repeat(const struct result *result, const struct check *check)
 static void judge_check(struct result *result, const struct check *check, struct error *error)
 {
     const struct status *status = &check->status;
-    bool is_wrong = status->outcome == OUTCOME_WRONG;
+    /* With a remedy, the cause is known to lie elsewhere than in the limit or the timer. */
+    bool is_wrong = status->outcome == OUTCOME_WRONG && !status->notes.remedy;
     bool fell_short = status->outcome == OUTCOME_SKIPPED && !isnan(check->value);
     struct finding finding = {0};
     if (text_starts_with(check->id, "allocation.") && (is_wrong || fell_short))
@@ -42,17 +41,15 @@ static void judge_check(struct result *result, const struct check *check, struct
         finding = finding_make(
             FINDING_TIMER,
             text_format("The profiling timer of %s is wrong: %s.", check->device, status->reason),
-            "Trust no profiler's kernel times on this driver. treeprobe uses the wall clock "
-            "instead.");
+            "Do not trust a profiler's kernel times here. treeprobe uses the wall clock.");
     else if (text_equal(check->id, "new_buffers"))
         finding = finding_make(
             FINDING_BUFFER_CONTENTS,
             text_format(
-                "New buffers on %s %s. OpenCL promises nothing here, so code that counts on zeros "
-                "works on some systems only.",
+                "New buffers on %s %s. OpenCL does not promise zeros, so do not count on them.",
                 check->device, check->detail),
             NULL);
-    else if (!is_repeat(result, check))
+    else if (!check_is_repeat(result, check))
         find_failure(result, text_format("The check %s on %s", check->id, check->device),
                      !text_equal(check->device, CPU_DEVICE), status, error);
 
@@ -74,7 +71,7 @@ static const char *explain_work_groups(const struct result *result, const struct
         }
     if (best == worst)
         return NULL;
-    return text_format("histograms are fastest in work-groups of %s, and take %.1f times as long "
+    return text_format("histograms are fastest in work-groups of %s. They take %.1f times as long "
                        "in groups of %s. The driver prefers multiples of %s.",
                        best->id + strlen(prefix), best->value / worst->value,
                        worst->id + strlen(prefix),

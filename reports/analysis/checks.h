@@ -6,6 +6,10 @@
 /* Adds the findings and the explanations. */
 void judge_checks(struct result *result, struct error *error);
 
+/* Whether an earlier check of the device failed in the same way and for the same reason, as when
+ * every build fails. Such checks share one finding. */
+bool check_is_repeat(const struct result *result, const struct check *check);
+
 /* NaN if there is no such figure. */
 double check_value(const struct result *result, const char *device, const char *id);
 

@@ -4,9 +4,9 @@
 
 /* Each topic in turn for all backends.  */
 static explain_rule *const tree_rules[] = {
-    explain_engine, explain_crossover, explain_threads, explain_quota,  explain_noise,
-    explain_bins,   explain_phases,    explain_costs,   explain_rounds, explain_gpu_use,
-    NULL,
+    explain_engine, explain_crossover, explain_threads, explain_quota,
+    explain_noise,  explain_bins,      explain_phases,  explain_costs,
+    explain_rounds, explain_gpu_use,   explain_anomaly, NULL,
 };
 
 static explain_rule *const bfgs_rules[] = {explain_crossover, explain_threads, explain_quota,

@@ -11,12 +11,28 @@ void explain_timings(struct result *result, struct error *error);
 typedef void explain_rule(struct result *result, const struct bench_case *main,
                           struct error *error);
 
-explain_rule explain_phases, explain_costs, explain_rounds, explain_bins,
-    explain_engine;                                         /* explain_time.c */
-explain_rule explain_gpu_use, explain_crossover;            /* explain_gpu.c */
-explain_rule explain_threads, explain_quota, explain_noise; /* explain_cpu.c */
+/* explain_time.c */
+explain_rule explain_phases, explain_rounds, explain_bins, explain_engine;
 
-explain_rule explain_bfgs; /* explain_bfgs.c */
+/* explain_sizes.c */
+explain_rule explain_costs, explain_anomaly;
+
+/* explain_gpu.c */
+explain_rule explain_gpu_use, explain_crossover;
+
+/* explain_cpu.c */
+explain_rule explain_threads, explain_quota, explain_noise;
+
+/* explain_bfgs.c */
+explain_rule explain_bfgs;
+
+/* The backend's case with the most threads, if fewer threads were clearly faster; or NULL. */
+const struct bench_case *case_with_too_many_threads(const struct result *result,
+                                                    const struct case_spec *backend,
+                                                    struct error *error);
+
+/* "--rows 10k,100k": the case's size and a tenth of it, which the user's own table also has. */
+const char *explain_rows_flag(const struct case_spec *spec);
 
 /* Bytes a second, read and written. */
 double bfgs_update_bandwidth(const struct bench_case *item);

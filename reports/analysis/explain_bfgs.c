@@ -21,6 +21,6 @@ void explain_bfgs(struct result *result, const struct bench_case *main, struct e
                 show_quantity(bandwidth, "B/s"),
                 isnan(peak)
                     ? ""
-                    : text_format(", which is %s of the memory bandwidth measured in this run, %s",
+                    : text_format(". That is %s of the memory bandwidth measured in this run, %s",
                                   show_share(bandwidth / peak), show_quantity(peak, "B/s")));
 }

@@ -64,23 +64,39 @@ static const char *why_too_many(const struct result *result, const struct bench_
     return "A suspect is that the table is too small to share out.";
 }
 
-static void find_too_many(struct result *result, const struct bench_case *best,
-                          const struct bench_case *most, struct error *error)
+const struct bench_case *case_with_too_many_threads(const struct result *result,
+                                                    const struct case_spec *backend,
+                                                    struct error *error)
 {
-    struct spread fast = timings_total(best);
+    case_series series = timings_thread_series(result, backend, error);
+    const struct bench_case *most = series.count >= 2 ? series.items[series.count - 1] : NULL;
+    free(series.items);
+    if (!most || most->samples.count < 2)
+        return NULL;
+    struct spread fast = timings_total(timings_best(result, backend, &most->spec));
     struct spread slow = timings_total(most);
-    if (most->samples.count < 2 || slow.median < CLEARLY_SLOWER * fast.median ||
-        slow.low <= fast.high)
-        return;
-    finding_add(
-        &result->findings,
-        finding_make(
-            FINDING_TOO_MANY_THREADS,
-            text_format("%s with %u threads is %s with %u, at %s. %s", case_backend(&most->spec),
-                        most->spec.threads, explain_ratio(slow.median, fast.median),
-                        best->spec.threads, case_shape(&most->spec), why_too_many(result, most)),
-            text_format("Use %s at this size.", show_plural(best->spec.threads, "thread"))),
-        error);
+    return slow.median >= CLEARLY_SLOWER * fast.median && slow.low > fast.high ? most : NULL;
+}
+
+/* An experiment that found a remedy takes the place of the suspects. */
+static struct finding describe_too_many(const struct result *result, const struct bench_case *most)
+{
+    const struct bench_case *best = timings_best(result, &most->spec, &most->spec);
+    const struct trial_notes *notes = &most->status.notes;
+    const char *best_count = show_plural(best->spec.threads, "thread");
+    const char *why = notes->evidence;
+    const char *advice = text_format("Use %s at this size.", best_count);
+    if (notes->remedy)
+        advice = text_format("%s Or use %s at this size.", notes->remedy, best_count);
+    else
+        why = text_join(why, " ", why_too_many(result, most));
+    return finding_make(
+        FINDING_TOO_MANY_THREADS,
+        text_format("%s with %u threads is %s with %u, at %s. %s", case_backend(&most->spec),
+                    most->spec.threads,
+                    explain_ratio(timings_total(most).median, timings_total(best).median),
+                    best->spec.threads, case_shape(&most->spec), why),
+        advice);
 }
 
 const char *state_threads(const struct result *result, const struct bench_case *main,
@@ -109,11 +125,9 @@ void explain_threads(struct result *result, const struct bench_case *main, struc
 {
     explain_say(result, main, TOPIC_THREADS, error, "%s",
                 text_or(state_threads(result, main, error), ""));
-    case_series series = timings_thread_series(result, &main->spec, error);
-    if (series.count >= 2)
-        find_too_many(result, timings_best(result, &main->spec, &series.items[0]->spec),
-                      series.items[series.count - 1], error);
-    free(series.items);
+    const struct bench_case *most = case_with_too_many_threads(result, &main->spec, error);
+    if (most)
+        finding_add(&result->findings, describe_too_many(result, most), error);
 }
 
 /* The backend's case in which a member of the samples is highest. */
@@ -162,7 +176,7 @@ static void find_wide_spread(struct result *result, const struct bench_case *mai
                                 text_format("Identical runs of %s took from %s to %s.",
                                             case_backend(&main->spec), show_seconds(total.low),
                                             show_seconds(total.high)),
-                                "Read nothing into smaller differences, or raise --repeats."),
+                                "Ignore smaller differences, or raise --repeats."),
             error);
 }
 
@@ -187,6 +201,6 @@ void explain_noise(struct result *result, const struct bench_case *main, struct 
                 text_format("Other programs or the hypervisor took %.1f CPUs while %s ran with %s.",
                             load, case_backend(&worst->spec),
                             show_plural(worst->spec.threads, "thread")),
-                "These times show a busy machine, not a slow one. Run again when it is idle."),
+                "The machine was busy. Run again when it is idle."),
             error);
 }

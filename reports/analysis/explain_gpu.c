@@ -54,13 +54,13 @@ static const char *size_of(const struct bench_case *item)
 static const char *describe_crossover(struct crossover crossover)
 {
     if (!crossover.first_win)
-        return text_format("no size was found from which it beats the best CPU setting, up to %s",
+        return text_format("it does not beat the CPU at the largest size tried, %s",
                            size_of(crossover.largest));
     if (!crossover.last_loss)
-        return text_format("it beats the best CPU setting at every size tried, from %s",
+        return text_format("it beats the CPU at every size tried, from %s",
                            size_of(crossover.first_win));
-    return text_format("it beats the best CPU setting from %s, and does not at %s",
-                       size_of(crossover.first_win), size_of(crossover.last_loss));
+    return text_format("it beats the CPU from %s, and does not at %s", size_of(crossover.first_win),
+                       size_of(crossover.last_loss));
 }
 
 const char *state_crossover(const struct result *result, const struct bench_case *main,
@@ -76,7 +76,7 @@ const char *state_crossover(const struct result *result, const struct bench_case
         return NULL;
     size_t columns = largest->spec.columns;
     return text_format(
-        "%s%s. At %s it is %s %s, counting %s but not its %s of start-up.",
+        "%s%s. At %s, it is %s %s. That counts %s, but not %s of start-up.",
         columns ? text_format("with %zu columns, ", columns) : "", describe_crossover(crossover),
         case_shape(&largest->spec),
         explain_ratio(timings_median(largest), timings_median(crossover.largest_on_cpu)),
@@ -101,14 +101,14 @@ static void report_idle(struct result *result, const struct bench_case *main, st
             measured = text_join(measured, " Also, ", said);
     }
     const char *advice =
-        measured
-            ? text_format("Measured here: %s", measured)
-            : "Run `treeprobe bench` with this engine and no size flags, to find the size from "
-              "which the GPU wins, and what fewer bins or threads give.";
+        text_format("To see from which size the GPU wins, run again with `--device cpu,gpu %s`.",
+                    explain_rows_flag(&main->spec));
+    if (measured)
+        advice = text_format("Measured here: %s", measured);
     finding_add(&result->findings,
                 finding_make(FINDING_GPU_IDLE,
-                             text_format("%s keeps the GPU only %s busy at %s, beside %.1f "
-                                         "busy CPUs: for the rest it waits for the host.",
+                             text_format("%s keeps the GPU only %s busy at %s. The GPU waits for "
+                                         "the host, where %.1f CPUs are busy.",
                                          case_backend(&main->spec),
                                          show_share(main->profile.gpu_busy_share),
                                          case_shape(&main->spec), main->profile.cpus_used),
@@ -127,8 +127,8 @@ void explain_gpu_use(struct result *result, const struct bench_case *main, struc
     bool throttled = !text_is_empty(profile->gpu_throttling);
     const char *throttling = profile->gpu_throttling ? "not throttled" : "throttling unknown";
     explain_say(result, main, TOPIC_GPU, error,
-                "while boosting at %s, the GPU is %s busy beside %.1f busy CPUs, takes %s of its "
-                "memory, and runs at %s of %s MHz (%s).",
+                "while boosting at %s, the GPU is %s busy and %.1f CPUs are busy. The GPU holds "
+                "%s, and runs at %s of %s MHz (%s).",
                 case_shape(&main->spec), show_share(profile->gpu_busy_share), profile->cpus_used,
                 show_bytes(profile->gpu_memory_bytes), show_number(profile->gpu_clock_mhz),
                 show_number(profile->gpu_max_clock_mhz),

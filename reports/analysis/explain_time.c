@@ -33,60 +33,6 @@ void explain_phases(struct result *result, const struct bench_case *main, struct
                                   : "");
 }
 
-struct line {
-    double intercept, slope;
-};
-
-/* A round's time against rows, by least squares on relative errors: sizes span many decades. */
-static struct line fit_round_time(const case_series *series)
-{
-    double sum = 0;
-    double sum_x = 0;
-    double sum_y = 0;
-    double sum_xx = 0;
-    double sum_xy = 0;
-    LIST_EACH (item, series) {
-        double x = (double)(*item)->spec.rows;
-        double y = SAMPLE_MEDIAN(*item, boost_s) / (*item)->spec.training.trees;
-        double weight = 1 / (y * y);
-        sum += weight;
-        sum_x += weight * x;
-        sum_y += weight * y;
-        sum_xx += weight * x * x;
-        sum_xy += weight * x * y;
-    }
-    double slope = (sum * sum_xy - sum_x * sum_y) / (sum * sum_xx - sum_x * sum_x);
-    return (struct line){.intercept = (sum_y - slope * sum_x) / sum, .slope = slope};
-}
-
-static const char *show_cost(double seconds)
-{
-    return seconds > 0 ? show_seconds(seconds) : "too little to tell";
-}
-
-void explain_costs(struct result *result, const struct bench_case *main, struct error *error)
-{
-    case_series series = timings_size_series(result, &main->spec, error);
-    const char *fixed = text_format("the fixed cost is %s to start and %s to build and warm up",
-                                    show_seconds(SAMPLE_MEDIAN(main, startup_s)),
-                                    show_seconds(SAMPLE_MEDIAN(main, build_s)));
-    if (series.count < 2) {
-        explain_say(result, main, TOPIC_COSTS, error,
-                    "%s. Give two or more --rows to part the cost of a round from that of a row.",
-                    fixed);
-    } else {
-        struct line line = fit_round_time(&series);
-        const struct bench_case *largest = series.items[series.count - 1];
-        explain_say(result, main, TOPIC_COSTS, error,
-                    "%s. At %zu columns and depth %u a round costs %s, plus %s a row (fitted to "
-                    "%zu sizes); preparing costs %s a row.",
-                    fixed, largest->spec.columns, largest->spec.training.depth,
-                    show_cost(line.intercept), show_cost(line.slope), series.count,
-                    show_seconds(SAMPLE_MEDIAN(largest, prepare_s) / (double)largest->spec.rows));
-    }
-    free(series.items);
-}
-
 /* Every one of two or more samples must show it, which a slow spell of the machine would not. */
 static bool slows_down(const struct bench_case *item)
 {
@@ -120,8 +66,8 @@ void explain_rounds(struct result *result, const struct bench_case *main, struct
                     finding_make(FINDING_ROUNDS_SLOW_DOWN,
                                  text_format("%s slows down as training goes on: %s",
                                              case_backend(&shown->spec), text),
-                                 "Suspects are a queue or list that grows in the driver or "
-                                 "library, and heat. Run `treeprobe leak` on it."),
+                                 "Suspects are heat, and a list that grows in the driver or "
+                                 "library. `treeprobe leak` looks for such a list."),
                     error);
 }
 
@@ -145,7 +91,7 @@ const char *state_bins(const struct result *result, const struct bench_case *mai
     }
     if (!coarse)
         return NULL;
-    return text_format("at %s, %u bins are %s %u, with a loss of %.4g against %.4g.",
+    return text_format("at %s, %u bins are %s %u. The loss is %.4g against %.4g.",
                        case_shape(&fine->spec), coarse->spec.training.bins,
                        explain_ratio(timings_total(coarse).median, timings_total(fine).median),
                        fine->spec.training.bins, coarse->loss, fine->loss);
@@ -179,11 +125,10 @@ void explain_engine(struct result *result, const struct bench_case *main, struct
     const struct bench_case *yardstick =
         case_is_reference(&main->spec) ? NULL : yardstick_for(result, main);
     if (yardstick)
-        explain_say(
-            result, main, TOPIC_ENGINES, error,
-            "at %s, it reaches %s of the speed of %s in boosting, and %s with preparing counted.",
-            case_shape(&main->spec),
-            show_share(SAMPLE_MEDIAN(yardstick, boost_s) / SAMPLE_MEDIAN(main, boost_s)),
-            case_backend(&yardstick->spec),
-            show_share(timings_total(yardstick).median / timings_total(main).median));
+        explain_say(result, main, TOPIC_ENGINES, error,
+                    "at %s, boosting reaches %s of the speed of %s. A whole training reaches %s.",
+                    case_shape(&main->spec),
+                    show_share(SAMPLE_MEDIAN(yardstick, boost_s) / SAMPLE_MEDIAN(main, boost_s)),
+                    case_backend(&yardstick->spec),
+                    show_share(timings_total(yardstick).median / timings_total(main).median));
 }

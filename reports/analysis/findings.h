@@ -3,14 +3,20 @@
 
 #include "reports/result/result.h"
 
-/* A fault for any work that was wrong, failed, crashed or hung. `in_driver` says that nothing but
- * our own code and an OpenCL driver ran. */
+/* failures.c: a fault for any work that was wrong, failed, crashed or hung. Work that ran out of
+ * memory gets a warning, and leaves the result unanswered. `in_driver` says that nothing but our
+ * own code and an OpenCL driver ran. */
 void find_failure(struct result *result, const char *what, bool in_driver,
                   const struct status *status, struct error *error);
 
 void find_host_limits(struct result *result, struct error *error);
 
-/* Failures, skips, fallbacks, and engines that did other work than they were asked to. */
+/* Whether the case is the first to show its way of failing on its backend, and has no finding yet.
+ */
+bool case_failure_is_news(const struct result *result, const struct bench_case *item);
+
+/* Failures, skips, fallbacks, and engines that did other work than they were asked to. A second
+ * call adds only what is new. An extra case that was skipped gets no finding. */
 void find_case_problems(struct result *result, struct error *error);
 
 /* leak_findings.c */

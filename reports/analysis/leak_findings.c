@@ -83,7 +83,7 @@ static void find_set_up_leaks(struct result *result, const struct leak *leak, st
         finding_add(
             &result->findings,
             finding_make_graded(FINDING_LEAK, is_minor, message,
-                                text_format("It matters to a program that repeats this step. "
+                                text_format("This matters only to a program that repeats the step. "
                                             "`treeprobe leak --loops %s` runs it alone.",
                                             loop_name(loop->id))),
             error);
@@ -109,11 +109,10 @@ static void find_open_question(struct result *result, const struct leak *leak, s
     if (main->private_allocator)
         finding_add(&result->findings,
                     finding_make(FINDING_PRIVATE_ALLOCATOR,
-                                 text_format("The heap's counters do not see all that %s "
-                                             "holds: %s. So pages are watched too, which is "
-                                             "coarser.",
+                                 text_format("The heap's counters miss some memory of %s: %s. Its "
+                                             "pages are watched too, which is less exact.",
                                              case_backend(&leak->spec), main->private_allocator),
-                                 "More --cycles lower the detection floor."),
+                                 "To find smaller leaks, raise --cycles."),
                     error);
 }
 
@@ -136,7 +135,7 @@ static void find_loop_failure(struct result *result, const struct leak *leak,
     if (loop->kind != LOOP_KIND_ON_CPU)
         find_failure(result, what, loop_runs_only_a_driver(loop->id, &leak->spec), &loop->status,
                      error);
-    if (was_asked_for && loop->status.outcome == OUTCOME_SKIPPED)
+    if (was_asked_for && loop->status.outcome == OUTCOME_SKIPPED && !loop->status.is_shortage)
         report_skip(result, what, &loop->status, error);
 }
 

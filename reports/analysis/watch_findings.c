@@ -46,7 +46,7 @@ static struct finding crowded(const struct result *result, const struct bench_ca
     return finding_make(
         FINDING_NOISY,
         text_format("Other programs or the hypervisor took %.1f CPUs while the command ran.", load),
-        "Its time shows a busy machine, not a slow one. Run again when it is idle.");
+        "The machine was busy. Run again when it is idle.");
 }
 
 static struct finding idle_gpu(const struct result *result, const struct bench_case *item)
@@ -59,8 +59,8 @@ static struct finding idle_gpu(const struct result *result, const struct bench_c
         return (struct finding){0};
     return finding_make(
         FINDING_GPU_IDLE,
-        text_format("In the %s for which the command held GPU memory, the GPU was only %s busy, "
-                    "beside %.1f busy CPUs. That time may include reading data.",
+        text_format("The command held GPU memory for %s. The GPU was only %s busy then, and %.1f "
+                    "CPUs were busy. That time may include reading data.",
                     show_seconds(seconds), show_share(busy),
                     MOMENT_SPREAD(&result->watch, cpus_used).median),
         "Run `treeprobe bench --device cpu,gpu` with your --engine and --data, to see which wins.");
@@ -84,7 +84,7 @@ static struct finding growth_in(const struct watch *watch, size_t member_offset,
         text_format("The command's %s grew to the end, by %s a second. From outside, a leak looks "
                     "the same as a growing model or kept results.",
                     what, show_bytes(rate)),
-        "Run `treeprobe leak` with your --engine and --device, to see whether those leak alone.");
+        "Run `treeprobe leak` with your --engine and --device, to see whether the library leaks.");
 }
 
 static struct finding host_growth(const struct result *result, const struct bench_case *item)

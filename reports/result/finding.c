@@ -58,6 +58,7 @@ const struct finding_type finding_types[] = {
     [FINDING_GPU_IDLE] = {.name = "gpu-idle", .severity = SEVERITY_WARNING},
     [FINDING_GPU_THROTTLED] = {.name = "gpu-throttled", .severity = SEVERITY_WARNING},
     [FINDING_ROUNDS_SLOW_DOWN] = {.name = "rounds-slow-down", .severity = SEVERITY_WARNING},
+    [FINDING_SIZE_ANOMALY] = {.name = "size-anomaly", .severity = SEVERITY_WARNING},
     [FINDING_NOISY] = {.name = "noisy", .severity = SEVERITY_WARNING, .can_be_minor = true},
     {0},
 };

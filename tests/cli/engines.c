@@ -137,6 +137,14 @@ Test(broken_engines, another_library_is_named_as_such)
 
 #ifndef __SANITIZE_ADDRESS__
 
+Test(engines, histograms_beyond_a_memory_limit_are_a_shortage)
+{
+    const struct result *result =
+        measure(3, "ulimit -v 400000; " CURRENT "treeprobe bench --device cpu --engine xgboost "
+                   "--threads 1 --rows 2000 --columns 500 --depth 10 --trees 10 --repeats 1");
+    expect_finding(result, "skipped", SEVERITY_WARNING, "an allocation failed, and ulimit -v");
+}
+
 Test(engines, a_sawtooth_and_a_large_first_cycle_are_not_leaks)
 {
     const struct result *result =

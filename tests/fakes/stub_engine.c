@@ -4,12 +4,15 @@
 #include "tests/fakes/fault.h"
 
 #include <CL/cl.h>
+#include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MODEL_BYTES = 4096 };
@@ -20,8 +23,27 @@ struct stub {
     double mean;
     size_t rows;
     unsigned rounds_done;
+    useconds_t delay_us; /* of each call to boost */
     void *model;
 };
+
+/* As LightGBM does when it cannot make its kernel cache. */
+static void make_folder_in_home(void)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/.stub", getenv("HOME"));
+    if (mkdir(path, 0700) == 0 || errno == EEXIST)
+        return;
+    fprintf(stderr, "terminate called\n  what():  %s\n", strerror(errno));
+    abort();
+}
+
+/* Threads that sleep between loops are slow to wake. Threads that contend are slow in any case. */
+static useconds_t delay_of_threads(unsigned threads)
+{
+    double wake_us = getenv("KMP_BLOCKTIME") ? fault("wake-us") : 0;
+    return (useconds_t)((threads - 1) * (wake_us + fault("contend-us")));
+}
 
 static enum treeprobe_status open_stub(const struct treeprobe_setup *setup, void **state,
                                        char *message)
@@ -30,7 +52,12 @@ static enum treeprobe_status open_stub(const struct treeprobe_setup *setup, void
         snprintf(message, TREEPROBE_MESSAGE_SIZE, "the stub refuses %s", setup->parameters);
         return TREEPROBE_UNSUPPORTED;
     }
+    if (fault("needs-home"))
+        make_folder_in_home();
+    if (fault("crash-once") && mkdir("crashed", 0700) == 0)
+        abort();
     struct stub *self = calloc(1, sizeof *self);
+    self->delay_us = delay_of_threads(setup->threads);
     *state = self;
     cl_device_id device = setup->opencl_device;
     if (device) {
@@ -175,6 +202,8 @@ static enum treeprobe_status boost(void *state, unsigned rounds, char *message)
     if (fault("pause-at-round") && self->rounds_done == (unsigned)fault("pause-at-round"))
         pause_once();
     self->rounds_done += rounds;
+    if (self->delay_us)
+        usleep(self->delay_us);
     volatile double sum = 0;
     for (size_t step = (size_t)(fault("work") * rounds * (double)self->rows); step > 0; step--)
         sum += 1;

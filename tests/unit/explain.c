@@ -1,5 +1,6 @@
 /* Made-up timings of the cases that people report as slow. */
 #include "reports/analysis/explain.h"
+#include "reports/analysis/findings.h"
 #include "reports/result/schema.h"
 #include "tests/support/shell.h"
 
@@ -84,7 +85,7 @@ Test(explain, a_healthy_machine_has_no_finding)
     add("amd-gpu0", 8, 100000, 2)->profile.gpu_busy_share = 0.9;
     explain_timings(&result, &error);
     cr_assert_str_empty(all_findings(&result));
-    EXPECT_IN(explanation_of(&result, "crossover"), "no size was found");
+    EXPECT_IN(explanation_of(&result, "crossover"), "does not beat the CPU");
 }
 
 Test(explain, the_cost_of_a_round_is_parted_from_that_of_a_row)
@@ -93,6 +94,52 @@ Test(explain, the_cost_of_a_round_is_parted_from_that_of_a_row)
         add("cpu", 8, rows, 100 * (700e-6 + 3e-9 * (double)rows));
     explain_timings(&result, &error);
     EXPECT_IN(explanation_of(&result, "costs"), "a round costs 700 us, plus 3");
+}
+
+Test(explain, a_smaller_table_that_is_slower_is_a_finding_and_gets_no_line)
+{
+    add("cpu", 8, 8000, 0.6);
+    add("cpu", 8, 10000, 0.1);
+    explain_timings(&result, &error);
+    expect_finding(&result, "size-anomaly", SEVERITY_WARNING,
+                   "6.0 times as long at 8000 rows as at 10k rows");
+    EXPECT_IN(explanation_of(&result, "costs"), "No straight line fits");
+    cr_expect(!text_has(explanation_of(&result, "costs"), "a round costs"));
+}
+
+Test(explain, a_jump_between_near_sizes_is_a_finding)
+{
+    add("cpu", 8, 1000, 0.02);
+    add("cpu", 8, 8000, 0.1);
+    add("cpu", 8, 10000, 0.6);
+    explain_timings(&result, &error);
+    expect_finding(&result, "size-anomaly", SEVERITY_WARNING, "at 10k rows as at 8000 rows");
+    EXPECT_IN(explanation_of(&result, "costs"), "No straight line fits");
+}
+
+Test(explain, sizes_are_not_out_of_step_by_one_fast_sample_or_by_other_threads)
+{
+    add("cpu", 8, 8000, 0.6)->samples.items[0].boost_s = 0.09;
+    add("cpu", 8, 10000, 0.1);
+    add("cpu", 12, 9000, 0.6);
+    add("cpu", 8, 10000000, 500);
+    explain_timings(&result, &error);
+    cr_assert_null(finding_of(&result, "size-anomaly"));
+}
+
+Test(explain, failures_are_reported_once_and_a_skipped_extra_case_never)
+{
+    const struct status crash = {.outcome = OUTCOME_CRASHED, .reason = "it died"};
+    add("amd-gpu0", 8, 1000, 1);
+    add("amd-gpu0", 8, 2000, 1)->status = crash;
+    struct bench_case *extra = add("cuda", 8, 1000, 1);
+    extra->is_extra = true;
+    extra->status = status_skipped("it is not built for CUDA");
+    find_case_problems(&result, &error);
+    result.cases.items[0].status = crash;
+    find_case_problems(&result, &error);
+    expect_finding(&result, "crash", SEVERITY_FAULT, "2000 x 28");
+    cr_assert_eq(result.findings.count, 1, "%s", all_findings(&result));
 }
 
 Test(explain, more_threads_can_be_slower)

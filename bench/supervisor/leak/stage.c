@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "bench/supervisor/leak/check.h"
 #include "bench/supervisor/plan/plan.h"
+#include "bench/supervisor/timing/failures.h"
 #include "reports/analysis/findings.h"
 
 #include <stdlib.h>
@@ -12,12 +13,21 @@
 static const struct shape LEAK_SHAPE = {.values = {1000, 10, 10, 4}},
                           CPU_DRIVER_SHAPE = {.values = {1000, 10, 2, 3}};
 
+static void examine_main_loop(struct suite *suite, const struct leak *leak, struct error *error)
+{
+    struct loop *main = leak->loops.items;
+    if (main && main->kind != LOOP_KIND_DRIVER && status_failed(&main->status))
+        main->status.notes = examine_by_training(suite, &leak->spec, main->status.outcome, error);
+}
+
 static bool check(struct suite *suite, const struct case_spec *spec, struct error *error)
 {
     progress_step_case(&suite->progress, spec, 1);
     const struct leak *leak = check_for_leaks(suite, spec, error);
-    if (leak)
-        find_leak_problems(&suite->result, leak, error);
+    if (!leak)
+        return false;
+    examine_main_loop(suite, leak, error);
+    find_leak_problems(&suite->result, leak, error);
     return suite_checkpoint(suite, error);
 }
 

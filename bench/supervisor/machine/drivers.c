@@ -3,6 +3,7 @@
 #include "base/os/escape.h"
 #include "base/os/file.h"
 #include "base/text.h"
+#include "bench/supervisor/experiments/trial.h"
 #include "probes/host/gpus.h"
 #include "probes/opencl/icd.h"
 #include "reports/analysis/findings.h"
@@ -25,19 +26,20 @@ static void warn(struct driver_search *search, enum finding_id id, const char *m
 
 static bool died(const struct job_result *done)
 {
-    return status_failed(&done->status);
+    return status_failed(&done->status) || done->status.is_shortage;
 }
 
 /* Through the loader, with just these registered. A lone library is also opened directly. */
-static bool list_with(struct suite *suite, const char *const *libraries, size_t count,
-                      struct job_result *done, struct error *error)
+static bool list_with(struct suite *suite, const struct environment *usual,
+                      const char *const *libraries, size_t count, struct job_result *done,
+                      struct error *error)
 {
     *done = (struct job_result){0};
     const char *folder = scratch_make(&suite->environment, error);
     struct environment environment = {0};
     struct job job = {.kind = JOB_LISTING, .lone_driver = count == 1 ? libraries[0] : NULL};
     bool ok = folder && icd_write_folder(folder, libraries, count, error) &&
-              environment_copy(&environment, &suite->environment, error);
+              environment_copy(&environment, usual, error);
     if (ok) {
         icd_use_folder(&environment, folder, error);
         ok = suite_run_job_in(suite, &job, &environment, done, error);
@@ -45,6 +47,58 @@ static bool list_with(struct suite *suite, const char *const *libraries, size_t 
     environment_free(&environment);
     scratch_remove(folder);
     return ok;
+}
+
+static bool has_device_on(const device_list *devices, const char *platform)
+{
+    LIST_EACH (device, devices)
+        if (text_equal(device->platform, platform))
+            return true;
+    return false;
+}
+
+/* The trial's work is a driver's library, which must list a device when it is alone. */
+static enum outcome list_driver(const struct trial *trial, const struct environment *environment,
+                                struct error *error)
+{
+    const char *library = trial->work;
+    struct job_result done;
+    bool works = list_with(trial->suite, environment, &library, 1, &done, error) && !died(&done) &&
+                 done.reply.listing.devices.count > 0;
+    job_result_free(&done);
+    return works ? OUTCOME_OK : OUTCOME_ERROR;
+}
+
+/* The trial's work is the name of a platform, which must have a device. */
+static enum outcome list_platform(const struct trial *trial, const struct environment *environment,
+                                  struct error *error)
+{
+    struct job job = {.kind = JOB_LISTING};
+    struct job_result done;
+    bool works = suite_run_job_in(trial->suite, &job, environment, &done, error) &&
+                 has_device_on(&done.reply.listing.devices, trial->work);
+    job_result_free(&done);
+    return works ? OUTCOME_OK : OUTCOME_ERROR;
+}
+
+/* PoCL, for one, offers no device if it cannot make its kernel cache. */
+static void report_no_device(struct driver_search *search, const struct trial *trial,
+                             const char *message, const char *usual_advice, struct error *error)
+{
+    struct trial_notes notes = trial_with_writable_folders(trial, error);
+    if (notes.evidence)
+        message = text_join(message, " ", notes.evidence);
+    warn(search, FINDING_NO_DEVICE, message, text_or(notes.remedy, usual_advice), error);
+}
+
+static void report_death(const struct trial *trial, const struct icd *icd, struct status status,
+                         struct error *error)
+{
+    if (status.outcome == OUTCOME_CRASHED || status.outcome == OUTCOME_ERROR)
+        status.notes = trial_with_writable_folders(trial, error);
+    find_failure(&trial->suite->result,
+                 text_format("The driver %s, of %s,", icd->library, icd->source), true, &status,
+                 error);
 }
 
 static bool lists_same_driver(const struct listing_reply *listing, const struct platform *platform)
@@ -114,18 +168,19 @@ static void judge_alone(struct driver_search *search, const struct icd *icd,
     struct result *result = &search->suite->result;
     const struct listing_reply *listing = &alone->reply.listing;
     const char *failure = listing->driver_failure;
+    struct trial trial = {.suite = search->suite, .run = list_driver, .work = icd->library};
     gpus_check_nvidia_versions("", text_or(listing->driver_path, ""), result, error);
     if (died(alone)) {
         if (icd->source)
-            find_failure(result, text_format("The driver %s, of %s,", icd->library, icd->source),
-                         true, &alone->status, error);
+            report_death(&trial, icd, alone->status, error);
         search->named_a_culprit |= icd->source != NULL;
     } else if (failure && icd->source) {
         report_broken(search, icd, failure, error);
     } else if (listing->platforms.count == 0 && icd->source) {
-        warn(search, FINDING_NO_DEVICE,
-             text_format("%s, of %s, loads but offers no platform.", icd->library, icd->source),
-             "A GPU's driver does that when its GPU or kernel module is missing.", error);
+        report_no_device(
+            search, &trial,
+            text_format("%s, of %s, loads but offers no platform.", icd->library, icd->source),
+            "A GPU's driver does that when its GPU or kernel module is missing.", error);
     } else if (listing->platforms.count > 0) {
         if (!died(&search->together) &&
             !lists_same_driver(&search->together.reply.listing, listing->platforms.items))
@@ -148,8 +203,8 @@ static bool try_each_alone(struct driver_search *search, struct error *error)
                           icd->library, error);
         if (!*icd->library)
             report_broken(search, icd, "the file is empty or cannot be read", error);
-        else if (error->kind == ERROR_NONE &&
-                 list_with(search->suite, &icd->library, 1, &alone, error))
+        else if (error->kind == ERROR_NONE && list_with(search->suite, &search->suite->environment,
+                                                        &icd->library, 1, &alone, error))
             judge_alone(search, icd, &alone, error);
         job_result_free(&alone);
     }
@@ -167,7 +222,9 @@ static bool drop_clashing(struct driver_search *search, struct error *error)
         struct job_result done;
         const char *library = sound->items[i];
         sound->items[kept] = library;
-        if (list_with(search->suite, sound->items, kept + 1, &done, error) && died(&done)) {
+        if (list_with(search->suite, &search->suite->environment, sound->items, kept + 1, &done,
+                      error) &&
+            died(&done)) {
             find_failure(
                 &search->suite->result,
                 text_format("The driver %s works alone, but beside %s it", library, others), true,
@@ -217,10 +274,15 @@ static void adopt_listing(struct suite *suite, struct listing_reply *listing, st
     *listing = (struct listing_reply){.library_facts = listing->library_facts};
 }
 
+static bool has_no_loader(const struct driver_search *search)
+{
+    return search->together.status.outcome == OUTCOME_SKIPPED && !died(&search->together);
+}
+
 static void report_emptiness(struct driver_search *search, struct error *error)
 {
     const struct result *result = &search->suite->result;
-    if (search->together.status.outcome == OUTCOME_SKIPPED)
+    if (has_no_loader(search))
         warn(search, FINDING_NO_LOADER,
              text_format("There is no OpenCL loader (%s), so only the CPU can be measured.",
                          search->together.status.reason),
@@ -233,27 +295,25 @@ static void report_emptiness(struct driver_search *search, struct error *error)
              "pocl-opencl-icd",
              error);
     LIST_EACH (platform, &result->platforms) {
-        bool has_device = false;
-        LIST_EACH (device, &result->devices)
-            has_device |= text_equal(device->platform, platform->name);
-        if (!has_device)
-            warn(search, FINDING_NO_DEVICE,
-                 text_format("The platform %s is there, but has no device.", platform->name),
-                 text_equal(platform->name, "rusticl")
-                     ? "Rusticl shows only what it is told to: export "
-                       "RUSTICL_ENABLE=radeonsi,iris,llvmpipe"
-                     : "Check that its GPU is present, and that you may open its node in /dev.",
-                 error);
+        struct trial trial = {.suite = search->suite, .run = list_platform, .work = platform->name};
+        if (!has_device_on(&result->devices, platform->name))
+            report_no_device(
+                search, &trial,
+                text_format("The platform %s is there, but has no device.", platform->name),
+                text_equal(platform->name, "rusticl")
+                    ? "Rusticl shows only what it is told to: export "
+                      "RUSTICL_ENABLE=radeonsi,iris,llvmpipe"
+                    : "Check that its GPU is present, and that you may open its node in /dev.",
+                error);
     }
 }
 
 bool drivers_probe(struct suite *suite, struct error *error)
 {
     struct driver_search search = {.suite = suite};
-    bool ok =
-        suite_run_job(suite, &(struct job){.kind = JOB_LISTING}, &search.together, error) &&
-        (search.together.status.outcome == OUTCOME_SKIPPED || try_each_alone(&search, error)) &&
-        (!died(&search.together) || carry_on_with_sound_drivers(&search, error));
+    bool ok = suite_run_job(suite, &(struct job){.kind = JOB_LISTING}, &search.together, error) &&
+              (has_no_loader(&search) || try_each_alone(&search, error)) &&
+              (!died(&search.together) || carry_on_with_sound_drivers(&search, error));
     if (ok) {
         adopt_listing(suite, &search.together.reply.listing, error);
         report_emptiness(&search, error);

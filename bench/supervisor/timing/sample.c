@@ -2,6 +2,7 @@
 
 #include "bench/supervisor/plan/fit.h"
 #include "bench/supervisor/plan/plan.h"
+#include "reports/analysis/timings.h"
 #include "reports/result/schema.h"
 
 #include <stdlib.h>
@@ -116,4 +117,29 @@ bool bench_take_sample(struct suite *suite, expected_model_list *expected_models
     job_result_free(&done);
     text_scope_close(scope);
     return ok && suite_checkpoint(suite, error);
+}
+
+enum outcome bench_try_case(struct suite *suite, const struct case_spec *spec,
+                            const struct environment *environment, double *seconds,
+                            struct error *error)
+{
+    struct text_scope scope = text_scope_open();
+    struct job job = job_for(suite, spec);
+    if (!seconds)
+        job.sample.most_trainings = 1;
+    struct bench_case item;
+    record_init(&case_record, &item);
+    item.spec = *spec;
+    expected_model_list expected_models = {0};
+    struct job_result done;
+    bool ok = suite_run_job_in(suite, &job, environment, &done, error) &&
+              accept_sample(suite, &expected_models, &item, &done, error);
+    enum outcome outcome = ok ? item.status.outcome : OUTCOME_SKIPPED;
+    if (seconds)
+        *seconds = timings_median(&item);
+    job_result_free(&done);
+    free(expected_models.items);
+    record_free(&case_record, &item);
+    text_scope_close(scope);
+    return outcome;
 }

@@ -18,3 +18,9 @@ bool bench_is_waiting(const struct bench_case *item);
 /* Adds a sample, or makes the case fail. */
 bool bench_take_sample(struct suite *suite, expected_model_list *expected_models,
                        struct bench_case *item, struct error *error);
+
+/* Runs a case in that environment for an experiment, and keeps nothing of it. If `seconds` is not
+ * NULL, the case is timed as a sample is. The outcome is OUTCOME_SKIPPED if the error is set. */
+enum outcome bench_try_case(struct suite *suite, const struct case_spec *spec,
+                            const struct environment *environment, double *seconds,
+                            struct error *error);

@@ -5,7 +5,9 @@
 #include "base/text.h"
 #include "bench/supervisor/plan/workload_plan.h"
 #include "bench/supervisor/timing/controls.h"
+#include "bench/supervisor/timing/failures.h"
 #include "bench/supervisor/timing/sample.h"
+#include "bench/supervisor/timing/wait_policy.h"
 #include "bench/supervisor/verify/stage.h"
 #include "reports/analysis/checks.h"
 #include "reports/analysis/explain.h"
@@ -127,6 +129,13 @@ static bool is_made_up_for(const struct suite *suite, const struct case_spec *sk
     return false;
 }
 
+bool bench_explain_failures(struct suite *suite, struct error *error)
+{
+    examine_failed_cases(suite, error);
+    find_case_problems(&suite->result, error);
+    return suite_checkpoint(suite, error);
+}
+
 bool stage_bench(struct suite *suite, struct error *error)
 {
     if (!bench_plan(suite, false, error) || !sweep(suite, error) ||
@@ -135,7 +144,9 @@ bool stage_bench(struct suite *suite, struct error *error)
     LIST_EACH (item, &suite->result.cases)
         suite->result.unanswered |=
             item->status.outcome == OUTCOME_SKIPPED && !is_made_up_for(suite, &item->spec);
-    find_case_problems(&suite->result, error);
+    if (!bench_explain_failures(suite, error))
+        return false;
+    try_wait_policies(suite, error);
     find_gpu_load(&suite->result, error);
     if (workload_plan_of(suite->request->workload)->yardstick_section)
         judge_checks(&suite->result, error);

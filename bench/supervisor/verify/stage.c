@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "bench/supervisor/machine/stages.h"
 #include "bench/supervisor/suite/suite.h"
+#include "bench/supervisor/verify/failures.h"
 #include "kernels/verify/sections.h"
 #include "reports/analysis/checks.h"
 
@@ -160,6 +161,7 @@ bool stage_verify(struct suite *suite, struct error *error)
     bool ok = suite_checkpoint(suite, error);
     LIST_EACH (id, &suite->devices)
         ok = ok && (!can_verify(suite, *id) || verify_device(suite, *id, error));
+    examine_failed_checks(suite, error);
     progress_end(&suite->progress);
     judge_checks(&suite->result, error);
     return ok && suite_checkpoint(suite, error);
