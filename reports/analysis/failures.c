@@ -39,14 +39,16 @@ static bool is_complaint(const char *line)
 {
     static const char *const signs[] = {"what():", "rror",  "ERROR", "atal",  "FATAL",
                                         "ssert",   "annot", "ailed", "denied"};
+    if (text_starts_with(line, "note:"))
+        return false;
     for (size_t i = 0; i < COUNT_OF(signs); i++)
         if (text_has(line, signs[i]))
             return true;
     return false;
 }
 
-/* The last complaint in the log, since a backtrace often follows it. Without one, a crash is best
- * told by its last words. */
+/* The last complaint in the log, since a note or a backtrace often follows. Without one, a crash is
+ * best told by its last words. */
 static const char *telling_line(const struct status *status)
 {
     const char *complaint = NULL;

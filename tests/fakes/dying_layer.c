@@ -25,7 +25,7 @@ static cl_context create_context(const cl_context_properties *properties, cl_uin
     char mark[PATH_MAX];
     snprintf(mark, sizeof mark, "%s/spoiled", cache ? cache : ".");
     if (access(mark, F_OK) == 0)
-        die("error: a cached kernel is damaged\n#0 the first frame of a backtrace");
+        die("error: a cached kernel is damaged\nnote: other errors may follow");
     if (fault("no-memory"))
         die("terminate called after throwing an instance of 'std::bad_alloc'");
     return driver->clCreateContext(properties, count, devices, notify, user_data, status);
