@@ -13,7 +13,7 @@
 
 enum { MOST_PROCESSES = 64, MOST_LOADS = 1024, MOST_NAMES = 3 };
 
-/* A share below this is too small to ask whose it is. */
+/* A share below this counts as none, since it is often the trace of our previous worker. */
 static const double IDLE_SHARE = 0.05;
 
 /* The longest window that a GPU averages over, and a little more. */
@@ -141,8 +141,10 @@ struct neighbour_load neighbours_load(const struct gpu_meter *meter, const char 
                                       double idle_since)
 {
     double share = gpu_meter_read(meter).busy_share;
-    if (!(share >= IDLE_SHARE))
-        return (struct neighbour_load){.busy_share = share};
+    if (isnan(share))
+        return (struct neighbour_load){.busy_share = NAN};
+    if (share < IDLE_SHARE)
+        return (struct neighbour_load){.busy_share = 0};
     /* A container may be shown no processes at all, but it is shown their memory. */
     struct process_ids ids = list_processes(meter);
     if (ids.count == 0 && neighbours_memory(meter).held_bytes < EMPTY_BYTES)
@@ -156,6 +158,7 @@ struct neighbour_load neighbours_load(const struct gpu_meter *meter, const char 
         clock_pause(POLL_S);
         share = gpu_meter_read(meter).busy_share;
     }
-    return (struct neighbour_load){
-        .busy_share = share, .names = share >= IDLE_SHARE ? name_processes(root, &ids) : NULL};
+    if (share < IDLE_SHARE)
+        return (struct neighbour_load){.busy_share = 0};
+    return (struct neighbour_load){.busy_share = share, .names = name_processes(root, &ids)};
 }

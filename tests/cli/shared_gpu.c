@@ -44,7 +44,8 @@ Test(shared_gpu, a_neighbour_outside_the_container_is_still_seen)
 
 Test(shared_gpu, our_previous_worker_is_no_neighbour)
 {
-    static const char *const others[] = {"lag=1000", "lag=2,neighbour=1,free=4000,by-process"};
+    static const char *const others[] = {"lag=1000", "busy=4",
+                                         "lag=2,neighbour=1,free=4000,by-process"};
     for (size_t i = 0; i < COUNT_OF(others); i++) {
         const struct sample *sample = first_sample(measure(0, ON_GPU "%s" BENCH "100", others[i]));
         cr_expect(sample->other_gpu_share == 0 && !sample->other_gpu_programs, "%s", others[i]);
