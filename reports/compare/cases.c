@@ -41,9 +41,7 @@ static void allow_for_gpu_load(const struct comparer *comparer, const struct ben
     allow_for_crowding(comparer, gpu_was_shared(before), gpu_was_shared(after), row);
 }
 
-/* On a table this large, the reference keeps the GPU busy through all of boost, and the host only
- * waits for it. */
-static bool is_gpu_work(const struct result *result, const struct case_spec *spec)
+bool compare_is_gpu_work(const struct result *result, const struct case_spec *spec)
 {
     const double least_cells = 2e7;
     return result_is_gpu(result, spec->device) && case_is_reference(spec) &&
@@ -91,7 +89,7 @@ static void compare_case(struct comparer *comparer, const struct bench_case *bef
     if (case_uses_threads(spec) && spec->threads != before->spec.threads)
         row->note = text_join(row->note, "; ",
                               text_format("it now has %s", show_plural(spec->threads, "thread")));
-    if (is_gpu_work(pairing->after, spec))
+    if (compare_is_gpu_work(pairing->after, spec))
         compare_gpu_work(comparer, before, after);
 }
 

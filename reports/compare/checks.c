@@ -6,7 +6,8 @@
 
 #include <math.h>
 
-/* A peak is one figure a run, so its noise is that of the device's cases, and at least this. */
+/* A peak is one figure a run. Its noise is at least this, and where the host has a part in it, at
+ * least that of the device's cases. */
 static const struct {
     const char *prefix;
     double noise;
@@ -43,14 +44,18 @@ static void judge_peak(const struct comparer *comparer, const struct check *afte
     size_t kind = 0;
     while (!text_starts_with(after->id, least_noise[kind].prefix))
         kind++;
-    double noise = fmax(noise_of_device(comparer, after->device), least_noise[kind].noise);
+    bool is_gpu_work =
+        least_noise[kind].is_devices_own && result_is_gpu(comparer->latest->after, after->device);
+    double noise = least_noise[kind].noise;
+    if (!is_gpu_work)
+        noise = fmax(noise, noise_of_device(comparer, after->device));
     if (files > 1)
         noise = fmax(noise, sqrt((squares - sum * sum / files) / (files - 1)));
     struct estimate estimate = {.before = sum / files,
                                 .after = log_cost(after->value, after->unit),
                                 .error = noise * sqrt(1 + 1 / files),
                                 .freedom = PEAK_FREEDOM};
-    if (least_noise[kind].is_devices_own && result_is_gpu(comparer->latest->after, after->device))
+    if (is_gpu_work)
         judge_gpu_work(comparer, estimate, comparer->summary->threshold, row);
     else
         judge_host_work(comparer, estimate, after->device, MAX_THREADS, row);

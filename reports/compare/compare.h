@@ -20,6 +20,10 @@ void compare_interleaved(struct result *summary, struct error *error);
 bool compare_is_decided(const struct bench_case *a, const struct bench_case *b, size_t cases,
                         double threshold);
 
+/* Whether a case's boost is judged as the GPU's own work. On a large table the reference keeps the
+ * GPU busy throughout, and the host only waits for it. */
+bool compare_is_gpu_work(const struct result *result, const struct case_spec *spec);
+
 /* Adds only the changes to `summary`. */
 void compare_environments(const struct result *before, const struct result *after,
                           struct result *summary, struct error *error);

@@ -23,9 +23,7 @@ void judge_gpu_work(const struct comparer *comparer, struct estimate estimate, d
                     struct comparison *row)
 {
     set_interval(comparer, estimate, (struct interval){LEAST_GPU_OFFSET, LEAST_GPU_OFFSET}, row);
-    row->verdict = verdict_of_ratio(row, comparer->summary->threshold);
-    if (verdict_of_ratio(row, threshold) == COMPARISON_SLOWER)
-        row->verdict = COMPARISON_SLOWER;
+    row->verdict = verdict_of_ratio(row, threshold);
 }
 
 void allow_for_crowding(const struct comparer *comparer, bool before, bool after,

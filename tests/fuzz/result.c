@@ -17,7 +17,7 @@ static void write_all(const struct result *result, struct error *error)
     FILE *out = fopen("/dev/null", "we");
     for (size_t i = 0; i < COUNT_OF(names); i++)
         format_named(names[i])->write(result, out, error);
-    terminal_write(result, MACHINE_ALL_FACTS, out, error);
+    terminal_write(result, true, out, error);
     fclose(out);
     plot_list plots = {0};
     plots_for_result(result, &plots, error);

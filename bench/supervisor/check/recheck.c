@@ -6,6 +6,9 @@
 #include "bench/supervisor/timing/controls.h"
 #include "bench/supervisor/timing/sample.h"
 
+#include "bench/supervisor/timing/stage.h"
+#include "reports/compare/compare.h"
+
 #include <stdlib.h>
 
 /* More samples than these would tell nothing new, and would only swell the history. */
@@ -13,6 +16,9 @@ enum { MOST_SAMPLES = 100 };
 
 /* A slowdown is timed in so many further passes before it is reported, even past the deadline. */
 enum { CONFIRMING_PASSES = 2 };
+
+/* A GPU's own work is the steadiest, so a further sample tells the most there. */
+enum { GPU_WORK_TURNS = 3 };
 
 /* A slow spell of the machine may look like a smaller slowdown, which is therefore timed for as
  * long as is allowed. */
@@ -40,18 +46,33 @@ static bool is_doubtful(const struct passes *passes, const struct comparison *ro
     return row->verdict == COMPARISON_INCONCLUSIVE && has_time(passes);
 }
 
-static bool needs_sample(const struct passes *passes, const comparison_list *rows,
-                         const struct bench_case *item)
+static bool is_in_doubt(const struct passes *passes, const comparison_list *rows,
+                        const struct bench_case *item, enum comparison_kind kind)
 {
-    if (item->status.outcome != OUTCOME_OK || item->samples.count >= MOST_SAMPLES)
-        return false;
     if (!passes->baseline)
-        return has_time(passes);
+        return has_time(passes) &&
+               (kind == OF_TIME || compare_is_gpu_work(&passes->suite->result, &item->spec));
     LIST_EACH (row, rows)
-        if ((row->kind == OF_TIME || row->kind == OF_GPU_WORK) &&
-            text_equal(row->id_after, item->id) && is_doubtful(passes, row))
+        if (row->kind == kind && text_equal(row->id_after, item->id) && is_doubtful(passes, row))
             return true;
     return false;
+}
+
+static bool time_case(struct passes *passes, struct bench_case *item, struct error *error)
+{
+    return error->kind == ERROR_NONE && item->status.outcome == OUTCOME_OK &&
+           item->samples.count < MOST_SAMPLES && suite_time_controls_if_due(passes->suite, error) &&
+           bench_take_sample(passes->suite, &passes->expected_models, item, error);
+}
+
+static bool time_doubtful(struct passes *passes, const comparison_list *rows,
+                          enum comparison_kind kind, struct error *error)
+{
+    bool has_timed = false;
+    LIST_EACH (item, &passes->suite->result.cases)
+        if (is_in_doubt(passes, rows, item, kind))
+            has_timed |= time_case(passes, item, error);
+    return has_timed;
 }
 
 /* Gives whether it timed any case. */
@@ -63,12 +84,9 @@ static bool make_pass(struct passes *passes, struct error *error)
     if (passes->baseline)
         rows = standing_rows(suite, passes->baseline, error);
     bool has_timed = false;
-    LIST_EACH (item, &suite->result.cases) {
-        if (error->kind != ERROR_NONE || !needs_sample(passes, &rows, item))
-            continue;
-        has_timed = suite_time_controls_if_due(suite, error) &&
-                    bench_take_sample(suite, &passes->expected_models, item, error);
-    }
+    for (int i = 0; i < GPU_WORK_TURNS; i++)
+        has_timed |= time_doubtful(passes, &rows, OF_GPU_WORK, error);
+    has_timed |= time_doubtful(passes, &rows, OF_TIME, error);
     free(rows.items);
     text_scope_close(scope);
     passes->done++;
@@ -84,7 +102,7 @@ static bool make_passes(struct passes passes, const char *purpose, struct error 
         continue;
     progress_end(progress);
     free(passes.expected_models.items);
-    return suite_checkpoint(passes.suite, error);
+    return error->kind == ERROR_NONE && bench_explain_failures(passes.suite, error);
 }
 
 bool recheck_learn_variation(struct suite *suite, double duration_s, struct error *error)

@@ -6,7 +6,7 @@
 #include "bench/supervisor/libraries/sampling.h"
 #include "bench/supervisor/plan/plan.h"
 #include "bench/supervisor/timing/sample.h"
-#include "reports/analysis/findings.h"
+#include "bench/supervisor/timing/stage.h"
 #include "reports/analysis/gpu_load.h"
 
 #include <stdlib.h>
@@ -92,7 +92,7 @@ bool stage_libraries(struct suite *suite, struct error *error)
     bool ok = suite_checkpoint(suite, error) && sample_extra_cases(suite, deadline, error);
     if (ok) {
         coverage_record(&suite->result, &suite->devices, &absent, error);
-        find_case_problems(&suite->result, error);
+        bench_explain_failures(suite, error);
         find_gpu_load(&suite->result, error);
     }
     free(absent.items);
