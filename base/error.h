@@ -14,6 +14,7 @@ enum error_kind {
     ERROR_UNAVAILABLE, /* what was asked for is not there, or does not fit */
     ERROR_FAILED,      /* something that should have worked did not */
     ERROR_WRONG,       /* it seemed to work, and the answer is wrong */
+    ERROR_BUSY,        /* other programs hold what it needs, so it may work later */
 };
 
 struct error {

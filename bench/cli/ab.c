@@ -7,6 +7,7 @@
 #include "bench/supervisor/machine/stages.h"
 #include "bench/supervisor/suite/table.h"
 #include "bench/supervisor/timing/sample.h"
+#include "bench/supervisor/timing/stage.h"
 #include "reports/analysis/findings.h"
 #include "reports/compare/compare.h"
 
@@ -189,7 +190,10 @@ static void conclude(struct result *summary, struct side sides[2], bool is_compl
     for (size_t i = 0; i < 2; i++) {
         struct result *result = &sides[i].suite.result;
         fact_add_text(&result->environment, "variable.(given to ab)", names_in(&sides[i]), error);
-        find_case_problems(result, error);
+        if (is_complete)
+            bench_explain_failures(&sides[i].suite, error);
+        else
+            find_case_problems(result, error);
         adopt_faults(summary, result, error);
         result->partial = !is_complete;
         summary->inputs.items[i] = *result;

@@ -2,7 +2,8 @@
 
 #include "reports/result/schema.h"
 
-static const char *const error_names[] = {"none", "usage", "unavailable", "failed", "wrong", NULL};
+static const char *const error_names[] = {"none",  "usage", "unavailable", "failed",
+                                          "wrong", "busy",  NULL};
 static const char *const message_names[] = {"phase", "reading", "reply", NULL};
 
 #define OWNER struct reply

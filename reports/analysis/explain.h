@@ -20,6 +20,13 @@ explain_rule explain_costs, explain_anomaly;
 /* explain_gpu.c */
 explain_rule explain_gpu_use, explain_crossover;
 
+struct crossover {
+    const struct bench_case *last_loss, *first_win, *largest, *largest_on_cpu;
+};
+
+/* A win counts only if it is by a tenth or more, and the device also wins at every larger size. */
+struct crossover find_crossover(const struct result *result, const case_series *series);
+
 /* explain_cpu.c */
 explain_rule explain_threads, explain_quota, explain_noise;
 

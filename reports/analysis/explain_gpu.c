@@ -22,12 +22,7 @@ static const struct bench_case *best_on_cpu(const struct result *result,
     return best;
 }
 
-struct crossover {
-    const struct bench_case *last_loss, *first_win, *largest, *largest_on_cpu;
-};
-
-/* A win counts only if it is by a tenth or more, and the device also wins at every larger size. */
-static struct crossover find_crossover(const struct result *result, const case_series *series)
+struct crossover find_crossover(const struct result *result, const case_series *series)
 {
     struct crossover crossover = {0};
     LIST_EACH (item, series) {

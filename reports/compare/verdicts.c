@@ -56,6 +56,8 @@ bool judge_outcomes(const struct status *before, const struct status *after, boo
         return settle(row, COMPARISON_WRONG, "its device is gone");
     if (!after || after->is_pending)
         return settle(row, COMPARISON_INCOMPARABLE, "it was not run this time");
+    if (after->is_put_off)
+        return settle(row, COMPARISON_INCOMPARABLE, first_line(after->reason));
     if (worked && after->outcome == OUTCOME_OK)
         return true;
     const char *now =

@@ -9,26 +9,11 @@
 
 enum { MOST_BACKENDS = 3 };
 
-static const double CLEAR_WIN = 1.1;
-
 /* The backend's main case, once for each backend that the user asked for; otherwise NULL. */
 static const struct bench_case *main_case_once(const struct result *result,
                                                const struct bench_case *item)
 {
     return item->is_extra ? NULL : timings_main_case_once(result, item);
-}
-
-static const struct bench_case *best_on_cpu(const struct result *result,
-                                            const struct bench_case *item)
-{
-    const struct bench_case *best = NULL;
-    LIST_EACH (other, &result->cases)
-        if (timings_has_times(other) && case_is_on_cpu(&other->spec) &&
-            text_equal(other->spec.engine, item->spec.engine) &&
-            case_same_task(&other->spec, &item->spec) &&
-            (!best || timings_median(other) < timings_median(best)))
-            best = other;
-    return best;
 }
 
 static const char *size_of(const struct bench_case *item)
@@ -37,38 +22,25 @@ static const char *size_of(const struct bench_case *item)
                        text_or(workload_of(&item->spec)->size_noun, "unit"));
 }
 
-/* A win counts only if it is clear, and the device also wins at every larger size. */
 static const char *describe_crossover(const struct result *result, const struct bench_case *main,
                                       struct error *error)
 {
-    const struct bench_case *first_win = NULL;
-    const struct bench_case *largest = NULL;
-    const char *ratio = NULL;
-    bool has_lost = false;
     case_series series = timings_size_series(result, &main->spec, error);
-    LIST_EACH (item, &series) {
-        const struct bench_case *on_cpu = best_on_cpu(result, *item);
-        if (!on_cpu)
-            continue;
-        largest = *item;
-        ratio = explain_ratio(timings_median(largest), timings_median(on_cpu));
-        if (CLEAR_WIN * timings_median(largest) >= timings_median(on_cpu)) {
-            first_win = NULL;
-            has_lost = true;
-        } else if (!first_win) {
-            first_win = largest;
-        }
-    }
+    struct crossover crossover = find_crossover(result, &series);
     free(series.items);
+    const struct bench_case *largest = crossover.largest;
     if (!largest)
         return NULL;
+    const char *ratio =
+        explain_ratio(timings_median(largest), timings_median(crossover.largest_on_cpu));
     const char *name =
         case_is_reference(&main->spec) ? main->spec.device : case_backend(&main->spec);
-    if (!first_win)
+    if (!crossover.first_win)
         return text_format("%s does not win: at %s it is %s the CPU.", name, size_of(largest),
                            ratio);
-    return text_format("%s wins from %s%s. At %s it is %s the CPU.", name, size_of(first_win),
-                       has_lost ? "" : ", the smallest size tried", size_of(largest), ratio);
+    return text_format(
+        "%s wins from %s%s. At %s it is %s the CPU.", name, size_of(crossover.first_win),
+        crossover.last_loss ? "" : ", the smallest size tried", size_of(largest), ratio);
 }
 
 /* A CPU driver is set against native threads only where there is no GPU to speak of. */

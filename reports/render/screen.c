@@ -67,7 +67,8 @@ static void add_rows(struct layout *layout, const struct answer *answer)
     }
 }
 
-static struct paragraph paragraph_of(struct layout *layout, const struct finding *finding)
+static struct paragraph paragraph_of(struct layout *layout, const struct finding *finding,
+                                     const char *last_advice)
 {
     const char *label = text_format("%s [%s]", severity_names[finding->severity],
                                     shortened(finding_name(finding), WIDEST_ID));
@@ -77,7 +78,7 @@ static struct paragraph paragraph_of(struct layout *layout, const struct finding
                                           .most_lines = MESSAGE_LINES});
     struct wrap advice = {
         .prefix = "  Next: ", .indent = INDENT, .most_lines = ADVICE_LINES, .has_commands = true};
-    if (!text_is_empty(finding->advice))
+    if (!text_is_empty(finding->advice) && !text_equal(finding->advice, last_advice))
         lines = text_join(lines, "\n", fit(layout, finding->advice, advice));
     return (struct paragraph){
         .lines = lines, .label_length = strlen(label), .severity = finding->severity};
@@ -85,10 +86,15 @@ static struct paragraph paragraph_of(struct layout *layout, const struct finding
 
 static void add_findings(struct layout *layout, const finding_list *findings, enum severity least)
 {
+    const char *last_advice = NULL;
     for (int severity = SEVERITY_FAULT; severity >= (int)least; severity--)
-        LIST_EACH (finding, findings)
-            if ((int)finding->severity == severity)
-                add(&layout->screen.findings, paragraph_of(layout, finding), layout->error);
+        LIST_EACH (finding, findings) {
+            if ((int)finding->severity != severity)
+                continue;
+            add(&layout->screen.findings, paragraph_of(layout, finding, last_advice),
+                layout->error);
+            last_advice = finding->advice;
+        }
 }
 
 static size_t lines_in(const paragraph_list *paragraphs)

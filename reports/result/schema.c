@@ -67,6 +67,7 @@ const struct record device_record = RECORD_OF(device_fields);
 static const struct field status_fields[] = {
     ENUM_FIELD(outcome, outcome_names),
     FIELD(reason, TEXT),
+    FIELD(is_put_off, BOOL),
     OPEN_ENUM_FIELD_AS("phase", phase.kind, phase_names, phase.step),
     FIELD(log, TEXT),
 };

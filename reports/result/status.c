@@ -52,6 +52,11 @@ struct status status_skipped(const char *reason)
     return (struct status){.outcome = OUTCOME_SKIPPED, .reason = reason};
 }
 
+struct status status_put_off(const char *reason)
+{
+    return (struct status){.outcome = OUTCOME_SKIPPED, .is_put_off = true, .reason = reason};
+}
+
 bool status_failed(const struct status *status)
 {
     return status->outcome > OUTCOME_SKIPPED;

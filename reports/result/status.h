@@ -49,6 +49,8 @@ struct trial_notes {
 struct status {
     enum outcome outcome;
     bool is_pending; /* it is skipped only because its turn has not come */
+    bool is_put_off; /* it is skipped only for want of time, or because other programs were in its
+                        way */
     const char *reason;
     struct phase phase;
     const char *log; /* the end of what the worker printed */
@@ -69,6 +71,7 @@ bool phase_equal(struct phase a, struct phase b);
 
 struct status status_pending(void);
 struct status status_skipped(const char *reason);
+struct status status_put_off(const char *reason);
 bool status_failed(const struct status *status);
 
 /* Whether both ended with the same outcome in the same phase. */

@@ -12,7 +12,7 @@ Test(comparing, a_driver_that_breaks_is_wrong_in_every_format)
           "; faulty fail-build treeprobe bench --device opencl -o new.json" TINY);
     const struct result *result = measure(1, "treeprobe compare old.json new.json");
     cr_assert_eq(result->comparisons.items[0].verdict, COMPARISON_WRONG);
-    expect_finding(result, "regression", SEVERITY_FAULT, "variable.OPENCL_LAYERS");
+    expect_finding(result, "regression", SEVERITY_FAULT, "the variable OPENCL_LAYERS");
     static const char *const formats[][2] = {{"md", "- **fault** (regression)"},
                                              {"csv", ",\"time\",\"wrong\","},
                                              {"xml", "<failure message=\"wrong; it was ok"},
@@ -33,13 +33,12 @@ Test(comparing, a_driver_that_breaks_is_wrong_in_every_format)
 
 Test(comparing, a_real_result_is_the_same_as_itself)
 {
-    const struct result *result =
-        measure(0, "treeprobe compare --threshold 25%% $SOURCE/docs/samples/h100.json "
-                   "$SOURCE/docs/samples/h100.json");
+    const struct result *result = measure(0, "treeprobe compare $SOURCE/docs/samples/h100.json "
+                                             "$SOURCE/docs/samples/h100.json");
     cr_assert(result->changes.count == 0 && result->comparisons.count > 50);
     LIST_EACH (row, &result->comparisons)
-        cr_expect(row->verdict == COMPARISON_SAME || row->verdict == COMPARISON_INCONCLUSIVE, "%s",
-                  row->id);
+        cr_expect_eq(row->verdict, COMPARISON_SAME, "%s", row->id);
+    expect_finding(result, "same-run", SEVERITY_WARNING, "Both files hold");
 }
 
 Test(comparing, watched_commands_can_be_compared)
@@ -59,7 +58,7 @@ Test(comparing, ab_gives_each_side_its_variables_and_stops_when_it_is_clear)
     cr_assert(row->verdict == COMPARISON_SLOWER && row->ratio_low > 1.05);
     cr_assert(result->inputs.items[0].cases.items[0].samples.count ==
               result->inputs.items[1].cases.items[0].samples.count);
-    expect_finding(result, "slower", SEVERITY_FAULT, "variable.OMP_NUM_THREADS, from absent to 1");
+    expect_finding(result, "slower", SEVERITY_FAULT, "the variable OMP_NUM_THREADS is new (1)");
 }
 
 Test(comparing, ab_expands_a_side_as_a_shell_would_and_leaks_nothing_into_the_other)

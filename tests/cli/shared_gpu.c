@@ -73,6 +73,12 @@ Test(shared_gpu, a_failure_is_a_shortage_only_if_the_memory_was_taken_meanwhile)
                    SEVERITY_FAULT, "CL_INVALID_BUFFER_SIZE");
 }
 
+Test(shared_gpu, a_full_card_is_no_fault_of_verify)
+{
+    expect_finding(measure(3, ON_GPU "neighbour=1,free=10 treeprobe verify --quick --device gpu"),
+                   "skipped", SEVERITY_WARNING, "other programs leave 10");
+}
+
 Test(shared_gpu, the_pci_id_comes_from_nvml_where_sysfs_lacks_it)
 {
     const struct result *result = measure(0, ON_GPU " treeprobe probe");

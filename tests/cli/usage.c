@@ -59,7 +59,7 @@ Test(usage, mistakes_exit_with_2_and_name_their_cause)
         {"bench --workload bfgs --isa portable", "for --workload trees"},
         {"bench --rows $(seq -s, 1000) --columns $(seq -s, 1000) --trees $(seq -s, 1000)",
          "more than 10000 cases"},
-        {"bench --data table.csv --rows 5", "its own size"},
+        {"bench --data table.csv --columns 5", "its own size"},
         {"bench --data table.csv -o ./table.csv", "would write over the table"},
         {"bench --rows 10 -o nowhere/result.json", "cannot write nowhere/result.json"},
         {"compare future.json", "two result files"},

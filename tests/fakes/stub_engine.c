@@ -177,6 +177,7 @@ static enum treeprobe_status load(void *state, const struct treeprobe_table *tab
         use_device(self);
     snprintf(message, TREEPROBE_MESSAGE_SIZE, "%u trees are too many", training->trees);
     bool refuses = (fault("fail-from") && training->trees >= fault("fail-from")) ||
+                   (fault("fail-once") && remove("once") == 0) ||
                    (fault("needs-two-classes") && training->is_binary && self->mean == 1);
     return refuses ? TREEPROBE_FAILED : TREEPROBE_OK;
 }

@@ -24,26 +24,43 @@ static void write_all(const struct result *result, struct error *error)
     plots_free(&plots);
 }
 
+static void use_alone(const char *path, struct error *error)
+{
+    struct result result;
+    if (result_load(&result, path, error))
+        write_all(&result, error);
+    result_free(&result);
+}
+
+static void use_with_copies(const char *path, bool compares, struct error *error)
+{
+    const char *paths[] = {path, path, path, path};
+    struct result summary;
+    result_init(&summary);
+    if (result_load_inputs(&summary, paths, compares ? 2 : COUNT_OF(paths), error)) {
+        if (compares) {
+            summary.threshold = DEFAULT_THRESHOLD;
+            compare_inputs(&summary, error);
+        } else {
+            result_set_conclude(&summary, error);
+        }
+        write_all(&summary, error);
+    }
+    result_free(&summary);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     int file = memfd_create("result", 0);
     if (write(file, bytes, size) != (ssize_t)size)
         abort();
+    struct text_scope scope = text_scope_open();
     const char *path = text_format("/proc/self/fd/%d", file);
     struct error error = {0};
-    struct result result;
-    if (result_load(&result, path, &error))
-        write_all(&result, &error);
-    result_free(&result);
-    bool compares = size % 2;
-    if (error.kind == ERROR_NONE &&
-        result_load_inputs(&result, (const char *[]){path, path, path, path}, compares ? 2 : 4,
-                           &error)) {
-        result.threshold = compares ? DEFAULT_THRESHOLD : result.threshold;
-        (compares ? compare_inputs : result_set_conclude)(&result, &error);
-        write_all(&result, &error);
-    }
-    result_free(&result);
+    use_alone(path, &error);
+    if (error.kind == ERROR_NONE)
+        use_with_copies(path, size % 2, &error);
+    text_scope_close(scope);
     close(file);
     return 0;
 }

@@ -51,8 +51,12 @@ static void add_sample(struct result *result, struct bench_case *item, struct si
 {
     double pace = next_pace(machine);
     struct control *control = LIST_ADD(&result->controls, &error);
-    *control = (struct control){
-        (double)result->controls.count, 2e-3 * pace, 4e-3 * pace, 3e-3 * pace, NAN, 0};
+    /* A neighbour slows the controls unevenly, and leaves the chain alone. */
+    *control = (struct control){.at_s = (double)result->controls.count,
+                                .compute_s = 2e-3 * pace,
+                                .memory_s = 4e-3 * pace,
+                                .threads_s = 3e-3 * pace,
+                                .chain_s = 2e-4};
     struct sample *sample = record_add(&sample_record, &item->samples, &error);
     pace = next_pace(machine) * (case_is_on_cpu(&item->spec) ? 1 : factor);
     sample->prepare_s = pace * (1e-3 + 1e-7 * (double)item->spec.rows);

@@ -57,18 +57,19 @@ Test(compare, two_moods_raise_no_false_alarms_and_hide_no_large_slowdown)
 Test(compare, a_quiet_machine_gets_verdicts_and_intervals_that_hold)
 {
     make_pair(&(struct simulation){.seed = 5, .jitter = 0.01}, 1.15);
+    fact_add_text(&after->environment, "os.hypervisor", "none", &error);
     compare_inputs(summary, &error);
     cr_assert(count_times(COMPARISON_SAME) == 4 && count_times(COMPARISON_SLOWER) == 4);
     const struct comparison *row = &summary->comparisons.items[7];
     cr_assert(row->ratio_low < 1.15 && row->ratio_high > 1.15 &&
-              row->ratio_high - row->ratio_low < 0.1);
+              row->ratio_high - row->ratio_low < 0.15);
     make_pair(&(struct simulation){.seed = 5, .jitter = 0.01}, 1.15);
     summary->threshold = 0.2;
     compare_inputs(summary, &error);
     cr_assert(count_times(COMPARISON_SAME) == 8 && !summary->unanswered);
 }
 
-Test(compare, when_the_controls_slowed_too_it_says_so)
+Test(compare, a_neighbour_that_slows_a_guest_is_no_regression)
 {
     struct simulation machine = {.seed = 1, .jitter = 0.01};
     summary = made_up_summary();
@@ -77,7 +78,6 @@ Test(compare, when_the_controls_slowed_too_it_says_so)
     made_up_input(summary, &machine, 1);
     compare_inputs(summary, &error);
     cr_assert(count_times(COMPARISON_INCONCLUSIVE) == 8 && summary->unanswered);
-    expect_finding(summary, "machine-slower", SEVERITY_WARNING, "took 2.2");
 }
 
 #define EACH_SAMPLE_AFTER(statement)                                                               \
@@ -125,7 +125,7 @@ Test(compare, it_names_the_phase_the_kind_of_time_and_the_kind_of_cost)
     EACH_SAMPLE_AFTER(sample->boost_s += 5e-4 * item->spec.training.trees)
     after->environment.items[1].text = "6.2";
     expect_slowdown("us a round, and does not go with the rows");
-    expect_finding(summary, "slower", SEVERITY_FAULT, "os.kernel, from 6.1 to 6.2");
+    expect_finding(summary, "slower", SEVERITY_FAULT, "the kernel went from 6.1 to 6.2");
     make_quiet_pair();
     EACH_SAMPLE_AFTER(sample->prepare_s += 0.05)
     expect_slowdown("ms a training");

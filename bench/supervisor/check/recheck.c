@@ -3,6 +3,7 @@
 #include "base/os/clock.h"
 #include "bench/supervisor/check/confirm.h"
 #include "bench/supervisor/check/standing.h"
+#include "bench/supervisor/libraries/coverage.h"
 #include "bench/supervisor/timing/controls.h"
 #include "bench/supervisor/timing/sample.h"
 
@@ -105,8 +106,31 @@ static bool make_passes(struct passes passes, const char *purpose, struct error 
     return error->kind == ERROR_NONE && bench_explain_failures(passes.suite, error);
 }
 
+/* The libraries have only a minute at first, and a first build of kernels can take longer. Left
+ * untried, such a case could hide the very fault that the check is for. */
+static bool try_what_was_put_off(struct suite *suite, struct error *error)
+{
+    struct passes passes = {.suite = suite};
+    progress_begin(&suite->progress, "check", 0, 0);
+    LIST_EACH (item, &suite->result.cases) {
+        if (!item->status.is_put_off || error->kind != ERROR_NONE)
+            continue;
+        progress_step_case(&suite->progress, &item->spec, 1);
+        item->status = status_pending();
+        if (bench_take_sample(suite, &passes.expected_models, item, error))
+            for (int i = 0; i < CONFIRMING_PASSES; i++)
+                time_case(&passes, item, error);
+    }
+    progress_end(&suite->progress);
+    free(passes.expected_models.items);
+    coverage_update(&suite->result);
+    return error->kind == ERROR_NONE;
+}
+
 bool recheck_learn_variation(struct suite *suite, double duration_s, struct error *error)
 {
+    if (!try_what_was_put_off(suite, error))
+        return false;
     struct passes passes = {.suite = suite, .deadline = clock_seconds() + duration_s};
     return make_passes(passes, "learning how much the times vary", error);
 }
@@ -114,7 +138,7 @@ bool recheck_learn_variation(struct suite *suite, double duration_s, struct erro
 bool recheck_against(struct suite *suite, const struct result *baseline, double duration_s,
                      struct error *error)
 {
-    if (!confirm_faults(suite, baseline, error))
+    if (!try_what_was_put_off(suite, error) || !confirm_faults(suite, baseline, error))
         return false;
     struct passes passes = {
         .suite = suite, .baseline = baseline, .deadline = clock_seconds() + duration_s};

@@ -55,3 +55,12 @@ void coverage_record(struct result *result, const text_list *devices, const text
     for (const struct engine *const *engine = outside_engines; *engine; engine++)
         add_engine(result, *engine, devices, absent, error);
 }
+
+void coverage_update(struct result *result)
+{
+    LIST_EACH (row, &result->libraries)
+        if (row->device) {
+            row->reason = intern(why_untested(result, row->engine, row->device));
+            row->was_tested = row->reason == NULL;
+        }
+}

@@ -9,3 +9,6 @@
  * Only sets the error on failure. */
 void coverage_record(struct result *result, const text_list *devices, const text_list *absent,
                      struct error *error);
+
+/* Brings the rows up to date, after cases have been tried again. */
+void coverage_update(struct result *result);

@@ -1,13 +1,9 @@
 #include "bench/supervisor/libraries/sampling.h"
 
-#include "base/intern.h"
 #include "base/os/clock.h"
-#include "base/text.h"
-#include "base/units.h"
 #include "bench/supervisor/timing/controls.h"
 #include "bench/supervisor/timing/sample.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 enum { LEAST_ROUNDS = 3, USUAL_ROUNDS = 5 };
@@ -33,28 +29,15 @@ static bool has_turn(const struct bench_case *item, size_t round)
     return item->is_extra && bench_is_waiting(item) && item->samples.count == round;
 }
 
-static struct status status_of_stopped(const struct bench_case *item, double limit_s)
-{
-    if (item->samples.count > 0)
-        return (struct status){.outcome = OUTCOME_OK};
-    return status_skipped(
-        intern(text_format("no time: stopped after %s in the phase \"%s\"", show_seconds(limit_s),
-                           text_or(phase_name(item->status.phase), "unknown"))));
-}
-
-/* Only a silence as long as the user's --timeout is a hang. */
 static bool sample_within(struct suite *suite, struct bench_case *item, double limit_s,
                           struct error *error)
 {
-    const struct request *request = suite->request;
-    struct request limited = *request;
-    limited.timeout_s = fmin(request->timeout_s, limit_s);
     expected_model_list no_models = {0}; /* only the reference's model is checked */
-    suite->request = &limited;
+    suite->job_deadline = clock_seconds() + limit_s;
     bool ok = bench_take_sample(suite, &no_models, item, error);
-    suite->request = request;
-    if (item->status.outcome == OUTCOME_TIMED_OUT && limit_s < request->timeout_s)
-        item->status = status_of_stopped(item, limit_s);
+    suite->job_deadline = 0;
+    if (item->status.outcome == OUTCOME_SKIPPED && item->samples.count > 0)
+        item->status = (struct status){.outcome = OUTCOME_OK};
     free(no_models.items);
     return ok;
 }
@@ -73,7 +56,7 @@ static bool take_turn(struct suite *suite, struct bench_case *item, double deadl
     double limit_s = share_for(&suite->result, item) * (deadline - clock_seconds());
     if (limit_s < SHORTEST_SAMPLE_S) {
         if (item->status.is_pending)
-            item->status = status_skipped("no time was left");
+            item->status = status_put_off("no time was left");
         return true;
     }
     progress_step_case(&suite->progress, &item->spec, 1);

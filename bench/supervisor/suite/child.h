@@ -14,6 +14,7 @@ struct child_setup {
     const char *const *wrapper; /* a program and its flags to run it under, ending with NULL */
     int data, input;            /* for DATA_DESCRIPTOR and INPUT_DESCRIPTOR, or NO_DESCRIPTOR */
     double timeout_s;           /* how long it may stay silent */
+    double deadline; /* on `clock_seconds`, or 0. A job that runs past it is stopped and skipped. */
 };
 
 struct child {

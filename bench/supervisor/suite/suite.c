@@ -66,6 +66,7 @@ struct job suite_job(const struct suite *suite, enum job_kind kind, const struct
     return (struct job){.kind = kind,
                         .spec = *spec,
                         .on_gpu = result_is_gpu(&suite->result, spec->device),
+                        .shares_host_memory = device && device_shares_host_memory(device),
                         .pci_address = device ? device_pci_address(device) : NULL,
                         .held_out_rows = suite->result.data.held_out_rows};
 }
@@ -75,7 +76,8 @@ struct child_setup suite_setup(const struct suite *suite)
     return (struct child_setup){.environment = &suite->environment,
                                 .data = suite->table_numbers,
                                 .input = NO_DESCRIPTOR,
-                                .timeout_s = suite->request->timeout_s};
+                                .timeout_s = suite->request->timeout_s,
+                                .deadline = suite->job_deadline};
 }
 
 static void tick(void *context)

@@ -16,6 +16,7 @@ struct suite {
     struct saver saver;
     struct progress progress;
     double started_at;
+    double job_deadline; /* the deadline that workers get, or 0 */
 
     /* What workers and helper programs get. It starts as a copy of our own. */
     struct environment environment;

@@ -17,18 +17,20 @@ static const double LONGEST_OVERRUN_S = 1;
 enum { MOST_RETAKES = 3 };
 
 struct wait_outcome {
-    bool timed_out;
+    bool timed_out, is_late;
     bool was_paused; /* the worker, or we, or both */
 };
 
 /* Time in which we were paused does not count as the worker's silence. */
-static struct wait_outcome wait_for(struct child *child, double timeout_s, struct tick tick)
+static struct wait_outcome wait_for(struct child *child, const struct child_setup *setup,
+                                    struct tick tick)
 {
     struct wait_outcome outcome = {0};
     unsigned resumptions = self_resumption_count();
     double last_heard = clock_seconds();
     double last_look = last_heard;
-    for (bool has_ended = false; !has_ended && !outcome.timed_out && !self_is_asked_to_stop();) {
+    for (bool has_ended = false;
+         !has_ended && !outcome.timed_out && !outcome.is_late && !self_is_asked_to_stop();) {
         bool heard = child_listen(child, child->messages == NO_DESCRIPTOR ? EXIT_POLL_S : TICK_S);
         has_ended = process_has_ended(child->id);
         double now = clock_seconds();
@@ -38,7 +40,9 @@ static struct wait_outcome wait_for(struct child *child, double timeout_s, struc
         if (heard || was_paused)
             last_heard = now;
         outcome.was_paused |= was_paused;
-        outcome.timed_out = !has_ended && now - last_heard > timeout_s + child->inbox.allowance_s;
+        outcome.timed_out =
+            !has_ended && now - last_heard > setup->timeout_s + child->inbox.allowance_s;
+        outcome.is_late = !has_ended && setup->deadline > 0 && now > setup->deadline;
         tick.call(tick.context);
         last_look = clock_seconds();
     }
@@ -55,6 +59,8 @@ static struct status judge_ending(const struct inbox *inbox, struct process_stat
             .outcome = OUTCOME_ERROR, .reason = message, .phase = inbox->last_working_phase};
     if (failure == ERROR_WRONG)
         return (struct status){.outcome = OUTCOME_WRONG, .reason = message};
+    if (failure == ERROR_BUSY && process_succeeded(ending))
+        return status_put_off(message);
     if (process_succeeded(ending) && inbox->has_reply)
         return failure == ERROR_NONE ? (struct status){0} : status_skipped(message);
     struct status crash = {
@@ -84,10 +90,13 @@ static bool run_once(const struct job *job, const struct child_setup *setup, str
     if (self_is_asked_to_stop() || !child_start(&child, job, setup, error))
         return false;
     struct inbox *inbox = &child.inbox;
-    struct wait_outcome waited = wait_for(&child, setup->timeout_s, tick);
+    struct wait_outcome waited = wait_for(&child, setup, tick);
     result->ending = child_end(&child);
     result->status = waited.timed_out ? status_of_hang(inbox, setup->timeout_s)
                                       : judge_ending(inbox, result->ending);
+    if (waited.is_late && !waited.timed_out)
+        result->status = status_put_off(text_format("no time: stopped in the phase \"%s\"",
+                                                    text_or(phase_name(inbox->phase), "unknown")));
     if (status_failed(&result->status) && inbox->log_length)
         result->status.log = intern(inbox->log);
     result->status = shortage_recognise("", result->status, result->ending, kills_before);

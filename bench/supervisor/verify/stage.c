@@ -17,14 +17,25 @@ static void add_check(struct suite *suite, struct check check, struct error *err
         *added = check;
 }
 
+/* A GPU that other programs have filled is not known to be sound. */
+static void report_skip(struct suite *suite, const char *device, const char *reason,
+                        struct error *error)
+{
+    suite->result.unanswered = true;
+    finding_add(&suite->result.findings,
+                finding_make(FINDING_SKIPPED,
+                             text_format("Checks of %s were skipped: %s.", device, reason), NULL),
+                error);
+}
+
 /* What a worker finished before it failed is kept, and the failure is a check of its own. */
 static bool run_section(struct suite *suite, const char *device, const char *name,
                         const struct environment *environment, const char *id_ending,
                         struct error *error)
 {
-    struct job job = {.kind = JOB_VERIFY,
-                      .spec = {.device = device, .threads = suite_usable_cpus(suite)},
-                      .verify = {.section = name, .quick = suite->request->quick}};
+    struct case_spec spec = {.device = device, .threads = suite_usable_cpus(suite)};
+    struct job job = suite_job(suite, JOB_VERIFY, &spec);
+    job.verify = (struct verify_job){.section = name, .quick = suite->request->quick};
     struct job_result done;
     bool ok = suite_run_job_in(suite, &job, environment, &done, error);
     LIST_EACH (check, &done.reply.checks) {
@@ -32,6 +43,8 @@ static bool run_section(struct suite *suite, const char *device, const char *nam
         check->section = name;
         add_check(suite, *check, error);
     }
+    if (ok && job.on_gpu && done.status.outcome == OUTCOME_SKIPPED)
+        report_skip(suite, device, done.status.reason, error);
     if (ok && done.status.outcome != OUTCOME_OK)
         add_check(
             suite,

@@ -61,7 +61,7 @@ bool shared_gpu_look(struct shared_gpu *gpu, const struct job *job, struct sampl
         gpu->meter = (struct gpu_meter){0};
     const char *shortage = find_shortage(gpu, job, 0);
     if (shortage)
-        return FAIL(error, ERROR_UNAVAILABLE, "%s", shortage);
+        return FAIL(error, ERROR_BUSY, "%s", shortage);
     if (takes_a_sample(job)) {
         struct neighbour_load load = neighbours_load(&gpu->meter, "", job->spawned_at);
         sample->other_gpu_share = load.busy_share;
@@ -80,5 +80,5 @@ void shared_gpu_excuse(const struct shared_gpu *gpu, const struct job *job, stru
     if (!shortage)
         return;
     *error = (struct error){0};
-    error_set(error, ERROR_UNAVAILABLE, "%s", shortage);
+    error_set(error, ERROR_BUSY, "%s", shortage);
 }

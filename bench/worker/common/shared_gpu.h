@@ -11,7 +11,7 @@ struct shared_gpu {
     double looked_s;        /* how long the look took */
 };
 
-/* Notes the other programs in `sample`, if the job takes one. Fails with ERROR_UNAVAILABLE if they
+/* Notes the other programs in `sample`, if the job takes one. Fails with ERROR_BUSY if they
  * leave too little of the GPU's memory for the job. */
 bool shared_gpu_look(struct shared_gpu *gpu, const struct job *job, struct sample *sample,
                      struct error *error);
