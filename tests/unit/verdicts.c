@@ -75,7 +75,7 @@ Test(verdicts, a_machine_that_is_slower_all_over_is_slower_with_its_suspects)
 Test(verdicts, results_of_the_first_release_show_it_without_the_chain)
 {
     slow_machine(7, NAN);
-    EXPECT_IN(answer(), "The whole machine is slower: training takes 7.0");
+    EXPECT_IN(answer(), "The whole machine is slower: training takes 6.99");
 }
 
 Test(verdicts, on_bare_metal_no_unseen_neighbour_excuses_a_slowdown)
@@ -101,7 +101,7 @@ Test(verdicts, check_answers_through_noise_and_says_what_it_could_have_missed)
 {
     slow_machine(1.5, 1);
     summary->command = "check";
-    EXPECT_IN(answer(), "It could have missed a slowdown of up to 7");
+    EXPECT_IN(answer(), "It could have missed a slowdown of up to 6");
     cr_expect(summary->findings.count == 0 && !summary->unanswered);
 }
 
