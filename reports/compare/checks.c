@@ -137,7 +137,7 @@ static void compare_limit(struct comparer *comparer, const struct device *before
     if (verdict_of_ratio(row, comparer->summary->threshold) == COMPARISON_SLOWER)
         row->verdict = COMPARISON_SLOWER;
     else if (row->after > row->before)
-        row->note = "the limit is higher now";
+        row->note = "the limit is larger now";
 }
 
 void compare_limits(struct comparer *comparer)

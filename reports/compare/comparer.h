@@ -58,11 +58,17 @@ const struct bench_case *case_before(const struct pairing *pairing, const struct
 /* Fills the comparer's noise. */
 void pool_noise(struct comparer *comparer);
 
+/* The logarithms of one side's samples. */
+struct variation {
+    double count;
+    double usual, range; /* how far above their level the usual and the slow ones are */
+};
+
 /* The levels of a logarithm on both sides, before any allowance for drift. */
 struct estimate {
     double before, after;
-    double error, freedom;            /* of their difference */
-    double usual_before, usual_after; /* how far above its level a side usually is */
+    double error, freedom; /* of their difference */
+    struct variation then, now;
 };
 
 /* Of a case's whole time, and of the part of it that is a GPU's own work. */

@@ -26,9 +26,10 @@ static double log_time(const struct control *control, enum control_kind kind)
     return log(times[kind]);
 }
 
-/* Both are NaN if no control has that time. */
+/* All are NaN if no control has that time. */
 struct series {
-    double level, range;
+    double level;
+    double usual, range; /* above the level */
 };
 
 static struct series series_of(const struct result *results, size_t count, enum control_kind kind,
@@ -45,8 +46,9 @@ static struct series series_of(const struct result *results, size_t count, enum 
     sort_values(logs.items, logs.count);
     double level = quantile_of(logs.items, logs.count, LEVEL_QUANTILE);
     double range = quantile_of(logs.items, logs.count, 1 - LEVEL_QUANTILE) - level;
+    double usual = quantile_of(logs.items, logs.count, 0.5) - level;
     free(logs.items);
-    return (struct series){.level = level, .range = range};
+    return (struct series){.level = level, .usual = usual, .range = range};
 }
 
 struct shift {
@@ -125,6 +127,8 @@ struct drift drift_between(const struct result *baselines, size_t count, const s
     drift.controls = all.size;
     drift.machine = machine.size;
     drift.machine_sure = sure_part(machine, host->clock);
+    drift.spell_before = series_of(baselines, count, MEAN_OF_THREE, error).usual;
+    drift.spell_after = series_of(after, 1, MEAN_OF_THREE, error).usual;
     drift.spread = all.variation / normal_deciles;
     double further = all.size - (drift.machine_sure == 0 ? 0 : drift.machine);
     drift.neighbours =

@@ -13,7 +13,8 @@ struct drift {
     double machine;      /* the change that shows in every control */
     double machine_sure; /* that change less its known variation, or 0 if that accounts for it */
     double neighbours;   /* the further change, as far as a neighbour could have caused it */
-    double spread;       /* the standard deviation within the less steady side */
+    double spell_before, spell_after; /* how far a side's controls usually were above their level */
+    double spread;                    /* the standard deviation within the less steady side */
     double least_offset; /* by which a whole run on such a host may be off, with no sign of it */
     double load_before, load_after; /* in CPUs, of other programs and the hypervisor */
 };

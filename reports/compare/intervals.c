@@ -15,14 +15,16 @@ static void set_interval(const struct comparer *comparer, struct estimate estima
     double change = estimate.after - estimate.before;
     double margin = student_critical(comparer->tail, estimate.freedom) * estimate.error;
     row->ratio = exp(change);
-    row->ratio_low = exp(change - margin - fmax(allowance.low, estimate.usual_before));
-    row->ratio_high = exp(change + margin + fmax(allowance.high, estimate.usual_after));
+    row->ratio_low = exp(change - margin - allowance.low);
+    row->ratio_high = exp(change + margin + allowance.high);
 }
 
 void judge_gpu_work(const struct comparer *comparer, struct estimate estimate, double threshold,
                     struct comparison *row)
 {
-    set_interval(comparer, estimate, (struct interval){LEAST_GPU_OFFSET, LEAST_GPU_OFFSET}, row);
+    struct interval allowance = {.low = fmax(estimate.then.usual, LEAST_GPU_OFFSET),
+                                 .high = fmax(estimate.now.usual, LEAST_GPU_OFFSET)};
+    set_interval(comparer, estimate, allowance, row);
     row->verdict = verdict_of_ratio(row, threshold);
 }
 
@@ -48,6 +50,14 @@ static bool is_same_but_for_neighbours(const struct comparer *comparer, struct c
     return verdict_of_ratio(&row, comparer->summary->threshold) == COMPARISON_SAME;
 }
 
+/* A few samples may all have fallen into slow spells, even though the many controls did not. */
+static double spell_allowance(double spell, double samples)
+{
+    const double felt_share = 0.7;
+    const double few = 6;
+    return felt_share * spell * few / fmax(samples, few);
+}
+
 void judge_host_work(const struct comparer *comparer, struct estimate estimate, const char *device,
                      unsigned threads, struct comparison *row)
 {
@@ -55,8 +65,12 @@ void judge_host_work(const struct comparer *comparer, struct estimate estimate, 
     double offset = 0;
     if (comparer->baselines.count < ENOUGH_BASELINES)
         offset = fmax(drift->least_offset, noise_of_device(comparer, device));
-    struct interval allowance = {.low = fmax(offset, drift->neighbours),
-                                 .high = fmax(offset, -drift->neighbours)};
+    double slowed_after =
+        drift->neighbours + spell_allowance(drift->spell_after, estimate.now.count);
+    double slowed_before =
+        spell_allowance(drift->spell_before, estimate.then.count) - drift->neighbours;
+    struct interval allowance = {.low = fmax(fmax(offset, estimate.then.range), slowed_after),
+                                 .high = fmax(fmax(offset, estimate.now.range), slowed_before)};
     set_interval(comparer, estimate, allowance, row);
     /* The controls are far steadier than a case, so they can vouch for its change. */
     if (drift->machine_sure > log1p(comparer->summary->threshold))

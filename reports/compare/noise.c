@@ -24,7 +24,8 @@ static struct scatter sum_of(struct scatter a, struct scatter b)
 
 /* One case in one result. */
 struct side {
-    double level, usual, kept;
+    double level, kept;
+    struct variation variation;
     struct scatter within;
 };
 
@@ -42,7 +43,9 @@ static struct side side_of(const struct bench_case *item, sample_figure *figure)
     double level = quantile_of(logs, count, LEVEL_QUANTILE);
     return (struct side){
         .level = level,
-        .usual = trimmed.mean - level,
+        .variation = {.count = (double)count,
+                      .usual = trimmed.mean - level,
+                      .range = quantile_of(logs, count, 1 - LEVEL_QUANTILE) - level},
         .kept = trimmed.kept,
         .within = {.squares = trimmed.squares, .freedom = fmax(trimmed.kept - 1, 0)}};
 }
@@ -67,13 +70,16 @@ static struct case_noise noise_of_case(const struct comparer *comparer,
             continue;
         noise.within = sum_of(noise.within, file.within);
         noise.before.level += file.level;
-        noise.before.usual += file.usual;
+        noise.before.variation.count += file.variation.count;
+        noise.before.variation.usual += file.variation.usual;
+        noise.before.variation.range += file.variation.range;
         noise.before.kept += file.kept;
         squares += file.level * file.level;
         noise.files++;
     }
     noise.before.level /= noise.files;
-    noise.before.usual /= noise.files;
+    noise.before.variation.usual /= noise.files;
+    noise.before.variation.range /= noise.files;
     if (noise.files > 1)
         noise.between =
             (struct scatter){.squares = fmax(squares - noise.files * pow(noise.before.level, 2), 0),
@@ -145,8 +151,8 @@ static struct estimate estimate_from(const struct comparer *comparer, struct cas
                                 .error = deviation_of(noise.within) *
                                          sqrt(1 / noise.before.kept + 1 / noise.after.kept),
                                 .freedom = noise.within.freedom,
-                                .usual_before = noise.before.usual,
-                                .usual_after = noise.after.usual};
+                                .then = noise.before.variation,
+                                .now = noise.after.variation};
     double from_files = deviation_of(noise.between) * sqrt(1 + 1 / noise.files);
     if (noise.between.freedom > 0 && from_files > estimate.error) {
         estimate.error = from_files;

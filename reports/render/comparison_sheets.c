@@ -13,11 +13,9 @@ const char *comparison_verdict_word(const struct comparison *row)
 {
     static const struct {
         const char *better, *worse;
-    } words[] = {[OF_TIME] = {"faster", "slower"},
-                 [OF_PEAK] = {"faster", "slower"},
-                 [OF_LIMIT] = {"larger", "smaller"},
-                 [OF_ANSWER] = {"better", "worse"},
-                 [OF_LEAK] = {"better", "worse"}};
+    } words[] = {[OF_TIME] = {"faster", "slower"},   [OF_PEAK] = {"faster", "slower"},
+                 [OF_LIMIT] = {"larger", "smaller"}, [OF_ANSWER] = {"better", "worse"},
+                 [OF_LEAK] = {"better", "worse"},    [OF_GPU_WORK] = {"faster", "slower"}};
     if (row->verdict == COMPARISON_FASTER)
         return words[row->kind].better;
     if (row->verdict == COMPARISON_SLOWER)

@@ -150,7 +150,9 @@ Test(answers, a_larger_limit_is_not_called_faster)
 {
     write_variant("r.json", "r['started'] = '2031-01-01T00:00:00Z'\n"
                             "r['devices'][-1]['global_memory_bytes'] *= 2");
-    const char *line = shell("treeprobe compare" H100 " r.json | grep global_memory_bytes").out;
+    const char *line =
+        shell("treeprobe compare --format csv" H100 " r.json | grep limit/.*/global_memory_bytes")
+            .out;
     EXPECT_IN(line, "larger");
     cr_expect_null(strstr(line, "faster"));
 }

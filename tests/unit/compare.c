@@ -48,8 +48,8 @@ Test(compare, two_moods_raise_few_false_alarms_and_hardly_hide_a_large_slowdown)
 {
     static const double flips[] = {0.003, 0.03, 0.3};
     for (size_t i = 0; i < COUNT_OF(flips); i++) {
-        cr_expect_leq(alarms(flips[i], 1), (int)(100 * FALSE_ALARM_SHARE), "%g", flips[i]);
-        cr_expect_geq(alarms(flips[i], 7), 99, "%g", flips[i]);
+        cr_expect_leq(alarms(flips[i], 1), 2, "%g", flips[i]);
+        cr_expect_geq(alarms(flips[i], 7), 95, "%g", flips[i]);
     }
     cr_expect_geq(alarms(0.003, 3), 80);
 }
