@@ -130,7 +130,12 @@ struct drift drift_between(const struct result *baselines, size_t count, const s
     drift.spell_before = series_of(baselines, count, MEAN_OF_THREE, error).usual;
     drift.spell_after = series_of(after, 1, MEAN_OF_THREE, error).usual;
     drift.spread = all.variation / normal_deciles;
-    double further = all.size - (drift.machine_sure == 0 ? 0 : drift.machine);
+    /* A neighbour may take only the memory's bandwidth, and a large table feels that in full. */
+    double of_machine = drift.machine_sure == 0 ? 0 : drift.machine;
+    double further = all.size - of_machine;
+    double in_memory = shift_of(sides, MEMORY, error).size - of_machine;
+    if (fabs(in_memory) > fabs(further))
+        further = in_memory;
     drift.neighbours =
         copysign(fmin(fabs(further), fmax(all.variation, host->neighbours)), further);
     return drift;

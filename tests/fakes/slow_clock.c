@@ -5,6 +5,8 @@
 
 #include <dlfcn.h>
 
+/* The C library gives the parameters reserved names. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 int clock_gettime(clockid_t clock, struct timespec *time)
 {
     static int (*real)(clockid_t, struct timespec *);

@@ -86,6 +86,15 @@ Test(verdicts, on_bare_metal_no_unseen_neighbour_excuses_a_slowdown)
     cr_expect_gt(faults(), 0);
 }
 
+Test(verdicts, a_neighbour_that_takes_only_bandwidth_is_no_regression)
+{
+    slow_case(&after->cases.items[3], 1.36, 1.36);
+    LIST_EACH (control, &after->controls)
+        control->memory_s *= 1.5;
+    answer();
+    cr_expect_eq(faults(), 0);
+}
+
 Test(verdicts, other_load_accounts_for_a_slow_machine_and_leaves_check_unanswered)
 {
     slow_machine(3, 3);
