@@ -1,6 +1,8 @@
 #include "reports/analysis/explain.h"
 
 #include "base/text.h"
+#include "base/units.h"
+#include "reports/result/workload.h"
 
 /* Each topic in turn for all backends.  */
 static explain_rule *const tree_rules[] = {
@@ -54,4 +56,10 @@ const char *explain_ratio(double seconds, double other_seconds)
     if (seconds > other_seconds * alike)
         return text_format("%.1f times as slow as", seconds / other_seconds);
     return "about as fast as";
+}
+
+const char *explain_size(const struct bench_case *item)
+{
+    return show_plural(workload_size(&item->spec),
+                       text_or(workload_of(&item->spec)->size_noun, "unit"));
 }

@@ -41,6 +41,9 @@ const struct bench_case *case_with_too_many_threads(const struct result *result,
 /* "--rows 10k,100k": the case's size and a tenth of it, which the user's own table also has. */
 const char *explain_rows_flag(const struct case_spec *spec);
 
+/* Such as "10k rows". */
+const char *explain_size(const struct bench_case *item);
+
 /* Bytes a second, read and written. */
 double bfgs_update_bandwidth(const struct bench_case *item);
 

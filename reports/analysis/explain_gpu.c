@@ -41,21 +41,16 @@ struct crossover find_crossover(const struct result *result, const case_series *
     return crossover;
 }
 
-static const char *size_of(const struct bench_case *item)
-{
-    return show_plural(workload_size(&item->spec), workload_of(&item->spec)->size_noun);
-}
-
 static const char *describe_crossover(struct crossover crossover)
 {
     if (!crossover.first_win)
         return text_format("it does not beat the CPU at the largest size tried, %s",
-                           size_of(crossover.largest));
+                           explain_size(crossover.largest));
     if (!crossover.last_loss)
         return text_format("it beats the CPU at every size tried, from %s",
-                           size_of(crossover.first_win));
-    return text_format("it beats the CPU from %s, and does not at %s", size_of(crossover.first_win),
-                       size_of(crossover.last_loss));
+                           explain_size(crossover.first_win));
+    return text_format("it beats the CPU from %s, and does not at %s",
+                       explain_size(crossover.first_win), explain_size(crossover.last_loss));
 }
 
 const char *state_crossover(const struct result *result, const struct bench_case *main,

@@ -12,14 +12,16 @@ static void add(struct comparer *comparer, enum finding_id id, const char *messa
     finding_add(&comparer->summary->findings, finding_make(id, message, advice), comparer->error);
 }
 
-static const char *suspects(const struct comparer *comparer)
+static const char *const ACCEPT = " If you accept the change, run `treeprobe check --accept`.";
+static const char *const BUNDLE =
+    " To pack it for the vendor, run `treeprobe bundle` on latest.json, beside the report.";
+
+static const char *suspects(const struct comparer *comparer, const char *step_after_check)
 {
     const char *names = name_suspects(comparer->summary);
     if (result_is_interleaved(comparer->summary))
         return names ? text_format("From side A to B: %s.", names) : "";
-    const char *next = text_equal(comparer->summary->command, "check")
-                           ? " If you accept the change, run `treeprobe check --accept`."
-                           : "";
+    const char *next = text_equal(comparer->summary->command, "check") ? step_after_check : "";
     if (other_hardware(comparer->latest))
         return "The other hardware is the likeliest cause.";
     if (names)
@@ -99,7 +101,7 @@ static bool report_whole_machine(struct comparer *comparer)
     add(comparer, FINDING_SLOWER,
         text_format("%zu of %s are slower, and the cause is in the whole machine.", tally.slower,
                     show_plural((double)tally.timed, "timed case")),
-        suspects(comparer));
+        suspects(comparer, ACCEPT));
     add(comparer, FINDING_MACHINE_SLOWER,
         text_format("Even plain arithmetic, which uses no driver or library, takes %.2f times as "
                     "long. Neither other programs nor the machine's usual variation explain that.",
@@ -133,9 +135,10 @@ void report_faults(struct comparer *comparer)
         if (!worst || (is_machine && goes_with_machine(comparer, worst)))
             continue;
         if (row->verdict == COMPARISON_WRONG)
-            add(comparer, FINDING_REGRESSION, describe_regression(row, count), suspects(comparer));
+            add(comparer, FINDING_REGRESSION, describe_regression(row, count),
+                suspects(comparer, BUNDLE));
         else
             add(comparer, row->kind == OF_LIMIT ? FINDING_LIMIT_LOWERED : FINDING_SLOWER,
-                describe_slowdown(comparer, worst, count), suspects(comparer));
+                describe_slowdown(comparer, worst, count), suspects(comparer, ACCEPT));
     }
 }

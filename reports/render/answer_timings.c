@@ -16,12 +16,6 @@ static const struct bench_case *main_case_once(const struct result *result,
     return item->is_extra ? NULL : timings_main_case_once(result, item);
 }
 
-static const char *size_of(const struct bench_case *item)
-{
-    return show_plural(workload_size(&item->spec),
-                       text_or(workload_of(&item->spec)->size_noun, "unit"));
-}
-
 static const char *describe_crossover(const struct result *result, const struct bench_case *main,
                                       struct error *error)
 {
@@ -36,11 +30,11 @@ static const char *describe_crossover(const struct result *result, const struct 
     const char *name =
         case_is_reference(&main->spec) ? main->spec.device : case_backend(&main->spec);
     if (!crossover.first_win)
-        return text_format("%s does not win: at %s it is %s the CPU.", name, size_of(largest),
+        return text_format("%s does not win: at %s it is %s the CPU.", name, explain_size(largest),
                            ratio);
     return text_format(
-        "%s wins from %s%s. At %s it is %s the CPU.", name, size_of(crossover.first_win),
-        crossover.last_loss ? "" : ", the smallest size tried", size_of(largest), ratio);
+        "%s wins from %s%s. At %s it is %s the CPU.", name, explain_size(crossover.first_win),
+        crossover.last_loss ? "" : ", the smallest size tried", explain_size(largest), ratio);
 }
 
 /* A CPU driver is set against native threads only where there is no GPU to speak of. */
@@ -71,7 +65,7 @@ static const char *describe_threads(const struct result *result, const struct be
         const char *owner = case_is_reference(&main->spec)
                                 ? ""
                                 : text_format(" for %s", text_or(main->spec.engine, "?"));
-        text = text_format("Best%s at %s: %s, %s %u.", owner, size_of(best),
+        text = text_format("Best%s at %s: %s, %s %u.", owner, explain_size(best),
                            show_plural(best->spec.threads, "thread"),
                            explain_ratio(timings_total(best).median, timings_total(rival).median),
                            rival->spec.threads);
