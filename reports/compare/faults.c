@@ -117,11 +117,28 @@ static bool goes_with_machine(const struct comparer *comparer, const struct comp
            worst->ratio_low < leeway * exp(comparer->drift.machine);
 }
 
-static const char *describe_regression(const struct comparison *row, size_t count)
+/* Only `check` has them, as they are not saved. */
+static struct trial_notes notes_on(const struct result *after, const struct comparison *row)
 {
-    return text_format("%s, %s: %s.%s", text_or(row->group, "?"), text_or(row->label, "?"),
-                       row->note,
-                       count > 1 ? text_format(" %zu more there went wrong too.", count - 1) : "");
+    LIST_EACH (item, &after->cases)
+        if (row->kind == OF_TIME && text_equal(item->id, row->id_after))
+            return item->status.notes;
+    LIST_EACH (check, &after->checks)
+        if (text_equal(check->device, row->group) && text_equal(check->id, row->id_after))
+            return check->status.notes;
+    return (struct trial_notes){0};
+}
+
+static void report_regression(struct comparer *comparer, const struct comparison *row, size_t count)
+{
+    struct trial_notes notes = notes_on(comparer->latest->after, row);
+    const char *message =
+        text_format("%s, %s: %s.", text_or(row->group, "?"), text_or(row->label, "?"), row->note);
+    if (count > 1)
+        message = text_format("%s %zu more there went wrong too.", message, count - 1);
+    if (notes.evidence)
+        message = text_join(message, " ", notes.evidence);
+    add(comparer, FINDING_REGRESSION, message, text_or(notes.remedy, suspects(comparer, BUNDLE)));
 }
 
 void report_faults(struct comparer *comparer)
@@ -135,8 +152,7 @@ void report_faults(struct comparer *comparer)
         if (!worst || (is_machine && goes_with_machine(comparer, worst)))
             continue;
         if (row->verdict == COMPARISON_WRONG)
-            add(comparer, FINDING_REGRESSION, describe_regression(row, count),
-                suspects(comparer, BUNDLE));
+            report_regression(comparer, row, count);
         else
             add(comparer, row->kind == OF_LIMIT ? FINDING_LIMIT_LOWERED : FINDING_SLOWER,
                 describe_slowdown(comparer, worst, count), suspects(comparer, ACCEPT));

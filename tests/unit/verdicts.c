@@ -162,6 +162,15 @@ Test(verdicts, another_program_on_the_gpu_is_named_and_is_no_regression)
     expect_finding(summary, "noisy", SEVERITY_WARNING, "python3 (process 7)");
 }
 
+Test(verdicts, a_remedy_that_was_tried_is_the_advice_on_a_regression)
+{
+    after->cases.items[7].status = (struct status){.outcome = OUTCOME_WRONG,
+                                                   .reason = "another hash",
+                                                   .notes = {.remedy = "Delete the cache."}};
+    EXPECT_IN(answer(), "Something broke: reference on acme-gpu0");
+    cr_expect_str_eq(summary->findings.items[0].advice, "Delete the cache.");
+}
+
 Test(verdicts, a_case_that_was_put_off_is_not_broken)
 {
     after->cases.items[7].status = status_put_off("other programs leave 1 GiB free");
