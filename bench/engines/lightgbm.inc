@@ -37,13 +37,13 @@ static void cycle(void)
         CALL(BoosterUpdateOneIter, booster, &found_no_split);
     timed_s = seconds_now() - start;
     CALL(BoosterCalcNumPredict, booster, ROWS, 1, 0, -1, &count);
-double *outputs = malloc(count * sizeof *outputs);
-if (!outputs)
-    QUIT(CANNOT_RUN, "There is no memory for the predictions.");
-CALL(BoosterPredictForMat, booster, values, 0, ROWS, COLUMNS, 1, 1, 0, -1, "", &count, outputs);
+    double *outputs = malloc(count * sizeof *outputs);
+    if (!outputs)
+        QUIT(CANNOT_RUN, "There is no memory for the predictions.");
+    CALL(BoosterPredictForMat, booster, values, 0, ROWS, COLUMNS, 1, 1, 0, -1, "", &count, outputs);
     for (int64_t i = 0; i < count; i++)
-    check_output(i, outputs[i]);
-free(outputs);
+        check_output(i, outputs[i]);
+    free(outputs);
     CALL(BoosterFree, booster);
     CALL(DatasetFree, dataset);
 }

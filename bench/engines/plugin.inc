@@ -37,6 +37,6 @@ static void cycle(void)
     timed_s = seconds_now() - start;
     CALL(predict, state, &table, outputs);
     for (size_t row = 0; row < ROWS; row++)
-    check_output(row, outputs[row]);
+        check_output(row, outputs[row]);
     plugin->unload(state);
 }

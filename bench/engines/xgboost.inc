@@ -49,10 +49,10 @@ static void cycle(void)
          "shape\":false}",
          &shape, &dimensions, &margins);
     size_t count = 1;
-for (uint64_t i = 0; i < dimensions; i++)
-    count *= shape[i];
-for (size_t i = 0; i < count; i++)
-    check_output(i, margins[i]);
+    for (uint64_t i = 0; i < dimensions; i++)
+        count *= shape[i];
+    for (size_t i = 0; i < count; i++)
+        check_output(i, margins[i]);
     CALL(BoosterFree, booster);
     CALL(DMatrixFree, matrix);
 }

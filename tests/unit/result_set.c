@@ -23,7 +23,8 @@ Test(result_set, a_history_has_its_step_marked_with_what_changed)
     const struct result *summary = result_set_of(19, 30, 1.3, false);
     cr_assert_eq(summary->findings.count, 1, "%s", all_findings(summary));
     expect_finding(summary, "step", SEVERITY_WARNING, "From r19 ");
-    expect_finding(summary, "step", SEVERITY_WARNING, "the driver of acme-gpu0 went from 1.0 to 2.0");
+    expect_finding(summary, "step", SEVERITY_WARNING,
+                   "the driver of acme-gpu0 went from 1.0 to 2.0");
 }
 
 Test(result_set, one_slow_result_is_the_odd_one_and_no_step)

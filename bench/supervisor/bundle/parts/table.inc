@@ -1,6 +1,5 @@
 static float values[(size_t)ROWS * COLUMNS], targets[ROWS];
 
-
 static void make_table(void)
 {
     for (size_t row = 0; row < ROWS; row++) {
