@@ -25,7 +25,8 @@ struct crossover {
 };
 
 /* A win counts only if it is by a tenth or more, and the device also wins at every larger size. */
-struct crossover find_crossover(const struct result *result, const case_series *series);
+struct crossover find_crossover(const struct result *result, const struct case_spec *backend,
+                                struct error *error);
 
 /* explain_cpu.c */
 explain_rule explain_threads, explain_quota, explain_noise;

@@ -22,10 +22,12 @@ static const struct bench_case *best_on_cpu(const struct result *result,
     return best;
 }
 
-struct crossover find_crossover(const struct result *result, const case_series *series)
+struct crossover find_crossover(const struct result *result, const struct case_spec *backend,
+                                struct error *error)
 {
     struct crossover crossover = {0};
-    LIST_EACH (item, series) {
+    case_series series = timings_size_series(result, backend, error);
+    LIST_EACH (item, &series) {
         const struct bench_case *on_cpu = best_on_cpu(result, *item);
         if (!on_cpu)
             continue;
@@ -38,6 +40,7 @@ struct crossover find_crossover(const struct result *result, const case_series *
             crossover.first_win = *item;
         }
     }
+    free(series.items);
     return crossover;
 }
 
@@ -58,9 +61,7 @@ const char *state_crossover(const struct result *result, const struct bench_case
 {
     if (case_is_on_cpu(&main->spec))
         return NULL;
-    case_series series = timings_size_series(result, &main->spec, error);
-    struct crossover crossover = find_crossover(result, &series);
-    free(series.items);
+    struct crossover crossover = find_crossover(result, &main->spec, error);
     const struct bench_case *largest = crossover.largest;
     if (!largest)
         return NULL;

@@ -68,21 +68,12 @@ static void judge_peak(const struct comparer *comparer, const struct check *afte
     row->unit = after->unit;
 }
 
-static const struct check *find_check(const struct result *result, const char *device,
-                                      const char *id)
-{
-    LIST_EACH (check, &result->checks)
-        if (device && text_equal(check->device, device) && text_equal(check->id, id))
-            return check;
-    return NULL;
-}
-
 /* A section that crashed leaves one check under its own name, and none of those that it had. */
 static const struct check *find_new_failure(const struct pairing *pairing, const char *device)
 {
     LIST_EACH (check, &pairing->after->checks)
         if (text_equal(check->device, device) && check->status.outcome > OUTCOME_WRONG &&
-            !find_check(pairing->before, device_before(pairing, device), check->id))
+            !result_check(pairing->before, device_before(pairing, device), check->id))
             return check;
     return NULL;
 }
@@ -90,7 +81,7 @@ static const struct check *find_new_failure(const struct pairing *pairing, const
 static void compare_check(struct comparer *comparer, const struct check *before)
 {
     const char *device = device_after(comparer->latest, before->device);
-    const struct check *after = find_check(comparer->latest->after, device, before->id);
+    const struct check *after = result_check(comparer->latest->after, device, before->id);
     after = after ? after : find_new_failure(comparer->latest, device);
     bool is_peak = text_starts_with(before->id, "peak.");
     /* A skipped check was not tried, as for want of free memory. */

@@ -123,10 +123,8 @@ static struct trial_notes notes_on(const struct result *after, const struct comp
     LIST_EACH (item, &after->cases)
         if (row->kind == OF_TIME && text_equal(item->id, row->id_after))
             return item->status.notes;
-    LIST_EACH (check, &after->checks)
-        if (text_equal(check->device, row->group) && text_equal(check->id, row->id_after))
-            return check->status.notes;
-    return (struct trial_notes){0};
+    const struct check *check = result_check(after, row->group, row->id_after);
+    return check ? check->status.notes : (struct trial_notes){0};
 }
 
 static void report_regression(struct comparer *comparer, const struct comparison *row, size_t count)

@@ -19,9 +19,7 @@ static const struct bench_case *main_case_once(const struct result *result,
 static const char *describe_crossover(const struct result *result, const struct bench_case *main,
                                       struct error *error)
 {
-    case_series series = timings_size_series(result, &main->spec, error);
-    struct crossover crossover = find_crossover(result, &series);
-    free(series.items);
+    struct crossover crossover = find_crossover(result, &main->spec, error);
     const struct bench_case *largest = crossover.largest;
     if (!largest)
         return NULL;

@@ -67,6 +67,14 @@ const struct device *result_device(const struct result *result, const char *id)
     return NULL;
 }
 
+struct check *result_check(const struct result *result, const char *device, const char *id)
+{
+    LIST_EACH (check, &result->checks)
+        if (device && text_equal(check->device, device) && text_equal(check->id, id))
+            return check;
+    return NULL;
+}
+
 bool result_is_gpu(const struct result *result, const char *device_id)
 {
     const struct device *device = result_device(result, device_id);

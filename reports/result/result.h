@@ -131,6 +131,9 @@ void result_explain(struct result *result, enum topic topic, const char *text, s
 
 const struct device *result_device(const struct result *result, const char *id);
 
+/* NULL if there is none, or if the device is NULL. */
+struct check *result_check(const struct result *result, const char *device, const char *id);
+
 /* Whether the id names a real GPU, through OpenCL or CUDA. */
 bool result_is_gpu(const struct result *result, const char *device_id);
 

@@ -41,14 +41,6 @@ static bool case_fails_again(struct suite *suite, const struct comparison *row, 
     return true;
 }
 
-static struct check *find_check(const struct suite *suite, const char *device, const char *id)
-{
-    LIST_EACH (check, &suite->result.checks)
-        if (text_equal(check->device, device) && text_equal(check->id, id))
-            return check;
-    return NULL;
-}
-
 static bool is_better(const struct check *again, const struct check *first)
 {
     if (again->status.outcome != OUTCOME_OK || first->status.outcome != OUTCOME_OK)
@@ -71,7 +63,7 @@ static check_list run_section_again(struct suite *suite, const struct check *fir
 static void keep_better_checks(struct suite *suite, const check_list *again, struct error *error)
 {
     LIST_EACH (check, again) {
-        struct check *first = find_check(suite, check->device, check->id);
+        struct check *first = result_check(&suite->result, check->device, check->id);
         struct check *place = first ? first : LIST_ADD(&suite->result.checks, error);
         if (place && (!first || is_better(check, first)))
             *place = *check;
@@ -81,7 +73,7 @@ static void keep_better_checks(struct suite *suite, const check_list *again, str
 static bool check_fails_again(struct suite *suite, const struct comparison *row,
                               struct error *error)
 {
-    struct check *first = find_check(suite, row->group, row->id_after);
+    struct check *first = result_check(&suite->result, row->group, row->id_after);
     if (!first || !first->section)
         return true;
     struct check original = *first;
@@ -160,7 +152,7 @@ static bool measure_peaks_again(struct suite *suite, const struct result *baseli
     comparison_list rows = standing_rows(suite, baseline, error);
     text_list done = {0};
     LIST_EACH (row, &rows) {
-        const struct check *peak = find_check(suite, row->group, row->id_after);
+        const struct check *peak = result_check(&suite->result, row->group, row->id_after);
         if (!peak || !peak->section || !peak_looks_worse(row, suite->request->threshold))
             continue;
         size_t known = done.count;
