@@ -40,7 +40,7 @@ Test(answers, each_command_fits_and_says_what_it_did_not_test)
         struct outcome_of_run run = shell("treeprobe %s", commands[i][0]);
         expect_answer_within(run.out, 25);
         expect_narrow(run.err);
-        EXPECT_IN(unwrapped(run.out), commands[i][1]);
+        EXPECT_IN(run.out, commands[i][1]);
         EXPECT_IN(run.out, "  Not tested  ");
         EXPECT_IN(run.out, "Next: ");
     }
@@ -77,12 +77,12 @@ Test(answers, run_gives_health_speed_crossover_threads_leaks_and_gaps)
                                         "Leaks None in",
                                         "pocl-cpu0 (see --device)"};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
-        EXPECT_IN(unwrapped(text), parts[i]);
+        EXPECT_IN(text, parts[i]);
     cr_expect_null(strstr(text, "peak.fp32"));
     EXPECT_IN(text_of(H100 " --all"), "peak.fp32");
     expect_answer_within(text_of(H100 " --all"), 23);
     cr_expect_leq(count_lines(text_of(CPU_ONLY)), 23);
-    EXPECT_IN(unwrapped(text_of(CPU_ONLY)), "A set-up step leaks on pocl-cpu0 (open)");
+    EXPECT_IN(text_of(CPU_ONLY), "A set-up step leaks on pocl-cpu0 (open)");
 }
 
 Test(answers, absent_parts_and_libraries_are_named)
@@ -178,7 +178,7 @@ Test(answers, a_leak_s_plot_comes_first)
                   "leak = r['leaks'][0]\n"
                   "leak['verdict'] = leak['loops'][0]['resources'][0]['verdict'] = 'leak'");
     EXPECT_IN(shell("treeprobe report r.json | grep -m1 '<figure>'").out, "Memory against cycle");
-    EXPECT_IN(unwrapped(text_of("r.json")), "reference on cpu LEAKS: heap grows by");
+    EXPECT_IN(text_of("r.json"), "reference on cpu LEAKS: heap grows by");
 }
 
 Test(answers, a_junit_failure_has_its_message_as_text_too)

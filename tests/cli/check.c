@@ -25,7 +25,7 @@ Test(checking, later_calls_run_the_baselines_cases_and_leave_it_alone)
     const struct result *result = measure(0, "FAULT=work=100 " CHECK CALM);
     cr_assert(result->inputs.count == 2 && result->inputs.items[1].cases.count == 1);
     cr_expect_gt(result->inputs.items[0].cases.items[0].samples.count, 3);
-    EXPECT_IN(unwrapped(shell("treeprobe report s/latest.json --format text").out),
+    EXPECT_IN(shell("treeprobe report s/latest.json --format text").out,
               "could have missed a slowdown of up to");
     cr_expect_eq(shell("cmp kept s/baseline.json && grep -q '<html' s/history.html").code, 0);
     cr_expect_eq(count_history(), 2);
@@ -62,12 +62,12 @@ Test(checking, other_flags_and_a_damaged_baseline_are_refused_with_the_way_on)
     shell(CHECK STUB "; cp s/baseline.json kept");
     struct outcome_of_run run = shell(CHECK " --rows 2000");
     cr_expect_eq(run.code, 2);
-    EXPECT_IN(unwrapped(run.err), "add --accept");
+    EXPECT_IN(run.err, "add --accept");
     cr_expect_eq(shell(CHECK " -o s/baseline.json").code, 2);
     cr_expect_eq(shell("cmp kept s/baseline.json").code, 0);
     run = shell("echo '{' >s/baseline.json; " CHECK);
     cr_expect_eq(run.code, 2);
-    EXPECT_IN(unwrapped(run.err), "treeprobe check --accept");
+    EXPECT_IN(run.err, "treeprobe check --accept");
     measure(0, CHECK STUB " --accept");
 }
 
@@ -87,7 +87,7 @@ Test(checking, a_second_call_and_a_kill_leave_the_store_whole)
               "until [ -e s/unfinished.json ]; do sleep 0.02; done; " CHECK
               "; code=$?; kill -9 $!; wait; exit $code");
     cr_expect_eq(run.code, 3);
-    EXPECT_IN(unwrapped(run.err), "another check is running");
+    EXPECT_IN(run.err, "another check is running");
     cr_expect_eq(shell("cmp kept s/baseline.json").code, 0);
     measure(0, CHECK CALM);
     cr_expect_eq(count_history(), 2);

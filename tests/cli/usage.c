@@ -77,7 +77,7 @@ Test(usage, mistakes_exit_with_2_and_name_their_cause)
         struct outcome_of_run run = shell("treeprobe %s", cases[i][0]);
         cr_expect_eq(run.code, 2, "%s", cases[i][0]);
         cr_expect_str_empty(run.out, "%s", cases[i][0]);
-        EXPECT_IN(unwrapped(run.err), cases[i][1]);
+        EXPECT_IN(run.err, cases[i][1]);
         expect_narrow(run.err);
     }
 }
@@ -113,8 +113,8 @@ Test(usage, each_command_s_help_is_narrow_and_has_two_examples_that_parse)
 
 Test(usage, help_has_the_command_s_own_words_and_no_idle_flag)
 {
-    EXPECT_IN(unwrapped(shell("treeprobe check --help").out), "measuring doubtful cases again");
-    EXPECT_IN(unwrapped(shell("treeprobe leak --help").out), "--duration TIME how long to loop");
+    EXPECT_IN(shell("treeprobe check --help").out, "measuring doubtful cases again");
+    EXPECT_IN(shell("treeprobe leak --help").out, "--duration TIME how long to loop");
     cr_expect_null(strstr(shell("treeprobe probe --help").out, "--quick"));
     cr_expect_eq(shell("treeprobe probe --quick").code, 0);
 }

@@ -2,6 +2,7 @@
 
 #include "reports/result/schema.h"
 #include "reports/result/store.h"
+#include "tests/support/screen.h"
 
 #include <ftw.h>
 #include <libgen.h>
@@ -88,6 +89,11 @@ void write_file(const char *path, const char *text)
         mkdir(text_part(path, (size_t)(slash - path)), 0755);
     FILE *file = fopen(path, "we");
     cr_assert(file && fputs(text, file) >= 0 && fclose(file) == 0, "cannot write %s", path);
+}
+
+bool has_words(const char *text, const char *words)
+{
+    return text && (strstr(text, words) || strstr(unwrapped(text), words));
 }
 
 const struct finding *finding_of(const struct result *result, const char *id)

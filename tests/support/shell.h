@@ -31,9 +31,11 @@ const struct finding *finding_of(const struct result *result, const char *id);
 const char *all_findings(const struct result *result);
 const char *explanation_of(const struct result *result, const char *topic);
 
+/* Where a message wraps depends on the paths in it, so a space also matches a line break. */
+bool has_words(const char *text, const char *words);
+
 #define EXPECT_IN(text, words)                                                                     \
-    cr_expect(strstr(text_or(text, ""), words), "no \"%s\" in: %s", words,                         \
-              text_or(text, "(nothing)"))
+    cr_expect(has_words(text, words), "no \"%s\" in: %s", words, text_or(text, "(nothing)"))
 
 /* Asserts that there is such a finding, and that its message or advice has these words. */
 void expect_finding(const struct result *result, const char *id, enum severity severity,
