@@ -46,9 +46,16 @@ static bool check_parameters(const struct request *request, struct error *error)
                         parameter->flag, owner->name, workload->name, workload->parameters->flag);
         if (parameter->comes_from_table && request->table_path)
             return FAIL(error, ERROR_USAGE,
-                        "%s is for generated tables, and --data has its own size", parameter->flag);
+                        "%s is for generated tables, and cannot be used with --data",
+                        parameter->flag);
     }
     return true;
+}
+
+static double given_or_zero(const struct request *request, const struct parameter *parameter)
+{
+    number_list given = request_values(request, parameter);
+    return given.count ? given.items[0] : 0;
 }
 
 static bool check_rules(const struct request *request, struct error *error)
@@ -74,6 +81,8 @@ static bool check_rules(const struct request *request, struct error *error)
          "--param is for outside engines; name one with --engine"},
         {has_trainer_flags && !workloads[request->workload].trains_a_model,
          "--data, --engine and --isa are for --workload trees"},
+        {given_or_zero(request, PARAMETER(zeros)) + given_or_zero(request, PARAMETER(missing)) > 1,
+         "--zeros and --missing add up to more than 1"},
         {request->cycles && request->duration_s > 0, "give --cycles or --duration, not both"},
         {request->includes_data && !request->table_path, "--include-data needs --data"},
         {request->includes_data &&

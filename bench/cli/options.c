@@ -215,7 +215,13 @@ static size_t take_option(const struct command *command, const char *const *argu
     return 0;
 }
 
-/* Flags that were given stand. */
+static void set_unless_given(struct request *request, const struct parameter *parameter,
+                             double value, struct error *error)
+{
+    number_list *values = request_values_to_fill(request, parameter, error);
+    if (values && values->count == 0)
+        append(values, &value, sizeof value, error);
+}
 static void apply_classic_preset(struct request *request, struct error *error)
 {
     const struct {
@@ -226,13 +232,25 @@ static void apply_classic_preset(struct request *request, struct error *error)
                     {PARAMETER(training.rate), 0.3},
                     {PARAMETER(training.objective), OBJECTIVE_REGRESSION},
                     {PARAMETER(constant_labels), true}};
-    for (size_t i = 0; i < COUNT_OF(settings); i++) {
-        number_list *values = request_values_to_fill(request, settings[i].parameter, error);
-        if (values && values->count == 0)
-            append(values, &settings[i].value, sizeof(double), error);
-    }
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        set_unless_given(request, settings[i].parameter, settings[i].value, error);
     if (!request->cycles && request->duration_s == 0)
         request->cycles = 10000;
+}
+
+/* Each of --classes and --objective multiclass implies the other. A table has its own classes. */
+static void complete_classes(struct request *request, struct error *error)
+{
+    enum { USUAL_CLASSES = 3 };
+    number_list objective = request_values(request, PARAMETER(training.objective));
+    bool has_classes = request_values(request, PARAMETER(training.classes)).count > 0;
+    bool is_multiclass = objective.count && objective.items[0] == OBJECTIVE_MULTICLASS;
+    if (has_classes && objective.count && !is_multiclass)
+        error_set(error, ERROR_USAGE, "--classes is for --objective multiclass");
+    if (has_classes)
+        set_unless_given(request, PARAMETER(training.objective), OBJECTIVE_MULTICLASS, error);
+    if (is_multiclass && !request->table_path)
+        set_unless_given(request, PARAMETER(training.classes), USUAL_CLASSES, error);
 }
 
 static bool take_operand(const struct command *command, const char *word, struct request *request,
@@ -270,12 +288,13 @@ bool options_parse(const struct command *command, const char *const *arguments,
         arguments += used;
     }
     request->command = text_equal(*arguments, "--") ? arguments + 1 : arguments;
+    complete_classes(request, error);
     if (request->preset == PRESET_CLASSIC)
         apply_classic_preset(request, error);
     if (command->bit == FOR_WATCH && !*request->command)
         return FAIL(error, ERROR_USAGE,
                     "watch needs a command: treeprobe watch -- python train.py");
-    return options_fit_together(request, error);
+    return error->kind == ERROR_NONE && options_fit_together(request, error);
 }
 
 void request_free(struct request *request)

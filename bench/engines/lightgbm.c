@@ -142,10 +142,23 @@ static const struct parameter_name parameter_names[] = {
     {0},
 };
 
-static const char *const objective_parameters[] = {
-    [OBJECTIVE_REGRESSION] = "objective=regression boost_from_average=true",
-    [OBJECTIVE_BINARY] = "objective=binary boost_from_average=false",
-};
+/* The objective, and the parameters whose meaning depends on its hessian. */
+static const char *objective_parameters(const struct case_spec *spec)
+{
+    static const char *const words[] = {
+        [OBJECTIVE_REGRESSION] = "objective=regression boost_from_average=true",
+        [OBJECTIVE_BINARY] = "objective=binary boost_from_average=false",
+        [OBJECTIVE_MULTICLASS] = "objective=multiclass boost_from_average=false",
+    };
+    struct case_spec matched = *spec;
+    unsigned classes = spec->training.classes;
+    const char *objective = words[spec->training.objective];
+    if (classes) {
+        matched.training = training_match_hessian(spec->training, classes / (classes - 1.0));
+        objective = text_format("%s num_class=%u", objective, classes);
+    }
+    return text_join(objective, " ", outside_name_parameters(parameter_names, &matched));
+}
 
 static const char *device_parameters(const struct case_spec *spec, struct opencl_place place)
 {
@@ -161,13 +174,12 @@ static const char *device_parameters(const struct case_spec *spec, struct opencl
 static const char *all_parameters(const struct case_spec *spec, struct opencl_place place)
 {
     const struct training *training = &spec->training;
-    return text_format("%s %s %s %s num_threads=%u num_leaves=%u seed=%u "
+    return text_format("%s %s %s num_threads=%u num_leaves=%u seed=%u "
                        "bin_construct_sample_cnt=%d min_data_in_leaf=0 min_data_in_bin=1 "
                        "feature_pre_filter=false enable_bundle=false metric=none verbosity=1",
                        text_or(spec->engine_parameters, ""), device_parameters(spec, place),
-                       objective_parameters[training->objective],
-                       outside_name_parameters(parameter_names, spec), spec->threads,
-                       1U << training->depth, training->seed % INT32_MAX, GBT_SAMPLE_ROWS);
+                       objective_parameters(spec), spec->threads, 1U << training->depth,
+                       training->seed % INT32_MAX, GBT_SAMPLE_ROWS);
 }
 
 static bool load(void *state, const struct table *table, const struct training *training,

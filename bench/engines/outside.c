@@ -20,8 +20,9 @@ const char *outside_open(const struct case_spec *spec, const struct symbol *symb
 
 struct memory_need outside_estimate_memory(const struct case_spec *spec)
 {
-    enum { BYTES_PER_CELL = 4, BYTES_PER_ROW = 64 };
-    double row_bytes = (double)(BYTES_PER_CELL * spec->columns + BYTES_PER_ROW);
+    enum { BYTES_PER_CELL = 4, BYTES_PER_ROW = 64, BYTES_PER_CLASS = 16 };
+    double row_bytes = (double)(BYTES_PER_CELL * spec->columns + BYTES_PER_ROW) +
+                       (double)spec->training.classes * BYTES_PER_CLASS;
     double bytes = (double)spec->rows * row_bytes;
     return (struct memory_need){.host_bytes = bytes,
                                 .device_bytes = case_is_on_cpu(spec) ? 0 : bytes};

@@ -15,6 +15,7 @@ struct plugged {
     const struct treeprobe_plugin *plugin;
     void *state;
     const char *library, *device;
+    size_t outputs; /* for each row */
     bool is_loaded;
     char message[TREEPROBE_MESSAGE_SIZE + 1];
 };
@@ -88,6 +89,19 @@ static bool find_device(const struct plugged *self, struct treeprobe_setup *setu
     return found;
 }
 
+static bool check_objective(const struct treeprobe_plugin *plugin, enum objective objective,
+                            struct error *error)
+{
+    if (objective != OBJECTIVE_MULTICLASS)
+        return true;
+    if (plugin->version < 2)
+        return FAIL(error, ERROR_UNAVAILABLE,
+                    "multiclass needs version 2 of the plug-in header, and it has version 1");
+    return plugin->flags & TREEPROBE_TRAINS_MULTICLASS ||
+           FAIL(error, ERROR_UNAVAILABLE,
+                "it cannot train multiclass, as its flags lack TREEPROBE_TRAINS_MULTICLASS");
+}
+
 static void *open_plugin(const struct case_spec *spec, struct gbt_profile *profile,
                          struct error *error)
 {
@@ -96,7 +110,9 @@ static void *open_plugin(const struct case_spec *spec, struct gbt_profile *profi
                                     .threads = spec->threads,
                                     .parameters = text_or(spec->engine_parameters, "")};
     struct plugged *self = allocate(1, sizeof *self, error);
-    if (self && load_plugin(spec->library, self, error) && find_device(self, &setup, error) &&
+    if (self && load_plugin(spec->library, self, error) &&
+        check_objective(self->plugin, spec->training.objective, error) &&
+        find_device(self, &setup, error) &&
         check(self, self->plugin->open(&setup, &self->state, self->message), error)) {
         self->device = spec->device;
         return self;
@@ -130,7 +146,9 @@ static bool load(void *state, const struct table *table, const struct training *
                                           .seed = training->seed,
                                           .rate = training->rate,
                                           .l2 = training->l2,
-                                          .min_child_weight = training->min_child_weight};
+                                          .min_child_weight = training->min_child_weight,
+                                          .classes = training->classes};
+    self->outputs = training_outputs(training);
     self->is_loaded = true;
     return check(self, self->plugin->load(self->state, &view, &settings, self->message), error);
 }
@@ -144,10 +162,9 @@ static bool boost(void *state, unsigned rounds, struct error *error)
 static bool predict(void *state, const struct table *table, struct predictions *predictions,
                     struct error *error)
 {
-    enum { OUTPUTS_PER_ROW = 1 }; /* as the plug-in header says */
     struct plugged *self = state;
     struct treeprobe_table view = view_of(table);
-    double *outputs = predictions_reserve(predictions, table->rows, OUTPUTS_PER_ROW, error);
+    double *outputs = predictions_reserve(predictions, table->rows, self->outputs, error);
     return outputs &&
            check(self, self->plugin->predict(self->state, &view, outputs, self->message), error);
 }

@@ -1,6 +1,6 @@
 static const struct treeprobe_plugin *plugin;
 static void *state;
-static double outputs[ROWS];
+static double outputs[(size_t)ROWS * (CLASSES ? CLASSES : 1)];
 static char message[TREEPROBE_MESSAGE_SIZE + 1];
 
 #define CALL(name, ...)                                                                            \
@@ -24,8 +24,8 @@ static void set_up(void)
 static void cycle(void)
 {
     struct treeprobe_table table = {ROWS, COLUMNS, values, targets};
-    struct treeprobe_training training = {IS_BINARY, TREES, DEPTH, BINS,
-                                          SEED,      RATE,  L2,    MIN_CHILD_WEIGHT};
+    struct treeprobe_training training = {IS_BINARY,        TREES,  DEPTH, BINS, SEED, RATE, L2,
+                                          MIN_CHILD_WEIGHT, CLASSES};
     if (strcmp(LOOP, "open") == 0) {
         plugin->close(state);
         CALL(open, &setup, &state);
@@ -36,7 +36,7 @@ static void cycle(void)
     CALL(boost, state, TREES);
     timed_s = seconds_now() - start;
     CALL(predict, state, &table, outputs);
-    for (size_t row = 0; row < ROWS; row++)
-        check_output(row, outputs[row]);
+    for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++)
+        check_output(i, outputs[i]);
     plugin->unload(state);
 }

@@ -31,6 +31,9 @@ static void close_reference(void *state)
 
 static bool open_device(struct reference *self, const struct case_spec *spec, struct error *error)
 {
+    if (spec->training.objective == OBJECTIVE_MULTICLASS)
+        return FAIL(error, ERROR_UNAVAILABLE,
+                    "it has no multiclass objective; give --engine xgboost or lightgbm");
     if (!case_is_on_cpu(spec))
         return opencl_open(&self->session, spec->device, self->profile != NULL, error);
     self->loops = gbt_find_loops(text_or(spec->instruction_set, ""));
@@ -45,7 +48,7 @@ static void *open_reference(const struct case_spec *spec, struct gbt_profile *pr
     if (!self)
         return NULL;
     self->profile = profile;
-    self->outputs = objectives[spec->training.objective].outputs;
+    self->outputs = training_outputs(&spec->training);
     if (open_device(self, spec, error))
         self->pool = pool_open(spec->threads, self->loops ? POOL_PINNED : POOL_FLOATING, error);
     if (self->pool)

@@ -8,7 +8,7 @@
  *     open (load boost* predict* unload)* close
  *
  * Later versions only add members at the ends of these structs, and every later treeprobe runs a
- * plug-in that was built with an earlier header. */
+ * plug-in that was built with an earlier header. Version 2 added multiclass training. */
 #ifndef TREEPROBE_PLUGIN_H
 #define TREEPROBE_PLUGIN_H
 
@@ -18,7 +18,7 @@
 extern "C" {
 #endif
 
-#define TREEPROBE_PLUGIN_VERSION 1
+#define TREEPROBE_PLUGIN_VERSION 2
 
 /* The size of each `message`, where a call that fails says why. */
 #define TREEPROBE_MESSAGE_SIZE 512
@@ -27,7 +27,8 @@ enum treeprobe_flags {
     TREEPROBE_RUNS_ON_CPU = 1,
     TREEPROBE_RUNS_ON_OPENCL = 2,
     TREEPROBE_RUNS_ON_CUDA = 4,
-    TREEPROBE_ALL_ROUNDS_AT_ONCE = 8 /* `boost` is called once for each `load`, with all trees */
+    TREEPROBE_ALL_ROUNDS_AT_ONCE = 8, /* `boost` is called once for each `load`, with all rounds */
+    TREEPROBE_TRAINS_MULTICLASS = 16  /* without it, multiclass cases are skipped */
 };
 
 enum treeprobe_status {
@@ -48,13 +49,17 @@ struct treeprobe_setup {
 struct treeprobe_table {
     size_t rows, columns;
     const float *values;
-    const float *targets; /* 0 or 1 for two classes */
+    const float *targets; /* a class is a whole number from 0 */
 };
 
 struct treeprobe_training {
-    int is_binary; /* log loss on two classes, or else squared error */
-    unsigned trees, depth, bins, seed;
+    int is_binary; /* log loss on two classes; squared error if both this and `classes` are 0 */
+    unsigned trees, depth, bins, seed; /* `trees` counts rounds */
     double rate, l2, min_child_weight;
+
+    /* 2 to 64 for softmax, and otherwise 0. A round then grows a tree for each class. The three
+     * numbers above are meant for the hessian 2 p (1 - p); halve them if yours is p (1 - p). */
+    unsigned classes;
 };
 
 struct treeprobe_plugin {
@@ -70,10 +75,11 @@ struct treeprobe_plugin {
     enum treeprobe_status (*load)(void *state, const struct treeprobe_table *table,
                                   const struct treeprobe_training *training, char *message);
 
-    /* Adds so many trees, and returns when the device has finished too. */
+    /* Adds so many rounds, and returns when the device has finished too. */
     enum treeprobe_status (*boost)(void *state, unsigned rounds, char *message);
 
-    /* One output a row: the target, or the log-odds of class 1. */
+    /* One output a row: the target, or the log-odds of class 1. With `classes` there are that many
+     * a row, side by side: the scores before softmax, or the logarithms of the probabilities. */
     enum treeprobe_status (*predict)(void *state, const struct treeprobe_table *table,
                                      double *outputs, char *message);
 

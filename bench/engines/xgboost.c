@@ -192,14 +192,23 @@ static const struct parameter_name parameter_names[] = {
     {0},
 };
 
+static const char *objective_parameters(const struct training *training, double mean_target)
+{
+    if (training->objective == OBJECTIVE_MULTICLASS)
+        return text_format("objective=multi:softprob num_class=%u base_score=0.5",
+                           training->classes);
+    if (training->objective == OBJECTIVE_BINARY)
+        return "objective=binary:logistic base_score=0.5";
+    return text_format("objective=reg:squarederror base_score=%.9g", mean_target);
+}
+
 /* Of two settings of one parameter XGBoost keeps the last, so the user's come last. */
 static const char *all_parameters(const struct case_spec *spec, double mean_target,
                                   bool has_old_gpu_support)
 {
-    bool binary = spec->training.objective == OBJECTIVE_BINARY;
-    return text_format("validate_parameters=1 objective=%s base_score=%.9g nthread=%u %s %s %s",
-                       binary ? "binary:logistic" : "reg:squarederror", binary ? 0.5 : mean_target,
-                       spec->threads, outside_name_parameters(parameter_names, spec),
+    return text_format("validate_parameters=1 %s nthread=%u %s %s %s",
+                       objective_parameters(&spec->training, mean_target), spec->threads,
+                       outside_name_parameters(parameter_names, spec),
                        device_parameters(spec, has_old_gpu_support),
                        text_or(spec->engine_parameters, ""));
 }
@@ -208,7 +217,7 @@ static bool set_parameters(struct xgboost *self, const struct table *table,
                            const struct training *training, struct error *error)
 {
     self->spec.training = *training;
-    double mean_target = training->objective == OBJECTIVE_BINARY ? 0 : table_mean_target(table);
+    double mean_target = training->objective == OBJECTIVE_REGRESSION ? table_mean_target(table) : 0;
     const char *rest =
         all_parameters(&self->spec, mean_target, self->gpu_name && self->version[0] < 2);
     while (!text_is_empty(rest)) {

@@ -7,7 +7,7 @@
 /* The first of each means that the reader works it out. */
 enum header_choice { HEADER_AUTO, HEADER_YES, HEADER_NO };
 enum decimal_choice { DECIMAL_AUTO, DECIMAL_POINT, DECIMAL_COMMA };
-enum objective_choice { CHOOSE_OBJECTIVE, CHOOSE_REGRESSION, CHOOSE_BINARY };
+enum objective_choice { CHOOSE_OBJECTIVE, CHOOSE_REGRESSION, CHOOSE_BINARY, CHOOSE_MULTICLASS };
 
 struct table_options {
     const char *target; /* a name, or a number from 1; absent for the last column */

@@ -101,7 +101,9 @@ static bool generate(const struct check_context *checker, struct table *table, s
     struct pool *pool = pool_open(checker->threads, POOL_FLOATING, error);
     bool ok = pool && table_allocate(table, rows, columns, error);
     if (ok)
-        generate_table(table, 0, objective, DEFAULT_SEED, pool);
+        generate_table(
+            table, 0,
+            &(struct case_spec){.training = {.objective = objective, .seed = DEFAULT_SEED}}, pool);
     pool_close(pool);
     return ok;
 }

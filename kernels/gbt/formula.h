@@ -8,6 +8,13 @@
 
 enum { SIGNAL_COLUMNS = 10 };
 
+struct formula {
+    unsigned seed;
+    int is_binary;
+    unsigned classes;      /* for the multiclass objective, or else 0 */
+    double zeros, missing; /* shares of the cells */
+};
+
 /* The SplitMix64 output function: any counter gives an independent word. */
 static inline uint64_t random_word(uint64_t counter)
 {
@@ -34,26 +41,57 @@ static inline float wave(float x)
     return -4.0F * phase * (1.0F - fabsf(phase));
 }
 
-static inline float signal_of(const float *values, size_t columns)
+/* The signal lies in the columns from `first` on, going round to the start. */
+static inline float signal_of(const float *values, size_t columns, size_t first)
 {
     float x[SIGNAL_COLUMNS] = {0};
     for (size_t i = 0; i < columns && i < SIGNAL_COLUMNS; i++)
-        x[i] = values[i];
+        x[i] = values[first + i < columns ? first + i : first + i - columns];
     float signal = wave(x[0]) + x[1] * x[2] + fabsf(x[3]) - 0.8F;
     for (size_t i = 4; i < SIGNAL_COLUMNS; i++)
         signal += 0.3F * x[i];
     return signal;
 }
 
-/* Fills the row's values, and gives its target. */
-static inline float formula_row(float *values, size_t columns, size_t row, unsigned seed,
-                                int is_binary)
+/* Each class has its own signal and noise, and the highest sum wins. */
+static inline float class_of(const float *values, size_t columns, unsigned classes,
+                             uint64_t counter)
 {
-    uint64_t counter = random_word(random_word((uint64_t)seed + 1) + row);
+    unsigned winner = 0;
+    float highest = -INFINITY;
+    for (unsigned i = 0; i < classes; i++) {
+        float score = signal_of(values, columns, i % columns) + 0.9F * bell(counter - i);
+        if (score > highest) {
+            highest = score;
+            winner = i;
+        }
+    }
+    return (float)winner;
+}
+
+/* A number from 0 to 1 for each cell. The lowest make zeros, and the highest missing values. */
+static inline double lot_of(uint64_t counter, size_t column)
+{
+    return (double)(int64_t)(random_word(~counter + column) >> 11) * 0x1p-53;
+}
+
+/* Fills the row's values, and gives its target. The target follows from the zeros, and from the
+ * values that missing cells would have had. */
+static inline float formula_row(const struct formula *formula, float *values, size_t columns,
+                                size_t row)
+{
+    uint64_t counter = random_word(random_word((uint64_t)formula->seed + 1) + row);
     for (size_t column = 0; column < columns; column++)
         values[column] = bell(counter + 1 + column);
-    float target = signal_of(values, columns) + 0.9F * bell(counter);
-    return is_binary ? (float)(target > 0) : target;
+    for (size_t column = 0; formula->zeros > 0 && column < columns; column++)
+        if (lot_of(counter, column) < formula->zeros)
+            values[column] = 0;
+    float target = formula->classes ? class_of(values, columns, formula->classes, counter)
+                                    : signal_of(values, columns, 0) + 0.9F * bell(counter);
+    for (size_t column = 0; formula->missing > 0 && column < columns; column++)
+        if (lot_of(counter, column) >= 1 - formula->missing)
+            values[column] = NAN;
+    return formula->is_binary ? (float)(target > 0) : target;
 }
 
 #endif

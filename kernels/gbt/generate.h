@@ -3,11 +3,12 @@
 
 #include "kernels/gbt/table.h"
 #include "kernels/parallel/pool.h"
-#include "reports/result/training.h"
+#include "reports/result/spec.h"
 
-/* Fills an allocated table with rows `first_row` onwards of the endless table that the seed names.
- * Columns are about standard normal. The first ten carry signal, with bends and an interaction. */
-void generate_table(struct table *table, size_t first_row, enum objective objective, unsigned seed,
+/* Fills an allocated table with rows `first_row` onwards of the endless table that the spec's seed,
+ * objective, classes and shares name. Columns are about standard normal. The first ten carry
+ * signal, with bends and an interaction; each further class starts one column later. */
+void generate_table(struct table *table, size_t first_row, const struct case_spec *spec,
                     struct pool *pool);
 
 /* How many more rows are generated to measure the loss on. */

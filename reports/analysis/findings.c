@@ -53,14 +53,15 @@ static const char *other_work(const struct result *result, const struct bench_ca
 {
     const struct training *asked = &item->spec.training;
     if (item->used.outputs_per_row > 0)
-        return text_format("gave %s a row, not %zu, so its loss is unknown",
+        return text_format("gave %s a row, not %u, so its loss is unknown",
                            show_plural(item->used.outputs_per_row, "output"),
-                           objectives[asked->objective].outputs);
+                           training_outputs(asked));
     if (item->used.depth > asked->depth)
         return text_format("grew trees of depth %s, not %u", show_number(item->used.depth),
                            asked->depth);
-    if (item->used.trees != asked->trees && !isnan(item->used.trees))
-        return text_format("grew %s, not %u", show_plural(item->used.trees, "tree"), asked->trees);
+    unsigned trees = asked->trees * training_outputs(asked);
+    if (item->used.trees != trees && !isnan(item->used.trees))
+        return text_format("grew %s, not %u", show_plural(item->used.trees, "tree"), trees);
     LIST_EACH (other, &result->cases)
         if (timings_has_times(other) && case_is_reference(&other->spec) &&
             case_same_task(&other->spec, &item->spec) &&

@@ -13,11 +13,13 @@ static const char *shown(const fact_list *facts, const char *key)
 
 static void add_data_rows(const struct data_summary *data, struct sheet *sheet, struct error *error)
 {
+    const char *kind =
+        data->classes ? text_format("%u classes", data->classes) : objectives[data->objective].name;
     SHEET_ROW(sheet, "Table",
               text_format("%s: %zu rows to train on and %zu held out, %s; target %s (%s)",
                           data->file, data->training_rows, data->held_out_rows,
                           show_plural((double)data->columns, "column"), text_or(data->target, "?"),
-                          objectives[data->objective].name));
+                          kind));
     sheet_add_lines(sheet, "", data->remarks, error);
 }
 

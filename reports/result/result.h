@@ -35,6 +35,7 @@ typedef LIST(struct device) device_list;
 struct data_summary {
     const char *file, *hash, *target;
     enum objective objective;
+    unsigned classes; /* 0 unless the objective is multiclass */
     size_t training_rows, held_out_rows, columns;
     const char *remarks; /* a line for each thing converted or left out */
 };

@@ -288,7 +288,8 @@ static const struct field data_fields[] = {
     TEXT_FIELD(file, TABLE),    FIELD(hash, TEXT),
     TEXT_FIELD(target, TABLE),  ENUM_FIELD(objective, objectives),
     FIELD(training_rows, SIZE), FIELD(held_out_rows, SIZE),
-    FIELD(columns, SIZE),       TEXT_FIELD(remarks, TABLE),
+    FIELD(columns, SIZE),       FIELD(classes, UNSIGNED),
+    TEXT_FIELD(remarks, TABLE),
 };
 const struct record data_record = RECORD_OF(data_fields);
 #undef OWNER

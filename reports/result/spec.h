@@ -31,6 +31,7 @@ struct case_spec {
     size_t rows, columns;
     struct training training;
     bool constant_labels;
+    double zeros, missing; /* the shares of a generated table's cells that are so */
     const char *data_hash; /* of the table that was read; absent for generated data */
 
     /* Of BFGS: how many unknowns the minimised function has. */

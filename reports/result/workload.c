@@ -30,7 +30,7 @@ static const struct parameter tree_parameters[] = {
      .usual = MAX_BINS, .least = 2, .most = MAX_BINS,
      .in_id = "/bins=", .is_swept = true, .shrinks_to = 2},
     {.field = ENUM_FIELD_AS("objective", training.objective, objectives), .flag = "--objective",
-     .help = "binary, unless a table's target has other than two values",
+     .help = "the kind of target (binary, or what a table's target suggests)",
      .usual = OBJECTIVE_BINARY,
      .in_id = "/"},
     {.field = FIELD_AS("seed", training.seed, UNSIGNED), .flag = "--seed",
@@ -52,6 +52,18 @@ static const struct parameter tree_parameters[] = {
      .help = "train with every label set to 1",
      .usual = false,
      .in_id = "/constant-labels", .is_optional_in_id = true},
+    {.field = FIELD_AS("classes", training.classes, UNSIGNED), .flag = "--classes",
+     .help = "classes of a generated table, for --objective multiclass (3)",
+     .usual = 0, .least = 2, .most = MAX_CLASSES,
+     .in_id = "/classes=", .is_optional_in_id = true, .comes_from_table = true},
+    {.field = FIELD(zeros, NUMBER), .flag = "--zeros",
+     .help = "the share of a generated table's cells that are zero, such as 0.97 (0)",
+     .usual = 0, .least = 0, .most = 1,
+     .in_id = "/zeros=", .is_optional_in_id = true, .comes_from_table = true},
+    {.field = FIELD(missing, NUMBER), .flag = "--missing",
+     .help = "the share of a generated table's cells that are missing (0)",
+     .usual = 0, .least = 0, .most = 1,
+     .in_id = "/missing=", .is_optional_in_id = true, .comes_from_table = true},
     {.field = {0}},
 };
 
@@ -72,13 +84,19 @@ static const struct parameter no_parameters[] = {{.field = {0}}};
 static const char *describe_trees(const struct case_spec *spec)
 {
     const struct training *training = &spec->training;
-    const char *task =
-        text_format("%s x %zu, %s, depth %u", show_count((double)spec->rows), spec->columns,
-                    show_plural(training->trees, "tree"), training->depth);
+    const char *rounds = show_plural(training->trees, training->classes ? "round" : "tree");
+    const char *task = text_format("%s x %zu, %s, depth %u", show_count((double)spec->rows),
+                                   spec->columns, rounds, training->depth);
     if (training->bins != MAX_BINS)
         task = text_format("%s, %u bins", task, training->bins);
-    if (training->objective != OBJECTIVE_BINARY)
+    if (training->classes)
+        task = text_format("%s, %u classes", task, training->classes);
+    else if (training->objective != OBJECTIVE_BINARY)
         task = text_join(task, ", ", objectives[training->objective].name);
+    if (spec->zeros > 0)
+        task = text_format("%s, %g%% zeros", task, 100 * spec->zeros);
+    if (spec->missing > 0)
+        task = text_format("%s, %g%% missing", task, 100 * spec->missing);
     return task;
 }
 
@@ -87,7 +105,8 @@ static double work_in_trees(const struct case_spec *spec)
 {
     const struct training *training = &spec->training;
     double cells = (double)spec->rows * (double)spec->columns;
-    return cells * training->trees * training->depth + training->bins / 256.0;
+    double trees = (double)training->trees * training_outputs(training);
+    return cells * trees * training->depth + training->bins / 256.0;
 }
 
 static const char *describe_bfgs(const struct case_spec *spec)

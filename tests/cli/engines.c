@@ -43,6 +43,20 @@ Test(engines, do_the_same_work_as_the_reference)
     }
 }
 
+Test(engines, grow_a_tree_for_each_class_and_reach_the_same_loss)
+{
+    const struct result *result =
+        measure(0, CURRENT "treeprobe bench --device cpu --threads 1 --classes 4 --trainings 1" TASK
+                           " --engine xgboost,xgboost=" DEBIAN_XGBOOST ",lightgbm");
+    cr_assert_eq(result->cases.count, 3);
+    LIST_EACH (item, &result->cases) {
+        cr_expect_leq(fabs(item->loss / result->cases.items[0].loss - 1), 0.01, "%s: %g", item->id,
+                      item->loss);
+        cr_expect(item->used.trees == 4 * 15 && item->loss < 0.9 * log(4), "%s", item->id);
+    }
+    cr_expect_null(finding_of(result, "other-work"));
+}
+
 Test(engines, a_fall_back_to_the_cpu_gets_no_gpu_time)
 {
     const struct result *result = measure(

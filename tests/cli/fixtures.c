@@ -80,6 +80,9 @@ Test(fixtures, a_plug_in_with_header_1_trains_and_its_bundle_replays)
     cr_assert(text_starts_with(result->cases.items[0].id, "mean/cpu/") &&
               result->cases.items[0].loss > 0);
     expect_finding(
+        measure(3, "treeprobe bench --engine ./mean.so --device cpu --rows 100 --classes 3"),
+        "skipped", SEVERITY_WARNING, "needs version 2 of the plug-in header");
+    expect_finding(
         measure(1, "treeprobe replay " FIXTURES "/plugin-bundle.tar.gz --engine ./mean.so"),
         "reproduced", SEVERITY_FAULT, "is not 1 to 4 trees");
 }

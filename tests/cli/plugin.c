@@ -35,9 +35,29 @@ Test(plugin, fails_and_refuses_in_its_own_words)
                    SEVERITY_WARNING, "the stub refuses refuse=this");
 }
 
+/* The stub gives every class the same score. */
+Test(plugin, trains_multiclass_only_if_it_says_that_it_can)
+{
+    const struct bench_case *item = measure(0, STUB " --device cpu --classes 5")->cases.items;
+    cr_expect(text_ends_with(item->id, "/multiclass/classes=5"), "%s", item->id);
+    cr_expect_float_eq(item->loss, log(5), 1e-6);
+    expect_finding(measure(3, "FAULT=no-multiclass" STUB " --device cpu --objective multiclass"),
+                   "skipped", SEVERITY_WARNING, "TREEPROBE_TRAINS_MULTICLASS");
+}
+
+Test(plugin, a_multiclass_reproducer_has_room_for_every_class)
+{
+    struct outcome_of_run run = shell(
+        "export FAULT=fail-from=5;" STUB " --device cpu --classes 5 -o r.json >&2;"
+        "treeprobe bundle r.json -o b.tar.gz --engine $FAKES/stub_engine.so --duration 0.1 >&2 &&"
+        "tar -xzf b.tar.gz && cc -fsanitize=address,undefined -o try treeprobe-bundle/reproducer.c "
+        "$FAKES/stub_engine.so -lm && ! ./try && FAULT= ASAN_OPTIONS=detect_leaks=0 ./try");
+    cr_expect(run.code == 0 && text_has(run.out, "No fault."), "%s%s", run.out, run.err);
+}
+
 Test(plugin, of_a_later_version_is_refused)
 {
     struct outcome_of_run run = shell("FAULT=from-the-future" STUB);
     cr_assert_eq(run.code, 2);
-    EXPECT_IN(run.err, "it is of version 2");
+    EXPECT_IN(run.err, "it is of version 3");
 }

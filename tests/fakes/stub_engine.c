@@ -21,7 +21,7 @@ struct stub {
     cl_context context;
     cl_command_queue queue;
     double mean;
-    size_t rows;
+    size_t rows, outputs;
     unsigned rounds_done;
     useconds_t delay_us; /* of each call to boost */
     void *model;
@@ -167,6 +167,7 @@ static enum treeprobe_status load(void *state, const struct treeprobe_table *tab
     struct stub *self = state;
     self->mean = 0;
     self->rows = table->rows;
+    self->outputs = training->classes ? training->classes : 1;
     for (size_t row = 0; row < table->rows; row++)
         self->mean += table->targets[row];
     self->mean /= (double)table->rows;
@@ -215,8 +216,8 @@ static enum treeprobe_status predict(void *state, const struct treeprobe_table *
                                      double *outputs, char *message)
 {
     *message = '\0';
-    for (size_t row = 0; row < table->rows; row++)
-        outputs[row] = ((struct stub *)state)->mean;
+    for (size_t i = 0; i < table->rows * ((struct stub *)state)->outputs; i++)
+        outputs[i] = ((struct stub *)state)->mean;
     leak_block(fault("leak-predict"));
     if (fault("predict-row-us"))
         usleep((useconds_t)(fault("predict-row-us") * (double)table->rows));
@@ -251,7 +252,9 @@ const struct treeprobe_plugin *treeprobe_plugin_entry(unsigned host_version)
         .unload = unload,
         .close = close_stub,
     };
-    plugin.version = fault("from-the-future") ? host_version + 1 : 1;
+    plugin.version = fault("from-the-future") ? host_version + 1 : TREEPROBE_PLUGIN_VERSION;
+    if (!fault("no-multiclass"))
+        plugin.flags |= TREEPROBE_TRAINS_MULTICLASS;
     if (fault("all-at-once"))
         plugin.flags |= TREEPROBE_ALL_ROUNDS_AT_ONCE;
     return &plugin;

@@ -22,7 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         .delimiter = size % 11 ? 0 : ' ',
         .header = size % 3,
         .decimal = size / 3 % 3,
-        .objective = size / 9 % 3,
+        .objective = size / 9 % 4,
     };
     struct text_scope scope = text_scope_open();
     struct dataset dataset = {0};

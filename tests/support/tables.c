@@ -112,7 +112,7 @@ struct problem generated_problem(size_t rows, size_t columns, enum objective obj
     struct error error = {0};
     struct pool *pool = open_pool(1);
     cr_assert(table_allocate(&problem.table, rows, columns, &error));
-    generate_table(&problem.table, 0, objective, 1, pool);
+    generate_table(&problem.table, 0, &(struct case_spec){.training = problem.training}, pool);
     pool_close(pool);
     return problem;
 }

@@ -39,7 +39,9 @@ Test(parameters, each_counts_in_the_id_in_equality_and_in_json)
             cr_expect(!case_same_task(&usual, &changed), "%s", parameter->flag);
             cr_expect_str_neq(case_id(&usual), case_id(&changed));
             cr_expect(case_same_task(&changed, &loaded), "%s", parameter->flag);
-            cr_expect_null(parameter_objection(parameter, parameter->usual), "%s", parameter->flag);
+            cr_expect(parameter == PARAMETER(training.classes) ||
+                          !parameter_objection(parameter, parameter->usual),
+                      "%s", parameter->flag);
         }
 }
 

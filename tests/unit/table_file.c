@@ -12,6 +12,7 @@
 #define CLEAN "size,colour,sold\n" ROWS
 #define SHOPS "shop,staff,sales\nA,3,11\nB,4,12\nC,2,8\nD,7,20\nE,5,14\n"
 #define DEFAULTS ((struct table_options){0})
+#define MULTICLASS ((struct table_options){.objective = CHOOSE_MULTICLASS})
 
 static struct dataset dataset;
 static struct data_summary summary;
@@ -140,7 +141,7 @@ Test(table_file, names_the_cause_of_what_it_cannot_read)
         {"a;y\n1,234;0\n2,500;1\n3;0\n4;1\n5;0\n", "--decimal comma"},
         {"a;y\n1.234;0\n2.500;1\n3;0\n4;1\n5;0\n", "--decimal point"},
         {"x,2,3\n1,2,3\n1,2,3\n1,2,3\n1,2,3\n1,2,3\n", "--header yes"},
-        {"a,y\n1,x\n2,y\n3,z\n4,x\n5,y\n", "text with 3 values"},
+        {"a,y\n1,x\n2,x\n3,x\n4,x\n5,x\n", "has only one value"},
         {"a,y\n1,0\n2,1\n", "2 rows with a target"},
         {"size,colour,sold\n", "no rows"},
         {"1\n2\n3\n4\n5\n6\n", "two or more columns"},
@@ -309,7 +310,10 @@ Test(table_file, judges_the_target_before_rounding_and_says_what_is_lost)
 Test(table_file, a_class_that_looks_missing_is_not_dropped)
 {
     expect_refusal(with_targets("Mild None Severe"), DEFAULTS,
-                   "line 3, column 2 (y): \"None\" could be a third class");
+                   "line 3, column 2 (y): \"None\" could be another class");
+    hash_of(with_targets("Mild None Severe"), MULTICLASS);
+    cr_expect(summary.classes == 3 && summary.training_rows + summary.held_out_rows == 6);
+    expect_remark("\"None\" is a class");
     hash_of(with_targets("Mild NA Severe Mild"), DEFAULTS);
     expect_remark("missing target: 2 rows");
     const char *expected = hash_of(with_targets("1 0 0"), DEFAULTS);
@@ -322,8 +326,30 @@ Test(table_file, says_that_whole_number_classes_are_trained_as_regression)
 {
     hash_of(with_targets("0 1 2 3 4 5 6 7 8 9"), DEFAULTS);
     expect_remark("the target has 10 whole-number values, and is trained as regression");
+    expect_remark("--objective multiclass");
     hash_of(with_targets("0 1 2 3.5"), DEFAULTS);
     cr_expect_null(summary.remarks);
+}
+
+Test(table_file, classes_count_from_zero_whatever_they_are_called)
+{
+    const char *expected = hash_of(with_targets("0 1 2 1"), MULTICLASS);
+    cr_expect(summary.objective == OBJECTIVE_MULTICLASS && summary.classes == 3);
+    cr_expect(dataset.training.targets[2] == 2 && dataset.training.targets[3] == 1);
+    cr_expect_str_eq(hash_of(with_targets("-1 0.5 70 0.5"), MULTICLASS), expected);
+    cr_expect_str_eq(
+        hash_of(with_targets("1700000001 1700000002 1700000003 1700000002"), MULTICLASS), expected);
+    cr_expect_str_eq(hash_of(with_targets("owl cat dog Cat"), DEFAULTS), expected);
+    cr_expect_eq(summary.classes, 3);
+    expect_refusal(with_targets("owl cat dog"), (struct table_options){.objective = CHOOSE_BINARY},
+                   "is text with 3 values");
+
+    const char *values = "1";
+    for (int i = 2; i <= MAX_CLASSES; i++)
+        values = text_format("%d %s", i, values);
+    hash_of(with_targets(values), MULTICLASS);
+    cr_expect(summary.classes == MAX_CLASSES && dataset.training.targets[0] == MAX_CLASSES - 1);
+    expect_refusal(with_targets(text_format("0 %s", values)), MULTICLASS, "2 to 64 classes");
 }
 
 Test(table_file, outside_text_is_cleaned_for_messages)

@@ -41,9 +41,13 @@ static bool is_within(double value, double least, double most)
 
 static bool can_be_run(const struct case_spec *spec)
 {
-    EACH_PARAMETER (parameter, workload_of(spec)->parameters)
-        if (parameter_objection(parameter, parameter_get(spec, parameter)))
+    EACH_PARAMETER (parameter, workload_of(spec)->parameters) {
+        double value = parameter_get(spec, parameter);
+        if (value != parameter->usual && parameter_objection(parameter, value))
             return false;
+    }
+    if ((spec->training.objective == OBJECTIVE_MULTICLASS) != (spec->training.classes > 0))
+        return false;
     return !workload_of(spec)->is_users_own && is_within(spec->threads, 1, MAX_THREADS);
 }
 

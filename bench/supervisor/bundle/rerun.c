@@ -242,7 +242,7 @@ static bool read_table(struct rerun *rerun, const struct case_spec *spec, struct
         !suite_read_table(&rerun->suite, objective_choice_of(spec->training.objective), error))
         return false;
     return (text_equal(data->hash, spec->data_hash) && data->training_rows >= spec->rows &&
-            data->columns == spec->columns) ||
+            data->columns == spec->columns && data->classes == spec->training.classes) ||
            FAIL(error, ERROR_USAGE,
                 "%s is not the table that the fault was found on, or it is read with other flags",
                 rerun->request.table_path);

@@ -185,7 +185,7 @@ static bool is_useful(const struct leak_run *run, enum loop_id id)
 static void excuse_one_class(const struct leak_run *run, const struct job *job, struct loop *loop)
 {
     if (loop->status.outcome == OUTCOME_ERROR && job->spec.constant_labels &&
-        !run->leak->spec.constant_labels && job->spec.training.objective == OBJECTIVE_BINARY &&
+        !run->leak->spec.constant_labels && job->spec.training.objective != OBJECTIVE_REGRESSION &&
         !case_is_reference(&job->spec)) {
         loop->status.outcome = OUTCOME_SKIPPED;
         loop->status.reason = text_format("it refuses one class; try --objective regression (%s)",

@@ -24,6 +24,7 @@ static void use_table(const struct data_summary *data, struct case_spec *spec)
     spec->rows = data->training_rows;
     spec->columns = data->columns;
     spec->training.objective = data->objective;
+    spec->training.classes = data->classes;
 }
 
 static void add_case(spec_list *specs, struct case_spec spec, size_t threads, struct error *error)
@@ -101,6 +102,7 @@ void plan_shape(const struct suite *suite, const struct case_spec *backend, stru
     struct case_spec spec = make_spec(suite, backend, shape);
     const struct parameter *objective = PARAMETER(training.objective);
     parameter_set(&spec, objective, objective->usual);
+    spec.training.classes = 0;
     add_case(specs, spec, suite_usable_cpus(suite), error);
 }
 

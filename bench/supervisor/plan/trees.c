@@ -41,16 +41,19 @@ static struct memory_need estimate_memory(const struct case_spec *spec)
     size_t held_out_rows = MIN_OF(generate_held_out_rows(spec->rows), spec->rows / 4);
     double table_bytes =
         (double)(spec->rows + held_out_rows) * (double)(spec->columns + 1) * sizeof(float);
-    double model_bytes =
-        8.0 * training->trees * (double)(1U << training->depth) + 2048.0 * (double)spec->columns;
-    need.host_bytes += table_bytes + model_bytes;
+    double outputs = training_outputs(training);
+    double model_bytes = 8.0 * training->trees * outputs * (double)(1U << training->depth) +
+                         2048.0 * (double)spec->columns;
+    double prediction_bytes = (double)held_out_rows * outputs * sizeof(double);
+    need.host_bytes += table_bytes + model_bytes + prediction_bytes;
     return need;
 }
 
 /* Even on a tiny table, a round costs as much as a few thousand rows. */
 static double cells_touched(const struct case_spec *spec)
 {
-    return (double)(spec->rows + 5000) * (double)spec->columns * spec->training.trees;
+    double trees = (double)spec->training.trees * training_outputs(&spec->training);
+    return (double)(spec->rows + 5000) * (double)spec->columns * trees;
 }
 
 const struct workload_plan trees_plan = {

@@ -11,8 +11,9 @@
 
 enum objective_choice objective_choice_of(enum objective objective)
 {
-    static const enum objective_choice choices[] = {
-        [OBJECTIVE_REGRESSION] = CHOOSE_REGRESSION, [OBJECTIVE_BINARY] = CHOOSE_BINARY};
+    static const enum objective_choice choices[] = {[OBJECTIVE_REGRESSION] = CHOOSE_REGRESSION,
+                                                    [OBJECTIVE_BINARY] = CHOOSE_BINARY,
+                                                    [OBJECTIVE_MULTICLASS] = CHOOSE_MULTICLASS};
     return choices[objective];
 }
 

@@ -11,13 +11,13 @@
 enum { BATCH_CELLS = 1 << 22 };
 
 static void generate_in_batches(const struct table *table, size_t first_row,
-                                const struct training *training, struct pool *pool)
+                                const struct case_spec *spec, struct pool *pool)
 {
     size_t batch_rows = BATCH_CELLS / table->columns;
     for (size_t row = 0; row < table->rows; row += batch_rows) {
         struct table batch = table_rows(table, row, batch_rows);
         worker_announce(PHASE_DATA);
-        generate_table(&batch, first_row + row, training->objective, training->seed, pool);
+        generate_table(&batch, first_row + row, spec, pool);
     }
 }
 
@@ -27,8 +27,8 @@ static bool generate(const struct case_spec *spec, const struct dataset *dataset
     struct pool *pool = pool_open(spec->threads, POOL_FLOATING, error);
     if (!pool)
         return false;
-    generate_in_batches(&dataset->training, 0, &spec->training, pool);
-    generate_in_batches(&dataset->held_out, MAX_ROWS, &spec->training, pool);
+    generate_in_batches(&dataset->training, 0, spec, pool);
+    generate_in_batches(&dataset->held_out, MAX_ROWS, spec, pool);
     pool_close(pool);
     return true;
 }

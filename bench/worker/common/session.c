@@ -54,7 +54,7 @@ bool session_open(struct session *session, const struct job *job, struct gbt_pro
     double start = clock_seconds();
     if (!session->engine || !dataset_for_job(job, &session->dataset, error) ||
         !predictions_reserve(&session->predictions, session->dataset.held_out.rows,
-                             objectives[job->spec.training.objective].outputs, error))
+                             training_outputs(&job->spec.training), error))
         return false;
     sample->data_s = clock_seconds() - start;
 
@@ -100,8 +100,9 @@ bool session_load(struct session *session, const struct training *training, stru
 bool session_boost(struct session *session, unsigned rounds, struct error *error)
 {
     double unsplittable_rounds = session->all_at_once ? rounds : 1;
+    double unsplittable_trees = unsplittable_rounds * training_outputs(&session->spec->training);
     double allowance_s =
-        unsplittable_rounds * cells_of(&session->dataset.training) / BOOSTED_CELLS_PER_S;
+        unsplittable_trees * cells_of(&session->dataset.training) / BOOSTED_CELLS_PER_S;
     while (rounds > 0) {
         unsigned now = MIN_OF(rounds, session->rounds_per_call);
         worker_announce_long(PHASE_BOOST, allowance_s);
@@ -115,17 +116,19 @@ bool session_boost(struct session *session, unsigned rounds, struct error *error
     return true;
 }
 
-static void add_losses(const struct objective_type *objective, const struct table *batch,
+static void add_losses(const struct training *training, const struct table *batch,
                        const struct predictions *predictions, struct evaluation *sum)
 {
+    const struct objective_type *objective = &objectives[training->objective];
+    size_t outputs = training_outputs(training);
     for (size_t i = 0; i < batch->rows * predictions->per_row; i++)
         sum->is_finite &= isfinite(predictions->values[i]) != 0;
-    if (predictions->per_row != objective->outputs) {
+    if (predictions->per_row != outputs) {
         sum->loss = NAN;
         return;
     }
     for (size_t row = 0; row < batch->rows; row++)
-        sum->loss += objective->loss_of_row(predictions->values + row * objective->outputs,
+        sum->loss += objective->loss_of_row(predictions->values + row * outputs, outputs,
                                             (double)batch->targets[row]);
 }
 
@@ -134,7 +137,8 @@ bool session_evaluate(struct session *session, struct evaluation *evaluation, st
     const struct table *table = &session->dataset.held_out;
     const struct training *training = &session->spec->training;
     const struct objective_type *objective = &objectives[training->objective];
-    size_t batch_rows = (size_t)ceil(FIRST_PREDICTION_STEPS / training->trees / training->depth);
+    double trees = (double)training->trees * training_outputs(training);
+    size_t batch_rows = (size_t)ceil(FIRST_PREDICTION_STEPS / trees / training->depth);
     *evaluation = (struct evaluation){.is_finite = true};
     for (size_t row = 0; row < table->rows;) {
         struct table batch = table_rows(table, row, batch_rows);
@@ -142,7 +146,7 @@ bool session_evaluate(struct session *session, struct evaluation *evaluation, st
         double start = clock_seconds();
         if (!session->engine->predict(session->state, &batch, &session->predictions, error))
             return false;
-        add_losses(objective, &batch, &session->predictions, evaluation);
+        add_losses(training, &batch, &session->predictions, evaluation);
         if (clock_seconds() - start < SHORT_CALL_S)
             batch_rows *= CALL_GROWTH;
         row += batch.rows;
@@ -154,9 +158,10 @@ bool session_evaluate(struct session *session, struct evaluation *evaluation, st
 bool session_describe(struct session *session, struct description *used, struct error *error)
 {
     const struct case_spec *spec = session->spec;
-    double leaves = spec->training.trees * fmin(1U << spec->training.depth, (double)spec->rows);
+    double trees = (double)spec->training.trees * training_outputs(&spec->training);
+    double leaves = trees * fmin(1U << spec->training.depth, (double)spec->rows);
     worker_announce_long(PHASE_PREDICT, leaves / DESCRIBED_LEAVES_PER_S);
-    if (session->predictions.per_row != objectives[spec->training.objective].outputs)
+    if (session->predictions.per_row != training_outputs(&spec->training))
         used->outputs_per_row = (double)session->predictions.per_row;
     return session->engine->describe(session->state, used, error);
 }

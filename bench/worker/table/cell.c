@@ -20,6 +20,7 @@ static const char *const missing_values[] = {"",     "?",    ".",   "NA",   "N/A
                                              "#N/A", "<NA>", "NaN", "-NaN", "\\N", NULL};
 static const char *const missing_or_class[] = {"-",    "--",  EN_DASH,   EM_DASH, "null",
                                                "None", "nil", "missing", NULL};
+static const char *const words_for_none[] = {"None", "nil", NULL};
 static const char *const months[] = {
     "jan",  "feb",     "mar",       "apr",     "may",      "jun",      "jul",    "aug",     "sep",
     "sept", "oct",     "nov",       "dec",     "january",  "february", "march",  "april",   "june",
@@ -136,6 +137,7 @@ struct cell cell_read(const char *text)
         .kind = CELL_TEXT,
         .number = NAN,
         .could_be_class = cell_is_one_of(text, missing_or_class),
+        .says_none = cell_is_one_of(text, words_for_none),
     };
     if (cell.could_be_class || cell_is_one_of(text, missing_values))
         cell.kind = CELL_MISSING;

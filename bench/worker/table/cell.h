@@ -18,6 +18,7 @@ struct cell {
     char decimal_mark;       /* '.' or ',' if the number has one */
     bool could_be_thousands; /* as 1,234 or 1.234 could */
     bool could_be_class;     /* as the missing values "None" and "-" could */
+    bool says_none;          /* "None" or "nil", the likeliest of those */
 };
 
 struct cell cell_read(const char *text);

@@ -8,8 +8,8 @@
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-static const char *const words_for_none[] = {"None", "nil", NULL};
 static const char *const words_for_total[] = {"total", "total:", "totals",  "grand total",
                                               "sum",   "mean",   "average", NULL};
 
@@ -22,14 +22,33 @@ static void count_cell(struct tally *tally, const struct text_row *row, size_t c
     tally->text = text_format("%.60s", row->cells[column]);
 }
 
+size_t column_place_of(const struct column *column, double number)
+{
+    size_t place = 0;
+    while (place < column->value_count && column->values[place] < number)
+        place++;
+    return place;
+}
+
+static void add_value(struct column *column, double number)
+{
+    if (column->value_count == COUNT_OF(column->values))
+        return;
+    size_t place = column_place_of(column, number);
+    if (place < column->value_count && column->values[place] == number)
+        return;
+    double *at = column->values + place;
+    memmove(at + 1, at, (column->value_count++ - place) * sizeof *at);
+    *at = number;
+}
+
 static void add_number(struct column *column, double number, size_t line)
 {
     if (column->kinds[CELL_NUMBER].count == 1) {
         column->lowest = column->highest = number;
         column->largest_line = line;
     }
-    if (column->lowest < column->highest && number != column->lowest && number != column->highest)
-        column->has_third_number = true;
+    add_value(column, number);
     if (fabs(number) > fmax(column->highest, -column->lowest))
         column->largest_line = line;
     column->lowest = fmin(column->lowest, number);
@@ -48,7 +67,7 @@ static enum cell_kind add_cell(struct column *column, const struct text_row *row
         words_add(&column->words, row->cells[at], error);
     if (cell.could_be_class) {
         count_cell(&column->missing_or_class, row, at);
-        if (cell_is_one_of(row->cells[at], words_for_none))
+        if (cell.says_none)
             count_cell(&column->none, row, at);
     }
     if (cell.decimal_mark) {

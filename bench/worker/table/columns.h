@@ -24,7 +24,8 @@ struct column {
     struct words words;
     double lowest, highest, sum;
     double rounding; /* the most that a float differs from the number it stands for */
-    bool has_third_number;
+    double values[MAX_CLASSES + 1]; /* its different numbers in rising order, until this is full */
+    size_t value_count;
     size_t nonzero_numbers;
     size_t largest_line; /* of the number that is furthest from zero */
 };
@@ -45,6 +46,9 @@ void columns_free(struct columns *columns);
 
 /* How many of its cells are not missing. */
 size_t column_filled_cells(const struct column *column);
+
+/* The place of a number among its different ones, or where it would go. */
+size_t column_place_of(const struct column *column, double number);
 
 /* Whether floats move its numbers by more than a thousandth of their range. */
 bool column_suffers_rounding(const struct column *column);

@@ -89,7 +89,6 @@ static void summarise(struct reader *reader, struct data_summary *summary)
 {
     const struct columns *columns = &reader->columns;
     struct buffer *remarks = &reader->remarks;
-    target_remark_on_classes(reader->dataset, remarks);
     if (columns->layout.has_title)
         buffer_join(
             remarks, "\n",
@@ -99,12 +98,12 @@ static void summarise(struct reader *reader, struct data_summary *summary)
         buffer_join(
             remarks, "\n",
             text_format("left out for a missing target: %s", show_plural((double)dropped, "row")));
-    enum objective objective = reader->target.is_binary ? OBJECTIVE_BINARY : OBJECTIVE_REGRESSION;
     *summary = (struct data_summary){
         .file = summary->file,
         .hash = hash_of(reader->dataset),
         .target = columns_label(columns, reader->selection.target),
-        .objective = objective,
+        .objective = reader->target.objective,
+        .classes = reader->target.classes,
         .training_rows = reader->dataset->training.rows,
         .held_out_rows = reader->dataset->held_out.rows,
         .columns = reader->selection.features,

@@ -2,8 +2,9 @@ static float values[(size_t)ROWS * COLUMNS], targets[ROWS];
 
 static void make_table(void)
 {
+    const struct formula formula = {SEED, IS_BINARY, CLASSES, ZEROS, MISSING};
     for (size_t row = 0; row < ROWS; row++) {
-        targets[row] = formula_row(values + row * COLUMNS, COLUMNS, row, SEED, IS_BINARY);
+        targets[row] = formula_row(&formula, values + row * COLUMNS, COLUMNS, row);
         targets[row] = CONSTANT_LABELS ? 1 : targets[row];
     }
 }
