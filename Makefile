@@ -6,7 +6,8 @@ PREFIX ?= /usr/local
 CFLAGS ?= -O3 -g
 
 # The model's bits depend on -ffp-contract=off, so it comes after the user's flags.
-STANDARD := -std=c11 -I. -DTREEPROBE_VERSION='"$(VERSION)"' -DLEDGER_FILE='"$(BUILD)/ledger.so"'
+STANDARD := -std=c11 -I. -DTREEPROBE_VERSION='"$(VERSION)"' -DLEDGER_FILE='"$(BUILD)/ledger.so"' \
+	-DPYTHON_WORKER_FILE='"$(BUILD)/python-worker.so"'
 # Only these folders may call Linux or POSIX. The others are compiled as plain C11, where the
 # standard headers hide such calls. scripts/check-includes keeps the other headers out.
 SYSTEM_CODE := base/os/linux/% probes/% tests/%
@@ -17,7 +18,9 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wundef -W
 	-Werror=implicit-function-declaration $(if $(STRICT),-Werror)
 # A stray double would change the model's bits. clang would also report every use of NAN.
 WARNINGS += $(if $(findstring clang,$(shell $(CC) --version)),,-Wdouble-promotion)
-COMPILE = $(CC) $(STANDARD) $(call system_flags,$<) $(CPPFLAGS) $(CFLAGS) $(EXACT) -MMD -MP
+# The workers' objects also make a shared library.
+SHAREABLE := -fPIC -fvisibility=hidden
+COMPILE = $(CC) $(STANDARD) $(call system_flags,$<) $(CPPFLAGS) $(CFLAGS) $(SHAREABLE) $(EXACT) -MMD -MP
 LIBRARIES := -Wl,--build-id -pthread -lhwloc -ljansson -lcsv -lmd -lz -lm -ldl
 
 FOLDERS := bench kernels probes reports base
@@ -30,6 +33,8 @@ FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
 FAKE_SOURCES := $(wildcard tests/fakes/*.c)
 FAKES := $(FAKE_SOURCES:%.c=$(BUILD)/%.so)
 ALL_CODE := $(sort $(shell find $(FOLDERS) tests -name '*.[ch]' -o -name '*.inc' -o -name '*.cpp' -o -name '*.cl'))
+PYTHON_MODULES := $(wildcard bench/python/*.py)
+PYTHON_TESTS := $(shell find tests -name '*.py')
 PYTHON_SCRIPTS = $(shell grep -l '^\#!.*python' scripts/*)
 TIDY := $(addprefix tidy/,$(SOURCES) $(TEST_SOURCES) $(FAKE_SOURCES) $(FUZZ_SOURCES) \
 	tests/miscompiled/wrong_loops.c)
@@ -87,6 +92,13 @@ $(BUILD)/ledger.so: $(wildcard probes/ledger/*) Makefile
 
 $(BUILD)/bench/supervisor/leak/ledger_setup.o: $(BUILD)/ledger.so
 
+# This goes into the executable too, and the user's Python loads it. The linker keeps only what its
+# one function needs.
+$(BUILD)/python-worker.so: $(filter-out $(BUILD)/bench/cli/% $(BUILD)/bench/supervisor/%,$(OBJECTS))
+	$(CC) $(CFLAGS) $(LDFLAGS) -s -shared -Wl,--gc-sections -o $@ $^ $(filter-out -lcsv -lz,$(LIBRARIES))
+
+$(BUILD)/bench/supervisor/python/worker_command.o: $(BUILD)/python-worker.so
+
 $(BUILD)/tests/%.o: tests/%.c Makefile
 	@mkdir -p $(@D)
 	$(COMPILE) -Wall -Wextra -Wno-psabi $(if $(STRICT),-Werror) -c -o $@ $<
@@ -131,10 +143,11 @@ test-oclgrind: test-programs
 
 lint: $(TIDY)
 	clang-format --dry-run --Werror $(ALL_CODE)
-	shellcheck -x .ci/run $$(grep -lE '^#!.*sh$$' scripts/*)
+	shellcheck -x .ci/* $$(grep -lE '^#!.*sh$$' scripts/*)
 	scripts/check-includes
-	ruff check --no-cache $(PYTHON_SCRIPTS)
-	ruff format --no-cache --check $(PYTHON_SCRIPTS)
+	ruff check --no-cache $(PYTHON_MODULES) $(PYTHON_SCRIPTS) $(PYTHON_TESTS)
+	ruff format --no-cache --check $(PYTHON_MODULES) $(PYTHON_SCRIPTS) $(PYTHON_TESTS)
+	mypy --strict --cache-dir $(BUILD)/mypy $(PYTHON_MODULES)
 	for script in $(PYTHON_SCRIPTS); do mypy --strict --cache-dir $(BUILD)/mypy $$script || exit; done
 
 $(TIDY): tidy/%:

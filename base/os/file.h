@@ -32,6 +32,10 @@ const char *path_folder(const char *path);
 /* The absolute path without links, or NULL if the file does not exist. */
 const char *path_resolve(const char *path);
 
+/* The same with only the folder resolved, so that a link, such as a virtual environment's python,
+ * stays one. Anything but a file's path is given back as it is. */
+const char *path_absolute(const char *path);
+
 /* NULL on failure, and errno says why. No child inherits the file. */
 FILE *file_open_to_read(const char *path);
 FILE *file_open_to_write(const char *path);

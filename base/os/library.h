@@ -5,6 +5,9 @@
 #include "base/error.h"
 #include "base/os/environment.h"
 
+/* Before a function that a shared library of ours offers. All others are hidden. */
+#define LIBRARY_EXPORT __attribute__((visibility("default")))
+
 /* A function to look up, and where its pointer goes in a struct of function pointers. */
 struct symbol {
     const char *name;

@@ -26,14 +26,6 @@ static bool takes_value(const char *name)
     return row->type != OPTION_FLAG;
 }
 
-/* Only the folder is resolved, so that a link which an update moves is still followed. */
-static const char *absolute(const char *path)
-{
-    if (!file_is_regular(path))
-        return path;
-    return text_format("%s/%s", path_resolve(text_or(path_folder(path), ".")), path_name(path));
-}
-
 static const char *with_absolute_engines(const char *list)
 {
     const char *engines = NULL;
@@ -41,9 +33,9 @@ static const char *with_absolute_engines(const char *list)
         const char *word = text_split(&rest, ',');
         word += strspn(word, " ");
         if (engine_word_is_plugin(word))
-            word = absolute(word);
+            word = path_absolute(word);
         else if (strchr(word, '='))
-            word = text_format("%s=%s", setting_name(word), absolute(setting_text(word)));
+            word = text_format("%s=%s", setting_name(word), path_absolute(setting_text(word)));
         engines = text_join(engines, ",", word);
     }
     return engines;
@@ -57,8 +49,11 @@ struct sorted_flags flags_sort(const char *const *arguments, struct error *error
         const char *name = setting_name(word);
         if (takes_value(name)) {
             const char *value = strchr(word, '=') ? setting_text(word) : *arguments++;
-            if (text_equal(name, "--data"))
-                value = absolute(value);
+            if (text_equal(name, "--data") || (text_equal(name, "--python") && strchr(value, '/')))
+                value = path_absolute(value);
+            if (text_equal(name, "--call"))
+                value =
+                    text_format("%s%s", path_absolute(call_file_of(value)), strrchr(value, ':'));
             if (text_equal(name, "--engine"))
                 value = with_absolute_engines(value);
             word = text_format("%s=%s", name, value);

@@ -98,8 +98,29 @@ static bool check_rules(const struct request *request, struct error *error)
     return true;
 }
 
+/* A flag that cannot take effect must not pass for one that did. */
+static bool check_call(const struct request *request, struct error *error)
+{
+    bool sets_up_a_trainer = request->workload != WORKLOAD_CALL || request->parameters.count ||
+                             request->engines.count || request->engine_parameters.count ||
+                             request->threads.count || request->instruction_sets.count ||
+                             request->table_path;
+    if (sets_up_a_trainer)
+        return FAIL(
+            error, ERROR_USAGE,
+            "with --call, your function decides the library, the table, the settings and the "
+            "threads, so no flag can. To try a variable, run `treeprobe ab --call %s --b "
+            "OMP_NUM_THREADS=1`",
+            request->call);
+    LIST_EACH (name, &request->loops)
+        if (loop_find(*name, error) != LOOP_TRAINING)
+            return FAIL(error, ERROR_USAGE, "the loop \"%s\" is for engines, and not for --call",
+                        *name);
+    return true;
+}
+
 bool options_fit_together(const struct request *request, struct error *error)
 {
-    return check_parameters(request, error) && check_rules(request, error) &&
-           check_parameter_owners(request, error);
+    return (!request->call || check_call(request, error)) && check_parameters(request, error) &&
+           check_rules(request, error) && check_parameter_owners(request, error);
 }

@@ -26,6 +26,28 @@ static bool check_readable(const char *path, struct error *error)
            FAIL(error, ERROR_USAGE, "cannot read \"%s\": %s", path, strerror(errno));
 }
 
+static bool check_call(const char *text, struct error *error)
+{
+    const char *file = call_file_of(text);
+    if (text_is_empty(file) || text_ends_with(text, ":"))
+        return FAIL(error, ERROR_USAGE, "\"%s\" is not FILE.py:FUNCTION, such as train.py:fit",
+                    text);
+    if (text_ends_with(file, ".ipynb"))
+        return FAIL(error, ERROR_USAGE,
+                    "%s is a notebook. Export it first, with `jupyter nbconvert --to script`",
+                    file);
+    return check_readable(file, error) &&
+           (file_is_regular(file) || FAIL(error, ERROR_USAGE, "%s is not a file", file));
+}
+
+static bool check_python(const char *text, struct error *error)
+{
+    if (file_info(text).kind == FILE_FOLDER && file_is_regular(text_format("%s/bin/python", text)))
+        return FAIL(error, ERROR_USAGE, "%s is a folder. Give its interpreter, %s/bin/python", text,
+                    text);
+    return !strchr(text, '/') || check_readable(text, error);
+}
+
 static bool check_engine(const char *text, struct error *error)
 {
     if (engine_word_is_plugin(text))
@@ -129,6 +151,12 @@ static const struct option_row option_table[] = {
     {.name = "--param", .value_name = "NAME=VALUE", .type = OPTION_PAIRS,
      .commands = TRAINING | RERUNNING, .offset = AT(engine_parameters), .check = check_parameter,
      .help = "a parameter for the outside engines; write ENGINE:NAME=VALUE for only one"},
+    {.name = "--call", .value_name = "FILE.py:FUNCTION", .type = OPTION_TEXT,
+     .commands = FOR_CHECK | FOR_BENCH | FOR_AB | FOR_LEAK, .offset = AT(call), .check = check_call,
+     .help = "measure your own Python function, which takes no arguments, in place of a trainer"},
+    {.name = "--python", .value_name = "PATH", .type = OPTION_TEXT,
+     .commands = TRAINING | RERUNNING, .offset = AT(python), .check = check_python,
+     .help = "the interpreter for --call, and for libraries and tables that need one (python3)"},
     {.name = "--workload", .value_name = "trees|bfgs", .type = OPTION_CHOICE,
      .commands = FOR_BENCH | FOR_AB, .offset = AT(workload),
      .help = "boosted trees, or a dense minimiser in fp64 (trees)"},

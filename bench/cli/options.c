@@ -289,6 +289,8 @@ bool options_parse(const struct command *command, const char *const *arguments,
     }
     request->command = text_equal(*arguments, "--") ? arguments + 1 : arguments;
     complete_classes(request, error);
+    if (request->call && request->workload == WORKLOAD_TREES)
+        request->workload = WORKLOAD_CALL;
     if (request->preset == PRESET_CLASSIC)
         apply_classic_preset(request, error);
     if (command->bit == FOR_WATCH && !*request->command)

@@ -11,6 +11,7 @@ const struct job_type job_types[] = {
     [JOB_LIBRARY] = {.name = "library"},
     [JOB_TRAIN] = {.name = "train", .is_timed = true},
     [JOB_BFGS] = {.name = "bfgs", .is_timed = true},
+    [JOB_CALL] = {.name = "call", .is_timed = true},
     [JOB_PROFILE] = {.name = "profile", .is_timed = true},
     [JOB_LOOP] = {.name = "loop"},
     [JOB_VERIFY] = {.name = "verify", .is_timed = true},
@@ -47,6 +48,14 @@ static const struct field job_fields[] = {
 };
 const struct record job_record = RECORD_OF(job_fields);
 #undef OWNER
+
+bool job_needs_python(const struct job *job)
+{
+    bool runs_the_case =
+        job->kind == JOB_TRAIN || job->kind == JOB_CALL || job->kind == JOB_PROFILE ||
+        (job->kind == JOB_LOOP && loop_types[job->loop.id].kind != LOOP_KIND_DRIVER);
+    return runs_the_case && job->spec.workload == WORKLOAD_CALL;
+}
 
 double job_bfgs_bytes(const struct case_spec *spec)
 {

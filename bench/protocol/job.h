@@ -21,6 +21,7 @@ enum job_kind {
     JOB_LIBRARY, /* asks the dynamic linker whether it finds an outside library */
     JOB_TRAIN,   /* takes one timed sample of a training */
     JOB_BFGS,    /* takes one of the minimiser */
+    JOB_CALL,    /* takes one of the user's function */
     JOB_PROFILE, /* watches a training closely */
     JOB_LOOP,    /* runs one loop of a leak check */
     JOB_VERIFY,  /* runs one section of `verify` */
@@ -85,6 +86,9 @@ struct job {
 };
 
 extern const struct record job_record;
+
+/* Whether the worker must be the user's Python, and not treeprobe's own executable. */
+bool job_needs_python(const struct job *job);
 
 /* The matrix and the few vectors of a BFGS case. Both roles hold that against the free memory. */
 double job_bfgs_bytes(const struct case_spec *spec);

@@ -30,6 +30,8 @@ static const struct field reply_fields[] = {
     NESTED_FIELD(checks, RECORDS, check_result_record),
     NESTED_FIELD(control, RECORD, control_record),
     FIELD(is_under_valgrind, BOOL),
+    NESTED_FIELD(python_facts, RECORDS, fact_record),
+    FIELD(traceback, TEXT),
 };
 const struct record reply_record = RECORD_OF(reply_fields);
 #undef OWNER

@@ -41,6 +41,10 @@ struct reply {
     check_list checks;
     struct control control;
     bool is_under_valgrind; /* of any job */
+
+    /* Of any job in Python: the interpreter and its packages, and an exception's traceback. */
+    fact_list python_facts;
+    const char *traceback;
 };
 
 enum message_kind { MESSAGE_PHASE, MESSAGE_READING, MESSAGE_REPLY };

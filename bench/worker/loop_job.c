@@ -3,6 +3,7 @@
 #include "base/os/file.h"
 #include "base/os/library.h"
 #include "base/text.h"
+#include "bench/engines/python.h"
 #include "bench/worker/common/announce.h"
 #include "bench/worker/leak/cycles.h"
 #include "bench/worker/leak/history.h"
@@ -27,12 +28,19 @@ struct looper {
     double started_at, last_cycle_s;
 };
 
+/* It does nothing in a worker that is not the user's Python. */
+static bool tell_python(const char *function, struct error *error)
+{
+    return !python_is_attached() || python_do(function, json_array(), error);
+}
+
 /* The strings that a cycle makes must not look like a leak. */
 static bool run_cycle(struct looper *looper, struct error *error)
 {
     struct text_scope scope = text_scope_open();
     worker_announce_step(loop_name(looper->id));
-    bool ok = loop_steps[looper->id].cycle(&looper->state, error);
+    bool ok = loop_steps_of(looper->state.job)->cycle(&looper->state, error) &&
+              tell_python("worker.collect_garbage", error);
     text_scope_close(scope);
     return ok;
 }
@@ -168,7 +176,8 @@ static bool begin(struct looper *looper, const struct job *job, struct error *er
 {
     if (loop_runs_only_a_driver(looper->id, &job->spec) && !ledger_wrap_own_calls(error))
         return false;
-    if (loop_steps[looper->id].begin(&looper->state, error))
+    if (loop_steps_of(job)->begin(&looper->state, error) &&
+        tell_python("worker.freeze_objects", error))
         looper->history = history_open(job, error);
     return looper->history != NULL;
 }

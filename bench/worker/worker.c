@@ -7,14 +7,6 @@
 #include "probes/counters/process.h"
 #include "probes/opencl/trace.h"
 
-static job_function *const job_functions[] = {
-    [JOB_HOST] = run_host_job,       [JOB_LISTING] = run_listing_job, [JOB_WORDS] = run_words_job,
-    [JOB_TABLE] = run_table_job,     [JOB_PLUGIN] = run_plugin_job,   [JOB_TRAIN] = run_train_job,
-    [JOB_BFGS] = run_bfgs_job,       [JOB_PROFILE] = run_profile_job, [JOB_LOOP] = run_loop_job,
-    [JOB_VERIFY] = run_verify_job,   [JOB_AUDIT] = run_audit_job,     [JOB_METER] = run_meter_job,
-    [JOB_CONTROL] = run_control_job, [JOB_LIBRARY] = run_library_job,
-};
-
 static bool read_job(struct job *job, struct error *error)
 {
     json_error_t problem;
@@ -26,19 +18,19 @@ static bool read_job(struct job *job, struct error *error)
     return ok;
 }
 
-static bool run_on_gpu(struct job *job, struct reply *reply, struct error *error)
+static bool run_on_gpu(job_function *run, struct job *job, struct reply *reply, struct error *error)
 {
     struct shared_gpu gpu;
     if (!shared_gpu_look(&gpu, job, &reply->timing.sample, error))
         return false;
     job->spawned_at += gpu.looked_s; /* the look is no part of the start-up time */
-    bool ok = job_functions[job->kind](job, reply, error);
+    bool ok = run(job, reply, error);
     if (!ok)
         shared_gpu_excuse(&gpu, job, error);
     return ok;
 }
 
-static bool run_job(struct reply *reply, struct error *error)
+static bool run_job(job_function *run, struct reply *reply, struct error *error)
 {
     struct job job;
     if (!read_job(&job, error))
@@ -47,11 +39,11 @@ static bool run_job(struct reply *reply, struct error *error)
         return false;
     reply->is_under_valgrind = process_is_under_valgrind();
     if (job.on_gpu)
-        return run_on_gpu(&job, reply, error);
-    return job_functions[job.kind](&job, reply, error);
+        return run_on_gpu(run, &job, reply, error);
+    return run(&job, reply, error);
 }
 
-int worker_main(void)
+int worker_serve(job_function *run)
 {
     if (!descriptor_keep_private(MESSAGE_DESCRIPTOR)) {
         fputs("treeprobe: only treeprobe itself starts a worker\n", stderr);
@@ -62,7 +54,7 @@ int worker_main(void)
     struct message message;
     record_init(&message_record, &message);
     message.kind = MESSAGE_REPLY;
-    if (!run_job(&message.reply, &error)) {
+    if (!run_job(run, &message.reply, &error)) {
         message.failure = error.message;
         message.failure_kind = error.kind;
     }

@@ -14,12 +14,14 @@ static explain_rule *const tree_rules[] = {
 static explain_rule *const bfgs_rules[] = {explain_crossover, explain_threads, explain_quota,
                                            explain_noise,     explain_bfgs,    NULL};
 
+static explain_rule *const call_rules[] = {explain_noise, NULL};
 static explain_rule *const no_rules[] = {NULL};
 
 static explain_rule *const *const rules_of_workload[] = {
     [WORKLOAD_TREES] = tree_rules,
     [WORKLOAD_BFGS] = bfgs_rules,
     [WORKLOAD_COMMAND] = no_rules,
+    [WORKLOAD_CALL] = call_rules,
 };
 
 /* All the cases of one result have the same workload. */

@@ -20,7 +20,7 @@ static const struct failure_rule {
     [OUTCOME_CRASHED] = {.id = FINDING_CRASH, .driver_id = FINDING_DRIVER_CRASH, .verb = "crashed",
         .advice = "`treeprobe bundle` packs the crash and its log for the vendor."},
     [OUTCOME_TIMED_OUT] = {.id = FINDING_HANG, .driver_id = FINDING_DRIVER_HANG, .verb = "hung",
-        .advice = "If the machine is only slow, raise --timeout."},
+        .advice = "If the work is only slow, raise --timeout."},
 };
 /* clang-format on */
 
@@ -115,10 +115,23 @@ static struct finding describe_failure(const struct result *result, const char *
                         advice_for(result, status));
 }
 
+/* Python says where it arose, so no driver is blamed and no limit is suspected. */
+static struct finding describe_exception(const char *what, const struct status *status)
+{
+    const char *when = status->phase.kind == PHASE_RUN_FILE ? " before its first call" : "";
+    return finding_make(
+        FINDING_EXCEPTION,
+        text_format("%s raised an exception%s: %s.", what, when, first_line(status->reason)),
+        "The traceback shows where. If it runs outside treeprobe, give that "
+        "interpreter with --python.");
+}
+
 void find_failure(struct result *result, const char *what, bool in_driver,
                   const struct status *status, struct error *error)
 {
-    if (status_failed(status))
+    if (status_failed(status) && status->traceback)
+        finding_add(&result->findings, describe_exception(what, status), error);
+    else if (status_failed(status))
         finding_add(&result->findings, describe_failure(result, what, in_driver, status), error);
     if (!status->is_shortage)
         return;

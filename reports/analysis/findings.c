@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "reports/analysis/timings.h"
+#include "reports/result/workload.h"
 
 #include <math.h>
 
@@ -32,6 +33,8 @@ void find_host_limits(struct result *result, struct error *error)
 
 static const char *name_case(const struct case_spec *spec)
 {
+    if (spec->call_name)
+        return spec->call_name;
     return text_format("%s (%s)", case_backend(spec), case_label(spec));
 }
 
@@ -126,7 +129,7 @@ void find_case_problems(struct result *result, struct error *error)
             find_case_failure(result, item, error);
         else if (is_skipped)
             find_skip(result, item, error);
-        else if (!case_is_reference(&item->spec))
+        else if (!case_is_reference(&item->spec) && workload_of(&item->spec)->trains_a_model)
             find_other_work(result, item, error);
     }
 }

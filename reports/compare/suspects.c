@@ -14,6 +14,8 @@ static const struct suspect_kind {
 } kinds[] = {
     {"device.*.driver_version", "the driver of "},
     {"engine.*", "the library "},
+    {"package.*", ""},
+    {"python.version", "Python"},
     {"os.nvidia_module", "NVIDIA's kernel module"},
     {"os.kernel", "the kernel"},
     {"cpu.governor", "the CPU governor"},

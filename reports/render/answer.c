@@ -114,6 +114,33 @@ static void write_leak(struct answer *answer, const struct result *result, struc
                          "growth below the detection floor, and tables of other sizes.", error);
 }
 
+static void write_call_bench(struct answer *answer, const struct result *result,
+                             struct error *error)
+{
+    answer->headline = "Nothing was timed";
+    sheets_for_times(result, &answer->sheets, error);
+    answer_call_time(answer, result, error);
+    if (answer->rows.count == 0)
+        answer_python(answer, result, error);
+    answer_add_essential(answer, "Not tested", "leaks, and whether its results are right.", error);
+}
+
+static void write_call_leak(struct answer *answer, const struct result *result, struct error *error)
+{
+    write_leak(answer, result, error);
+    answer_python(answer, result, error);
+}
+
+static void write_call_check(struct answer *answer, const struct result *result,
+                             struct error *error)
+{
+    answer->headline = text_format("%s was not timed", answer_called_function(result)->call_name);
+    answer->hides_notes = true;
+    answer_call_time(answer, result, error);
+    answer_leaks(answer, result, error);
+    answer_add_essential(answer, "Not tested", "whether its results are right.", error);
+}
+
 static void write_watch(struct answer *answer, const struct result *result, struct error *error)
 {
     const struct bench_case *item = result->cases.items;
@@ -207,12 +234,27 @@ static const struct answer_type command_types[] = {
     {.command = "replay", .write = write_replay, .has_own_verdict = true},
 };
 
+/* With --call, these take the place of those above. */
+static const struct answer_type call_types[] = {
+    {.command = "bench",
+     .write = write_call_bench,
+     .next_step =
+         "To set two environments against each other, run `treeprobe ab` with this --call."},
+    {.command = "leak",
+     .write = write_call_leak,
+     .next_step = "To find a smaller leak, loop for longer: add `--duration 10m`."},
+    {.command = "check", .write = write_call_check},
+};
+
 static const struct answer_type *type_of(const struct result *result)
 {
     if (result_is_comparison(result))
         return &comparison_type;
     if (result->inputs.count)
         return &result_set_type;
+    for (size_t i = 0; answer_called_function(result) && i < COUNT_OF(call_types); i++)
+        if (text_equal(call_types[i].command, result->command))
+            return &call_types[i];
     for (size_t i = 0; i < COUNT_OF(command_types); i++)
         if (text_equal(command_types[i].command, result->command))
             return &command_types[i];

@@ -51,6 +51,11 @@ answer_writer answer_crossovers, answer_threads, answer_samples;
 /* Names the fastest backend on the largest task that they share; NULL if nothing was timed. */
 const char *answer_fastest(const struct result *result);
 
+/* answer_call.c. The second also sets the headline, if there are times. */
+answer_writer answer_python, answer_call_time;
+/* The case of --call, or NULL if the result is about something else. */
+const struct case_spec *answer_called_function(const struct result *result);
+
 /* answer_leaks.c */
 answer_writer answer_leaks;
 

@@ -9,6 +9,8 @@ static const char *short_name(const struct case_spec *spec)
 {
     if (case_is_reference(spec))
         return spec->device;
+    if (spec->call_name)
+        return spec->call_name;
     return text_format("%s (%s)", text_or(spec->device, "?"), text_or(spec->engine, "?"));
 }
 

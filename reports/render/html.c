@@ -127,6 +127,8 @@ static size_t write_answer(FILE *out, const struct result *result, struct error 
         count -= finding_count(&result->findings, SEVERITY_NOTE);
     count = MIN_OF(count, FIRST_FINDINGS);
     write_findings(out, result, 0, count);
+    if (result_traceback(result))
+        markup_write(out, "<pre>", result_traceback(result), "</pre>\n");
     if (answer.next_step) {
         fputs("<p>", out);
         write_step(out, answer.next_step);

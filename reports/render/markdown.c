@@ -57,6 +57,14 @@ static void write_findings(FILE *out, const struct result *result)
             }
 }
 
+/* Indented code needs no fence, so no line of it can end the block. */
+static void write_traceback(FILE *out, const char *traceback)
+{
+    fputs("\n### Traceback\n\n", out);
+    for (const char *rest = traceback; rest;)
+        fprintf(out, "    %s\n", text_clean(text_split(&rest, '\n'), false));
+}
+
 static void write_answer(FILE *out, const struct result *result, struct error *error)
 {
     struct answer answer = answer_of(result, error);
@@ -80,6 +88,8 @@ static void write_answer(FILE *out, const struct result *result, struct error *e
 bool markdown_write(const struct result *result, FILE *out, struct error *error)
 {
     write_answer(out, result, error);
+    if (result_traceback(result))
+        write_traceback(out, result_traceback(result));
     sheet_list sheets = {0};
     sheets_for_overview(result, &sheets, error);
     sheets_for_measurements(result, &sheets, error);

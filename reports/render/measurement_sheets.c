@@ -132,13 +132,16 @@ static void (*const backend_sheets[])(const struct result *, const struct bench_
     [WORKLOAD_TREES] = add_timings,
     [WORKLOAD_BFGS] = add_minimisations,
     [WORKLOAD_COMMAND] = sheets_for_watch,
+    [WORKLOAD_CALL] = sheets_for_call,
 };
 
 /* A sheet shows as many columns as its alignment has letters. */
 void sheets_for_times(const struct result *result, sheet_list *sheets, struct error *error)
 {
-    static const char *const main_columns[] = {
-        [WORKLOAD_TREES] = "rrrrrrrrr", [WORKLOAD_BFGS] = "rrlrrrr", [WORKLOAD_COMMAND] = "ll"};
+    static const char *const main_columns[] = {[WORKLOAD_TREES] = "rrrrrrrrr",
+                                               [WORKLOAD_BFGS] = "rrlrrrr",
+                                               [WORKLOAD_COMMAND] = "ll",
+                                               [WORKLOAD_CALL] = "rrrrrrr"};
     LIST_EACH (item, &result->cases) {
         size_t index = sheets->count;
         if (timings_begins_backend(result, item))

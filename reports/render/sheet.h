@@ -54,6 +54,12 @@ void sheets_for_leak(const struct leak *leak, sheet_list *sheets, struct error *
 void sheets_for_watch(const struct result *result, const struct bench_case *item,
                       sheet_list *sheets, struct error *error);
 
+void sheets_for_call(const struct result *result, const struct bench_case *item, sheet_list *sheets,
+                     struct error *error);
+
+/* Of the first exception that the answer is about; or NULL. */
+const char *result_traceback(const struct result *result);
+
 /* Short, narrow sheets that are themselves a command's answer. */
 void sheets_for_times(const struct result *result, sheet_list *sheets, struct error *error);
 void sheets_for_leak_figures(const struct result *result, sheet_list *sheets, struct error *error);

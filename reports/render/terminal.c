@@ -1,5 +1,6 @@
 #include "reports/render/terminal.h"
 
+#include "base/os/escape.h"
 #include "base/os/self.h"
 #include "base/units.h"
 #include "reports/render/screen.h"
@@ -35,6 +36,14 @@ static void write_sheets(FILE *out, const sheet_list *sheets)
         terminal_write_table(sheet, out);
         fputc('\n', out);
     }
+}
+
+/* As Python prints it, and so unwrapped: editors and people know that form. */
+static void write_traceback(FILE *out, const struct result *result)
+{
+    const char *traceback = result_traceback(result);
+    if (traceback)
+        fprintf(out, "%s\n", text_clean(traceback, true));
 }
 
 static void write_paragraphs(FILE *out, const paragraph_list *paragraphs)
@@ -100,6 +109,7 @@ bool terminal_write(const struct result *result, bool shows_all, FILE *out, stru
         write_details(out, result, error);
     else
         write_sheets(out, &answer.sheets);
+    write_traceback(out, result);
     if (shows_all && screen.is_cut)
         write_uncut(out, result, &answer, error);
     fprintf(out, "%s\n", styled(out, severity_colours[answer.severity], screen.headline));

@@ -33,7 +33,8 @@ static void add_task_id(struct buffer *id, const struct case_spec *spec)
 const char *case_id(const struct case_spec *spec)
 {
     if (workload_of(spec)->is_users_own)
-        return text_format("%s/%s", workload_of(spec)->name, case_shape(spec));
+        return text_format("%s/%s", workload_of(spec)->name,
+                           text_or(spec->call_name, case_shape(spec)));
     struct buffer id = {0};
     buffer_format(&id, "%s/%s/", spec->engine, spec->device);
     if (spec->library_number > 1)
@@ -56,7 +57,7 @@ const char *case_shape(const struct case_spec *spec)
 const char *case_backend(const struct case_spec *spec)
 {
     if (workload_of(spec)->is_users_own)
-        return workload_of(spec)->name;
+        return text_or(spec->call_name, workload_of(spec)->name);
     const char *number = spec->library_number > 1 ? text_format(" %u", spec->library_number) : "";
     const char *backend =
         text_format("%s%s on %s", text_or(spec->engine, "?"), number, text_or(spec->device, "?"));
@@ -110,7 +111,8 @@ bool case_same_task(const struct case_spec *a, const struct case_spec *b)
     EACH_PARAMETER (parameter, workload_of(a)->parameters)
         if (parameter_get(a, parameter) != parameter_get(b, parameter))
             return false;
-    return text_equal(a->data_hash, b->data_hash) && text_equal(a->command_line, b->command_line);
+    return text_equal(a->data_hash, b->data_hash) && text_equal(a->command_line, b->command_line) &&
+           text_equal(a->call_name, b->call_name);
 }
 
 bool case_same_engine(const struct case_spec *a, const struct case_spec *b)

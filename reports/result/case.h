@@ -14,6 +14,7 @@ struct description {
     const char *model_hash; /* of the reference engine only */
     const char *complaint;  /* an outside library's warning about its parameters */
     double threads;
+    double cpus; /* that the user's function kept busy, with its child processes */
     double trees, leaves_per_tree, depth;
     double outputs_per_row;              /* only if that is not what the objective has */
     double iterations, largest_gradient; /* of BFGS */

@@ -20,6 +20,7 @@ const struct finding_type finding_types[] = {
     [FINDING_LEAK] = {.name = "leak", .severity = SEVERITY_FAULT, .can_be_minor = true},
     [FINDING_LEAK_INCONCLUSIVE] = {.name = "leak-inconclusive", .severity = SEVERITY_WARNING},
     [FINDING_PRIVATE_ALLOCATOR] = {.name = "private-allocator", .severity = SEVERITY_NOTE},
+    [FINDING_EXCEPTION] = {.name = "exception", .severity = SEVERITY_FAULT},
     [FINDING_COMMAND_FAILED] = {.name = "command-failed", .severity = SEVERITY_FAULT},
     [FINDING_MEMORY_GROWTH] = {.name = "memory-growth", .severity = SEVERITY_WARNING},
     [FINDING_SLOWER] = {.name = "slower", .severity = SEVERITY_FAULT},

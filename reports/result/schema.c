@@ -70,6 +70,7 @@ static const struct field status_fields[] = {
     FIELD(is_put_off, BOOL),
     OPEN_ENUM_FIELD_AS("phase", phase.kind, phase_names, phase.step),
     FIELD(log, TEXT),
+    TEXT_FIELD(traceback, LEFT_OUT),
 };
 
 /* A pending status has no key of its own. Its fixed reason marks it. */
@@ -89,6 +90,7 @@ static const struct field description_fields[] = {
     FIELD(model_hash, TEXT),
     FIELD_AS("device_used", device, TEXT),
     FIELD_AS("threads_used", threads, NUMBER),
+    FIELD_AS("cpus_used", cpus, NUMBER),
     TEXT_FIELD_AS("engine_version", version, PUBLIC),
     FIELD_AS("library_used", library, TEXT),
     FIELD(complaint, TEXT),

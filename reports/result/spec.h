@@ -12,7 +12,7 @@
 #define CPU_DEVICE "cpu"
 #define CUDA_DEVICE "cuda"
 
-enum workload_kind { WORKLOAD_TREES, WORKLOAD_BFGS, WORKLOAD_COMMAND };
+enum workload_kind { WORKLOAD_TREES, WORKLOAD_BFGS, WORKLOAD_COMMAND, WORKLOAD_CALL };
 
 struct case_spec {
     const char *engine;
@@ -36,6 +36,9 @@ struct case_spec {
 
     /* Of BFGS: how many unknowns the minimised function has. */
     size_t unknowns;
+
+    /* Of the user's function: "score.py:predict", and the absolute path of that file. */
+    const char *call_name, *call_file;
 
     /* Of a watched command. */
     const char *command_line;

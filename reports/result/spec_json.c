@@ -16,6 +16,8 @@ static const struct field spec_fields[] = {
     TEXT_FIELD(instruction_set, PUBLIC),
     FIELD(threads, UNSIGNED),
     FIELD(data_hash, TEXT),
+    FIELD(call_name, TEXT),
+    TEXT_FIELD(call_file, SECRET),
     TEXT_FIELD(command_line, SECRET),
 };
 

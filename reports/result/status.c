@@ -25,6 +25,8 @@ const char *const phase_names[] = {
     [PHASE_PREPARE] = "prepare",
     [PHASE_BOOST] = "boost",
     [PHASE_PREDICT] = "predict",
+    [PHASE_RUN_FILE] = "running the file",
+    [PHASE_CALL] = "call",
     [PHASE_CLOSE] = "close",
     [PHASE_EXIT] = "exit",
     NULL,

@@ -27,6 +27,8 @@ enum phase_kind {
     PHASE_PREPARE,
     PHASE_BOOST,
     PHASE_PREDICT,
+    PHASE_RUN_FILE,
+    PHASE_CALL,
     PHASE_CLOSE,
     PHASE_EXIT,
 };
@@ -53,7 +55,8 @@ struct status {
                         way */
     const char *reason;
     struct phase phase;
-    const char *log; /* the end of what the worker printed */
+    const char *log;       /* the end of what the worker printed */
+    const char *traceback; /* if the failure is an exception in Python */
 
     /* These lead to findings, and are not saved. */
     bool is_shortage; /* it is skipped because its worker ran out of memory */

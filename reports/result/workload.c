@@ -119,6 +119,12 @@ static const char *describe_command(const struct case_spec *spec)
     return text_or(spec->command_line, "?");
 }
 
+static const char *describe_call(const struct case_spec *spec)
+{
+    (void)spec;
+    return "one call";
+}
+
 const struct workload workloads[] = {
     [WORKLOAD_TREES] = {.name = "trees",
                         .parameters = tree_parameters,
@@ -140,6 +146,13 @@ const struct workload workloads[] = {
                           .amount_of_work = workload_size,
                           .timed_part = "the whole run",
                           .is_users_own = true},
+    [WORKLOAD_CALL] = {.name = "call",
+                       .parameters = no_parameters,
+                       .size_noun = "call",
+                       .describe_task = describe_call,
+                       .amount_of_work = workload_size,
+                       .timed_part = "one call",
+                       .is_users_own = true},
     {0},
 };
 

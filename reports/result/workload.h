@@ -1,6 +1,6 @@
 /* A workload is a kind of work that a case can time: boosted trees, the BFGS minimiser, or the
- * user's own command. This is what results need to know of one. How its cases are planned is in
- * bench/supervisor/timing. */
+ * user's own command or function. This is what results need to know of one. How its cases are
+ * planned is in bench/supervisor/timing. */
 #pragma once
 
 #include "reports/result/parameter.h"
@@ -19,7 +19,7 @@ struct workload {
 
     const char *timed_part; /* what verdicts rest on, in words */
     bool trains_a_model;    /* so it has rounds, a time to prepare, and a loss */
-    bool is_users_own;      /* so it has no backend, and treeprobe cannot run it again */
+    bool is_users_own;      /* so it has no engine, and its threads are its own affair */
 };
 
 /* Indexed by the enum, and ending with a row that has no name. */

@@ -60,6 +60,13 @@ const char *path_resolve(const char *path)
     return text_copy(realpath(path, resolved));
 }
 
+const char *path_absolute(const char *path)
+{
+    if (!file_is_regular(path))
+        return path;
+    return text_format("%s/%s", path_resolve(text_or(path_folder(path), ".")), path_name(path));
+}
+
 FILE *file_open_to_read(const char *path)
 {
     return fopen(path, "re");

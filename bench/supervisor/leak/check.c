@@ -176,6 +176,8 @@ static bool is_useful(const struct leak_run *run, enum loop_id id)
     bool engine_leaks = leak->verdict == GROWTH_LEAK && deciding->kind == LOOP_KIND_ENGINE;
     if (kind == LOOP_KIND_DRIVER)
         return result_device(&run->suite->result, leak->spec.device) != NULL;
+    if (workload_of(&leak->spec)->is_users_own) /* it has no parts, and picks its own device */
+        return false;
     if (kind == LOOP_KIND_ON_CPU)
         return engine_leaks && !case_is_on_cpu(&leak->spec);
     return kind == LOOP_KIND_ENGINE || (engine_leaks && deciding == leak->loops.items);

@@ -16,7 +16,8 @@ static const struct shape LEAK_SHAPE = {.values = {1000, 10, 10, 4}},
 static void examine_main_loop(struct suite *suite, const struct leak *leak, struct error *error)
 {
     struct loop *main = leak->loops.items;
-    if (main && main->kind != LOOP_KIND_DRIVER && status_failed(&main->status))
+    if (main && main->kind != LOOP_KIND_DRIVER && status_failed(&main->status) &&
+        !main->status.traceback)
         main->status.notes = examine_by_training(suite, &leak->spec, main->status.outcome, error);
 }
 

@@ -1,3 +1,4 @@
+#include "base/os/file.h"
 #include "base/text.h"
 #include "bench/engines/engine.h"
 #include "bench/supervisor/machine/devices.h"
@@ -134,10 +135,27 @@ static void choose_devices(struct suite *suite, text_list *devices, struct error
     }
 }
 
+/* The function picks its own device. --device only says which one to watch. */
+static void add_call(struct suite *suite, struct error *error)
+{
+    const struct request *request = suite->request;
+    struct case_spec spec = {.engine = workloads[WORKLOAD_CALL].name,
+                             .device = CPU_DEVICE,
+                             .call_name = path_name(request->call),
+                             .call_file = path_absolute(call_file_of(request->call))};
+    if (request->devices.count && suite->devices.count == 0)
+        return;
+    if (request->devices.count)
+        spec.device = suite->devices.items[0];
+    add_backend(suite, spec, error);
+}
+
 bool stage_choose_backends(struct suite *suite, struct error *error)
 {
     choose_devices(suite, &suite->devices, error);
-    if (suite->request->engines.count == 0)
+    if (suite->request->call)
+        add_call(suite, error);
+    else if (suite->request->engines.count == 0)
         add_engine(suite, REFERENCE_ENGINE, &suite->devices, error);
     LIST_EACH (word, &suite->request->engines)
         add_engine(suite, *word, &suite->devices, error);

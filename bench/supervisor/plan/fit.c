@@ -62,6 +62,8 @@ static const char *objection_of(bytes_needed *needed, const struct device *devic
 const char *fit_objection(const struct result *result, const struct case_spec *spec,
                           struct memory_room room)
 {
+    if (workload_of(spec)->is_users_own)
+        return NULL;
     const struct device *device = result_device(result, spec->device);
     const char *reason = objection_of(host_bytes, device, spec, room);
     if (reason || !device)

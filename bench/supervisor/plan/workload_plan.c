@@ -4,8 +4,10 @@
 
 const struct workload_plan *workload_plan_of(enum workload_kind kind)
 {
-    static const struct workload_plan *const plans[] = {
-        [WORKLOAD_TREES] = &trees_plan, [WORKLOAD_BFGS] = &bfgs_plan, [WORKLOAD_COMMAND] = NULL};
+    static const struct workload_plan *const plans[] = {[WORKLOAD_TREES] = &trees_plan,
+                                                        [WORKLOAD_BFGS] = &bfgs_plan,
+                                                        [WORKLOAD_COMMAND] = NULL,
+                                                        [WORKLOAD_CALL] = &call_plan};
     return plans[kind];
 }
 

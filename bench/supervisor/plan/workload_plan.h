@@ -51,7 +51,7 @@ struct workload_plan {
     const char *yardstick_section;
 };
 
-extern const struct workload_plan trees_plan, bfgs_plan;
+extern const struct workload_plan trees_plan, bfgs_plan, call_plan;
 
 const struct workload_plan *workload_plan_of(enum workload_kind kind);
 

@@ -3,6 +3,7 @@
 #include "base/os/clock.h"
 #include "base/os/descriptor.h"
 #include "base/os/self.h"
+#include "bench/supervisor/python/worker_command.h"
 #include "probes/host/topology.h"
 
 #include <math.h>
@@ -25,6 +26,18 @@ static int write_job(const struct job *job, struct error *error)
     return descriptor;
 }
 
+static void add_worker_command(const struct child_setup *setup, text_list *arguments,
+                               struct error *error)
+{
+    if (setup->python) {
+        python_worker_command(setup->python, setup->python_folder, arguments, error);
+        return;
+    }
+    text_list_add(arguments, self_executable(), error);
+    text_list_add(arguments, "worker", error);
+    text_list_add(arguments, text_format("%d", self_id()), error); /* `ps` shows whose it is */
+}
+
 /* Completes the plan, and gives the process's id or 0. */
 static int start_process(struct process_plan plan, const struct child_setup *setup,
                          struct error *error)
@@ -32,10 +45,7 @@ static int start_process(struct process_plan plan, const struct child_setup *set
     text_list arguments = {0};
     for (const char *const *word = setup->wrapper; word && *word; word++)
         text_list_add(&arguments, *word, error);
-    text_list_add(&arguments, self_executable(), error);
-    text_list_add(&arguments, "worker", error);
-    text_list_add(&arguments, text_format("%d", self_id()),
-                  error); /* so that `ps` shows whose it is */
+    add_worker_command(setup, &arguments, error);
     text_list_add(&arguments, NULL, error);
     struct environment environment = {0};
     environment_copy(&environment, setup->environment, error);

@@ -12,8 +12,9 @@
 struct child_setup {
     const struct environment *environment;
     const char *const *wrapper; /* a program and its flags to run it under, ending with NULL */
-    int data, input;            /* for DATA_DESCRIPTOR and INPUT_DESCRIPTOR, or NO_DESCRIPTOR */
-    double timeout_s;           /* how long it may stay silent */
+    const char *python, *python_folder; /* the interpreter, if the worker is one, and our modules */
+    int data, input;  /* for DATA_DESCRIPTOR and INPUT_DESCRIPTOR, or NO_DESCRIPTOR */
+    double timeout_s; /* how long it may stay silent */
     double deadline; /* on `clock_seconds`, or 0. A job that runs past it is stopped and skipped. */
 };
 

@@ -1,5 +1,7 @@
 #include "bench/supervisor/suite/request.h"
 
+#include <string.h>
+
 number_list request_values(const struct request *request, const struct parameter *parameter)
 {
     LIST_EACH (given, &request->parameters)
@@ -26,5 +28,16 @@ bool request_is_custom(const struct request *request)
     LIST_EACH (given, &request->parameters)
         if (given->parameter->is_swept)
             return true;
-    return request->table_path != NULL;
+    return request->table_path || request->call;
+}
+
+const char *request_python(const struct request *request)
+{
+    return text_or(request->python, "python3");
+}
+
+const char *call_file_of(const char *call)
+{
+    const char *colon = strrchr(call, ':');
+    return colon ? text_part(call, (size_t)(colon - call)) : NULL;
 }

@@ -6,6 +6,7 @@
 #include "base/os/file.h"
 #include "base/os/library.h"
 #include "base/os/self.h"
+#include "bench/supervisor/suite/python_job.h"
 
 #include <stdlib.h>
 
@@ -36,6 +37,7 @@ void suite_close(struct suite *suite)
     free(suite->backends.items);
     free(suite->devices.items);
     scratch_remove(suite->driver_folder);
+    scratch_remove(suite->python_folder);
 }
 
 static const struct result *stamp(struct suite *suite)
@@ -90,7 +92,10 @@ static void tick(void *context)
 bool suite_run_job_with(struct suite *suite, const struct job *job, const struct child_setup *setup,
                         struct job_result *result, struct error *error)
 {
-    return supervise(job, setup, (struct tick){.call = tick, .context = suite}, result, error);
+    struct tick while_waiting = {.call = tick, .context = suite};
+    if (job_needs_python(job))
+        return python_job_run(suite, job, *setup, while_waiting, result, error);
+    return supervise(job, setup, while_waiting, result, error);
 }
 
 bool suite_run_job_in(struct suite *suite, const struct job *job,

@@ -23,6 +23,8 @@ struct suite {
 
     int table_numbers; /* a file in memory with the user's table, or NO_DESCRIPTOR */
 
+    const char *python_folder; /* of our Python modules, once they are needed */
+
     /* From probing the machine. */
     bool
         workers_have_valgrind; /* as when treeprobe itself runs under it, and children are traced */

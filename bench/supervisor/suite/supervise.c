@@ -55,8 +55,10 @@ static struct status judge_ending(const struct inbox *inbox, struct process_stat
     enum error_kind failure = inbox->has_reply ? inbox->last.failure_kind : ERROR_NONE;
     const char *message = inbox->last.failure;
     if (failure == ERROR_FAILED)
-        return (struct status){
-            .outcome = OUTCOME_ERROR, .reason = message, .phase = inbox->last_working_phase};
+        return (struct status){.outcome = OUTCOME_ERROR,
+                               .reason = message,
+                               .phase = inbox->last_working_phase,
+                               .traceback = inbox->last.reply.traceback};
     if (failure == ERROR_WRONG)
         return (struct status){.outcome = OUTCOME_WRONG, .reason = message};
     if (failure == ERROR_BUSY && process_succeeded(ending))

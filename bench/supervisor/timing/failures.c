@@ -32,7 +32,7 @@ static struct trial_notes examine(struct suite *suite, const struct case_spec *s
 {
     struct trial trial = {.suite = suite, .backend = spec, .run = train};
     struct trial_notes notes = experiment_with_folders(&trial, outcome, error);
-    if (notes.remedy || case_is_on_cpu(spec))
+    if (notes.remedy || case_is_on_cpu(spec) || workload_of(spec)->is_users_own)
         return notes;
     enum outcome on_cpu = outcome_on_cpu(suite, spec, error);
     if (on_cpu == OUTCOME_SKIPPED)
@@ -48,7 +48,8 @@ static struct trial_notes examine(struct suite *suite, const struct case_spec *s
 
 static bool needs_examining(const struct result *result, const struct bench_case *item)
 {
-    return status_failed(&item->status) && case_failure_is_news(result, item);
+    return status_failed(&item->status) && !item->status.traceback &&
+           case_failure_is_news(result, item);
 }
 
 void examine_failed_cases(struct suite *suite, struct error *error)

@@ -9,8 +9,9 @@
 
 enum { MOST_TRAININGS = 30 };
 
-/* How long a process goes on training. On a GPU, starting it has taken as long already. */
-static const double USUAL_TRAININGS_S = 0.2, GPU_TRAININGS_S = 0.4, QUICK_TRAININGS_S = 0.05;
+/* How long a process goes on training. On a GPU or in Python, starting it has taken as long
+ * already. */
+static const double USUAL_TRAININGS_S = 0.2, LONGER_TRAININGS_S = 0.4, QUICK_TRAININGS_S = 0.05;
 
 bool bench_is_waiting(const struct bench_case *item)
 {
@@ -69,7 +70,8 @@ static struct job job_for(const struct suite *suite, const struct case_spec *spe
     const struct request *request = suite->request;
     struct job job = suite_job(suite, workload_plan_of(spec->workload)->sample_job, spec);
     job.sample.most_trainings = request->trainings ? request->trainings : MOST_TRAININGS;
-    job.sample.duration_s = job.on_gpu ? GPU_TRAININGS_S : USUAL_TRAININGS_S;
+    job.sample.duration_s =
+        job.on_gpu || job_needs_python(&job) ? LONGER_TRAININGS_S : USUAL_TRAININGS_S;
     if (request->quick)
         job.sample.duration_s = QUICK_TRAININGS_S;
     return job;

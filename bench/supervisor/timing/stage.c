@@ -72,6 +72,7 @@ static bool sweep(struct suite *suite, struct error *error)
 static bool deserves_profile(const struct result *result, const struct bench_case *item)
 {
     return item == timings_main_case(result, &item->spec) &&
+           !workload_of(&item->spec)->is_users_own &&
            (case_is_reference(&item->spec) || result_is_gpu(result, item->spec.device));
 }
 

@@ -15,7 +15,7 @@ static const double MOST_CONTEXT_BYTES = 600 * 0x1p20, MOST_CONTEXT_SHARE = 1.0 
 
 static bool takes_a_sample(const struct job *job)
 {
-    return job->kind == JOB_TRAIN || job->kind == JOB_BFGS;
+    return job->kind == JOB_TRAIN || job->kind == JOB_BFGS || job->kind == JOB_CALL;
 }
 
 /* The sections of `verify` size their own buffers by the free memory. */

@@ -1,6 +1,8 @@
 #include "bench/worker/leak/cycles.h"
 
 #include "base/os/thread.h"
+#include "bench/worker/common/announce.h"
+#include "bench/worker/common/user_function.h"
 #include "probes/counters/process.h"
 
 static bool open_engine(struct loop_state *state, struct error *error)
@@ -85,9 +87,22 @@ static bool train_on_fresh_thread(struct loop_state *state, struct error *error)
     return error->kind == ERROR_NONE;
 }
 
+static bool call_function(struct loop_state *state, struct error *error)
+{
+    (void)state;
+    worker_announce(PHASE_CALL);
+    return user_function_call(1, error);
+}
+
+/* The first call pays for lazy imports and new threads. */
+static bool load_function(struct loop_state *state, struct error *error)
+{
+    return user_function_load(&state->job->spec, error) && call_function(state, error);
+}
+
 /* For other labels and for the CPU, the supervisor changes the case. Under Valgrind it names the
  * loop that is to be run again. */
-const struct loop_steps loop_steps[] = {
+static const struct loop_steps loop_steps[] = {
     [LOOP_TRAINING] = {.begin = open_engine, .cycle = whole_training},
     [LOOP_BUFFER] = {.begin = bare_begin, .cycle = bare_buffer},
     [LOOP_EVENT] = {.begin = bare_begin, .cycle = bare_event},
@@ -103,6 +118,12 @@ const struct loop_steps loop_steps[] = {
     [LOOP_TRAIN] = {.begin = open_engine, .cycle = only_train},
     [LOOP_PREDICT] = {.begin = open_and_train, .cycle = predict},
 };
+
+const struct loop_steps *loop_steps_of(const struct job *job)
+{
+    static const struct loop_steps calls = {.begin = load_function, .cycle = call_function};
+    return job->spec.call_name && job_needs_python(job) ? &calls : &loop_steps[job->loop.id];
+}
 
 void loop_state_close(struct loop_state *state)
 {

@@ -21,8 +21,7 @@ struct loop_steps {
     loop_step *begin, *cycle;
 };
 
-/* Indexed by the loop's id. */
-extern const struct loop_steps loop_steps[];
+const struct loop_steps *loop_steps_of(const struct job *job);
 
 /* It follows `begin`, even after a failure. */
 void loop_state_close(struct loop_state *state);

@@ -1,0 +1,41 @@
+#include "bench/supervisor/python/files.h"
+
+#include "base/intern.h"
+#include "base/os/embed.h"
+#include "base/os/file.h"
+
+EMBED_TEXT(call_module, "bench/python/treeprobe_call.py");
+EMBED_TEXT(failure_module, "bench/python/treeprobe_failure.py");
+EMBED_TEXT(packages_module, "bench/python/treeprobe_packages.py");
+EMBED_TEXT(worker_module, "bench/python/treeprobe_worker.py");
+
+static const struct module {
+    const char *file, *text;
+} modules[] = {
+    {"treeprobe_call.py", call_module},
+    {"treeprobe_failure.py", failure_module},
+    {"treeprobe_packages.py", packages_module},
+    {"treeprobe_worker.py", worker_module},
+};
+
+static bool write_module(const char *folder, const struct module *module, struct error *error)
+{
+    const char *path = text_format("%s/%s", folder, module->file);
+    FILE *file = file_open_to_write(path);
+    if (!file)
+        return file_cannot_write(path, error);
+    bool is_written = fputs(module->text, file) >= 0;
+    return (fclose(file) == 0 && is_written) || file_cannot_write(path, error);
+}
+
+bool python_files_write(const char **folder, const struct environment *environment,
+                        struct error *error)
+{
+    if (*folder)
+        return true;
+    *folder = intern(scratch_make(environment, error));
+    bool ok = *folder != NULL;
+    for (size_t i = 0; ok && i < COUNT_OF(modules); i++)
+        ok = write_module(*folder, &modules[i], error);
+    return ok;
+}

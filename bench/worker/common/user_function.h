@@ -1,0 +1,10 @@
+/* The function that --call names, in a Python worker. */
+#pragma once
+
+#include "base/error.h"
+#include "reports/result/spec.h"
+
+/* Runs its file. */
+bool user_function_load(const struct case_spec *spec, struct error *error);
+
+bool user_function_call(size_t times, struct error *error);

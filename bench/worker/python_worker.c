@@ -1,0 +1,41 @@
+/* The entry point of the library that the user's interpreter loads. */
+#include "base/os/library.h"
+#include "bench/engines/python.h"
+#include "bench/worker/worker.h"
+
+LIBRARY_EXPORT int treeprobe_python_worker(python_handler *handler);
+
+static job_function *const job_functions[] = {
+    [JOB_TRAIN] = run_train_job,
+    [JOB_CALL] = run_call_job,
+    [JOB_PROFILE] = run_profile_job,
+    [JOB_LOOP] = run_loop_job,
+};
+
+/* It comes after the job, because a function may import more as it runs. */
+static void add_python_facts(fact_list *facts, struct error *error)
+{
+    json_t *found = python_ask("packages.facts", json_array(), error);
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (found, key, value)
+        fact_add_text(facts, text_copy(key), text_copy(json_string_value(value)), error);
+    json_decref(found);
+}
+
+static bool run_python_job(const struct job *job, struct reply *reply, struct error *error)
+{
+    bool ok = job_functions[job->kind](job, reply, error);
+    reply->traceback = python_traceback();
+    add_python_facts(&reply->python_facts, error);
+    return ok && error->kind == ERROR_NONE;
+}
+
+int treeprobe_python_worker(python_handler *handler)
+{
+    struct text_scope scope = text_scope_open();
+    python_attach(handler);
+    int code = worker_serve(run_python_job);
+    text_scope_close(scope);
+    return code;
+}

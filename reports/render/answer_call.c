@@ -1,0 +1,52 @@
+/* What an answer says of the user's own function, and of the Python that ran it. */
+#include "base/units.h"
+#include "reports/analysis/timings.h"
+#include "reports/render/answer.h"
+
+#include <string.h>
+
+const struct case_spec *answer_called_function(const struct result *result)
+{
+    const struct case_spec *spec = NULL;
+    if (result->cases.count)
+        spec = &result->cases.items[0].spec;
+    else if (result->leaks.count)
+        spec = &result->leaks.items[0].spec;
+    return spec && spec->call_name ? spec : NULL;
+}
+
+void answer_python(struct answer *answer, const struct result *result, struct error *error)
+{
+    static const char *const main_packages[] = {"xgboost", "lightgbm", "catboost",
+                                                "sklearn", "pandas",   "numpy"};
+    const fact_list *facts = &result->environment;
+    const char *text = fact_text(facts, "python.version");
+    if (!text)
+        return;
+    text = text_format("%s (%s)", text, text_or(fact_text(facts, "python.executable"), "?"));
+    const char *separator = ", with ";
+    for (size_t i = 0; i < COUNT_OF(main_packages); i++) {
+        const char *version = fact_text(facts, text_format("package.%s", main_packages[i]));
+        if (!version)
+            continue;
+        text = text_format("%s%s%s %s", text, separator, main_packages[i], version);
+        separator = ", ";
+    }
+    answer_add(answer, "Python", text_format("%s.", text), error);
+}
+
+void answer_call_time(struct answer *answer, const struct result *result, struct error *error)
+{
+    const struct bench_case *item = result->cases.items;
+    if (!item || !timings_has_times(item))
+        return;
+    answer->headline = text_format("A call of %s takes %s", case_backend(&item->spec),
+                                   show_seconds(timings_median(item)));
+    answer_add(answer, "Threads",
+               text_format("%s did work. On average %.1f of the %s CPUs were busy.",
+                           show_plural(item->used.threads, "thread"), item->used.cpus,
+                           show_number(fact_number(&result->environment, "cpu.usable"))),
+               error);
+    answer_python(answer, result, error);
+    answer_samples(answer, result, error);
+}

@@ -1,0 +1,46 @@
+/* What the user's Python did: the times of a function, the packages, and a traceback. */
+#include "base/os/escape.h"
+#include "base/units.h"
+#include "reports/analysis/timings.h"
+#include "reports/render/sheet.h"
+
+#include <string.h>
+
+void sheets_for_call(const struct result *result, const struct bench_case *item, sheet_list *sheets,
+                     struct error *error)
+{
+    (void)result;
+    if (!timings_has_times(item))
+        return;
+    struct sheet *sheet =
+        sheet_add(sheets, text_format("Calls of %s", case_backend(&item->spec)), "rrrrrrr", error);
+    if (sheet)
+        sheet->has_headings = true;
+    struct spread call = timings_total(item);
+    SHEET_ROW(sheet, "a call", "spread", "first call", "start-up", "threads", "CPUs", "memory");
+    SHEET_ROW(sheet, show_seconds(call.median),
+              item->samples.count > 1 ? show_share((call.high - call.low) / call.median) : "-",
+              show_seconds(SAMPLE_MEDIAN(item, build_s)),
+              show_seconds(SAMPLE_MEDIAN(item, startup_s)), show_number(item->used.threads),
+              text_format("%.1f", item->used.cpus),
+              show_bytes(SAMPLE_MEDIAN(item, peak_memory_bytes)));
+}
+
+static const char *first_traceback(const struct result *result)
+{
+    LIST_EACH (item, &result->cases)
+        if (item->status.traceback)
+            return item->status.traceback;
+    LIST_EACH (leak, &result->leaks)
+        if (leak->status.traceback)
+            return leak->status.traceback;
+    return NULL;
+}
+
+const char *result_traceback(const struct result *result)
+{
+    const char *traceback = first_traceback(result_newest(result));
+    if (!traceback && result_is_interleaved(result))
+        return first_traceback(result->inputs.items);
+    return traceback;
+}
