@@ -1,11 +1,22 @@
 #include "base/os/command.h"
 
+#include "base/os/clock.h"
 #include "base/os/descriptor.h"
+#include "base/os/self.h"
 #include "base/text.h"
 
 #include <string.h>
 
 enum { STREAMS = 3 };
+
+static void wait_until(int id, double deadline, struct command_result *result)
+{
+    const double poll_s = 0.01;
+    while (!process_has_ended(id) && clock_seconds() < deadline && !self_is_asked_to_stop())
+        clock_pause(poll_s);
+    result->was_cut_short = !process_has_ended(id);
+    result->status = process_end(id);
+}
 
 /* Files in memory stand in for pipes, so that neither side can block the other. */
 bool command_run(const struct command_call *call, struct command_result *result,
@@ -15,6 +26,7 @@ bool command_run(const struct command_call *call, struct command_result *result,
     struct process_plan plan = {.arguments = call->arguments,
                                 .environment = call->environment,
                                 .descriptor_count = STREAMS,
+                                .is_tied_to_us = call->deadline > 0,
                                 .max_file_bytes = call->max_output_bytes};
     int *streams = plan.descriptors;
     bool ok = true;
@@ -25,7 +37,9 @@ bool command_run(const struct command_call *call, struct command_result *result,
     }
     int id = ok ? process_start(&plan, error) : 0;
     struct buffer complaint = {0};
-    if (id)
+    if (id && call->deadline > 0)
+        wait_until(id, call->deadline, result);
+    else if (id)
         result->status = process_wait(id);
     ok = id && descriptor_contents(streams[STANDARD_OUTPUT], &result->output, error) &&
          descriptor_contents(streams[STANDARD_ERROR], &complaint, error);

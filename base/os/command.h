@@ -9,10 +9,14 @@ struct command_call {
     const struct environment *environment;
     const char *input;       /* may be NULL */
     size_t max_output_bytes; /* 0 for no limit */
+
+    /* On `clock_seconds`, or 0. The program is killed then, or when we are asked to stop. */
+    double deadline;
 };
 
 struct command_result {
     struct process_status status;
+    bool was_cut_short;
     struct buffer output;  /* the caller frees it */
     const char *complaint; /* its standard error, in the innermost text scope */
 };

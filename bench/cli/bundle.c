@@ -3,6 +3,7 @@
 #include "base/os/escape.h"
 #include "base/os/file.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "bench/cli/command.h"
 #include "bench/supervisor/bundle/archive.h"
 #include "bench/supervisor/bundle/documents.h"
@@ -10,15 +11,21 @@
 #include "reports/render/wrap.h"
 #include "reports/result/store.h"
 
+#include <stdlib.h>
+
 static const double USUAL_SHRINKING_S = 120;
+
+/* Beyond --duration, to confirm the fault, record it and try its reproducer. */
+static const double FINISHING_S = 20;
 
 struct packing {
     const struct request *request;
     struct result result;
     struct manifest manifest;
+    fault_list others;
     struct rerun rerun;
     struct privacy privacy;
-    struct rerun_outcome seen;
+    struct sighting seen;
     struct reproducer reproducer;
     const char *scratch, *folder;
 };
@@ -79,7 +86,7 @@ static bool rule_out_the_cpu(struct packing *packing, struct error *error)
     struct fault *fault = &packing->manifest.fault;
     if (fault->kind != FAULT_CASE || case_is_on_cpu(&fault->spec))
         return true;
-    struct rerun_outcome seen;
+    struct sighting seen;
     const char *device = packing->rerun.backend.device;
     packing->rerun.backend.device = CPU_DEVICE;
     bool ok = rerun_fault(&packing->rerun, fault, &seen, error);
@@ -90,10 +97,41 @@ static bool rule_out_the_cpu(struct packing *packing, struct error *error)
     return ok;
 }
 
+/* The library that is named now need not be the one that had the fault. */
+static const char *find_version(struct packing *packing, struct error *error)
+{
+    const struct case_spec *here = &packing->rerun.backend;
+    const char *version = suite_engine_version(&packing->rerun.suite, here, error);
+    if (!version || text_equal(here->library, packing->manifest.fault.spec.library) ||
+        file_is_same(here->library, packing->manifest.fault.spec.library))
+        return version;
+    return text_format("%s where the bundle was made", version);
+}
+
+/* The loop runs to confirm the leak and to try the reproducer, and as much again is kept spare. */
+static void shorten_loop(struct fault *fault, double seconds)
+{
+    double fitting = fmax(seconds / 4 / fault->cycle_s, LEAST_CYCLES);
+    if (!(fault->cycle_s > 0) || fitting >= (double)fault->cycles)
+        return;
+    fault_rule_out(fault, "To save time, the loop was cut from %zu cycles to %zu.", fault->cycles,
+                   (size_t)fitting);
+    fault->cycles = (size_t)fitting;
+}
+
 static bool investigate(struct packing *packing, struct error *error)
 {
     struct fault *fault = &packing->manifest.fault;
     double start = clock_seconds();
+    double budget_s = USUAL_SHRINKING_S;
+    if (packing->request->duration_s > 0) {
+        budget_s = packing->request->duration_s;
+        packing->rerun.suite.job_deadline = start + budget_s + FINISHING_S;
+    }
+    if (fault->kind == FAULT_LEAK)
+        shorten_loop(fault, budget_s + FINISHING_S);
+    if (!fault->engine_version && text_equal(packing->rerun.backend.engine, fault->spec.engine))
+        fault->engine_version = find_version(packing, error);
     if (!confirm(packing, error))
         return false;
     if (shows(packing)) /* the reproducer will be run, so it gets what the user allowed */
@@ -101,11 +139,10 @@ static bool investigate(struct packing *packing, struct error *error)
     bool has_sizes =
         (fault->kind == FAULT_CASE || (fault->kind == FAULT_LEAK && fault->uses_engine)) &&
         workload_of(&fault->spec)->trains_a_model;
-    double budget_s =
-        packing->request->duration_s > 0 ? packing->request->duration_s : USUAL_SHRINKING_S;
+
     return !shows(packing) || !has_sizes ||
-           (rerun_shrink(&packing->rerun, fault, clock_seconds() - start,
-                         clock_seconds() + budget_s, error) &&
+           (rerun_shrink(&packing->rerun, fault, clock_seconds() - start, start + budget_s,
+                         error) &&
             rule_out_the_cpu(packing, error));
 }
 
@@ -124,6 +161,8 @@ static const char *remark_on_rerun(const struct packing *packing)
         [FAULT_IS_UNCLEAR] = "It was not confirmed when the bundle was made. "};
     if (packing->manifest.fault.kind == FAULT_NONE)
         return "";
+    if (packing->seen.status.is_put_off && packing->request->duration_s > 0)
+        return "It was not confirmed when the bundle was made, as --duration left too little time.";
     return shows(packing)
                ? "It showed again when the bundle was made."
                : text_format("%s%s", openings[packing->seen.verdict], packing->seen.text);
@@ -139,11 +178,14 @@ static bool pack(struct packing *packing, struct error *error)
                          privacy, packing->scratch, packing->folder, &packing->reproducer, error))
         return false;
     privacy_scrub_record(privacy, &fault_record, fault);
+    struct page page = {.result = &packing->result,
+                        .fault = fault,
+                        .others = &packing->others,
+                        .remark = privacy_scrub(privacy, remark_on_rerun(packing)),
+                        .reproducer = &packing->reproducer};
     return (!keeps_table || add_table(packing, error)) &&
            documents_write_libraries(packing->folder, &packing->rerun, privacy, error) &&
-           documents_write(packing->folder, &packing->result, fault,
-                           privacy_scrub(privacy, remark_on_rerun(packing)), &packing->reproducer,
-                           error) &&
+           documents_write(packing->folder, &page, error) &&
            archive_pack(packing->scratch, &packing->manifest, packing->request->output, error);
 }
 
@@ -152,6 +194,17 @@ static void print_paragraph(const char *text)
     enum { MOST_LINES = 5 };
     if (!text_is_empty(text))
         wrap_write(stdout, text, (struct wrap){.most_lines = MOST_LINES});
+}
+
+static void print_others(const fault_list *others)
+{
+    if (others->count == 0)
+        return;
+    const struct fault *next = others->items;
+    print_paragraph(text_format("Not packed: %s of this result. %s. To pack that one, add:",
+                                show_plural((double)others->count, "other fault"),
+                                fault_title(next)));
+    printf("  --case %s\n", text_clean(text_for_shell(next->id), false));
 }
 
 static void print_summary(const struct packing *packing)
@@ -168,6 +221,7 @@ static void print_summary(const struct packing *packing)
     if (!shows(packing) && fault->spec.library && !packing->request->engines.count)
         print_paragraph("treeprobe loads no library that a file names. Give the library's path "
                         "with --engine, or add --trust.");
+    print_others(&packing->others);
     print_paragraph("Names, home paths and serial numbers were taken out.");
     print_paragraph("Next: Read the bundle before you send it, and paste its report.md into your "
                     "message.");
@@ -181,7 +235,7 @@ enum exit_code command_bundle(const struct command *command, const struct reques
                               .manifest = {.schema = BUNDLE_SCHEMA, .version = TREEPROBE_VERSION}};
     struct fault *fault = &packing.manifest.fault;
     bool ok = load(&packing.result, request, error) &&
-              fault_pick(&packing.result, request->case_id, fault, error) &&
+              fault_pick(&packing.result, request->case_id, fault, &packing.others, error) &&
               privacy_open(&packing.privacy, request->includes_data, error) &&
               rerun_open(&packing.rerun, command->name, request, error) &&
               make_folder(&packing, error) &&
@@ -194,5 +248,6 @@ enum exit_code command_bundle(const struct command *command, const struct reques
     privacy_close(&packing.privacy);
     record_free(&manifest_record, &packing.manifest);
     result_free(&packing.result);
+    free(packing.others.items);
     return EXIT_NO_FAULT;
 }

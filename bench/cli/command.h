@@ -3,7 +3,13 @@
 
 #include "bench/supervisor/suite/suite.h"
 
-enum exit_code { EXIT_NO_FAULT = 0, EXIT_FAULT = 1, EXIT_USAGE = 2, EXIT_UNANSWERED = 3 };
+enum exit_code {
+    EXIT_NO_FAULT = 0,
+    EXIT_FAULT = 1,
+    EXIT_USAGE = 2,
+    EXIT_UNANSWERED = 3,
+    EXIT_GIT_SKIP = 125 /* for EXIT_UNANSWERED, with --git-bisect */
+};
 
 /* Bits, so that an option can name the commands that take it. */
 enum {

@@ -107,7 +107,7 @@ static const struct command commands[] = {
 /* clang-format on */
 
 static enum exit_code run_command(const struct command *command, const char *const *arguments,
-                                  struct error *error)
+                                  bool *is_for_git_bisect, struct error *error)
 {
     struct request request;
     enum exit_code code = EXIT_NO_FAULT;
@@ -117,15 +117,17 @@ static enum exit_code run_command(const struct command *command, const char *con
         manual_write_command_help(command, stdout);
     else
         code = command->run(command, &request, error);
+    *is_for_git_bisect = request.is_for_git_bisect;
     request_free(&request);
     return code;
 }
 
-static enum exit_code dispatch(const char *const *arguments, struct error *error)
+static enum exit_code dispatch(const char *const *arguments, bool *is_for_git_bisect,
+                               struct error *error)
 {
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         if (text_equal(commands[i].name, *arguments))
-            return run_command(&commands[i], arguments + 1, error);
+            return run_command(&commands[i], arguments + 1, is_for_git_bisect, error);
     if (text_equal(*arguments, "--version"))
         printf("treeprobe %s (workload %d, schema %d)\n", TREEPROBE_VERSION, WORKLOAD_VERSION,
                RESULT_SCHEMA);
@@ -142,10 +144,10 @@ static enum exit_code dispatch(const char *const *arguments, struct error *error
     return EXIT_NO_FAULT;
 }
 
-static enum exit_code run(const char *const *arguments)
+static enum exit_code run(const char *const *arguments, bool *is_for_git_bisect)
 {
     struct error error = {0};
-    enum exit_code code = dispatch(arguments, &error);
+    enum exit_code code = dispatch(arguments, is_for_git_bisect, &error);
     if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
         error_set(&error, ERROR_USAGE, "cannot write to standard output: %s", strerror(errno));
     if (text_ran_out_of_memory())
@@ -165,12 +167,13 @@ int main(int argument_count, char **arguments)
     self_prepare();
     struct text_scope scope = text_scope_open();
     int code = EXIT_USAGE;
+    bool is_for_git_bisect = false;
     if (argument_count < 2)
         manual_write_help(commands, COUNT_OF(commands), stderr);
     else if (text_equal(arguments[1], "worker"))
         code = worker_main();
     else
-        code = (int)run((const char *const *)arguments + 1);
+        code = (int)run((const char *const *)arguments + 1, &is_for_git_bisect);
     text_scope_close(scope);
-    return code;
+    return is_for_git_bisect && code == EXIT_UNANSWERED ? EXIT_GIT_SKIP : code;
 }

@@ -4,11 +4,15 @@
 #include "base/text.h"
 #include "bench/cli/command.h"
 #include "bench/supervisor/bundle/archive.h"
+#include "bench/supervisor/bundle/privacy.h"
 #include "bench/supervisor/bundle/rerun.h"
 #include "bench/supervisor/machine/stages.h"
 #include "reports/compare/compare.h"
 #include "reports/render/terminal.h"
 #include "reports/result/store.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 struct replay {
     struct request request;
@@ -17,6 +21,17 @@ struct replay {
     struct rerun rerun;
     const char *scratch;
 };
+
+/* In a bundle of release 0.1.0, only the result says how the case failed. */
+static void recall_failure(struct replay *replay, struct error *error)
+{
+    struct fault *fault = &replay->manifest.fault;
+    fault_list faults = faults_of(&replay->theirs, error);
+    LIST_EACH (known, &faults)
+        if (!fault->failure.reason && faults_are_same(known, fault))
+            fault->failure = known->failure;
+    free(faults.items);
+}
 
 static bool read_bundle(struct replay *replay, struct error *error)
 {
@@ -33,11 +48,28 @@ static bool read_bundle(struct replay *replay, struct error *error)
         replay->request.table = replay->manifest.fault.table;
         replay->request.table_path = archive_member(path, &replay->manifest, BUNDLED_TABLE, error);
     }
-    return error->kind == ERROR_NONE && result_load(&replay->theirs, result, error);
+    if (error->kind == ERROR_NONE && result_load(&replay->theirs, result, error))
+        recall_failure(replay, error);
+    return error->kind == ERROR_NONE;
 }
 
-/* Drivers and libraries write caches. HOME moves last, as the engine may have to be found under it.
- */
+/* The scratch folder is our doing, and is no fact of this machine. */
+static void record_own_variables(fact_list *facts, const struct environment *own,
+                                 const char *scratch)
+{
+    size_t kept = 0;
+    LIST_EACH (fact, facts) {
+        bool was_moved =
+            text_starts_with(fact->key, "variable.") && text_equal(fact->text, scratch);
+        if (was_moved)
+            fact->text = text_copy(environment_get(own, strchr(fact->key, '.') + 1));
+        if (!was_moved || fact->text)
+            facts->items[kept++] = *fact;
+    }
+    facts->count = kept;
+}
+
+/* Drivers and libraries write caches. HOME moves last, as the engine may be under it. */
 static bool open_in_scratch(struct replay *replay, const char *command, struct error *error)
 {
     struct environment *environment = &replay->rerun.suite.environment;
@@ -45,12 +77,16 @@ static bool open_in_scratch(struct replay *replay, const char *command, struct e
         replay->scratch = scratch_make(environment, error);
     if (!replay->scratch)
         return false;
+    struct environment own = {0};
+    environment_copy(&own, environment, error);
     environment_set(environment, "TMPDIR", replay->scratch, error);
     environment_set(environment, "PYTHONDONTWRITEBYTECODE", "1", error);
     redirect_kernel_caches(environment, replay->scratch, error);
     bool ok = rerun_prepare(&replay->rerun, &replay->manifest.fault, result_newest(&replay->theirs),
                             error);
     environment_set(environment, "HOME", replay->scratch, error);
+    record_own_variables(&replay->rerun.suite.result.environment, &own, replay->scratch);
+    environment_free(&own);
     return ok;
 }
 
@@ -65,7 +101,19 @@ static bool is_like_hardware(const struct result *theirs, const struct result *o
            (!is_gpu || (our_device && text_equal(their_device->name, our_device->name)));
 }
 
-static void conclude(struct replay *replay, struct rerun_outcome seen, struct error *error)
+/* What was taken out of the bundle is not known to differ. */
+static void list_differences(const struct result *theirs, struct result *ours, struct error *error)
+{
+    compare_environments(theirs, ours, ours, error);
+    size_t kept = 0;
+    LIST_EACH (change, &ours->changes)
+        if (text_equal(change->after, "absent") ||
+            !privacy_could_stand_for(change->before, change->after))
+            ours->changes.items[kept++] = *change;
+    ours->changes.count = kept;
+}
+
+static void conclude(struct replay *replay, struct sighting seen, struct error *error)
 {
     static const struct {
         enum finding_id id;
@@ -75,7 +123,7 @@ static void conclude(struct replay *replay, struct rerun_outcome seen, struct er
             {FINDING_NOT_REPRODUCED, "Not reproduced",
              "The cause may be among the differences between the two machines; --all lists them."},
         [FAULT_IS_THERE] = {FINDING_REPRODUCED, "Reproduced", NULL},
-        [FAULT_IS_UNCLEAR] = {FINDING_CANNOT_REPLAY, "Cannot run here", NULL},
+        [FAULT_IS_UNCLEAR] = {FINDING_CANNOT_REPLAY, "Cannot be judged", NULL},
     };
     const struct fault *fault = &replay->manifest.fault;
     const struct result *theirs = result_newest(&replay->theirs);
@@ -89,8 +137,8 @@ static void conclude(struct replay *replay, struct rerun_outcome seen, struct er
                         seen.text);
     }
     const char *message =
-        text_format("%s. The bundle says: %s. %s Here: %s", verdicts[seen.verdict].opening,
-                    fault_title(fault), text_or(fault->actual, ""), seen.text);
+        text_format("%s. Here: %s The bundle says: %s. %s", verdicts[seen.verdict].opening,
+                    seen.text, fault_title(fault), text_or(fault->actual, ""));
     /* The exit code is about the bundle's fault alone. */
     LIST_EACH (other, &ours->findings)
         other->severity = MIN_OF(other->severity, SEVERITY_WARNING);
@@ -98,7 +146,7 @@ static void conclude(struct replay *replay, struct rerun_outcome seen, struct er
                 finding_make(verdicts[seen.verdict].id, message, verdicts[seen.verdict].advice),
                 error);
     ours->unanswered = seen.verdict == FAULT_IS_UNCLEAR;
-    compare_environments(theirs, ours, ours, error);
+    list_differences(theirs, ours, error);
     suite_finish(&replay->rerun.suite, error);
 }
 
@@ -106,7 +154,7 @@ enum exit_code command_replay(const struct command *command, const struct reques
                               struct error *error)
 {
     struct replay replay = {.request = *request};
-    struct rerun_outcome seen;
+    struct sighting seen;
     struct result *ours = &replay.rerun.suite.result;
     enum exit_code code = EXIT_NO_FAULT;
     if (read_bundle(&replay, error) && open_in_scratch(&replay, command->name, error) &&

@@ -42,6 +42,10 @@ struct engine {
     struct memory_need (*estimate_memory)(const struct case_spec *spec);
     const struct engine_reproducer *reproducer; /* NULL if its OpenCL calls are recorded instead */
 
+    /* Loads the library only to give its version, as one that fails is never described. May be
+     * NULL. */
+    const char *(*read_version)(const struct case_spec *spec, struct error *error);
+
     /* Gives the state that the others take. `profile` is NULL unless it is to be filled. */
     void *(*open)(const struct case_spec *spec, struct gbt_profile *profile, struct error *error);
 

@@ -254,6 +254,12 @@ static const char *find_version(const char *library)
     return "unknown (no package record beside the library)";
 }
 
+static const char *read_version(const struct case_spec *spec, struct error *error)
+{
+    const char *library = outside_open(spec, symbols, COUNT_OF(symbols), &lgbm, error);
+    return library ? find_version(library) : NULL;
+}
+
 static bool describe(void *state, struct description *used, struct error *error)
 {
     struct lightgbm *self = state;
@@ -300,6 +306,7 @@ const struct engine lightgbm_engine = {
     .python_package = "lightgbm",
     .estimate_memory = outside_estimate_memory,
     .reproducer = &reproducer,
+    .read_version = read_version,
     .open = open_lightgbm,
     .load = load,
     .boost = boost,

@@ -66,6 +66,12 @@ bool plugin_inspect(const char *path, struct engine *engine, struct error *error
     return true;
 }
 
+static const char *read_version(const struct case_spec *spec, struct error *error)
+{
+    struct plugged self;
+    return load_plugin(spec->library, &self, error) ? self.plugin->library_version : NULL;
+}
+
 static bool check(struct plugged *self, enum treeprobe_status status, struct error *error)
 {
     return status == TREEPROBE_OK ||
@@ -215,6 +221,7 @@ const struct engine plugin_engine = {
     .name = "plug-in",
     .estimate_memory = outside_estimate_memory,
     .reproducer = &reproducer,
+    .read_version = read_version,
     .open = open_plugin,
     .takes_all_rounds = takes_all_rounds,
     .load = load,

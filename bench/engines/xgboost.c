@@ -118,6 +118,15 @@ static void *open_xgboost(const struct case_spec *spec, struct gbt_profile *prof
     return self;
 }
 
+static const char *read_version(const struct case_spec *spec, struct error *error)
+{
+    int version[3];
+    if (!outside_open(spec, symbols, COUNT_OF(symbols), &xg, error))
+        return NULL;
+    xg.BoostVersion(&version[0], &version[1], &version[2]);
+    return text_format("%d.%d.%d", version[0], version[1], version[2]);
+}
+
 /* NumPy's array interface. With no columns it describes a vector. */
 static void describe_array(char json[JSON_SIZE], uint64_t address, size_t rows, size_t columns)
 {
@@ -347,6 +356,7 @@ const struct engine xgboost_engine = {
     .python_package = "xgboost",
     .estimate_memory = outside_estimate_memory,
     .reproducer = &reproducer,
+    .read_version = read_version,
     .open = open_xgboost,
     .load = load,
     .boost = boost,

@@ -35,6 +35,7 @@ struct reply {
     struct data_summary table;
     struct plugin_reply plugin;
     bool library_is_absent;
+    const char *library_version; /* if the job names the library's engine */
     struct sample_reply timing;
     struct profile profile;
     struct loop loop;

@@ -117,13 +117,15 @@ bool run_plugin_job(const struct job *job, struct reply *reply, struct error *er
  */
 bool run_library_job(const struct job *job, struct reply *reply, struct error *error)
 {
-    (void)error;
     struct error failure = {0};
     worker_announce(PHASE_START_UP);
+    const struct engine *engine = job->spec.engine ? engine_for(&job->spec, error) : NULL;
+    if (engine && engine->read_version)
+        reply->library_version = engine->read_version(&job->spec, error);
     library_open(job->spec.library, &(struct symbol){0}, 0, NULL, &failure);
     reply->library_is_absent =
         text_starts_with(failure.message, text_format("%s:", job->spec.library));
-    return true;
+    return error->kind == ERROR_NONE;
 }
 
 bool run_control_job(const struct job *job, struct reply *reply, struct error *error)

@@ -1,5 +1,6 @@
 #include "probes/opencl/trace.h"
 
+#include "base/intern.h"
 #include "probes/opencl/loader.h"
 
 #include <errno.h>
@@ -14,6 +15,7 @@ static struct opencl_api real;
 
 /* The reproducer's `o[i]`. Slot 0 stays NULL. */
 static void *objects[MAX_OBJECTS];
+static const char *kernel_names[MAX_OBJECTS] = {"no kernel"};
 
 PRINTF_LIKE(1) static void emit(const char *format, ...)
 {
@@ -147,6 +149,7 @@ static cl_int build_program(cl_program program, cl_uint count, const cl_device_i
 static cl_kernel create_kernel(cl_program program, const char *name, cl_int *status)
 {
     int slot = unused_slot();
+    kernel_names[slot] = intern(name);
     emit("    o[%d] = clCreateKernel(o[%d], \"%s\", &status);\n", slot, slot_of(program), name);
     return record_object(slot, real.CreateKernel(program, name, status), status);
 }
@@ -219,6 +222,7 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
                      const cl_event *wait_for, cl_event *event)
 {
     int slot = event ? unused_slot() : 0;
+    emit(TRACE_LAUNCH "%s\n", kernel_names[slot_of(kernel)]);
     emit("    status = clEnqueueNDRangeKernel(o[%d], o[%d], 1, NULL, &(size_t){%zu}, "
          "&(size_t){%zu}, 0, NULL, event_in(%d));\n",
          slot_of(queue), slot_of(kernel), *items, *group, slot);

@@ -11,6 +11,9 @@
 /* This marks a trace that ends with the right answer. */
 #define TRACE_ANSWER "    expect_"
 
+/* This comes before each launch, with the kernel's name and a line break after it. */
+#define TRACE_LAUNCH "    // "
+
 bool trace_begin(const char *path, struct error *error);
 
 /* The rest do nothing unless a trace has begun. */

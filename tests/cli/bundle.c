@@ -1,4 +1,8 @@
+#include "base/os/clock.h"
+#include "base/os/command.h"
 #include "tests/support/shell.h"
+
+#include <stdlib.h>
 
 #define STUB " --engine $FAKES/stub_engine.so"
 #define FAILING "FAULT=fail-from=7 treeprobe"
@@ -47,8 +51,9 @@ Test(bundle, a_wrong_kernel_comes_with_its_source_inputs_and_answer)
 {
     expect_bundle(
         "faulty flip-bit",
-        "bench --device opencl --rows 40 --columns 1 --trees 1 --depth 1 --bins 2 --repeats 1",
-        "--duration 0.1", "gives a wrong result");
+        "bench --device opencl --rows 40 --columns 1 --trees 1 --depth 1 --bins 2 --repeats 1", "",
+        "gives a wrong result");
+    EXPECT_IN(shell("sed -n '/^## Kernel/,/^## Versions/p' x/report.md").out, "get_local_id(0)");
     cr_assert_eq(shell("grep -q 'built with: .*-DCOUNT_GROUP' x/kernels.cl && grep -q "
                        "count_histograms x/kernels.cl && grep -q libpocl x/libraries.txt")
                      .code,
@@ -61,6 +66,9 @@ Test(bundle, a_crash_in_a_driver_is_reproduced)
                   "On the CPU, the same case works");
     expect_finding(measure(1, "faulty crash-build treeprobe replay b.tar.gz"), "reproduced",
                    SEVERITY_FAULT, "signal 11");
+    cr_expect_eq(shell("faulty crash-build x/reproducer --git-bisect").code, 1);
+    cr_expect_eq(shell("x/reproducer --git-bisect").code, 0);
+    cr_expect_eq(shell("x/reproducer --git-bisect 'no such device'").code, 125);
     expect_finding(measure(3, "OCL_ICD_VENDORS=$PWD/ treeprobe replay b.tar.gz"), "cannot-replay",
                    SEVERITY_WARNING, "no device pocl-cpu0");
 }
@@ -73,13 +81,92 @@ Test(bundle, leaks_of_an_engine_and_of_a_driver_come_with_their_loops)
                   STUB, "heap grows by 320 B");
     expect_replay("FAULT=leak-load=300", STUB);
     measure(3, "FAULT=fail-from=1 treeprobe replay b.tar.gz" STUB);
+    cr_expect_eq(shell("FAULT=fail-from=1 x/reproducer").code, 3);
+    cr_expect_eq(shell("FAULT=leak-load=300 x/reproducer --git-bisect").code, 1);
     expect_bundle("FAULT=leak-open=300", "leak --device cpu --loops open --cycles 64" STUB, STUB,
                   "the loop \"open\"");
     expect_bundle("faulty swallow-events", "leak --device opencl --loops event --cycles 64", "",
                   "The driver of pocl-cpu0 leaks");
+    EXPECT_IN(shell("cat x/report.md").out, "kernel void mark(");
+    cr_expect_str_empty(
+        shell("grep -E 'best_of|expect_|opendir|pthread_create' x/reproducer.c").out);
 }
 
 #endif
+
+#define SMALL " --device cpu --rows 500 --trees 7 --repeats 1" STUB
+
+Test(bundle, only_the_same_fault_counts)
+{
+    expect_bundle("FAULT=fail-from=7,needs-rows=200", "bench" SMALL, STUB, "trees are too many");
+    double rows = strtod(shell("sed -n 's/^#define ROWS //p' x/reproducer.c").out, NULL);
+    cr_expect(rows >= 200 && rows <= 250, "%g rows", rows);
+    const char *other = "FAULT=needs-rows=1000 treeprobe replay b.tar.gz" STUB;
+    expect_finding(measure(3, "%s", other), "cannot-replay", SEVERITY_WARNING, "in another way");
+    measure(125, "%s --git-bisect", other);
+    measure(1, FAILING " replay b.tar.gz --git-bisect" STUB);
+    measure(0, "treeprobe replay b.tar.gz --git-bisect" STUB);
+    struct outcome_of_run run = shell(FAILING " replay b.tar.gz" STUB ",reference");
+    cr_expect_eq(run.code, 2);
+    EXPECT_IN(run.err, "one fault on one engine");
+}
+
+Test(bundle, duration_ends_a_smaller_case_that_hangs)
+{
+    shell(FAILING " bench -o r.json" SMALL);
+    cr_assert_eq(shell("FAULT=fail-from=7,hang-below-rows=200 treeprobe bundle r.json -o b.tar.gz "
+                       "--duration 1 --timeout 1e6" STUB " && " UNPACK)
+                     .code,
+                 0);
+    EXPECT_IN(shell("cat x/report.md").out, "Shrinking ran out of time");
+    cr_expect_str_empty(shell("grep 'did not show with --rows' x/report.md").out);
+}
+
+Test(bundle, a_helper_program_is_ended_at_its_deadline)
+{
+    struct environment environment = {0};
+    struct error error = {0};
+    struct command_result run;
+    environment_inherit(&environment, &error);
+    struct command_call call = {.arguments = (const char *const[]){"sleep", "1000", NULL},
+                                .environment = &environment,
+                                .deadline = clock_seconds() + 0.1};
+    cr_expect(command_run(&call, &run, &error) && run.was_cut_short);
+    buffer_free(&run.output);
+    environment_free(&environment);
+}
+
+#define ABORTING " --engine lightgbm=site/lightgbm/lib/lib_lightgbm.so"
+
+Test(bundle, a_library_that_always_fails_has_a_version_and_another_fault_is_named)
+{
+    shell("mkdir -p site/lightgbm/lib site/lightgbm-9.8.7.dist-info; cp "
+          "$FAKES/aborting_lightgbm.so site/lightgbm/lib/lib_lightgbm.so");
+    shell(FAILING " bench -o r.json --rows 100" ABORTING SMALL);
+    struct outcome_of_run run = shell("treeprobe bundle r.json -o b.tar.gz" ABORTING " && " UNPACK);
+    EXPECT_IN(run.out, "1 other fault of this result. stub on cpu fails");
+    EXPECT_IN(shell("cat x/report.md").out, "Engine: lightgbm, 9.8.7;");
+    EXPECT_IN(shell("cat x/report.md").out, "- stub on cpu fails.");
+    const char *advice = strstr(run.out, "--case");
+    cr_assert(advice, "%s", run.out);
+    run = shell(FAILING " bundle r.json -o b.tar.gz" STUB " %s", text_split(&advice, '\n'));
+    EXPECT_IN(run.out, "It showed again");
+}
+
+Test(bundle, evidence_is_intact_and_a_replay_on_the_same_machine_finds_no_difference)
+{
+    const char *variables = "export HOST=x86_64-conda-linux-gnu LD_LIBRARY_PATH=/home/ada/lib "
+                            "POCL_BUILT=x86_64-conda-linux-gnu POCL_CACHE_DIR=$PWD/cache;";
+    shell("%s " FAILING " bench -o r.json" SMALL
+          "; sed -i 's|are too many|& at /home/conda/feedstock_root/a.cpp|' r.json; " FAILING
+          " bundle r.json -o b.tar.gz" STUB "; " UNPACK,
+          variables);
+    EXPECT_IN(shell("cat x/report.md").out, "POCL_BUILT=x86_64-conda-linux-gnu");
+    EXPECT_IN(shell("cat x/logs.txt").out, "/feedstock_root/a.cpp");
+    const struct result *result = measure(1, "%s " FAILING " replay b.tar.gz" STUB, variables);
+    LIST_EACH (change, &result->changes)
+        cr_expect(false, "%s went from %s to %s", change->key, change->before, change->after);
+}
 
 Test(bundle, a_regression_has_both_results)
 {

@@ -177,6 +177,12 @@ static enum treeprobe_status load(void *state, const struct treeprobe_table *tab
     if (self->queue)
         use_device(self);
     snprintf(message, TREEPROBE_MESSAGE_SIZE, "%u trees are too many", training->trees);
+    while ((double)table->rows < fault("hang-below-rows"))
+        pause();
+    if ((double)table->rows < fault("needs-rows")) {
+        snprintf(message, TREEPROBE_MESSAGE_SIZE, "the table is too short");
+        return TREEPROBE_FAILED;
+    }
     bool refuses = (fault("fail-from") && training->trees >= fault("fail-from")) ||
                    (fault("fail-once") && remove("once") == 0) ||
                    (fault("needs-two-classes") && training->is_binary && self->mean == 1);

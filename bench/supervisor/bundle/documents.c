@@ -55,11 +55,48 @@ static void write_steps(FILE *out, const struct fault *fault, const struct repro
     if (fault->kind != FAULT_NONE)
         fprintf(out, "With treeprobe, run `treeprobe replay BUNDLE.tar.gz%s`.\n",
                 fault->spec.library ? engine_flag : "");
+    if (fault->kind != FAULT_NONE)
+        fprintf(out, "For `git bisect run`, give %s `--git-bisect`.\n",
+                reproducer->build_line ? "either" : "it");
 }
 
-static bool write_page(const char *folder, const struct result *result, const struct fault *fault,
-                       const char *remark, const struct reproducer *reproducer, struct error *error)
+/* An indented block stays text, whatever is in it. */
+static void write_code(FILE *out, const char *code, size_t most_lines)
 {
+    const char *rest = text_clean(code, true);
+    for (size_t i = 0; i < most_lines && !text_is_empty(rest); i++)
+        fprintf(out, "    %s\n", text_split(&rest, '\n'));
+    if (!text_is_empty(rest))
+        fputs("    ...\n", out);
+}
+
+static void write_kernel(FILE *out, const struct reproducer *reproducer)
+{
+    enum { MOST_LINES = 60 };
+    if (!reproducer->kernel_name)
+        return;
+    markdown_write_text(out, "\n## Kernel\n\nThe last kernel that is launched is ",
+                        reproducer->kernel_name,
+                        ". kernels.cl has its whole program, with the build options.\n");
+    if (reproducer->kernel) {
+        fputc('\n', out);
+        write_code(out, reproducer->kernel, MOST_LINES);
+    }
+}
+
+static void write_others(FILE *out, const fault_list *others)
+{
+    if (others->count)
+        fputs(
+            "\n## Other faults\n\nresult.json also has these, which this bundle is not about.\n\n",
+            out);
+    LIST_EACH (other, others)
+        markdown_write_text(out, "- ", fault_title(other), ".\n");
+}
+
+static bool write_page(const char *folder, const struct page *page, struct error *error)
+{
+    const struct fault *fault = page->fault;
     enum { MOST_LINES = 12 };
     const struct case_spec *spec = &fault->spec;
     FILE *out = archive_open_file(folder, "report.md", error);
@@ -76,12 +113,14 @@ static bool write_page(const char *folder, const struct result *result, const st
                             "\n\n");
     markdown_write_text(out, "**Expected:** ", text_or(fault->expected, "No fault."), "\n\n");
     markdown_write_text(out, "**Actual:** ", text_or(fault->actual, "No fault was found."), "\n\n");
-    markdown_write_text(out, "", remark, "\n");
-    write_steps(out, fault, reproducer);
+    markdown_write_text(out, "", page->remark, "\n");
+    write_steps(out, fault, page->reproducer);
+    write_kernel(out, page->reproducer);
     fputs("\n## Versions\n\n", out);
-    write_items(out, list_versions(result_newest(result), fault), 2 * (size_t)MOST_LINES);
+    write_items(out, list_versions(result_newest(page->result), fault), 2 * (size_t)MOST_LINES);
     fputs("\n## What was ruled out\n\n", out);
     write_items(out, text_or(fault->ruled_out, "Nothing yet."), MOST_LINES);
+    write_others(out, page->others);
     fputs("\nThe bundle also has the whole result with its plots (report.html), the logs, any "
           "kernel source with its build options, and checksums.\n",
           out);
@@ -117,9 +156,9 @@ static bool write_logs(const struct result *whole, FILE *out, struct error *erro
     return true;
 }
 
-bool documents_write(const char *folder, const struct result *result, const struct fault *fault,
-                     const char *remark, const struct reproducer *reproducer, struct error *error)
+bool documents_write(const char *folder, const struct page *page, struct error *error)
 {
+    const struct result *result = page->result;
     const struct result *after = result->inputs.count >= 2 ? result_newest(result) : NULL;
     const struct {
         const char *name;
@@ -134,7 +173,7 @@ bool documents_write(const char *folder, const struct result *result, const stru
         if (files[i].result && !result_save(files[i].result, files[i].write,
                                             text_format("%s/%s", folder, files[i].name), error))
             return false;
-    return write_page(folder, result, fault, remark, reproducer, error);
+    return write_page(folder, page, error);
 }
 
 static void write_hash(FILE *out, const char *path, struct privacy *privacy)

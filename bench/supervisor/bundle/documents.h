@@ -4,10 +4,18 @@
 
 #include "bench/supervisor/bundle/reproducer.h"
 
-/* done.md, done.html, logs.txt and result.json; for a comparison also before.json and
- * after.json. `remark` says whether the fault showed again. */
-bool documents_write(const char *folder, const struct result *result, const struct fault *fault,
-                     const char *remark, const struct reproducer *reproducer, struct error *error);
+/* What the vendor's page tells. */
+struct page {
+    const struct result *result;
+    const struct fault *fault;
+    const fault_list *others; /* of the result, which are not packed */
+    const char *remark;       /* whether the fault showed again */
+    const struct reproducer *reproducer;
+};
+
+/* report.md, report.html, logs.txt and result.json; for a comparison also before.json and
+ * after.json. */
+bool documents_write(const char *folder, const struct page *page, struct error *error);
 
 /* libraries.txt: what this machine loads for OpenCL, and the engine's library, with their hashes.
  */

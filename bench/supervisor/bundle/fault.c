@@ -14,6 +14,7 @@ static const char *const kind_names[] = {"none",     "case",  "check",   "leak",
 #define OWNER struct fault
 static const struct field fault_fields[] = {
     ENUM_FIELD(kind, kind_names),
+    TEXT_FIELD(id, ID),
     FIELD(expected, TEXT),
     FIELD(actual, TEXT),
     FIELD(ruled_out, TEXT),
@@ -21,12 +22,15 @@ static const struct field fault_fields[] = {
     TEXT_FIELD(engine_version, PUBLIC),
     FIELD(uses_engine, BOOL),
     FLAT_FIELD(table, table_options_record),
-    ENUM_FIELD(outcome, outcome_names),
+    ENUM_FIELD_AS("outcome", failure.outcome, outcome_names),
+    FIELD_AS("reason", failure.reason, TEXT),
+    OPEN_ENUM_FIELD_AS("phase", failure.phase.kind, phase_names, failure.phase.step),
     TEXT_FIELD(section, PUBLIC),
     TEXT_FIELD(check, PUBLIC),
     ENUM_FIELD(loop, loop_types),
     ENUM_FIELD(resource, resource_types),
     FIELD(cycles, SIZE),
+    FIELD(cycle_s, NUMBER),
     FIELD(model_hash, TEXT),
     FIELD(good, NUMBER),
     FIELD(bad, NUMBER),
@@ -93,7 +97,7 @@ const char *fault_title(const struct fault *fault)
     case FAULT_MODEL:
         return text_format("%s gives another model than before", what);
     default:
-        return text_format("%s %s", what, verbs[fault->outcome]);
+        return text_format("%s %s", what, verbs[fault->failure.outcome]);
     }
 }
 

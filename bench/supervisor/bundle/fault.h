@@ -18,27 +18,36 @@ enum fault_kind {
 
 struct fault {
     enum fault_kind kind;
+    const char *id; /* of its case, check or leak check */
     const char *expected, *actual;
     const char *ruled_out; /* a line each */
     struct case_spec spec;
     const char *engine_version;
     bool uses_engine;           /* as a check and a loop of bare calls do not */
     struct table_options table; /* how the user's table is read */
-    enum outcome outcome;
+    struct status failure;      /* its outcome, phase and reason */
+    enum finding_id finding;    /* of a fault that has no case or check */
     const char *section, *check;
     enum loop_id loop;
     enum resource_id resource;
     size_t cycles;
+    double cycle_s;
     const char *model_hash; /* the one that is expected */
     double good, bad; /* a time, a peak or a loss before and after; or `bad` a leak's growth */
 };
 
 extern const struct record fault_record;
 
-/* The first fault whose id holds `part`, which may be NULL. A comparison's are those that are new.
- */
+typedef LIST(struct fault) fault_list;
+
+/* pick.c: the faults of a result, with the gravest first. In a comparison, those that are new come
+ * before the others. The caller frees the list's items. */
+fault_list faults_of(const struct result *result, struct error *error);
+
+/* The first fault whose id holds `part`, which may be NULL. `others` gets one of each different
+ * fault that is left. */
 bool fault_pick(const struct result *result, const char *part, struct fault *fault,
-                struct error *error);
+                fault_list *others, struct error *error);
 
 /* A file may hold anything, so its numbers are held to the limits of the flags. */
 bool fault_is_sound(const struct fault *fault, struct error *error);

@@ -1,12 +1,35 @@
-/* Finds the fault to bundle in a result or a comparison. */
+/* Finds the faults of a result or a comparison. */
 #include "base/text.h"
 #include "base/units.h"
-#include "bench/supervisor/bundle/fault.h"
+#include "bench/supervisor/bundle/sighting.h"
 #include "reports/analysis/leaks.h"
 #include "reports/compare/compare.h"
 #include "reports/result/workload.h"
 
+#include <stdlib.h>
+
 enum { MOST_CYCLES = 1024 };
+
+static struct status failure_of(const struct status *status)
+{
+    return (struct status){
+        .outcome = status->outcome, .phase = status->phase, .reason = status->reason};
+}
+
+static struct fault blank_fault(const char *id)
+{
+    struct fault fault;
+    record_init(&fault_record, &fault);
+    fault.id = id;
+    return fault;
+}
+
+static void add_fault(fault_list *faults, const struct fault *fault, struct error *error)
+{
+    struct fault *added = LIST_ADD(faults, error);
+    if (added)
+        *added = *fault;
+}
 
 static bool from_case(const struct result *result, const struct bench_case *item,
                       struct fault *fault)
@@ -16,7 +39,7 @@ static bool from_case(const struct result *result, const struct bench_case *item
     fault->kind = FAULT_CASE;
     fault->uses_engine = true;
     fault->spec = item->spec;
-    fault->outcome = item->status.outcome;
+    fault->failure = failure_of(&item->status);
     fault->expected = case_is_reference(&item->spec) && workload_of(&item->spec)->trains_a_model
                           ? "It trains, and gives the same model as the CPU, bit for bit."
                           : "It runs to its end on the device that was asked for.";
@@ -41,7 +64,7 @@ static bool from_check(const struct result *result, const struct check *check, s
         return false;
     aim_at_check(check, fault);
     fault->kind = FAULT_CHECK;
-    fault->outcome = check->status.outcome;
+    fault->failure = failure_of(&check->status);
     fault->expected = "The device does what the OpenCL specification and its own claims say.";
     fault->actual = fault_describe_status(&check->status);
     LIST_EACH (other, &result->checks)
@@ -79,6 +102,7 @@ static bool from_leak(const struct leak *leak, struct fault *fault)
     fault->loop = loop->id;
     fault->resource = resource->id;
     fault->cycles = MIN_OF(loop->cycles, MOST_CYCLES);
+    fault->cycle_s = loop->cycle_s;
     fault->bad = resource->growth.per_cycle;
     fault->expected = "After warm-up, the process holds no more from one cycle to the next.";
     fault->actual = fault_describe_growth(resource, loop->cycles);
@@ -94,38 +118,61 @@ static bool from_leak(const struct leak *leak, struct fault *fault)
     return true;
 }
 
-static bool from_findings(const struct result *result, struct fault *fault)
+static void add_first_finding(const struct result *result, fault_list *faults, struct error *error)
 {
-    LIST_EACH (finding, &result->findings)
-        if (finding->severity == SEVERITY_FAULT) {
-            fault->kind = finding_types[finding->id].is_about_a_driver &&
-                                  result->cases.count + result->leaks.count == 0
-                              ? FAULT_LISTING
-                              : FAULT_NONE;
-            fault->actual = finding->message;
-            return true;
-        }
-    return false;
+    LIST_EACH (finding, &result->findings) {
+        if (finding->severity != SEVERITY_FAULT)
+            continue;
+        struct fault fault = blank_fault(NULL);
+        bool has_run = result->cases.count + result->leaks.count > 0;
+        if (finding_types[finding->id].is_about_a_driver && !has_run)
+            fault.kind = FAULT_LISTING;
+        fault.finding = finding->id;
+        fault.actual = finding->message;
+        add_fault(faults, &fault, error);
+        return;
+    }
 }
 
-static bool from_result(const struct result *result, const char *part, struct fault *fault)
+static void add_leaks(const struct result *result, bool are_minor, fault_list *faults,
+                      struct error *error)
 {
-    LIST_EACH (check, &result->checks)
-        if (text_has(text_format("%s/%s", text_or(check->device, ""), text_or(check->id, "")),
-                     part) &&
-            from_check(result, check, fault))
-            return true;
-    LIST_EACH (item, &result->cases)
-        if (text_has(item->id, part) && status_failed(&item->status) &&
-            from_case(result, item, fault))
-            return true;
-    LIST_EACH (leak, &result->leaks)
-        if (text_has(leak->id, part) && leak->verdict == GROWTH_LEAK && from_leak(leak, fault))
-            return true;
-    LIST_EACH (leak, &result->leaks) /* one that is only a warning */
-        if (text_has(leak->id, part) && from_leak(leak, fault))
-            return true;
-    return !*part && from_findings(result, fault);
+    LIST_EACH (leak, &result->leaks) {
+        struct fault fault = blank_fault(leak->id);
+        if (are_minor == (leak->verdict != GROWTH_LEAK) && from_leak(leak, &fault))
+            add_fault(faults, &fault, error);
+    }
+}
+
+/* A training that fails in a leak check fails without the loop too. */
+static void add_failed_leak_checks(const struct result *result, fault_list *faults,
+                                   struct error *error)
+{
+    LIST_EACH (leak, &result->leaks) {
+        struct fault fault = blank_fault(leak->id);
+        struct bench_case item = {.spec = leak->spec, .status = leak->status};
+        bool trains = leak->loops.count && leak->loops.items->kind == LOOP_KIND_ENGINE;
+        if (trains && status_failed(&leak->status) && from_case(result, &item, &fault))
+            add_fault(faults, &fault, error);
+    }
+}
+
+static void add_own_faults(const struct result *result, fault_list *faults, struct error *error)
+{
+    LIST_EACH (check, &result->checks) {
+        struct fault fault =
+            blank_fault(text_format("%s/%s", text_or(check->device, ""), text_or(check->id, "")));
+        if (from_check(result, check, &fault))
+            add_fault(faults, &fault, error);
+    }
+    LIST_EACH (item, &result->cases) {
+        struct fault fault = blank_fault(item->id);
+        if (status_failed(&item->status) && from_case(result, item, &fault))
+            add_fault(faults, &fault, error);
+    }
+    add_failed_leak_checks(result, faults, error);
+    add_leaks(result, false, faults, error);
+    add_leaks(result, true, faults, error);
 }
 
 static bool from_slowdown(const struct comparison *row, struct fault *fault)
@@ -185,38 +232,70 @@ static bool from_row(const struct result *summary, const struct comparison *row,
     return false;
 }
 
-static bool from_comparison(const struct result *summary, const char *part, struct fault *fault)
+static void add_new_faults(const struct result *summary, enum comparison_verdict verdict,
+                           fault_list *faults, struct error *error)
 {
-    static const enum comparison_verdict verdicts[] = {COMPARISON_WRONG, COMPARISON_SLOWER};
-    for (size_t i = 0; i < COUNT_OF(verdicts); i++)
-        LIST_EACH (row, &summary->comparisons)
-            if (row->verdict == verdicts[i] && text_has(row->id, part) &&
-                from_row(summary, row, fault)) {
-                const char *changes = name_suspects(summary);
-                fault_rule_out(fault, "It was not so in the earlier result. %s%s.",
-                               changes ? "What changed: "
-                                       : "Nothing that treeprobe records has changed",
-                               text_or(changes, ""));
-                return true;
-            }
-    return !*part && from_findings(summary, fault);
+    const char *changes = name_suspects(summary);
+    LIST_EACH (row, &summary->comparisons) {
+        struct fault fault = blank_fault(row->id);
+        if (row->verdict != verdict || !from_row(summary, row, &fault))
+            continue;
+        fault_rule_out(&fault, "It was not so in the earlier result. %s%s.",
+                       changes ? "What changed: " : "Nothing that treeprobe records has changed",
+                       text_or(changes, ""));
+        add_fault(faults, &fault, error);
+    }
+}
+
+fault_list faults_of(const struct result *result, struct error *error)
+{
+    fault_list faults = {0};
+    if (result->inputs.count >= 2) {
+        add_new_faults(result, COMPARISON_WRONG, &faults, error);
+        add_new_faults(result, COMPARISON_SLOWER, &faults, error);
+    }
+    add_own_faults(result_newest(result), &faults, error);
+    if (faults.count == 0)
+        add_first_finding(result, &faults, error);
+    if (faults.count == 0)
+        add_first_finding(result_newest(result), &faults, error);
+    return faults;
+}
+
+/* A library that fails does not get to say its version, but it may have in another case. */
+static const char *recorded_version(const struct result *result, const char *library)
+{
+    const char *version = NULL;
+    LIST_EACH (item, &result_newest(result)->cases)
+        if (library && text_equal(item->spec.library, library) && item->used.version)
+            version = item->used.version;
+    return version;
+}
+
+static bool is_among(const fault_list *faults, const struct fault *fault)
+{
+    LIST_EACH (known, faults)
+        if (faults_are_same(known, fault))
+            return true;
+    return false;
 }
 
 bool fault_pick(const struct result *result, const char *part, struct fault *fault,
-                struct error *error)
+                fault_list *others, struct error *error)
 {
-    record_init(&fault_record, fault);
-    bool found = (result->inputs.count >= 2 && from_comparison(result, text_or(part, ""), fault)) ||
-                 from_result(result_newest(result), text_or(part, ""), fault);
-    size_t count = 0;
-    const struct result *results = measured_results(result, &count);
-    for (size_t i = 0; i < count; i++) /* a library that fails does not get to say its version */
-        LIST_EACH (item, &results[i].cases)
-            if (fault->spec.library && text_equal(item->spec.library, fault->spec.library) &&
-                item->used.version)
-                fault->engine_version = item->used.version;
-    return (found || !part ||
-            FAIL(error, ERROR_USAGE,
-                 "no case, check or leak check with a fault has \"%s\" in its id", part)) &&
-           fault_is_sound(fault, error);
+    fault_list faults = faults_of(result, error);
+    const struct fault *picked = NULL;
+    LIST_EACH (candidate, &faults)
+        if (!picked && text_has(candidate->id, text_or(part, "")))
+            picked = candidate;
+    *fault = picked ? *picked : blank_fault(NULL);
+    fault->engine_version = recorded_version(result, fault->spec.library);
+    LIST_EACH (other, &faults)
+        if (!faults_are_same(other, fault) && !is_among(others, other))
+            add_fault(others, other, error);
+    if (!picked && part)
+        error_set(error, ERROR_USAGE,
+                  "no case, check or leak check with a fault has \"%s\" in its id", part);
+    free(faults.items);
+    return error->kind == ERROR_NONE && fault_is_sound(fault, error);
 }

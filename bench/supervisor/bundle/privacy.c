@@ -4,6 +4,7 @@
 #include "base/os/pattern.h"
 #include "base/os/self.h"
 #include "base/text.h"
+#include "bench/engines/engine.h"
 #include "probes/host/host.h"
 #include "reports/result/schema.h"
 
@@ -42,6 +43,31 @@ static void remember(text_list *list, const char *text, struct error *error)
         text_list_add_once(list, text, error);
 }
 
+/* Packages are built under these accounts, and images come with them. They name nobody, and are
+ * parts of other words, as in x86_64-conda-linux-gnu. */
+static bool is_stock_name(const char *name)
+{
+    static const char *const names[] = {"conda", "root",   "runner", "build",  "builder",  "user",
+                                        "linux", "ubuntu", "debian", "fedora", "localhost"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (text_equal(name, names[i]))
+            return true;
+    return false;
+}
+
+static void remember_name(struct privacy *privacy, const char *name)
+{
+    if (!is_stock_name(name))
+        remember(&privacy->names, name, privacy->error);
+}
+
+/* Such as conda's HOST=x86_64-conda-linux-gnu, or an environment that is named after a library. */
+static bool is_public_word(const char *value)
+{
+    bool is_target = wildcard_matches("*-linux-gnu", value) && !strpbrk(value, "/ ");
+    return is_target || engine_find(value, &(struct error){0});
+}
+
 /* The system's own folders are no secret, and a vendor needs the paths of the libraries there.
  * The user's own folders are left to the rules on homes and names. */
 static bool may_be_secret(const char *name, const char *value)
@@ -51,7 +77,7 @@ static bool may_be_secret(const char *name, const char *value)
     bool is_own_folder =
         text_equal(name, "HOME") || text_equal(name, "PWD") || text_equal(name, "OLDPWD");
     return strlen(value) >= SHORTEST_SECRET && !is_system_path && !is_own_folder &&
-           !host_variable_is_recorded(name);
+           !is_public_word(value) && !host_variable_is_recorded(name);
 }
 
 static int longest_first(const void *left, const void *right)
@@ -80,7 +106,7 @@ bool privacy_open(struct privacy *privacy, bool keeps_table, struct error *error
                                  getenv("LOGNAME"),
                                  getenv("SUDO_USER")};
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        remember(&privacy->names, names[i], error);
+        remember_name(privacy, names[i]);
     for (const char *const *setting = environment_own_settings(); *setting; setting++)
         if (may_be_secret(setting_name(*setting), setting_text(*setting)))
             remember(&privacy->secrets, setting_text(*setting), error);
@@ -107,8 +133,7 @@ static const char *replace_matches(struct privacy *privacy, size_t rule, const c
     for (; regex_find(privacy->patterns[rule], text, at, groups); at = groups[WHOLE_MATCH].end) {
         struct regex_group owner = groups[HOME_OWNER];
         if (rule == HOME_PATTERN)
-            remember(&privacy->names, text_part(text + owner.start, owner.end - owner.start),
-                     privacy->error);
+            remember_name(privacy, text_part(text + owner.start, owner.end - owner.start));
         const char *match = text + groups[WHOLE_MATCH].start;
         if (rule == VARIABLE_PATTERN && host_variable_is_recorded(setting_name(match))) {
             buffer_add_bytes(&scrubbed, text + at, groups[WHOLE_MATCH].end - at);
@@ -165,6 +190,39 @@ bool privacy_has_changed(const char *text)
     return strpbrk(text_or(text, ""), "~[") != NULL;
 }
 
+/* The length of what scrubbing has put in at the start of the text, or 0. */
+static size_t mark_length(const char *text)
+{
+    static const char *const marks[] = {"~", "[removed]", "[name]", "[uuid]", "[address]"};
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (text_starts_with(text, marks[i]))
+            return strlen(marks[i]);
+    return 0;
+}
+
+/* A mark stands for any text. After a mismatch, the latest mark takes one more character. */
+bool privacy_could_stand_for(const char *scrubbed, const char *text)
+{
+    const char *after_mark = NULL;
+    const char *retry = NULL;
+    while (*text || *scrubbed) {
+        if (mark_length(scrubbed)) {
+            scrubbed += mark_length(scrubbed);
+            after_mark = scrubbed;
+            retry = text;
+        } else if (*scrubbed == *text) {
+            scrubbed++;
+            text++;
+        } else if (retry && *retry) {
+            scrubbed = after_mark;
+            text = ++retry;
+        } else {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* An id starts with an engine and a device, or with "command". */
 static const char *scrub_id(struct privacy *privacy, const char *id)
 {
@@ -191,7 +249,7 @@ static const char *note_secret(void *context, enum field_privacy treatment, cons
 {
     struct privacy *privacy = context;
     if (treatment == PRIVACY_LEFT_OUT)
-        remember(&privacy->names, text, privacy->error);
+        remember_name(privacy, text);
     if (treatment == PRIVACY_SECRET)
         remember(&privacy->secrets, text, privacy->error);
     return text;

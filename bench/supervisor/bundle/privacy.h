@@ -27,6 +27,9 @@ const char *privacy_scrub(struct privacy *privacy, const char *text);
 /* Whether a path or a setting shows signs of that, and so no longer works. */
 bool privacy_has_changed(const char *text);
 
+/* Whether scrubbing could have made the one text of the other. */
+bool privacy_could_stand_for(const char *scrubbed, const char *text);
+
 /* Every text in the record, as its field's row says. */
 void privacy_scrub_record(struct privacy *privacy, const struct record *record, void *value);
 

@@ -8,6 +8,7 @@
 #include "base/os/pattern.h"
 #include "base/text.h"
 #include "bench/supervisor/bundle/archive.h"
+#include "bench/supervisor/bundle/excerpt.h"
 #include "bench/supervisor/leak/ledger_setup.h"
 #include "bench/supervisor/plan/workload_plan.h"
 #include "probes/ledger/ledger.h"
@@ -46,6 +47,11 @@ static const struct engine_reproducer *engine_part_of(const struct fault *fault)
     return engine ? engine->reproducer : NULL;
 }
 
+static bool needs_opencl(const struct writing *writing)
+{
+    return !writing->engine_part || (writing->engine_part->opens_opencl_device && writing->device);
+}
+
 static bool is_only_opencl(const struct fault *fault)
 {
     return !engine_part_of(fault);
@@ -58,7 +64,8 @@ static enum job_kind job_kind_of(const struct fault *fault)
     if (fault->loop != LOOP_NONE)
         return JOB_LOOP;
     enum job_kind kind = workload_plan_of(fault->spec.workload)->sample_job;
-    bool is_wrong_model = fault->outcome == OUTCOME_WRONG && case_is_reference(&fault->spec);
+    bool is_wrong_model =
+        fault->failure.outcome == OUTCOME_WRONG && case_is_reference(&fault->spec);
     return kind == JOB_TRAIN && is_wrong_model ? JOB_AUDIT : kind;
 }
 
@@ -113,9 +120,10 @@ static const char *record_calls(struct rerun *rerun, const struct fault *fault, 
     struct job_result done;
     progress_step(&rerun->suite.progress, "recording its OpenCL calls", 0);
     bool ok = suite_run_job_in(&rerun->suite, &job, &environment, &done, error);
+    bool is_whole = ok && !done.status.is_put_off;
     job_result_free(&done);
     environment_free(&environment);
-    return ok ? contents_of(scratch, "trace", error) : NULL;
+    return is_whole ? contents_of(scratch, "trace", error) : NULL;
 }
 
 static const char *why_there_is_none(const struct writing *writing)
@@ -127,7 +135,7 @@ static const char *why_there_is_none(const struct writing *writing)
         const char *reason;
     } rules[] = {
         {fault->kind == FAULT_NONE || fault->kind == FAULT_MODEL ||
-             fault->outcome == OUTCOME_SKIPPED,
+             fault->failure.outcome == OUTCOME_SKIPPED,
          "this kind of fault has none"},
         {fault->spec.data_hash != NULL, "it would have to hold the user's table"},
         {case_is_reference(&fault->spec) && case_is_on_cpu(&fault->spec),
@@ -135,10 +143,12 @@ static const char *why_there_is_none(const struct writing *writing)
         {fault->kind == FAULT_SLOWDOWN && is_only_opencl(fault),
          "the time includes treeprobe's own work on the host"},
         {resource_is_on_device(fault->resource), "it could not count what leaks"},
-        {needs_trace && !writing->trace, "its calls can be recorded only where the fault shows"},
+        {needs_trace && !writing->trace,
+         "its calls can be recorded only where the fault shows, and in the time allowed"},
         {needs_trace && text_has(writing->trace, "\n" TRACE_UNUSABLE),
          "its calls hold too much data, or use host memory"},
-        {needs_trace && fault->outcome == OUTCOME_WRONG && !text_has(writing->trace, TRACE_ANSWER),
+        {needs_trace && fault->failure.outcome == OUTCOME_WRONG &&
+             !text_has(writing->trace, TRACE_ANSWER),
          "no kernel's output was found to differ"},
     };
     for (size_t i = 0; i < COUNT_OF(rules); i++)
@@ -148,14 +158,14 @@ static const char *why_there_is_none(const struct writing *writing)
 }
 
 /* Only plain characters go in as they are, so that no text can end its literal. */
-static void define_text(FILE *out, const char *name, const char *text)
+static void define_text(struct buffer *out, const char *name, const char *text)
 {
-    fprintf(out, "#define %s \"", name);
+    buffer_format(out, "#define %s \"", name);
     for (text = text_or(text, ""); *text; text++)
-        fprintf(out,
-                isalnum((unsigned char)*text) || strchr(" =_.,:+-()@", *text) ? "%c" : "\\%03o",
-                (unsigned char)*text);
-    fputs("\"\n", out);
+        buffer_format(
+            out, isalnum((unsigned char)*text) || strchr(" =_.,:+-()@", *text) ? "%c" : "\\%03o",
+            (unsigned char)*text);
+    buffer_add(out, "\"\n");
 }
 
 /* Where the device was on the machine that had the fault. */
@@ -174,15 +184,15 @@ static struct opencl_place place_of_device(const struct writing *writing)
     return place;
 }
 
-static void define_parameter(FILE *out, const struct parameter *parameter, double value)
+static void define_parameter(struct buffer *out, const struct parameter *parameter, double value)
 {
-    fputs("#define ", out);
+    buffer_add(out, "#define ");
     for (const char *letter = parameter->field.key; *letter; letter++)
-        fputc(toupper((unsigned char)*letter), out);
-    fprintf(out, " %.12g\n", value);
+        buffer_format(out, "%c", toupper((unsigned char)*letter));
+    buffer_format(out, " %.12g\n", value);
 }
 
-static void define_case(FILE *out, const struct writing *writing)
+static void define_case(struct buffer *out, const struct writing *writing)
 {
     struct case_spec spec = writing->fault->spec;
     spec.engine_parameters = writing->parameters;
@@ -190,32 +200,70 @@ static void define_case(FILE *out, const struct writing *writing)
     define_text(out, "PARAMETERS",
                 writing->engine_part->parameters(&spec, place_of_device(writing)));
     define_text(out, "DEVICE_ID", spec.device);
+    define_text(out, "LOOP", loop_name(writing->fault->loop));
     EACH_PARAMETER (parameter, workload_of(&spec)->parameters)
         define_parameter(out, parameter, parameter_get(&spec, parameter));
-    fprintf(out, "#define IS_BINARY (OBJECTIVE == %d)\n#define THREADS %u\n", OBJECTIVE_BINARY,
-            spec.threads);
+    buffer_format(out, "#define IS_BINARY (OBJECTIVE == %d)\n#define THREADS %u\n",
+                  OBJECTIVE_BINARY, spec.threads);
 }
 
-static void define_fault(FILE *out, const struct writing *writing)
+/* The function of parts/main.inc that reads a resource. */
+static const char *gauge_of(enum resource_id resource)
+{
+    static const char *const gauges[] = {[RESOURCE_HEAP] = "heap_bytes",
+                                         [RESOURCE_DESCRIPTORS] = "descriptor_count",
+                                         [RESOURCE_THREADS] = "thread_count",
+                                         [RESOURCE_MAPPED] = "mapped_bytes",
+                                         [RESOURCE_MAPPINGS] = "mapping_count"};
+    return text_or(resource < COUNT_OF(gauges) ? gauges[resource] : NULL, "resident_bytes");
+}
+
+static void define_run(struct buffer *out, const struct fault *fault)
+{
+    if (fault->kind == FAULT_LEAK) {
+        define_text(out, "RESOURCE", resource_name(fault->resource));
+        buffer_format(out,
+                      "#define RUN measure_growth\n#define RUN_CYCLE %s\n#define AMOUNT_HELD %s\n"
+                      "#define CYCLES %zu\n#define MOST_GROWTH %#.6g\n",
+                      fault->loop == LOOP_FRESH_THREADS ? "cycle_in_new_thread" : "cycle",
+                      gauge_of(fault->resource), fault->cycles, fmax(fault->bad / 2, 0));
+    } else if (fault->kind == FAULT_SLOWDOWN) {
+        buffer_format(
+            out, "#define RUN measure_time\n#define CYCLES %d\n#define MOST_SECONDS %#.6g\n",
+            TIMED_CYCLES, fmax(fault->good * slowdown_border(fault->bad / fault->good), 0));
+    } else {
+        buffer_add(out, "#define RUN run_once\n");
+    }
+}
+
+static void define_fault(struct buffer *out, const struct writing *writing)
 {
     const struct fault *fault = writing->fault;
-    size_t cycles = fault->kind == FAULT_SLOWDOWN ? TIMED_CYCLES : 1;
-    define_text(out, "PLATFORM", writing->device ? writing->device->platform : NULL);
-    define_text(out, "DEVICE", writing->device ? writing->device->name : NULL);
-    define_text(out, "RESOURCE", resource_name(fault->resource));
-    define_text(out, "LOOP", loop_name(fault->loop));
-    fprintf(out,
-            "#define CYCLES %zu\n#define FRESH_THREADS %d\n#define TIMEOUT_S %.0f\n#define "
-            "FAULT_IS_AN_ERROR %d\n#define MOST_GROWTH %#.6g\n#define MOST_SECONDS %#.6g\n",
-            fault->loop ? fault->cycles : cycles, fault->loop == LOOP_FRESH_THREADS,
-            ceil(writing->timeout_s), fault->outcome == OUTCOME_ERROR,
-            fault->loop ? fmax(fault->bad / 2, 0) : 0,
-            fault->kind == FAULT_SLOWDOWN ? fmax(sqrt(fault->good * fault->bad), 0) : 0);
+    enum outcome outcome = fault->failure.outcome;
+    bool is_signal =
+        outcome == OUTCOME_CRASHED || outcome == OUTCOME_TIMED_OUT || fault->kind == FAULT_LISTING;
+    if (needs_opencl(writing)) {
+        define_text(out, "PLATFORM", writing->device ? writing->device->platform : NULL);
+        define_text(out, "DEVICE", writing->device ? writing->device->name : NULL);
+        buffer_format(out, "#define FAULT_IS_AN_ERROR %d\n", outcome == OUTCOME_ERROR);
+    }
+    buffer_format(out,
+                  "#define FAULT_IS_IN_A_CALL %d\n#define FAULT_IS_A_SIGNAL %d\n"
+                  "#define FAULT_IS_A_HANG %d\n#define TIMEOUT_S %.0f\n",
+                  outcome == OUTCOME_ERROR || outcome == OUTCOME_WRONG, is_signal,
+                  outcome == OUTCOME_TIMED_OUT || fault->finding == FINDING_DRIVER_HANG,
+                  ceil(writing->timeout_s));
+    define_run(out, fault);
 }
 
-static bool needs_opencl(const struct writing *writing)
+/* What is done, apart from the helpers. */
+static const char *work_of(const struct writing *writing)
 {
-    return !writing->engine_part || (writing->engine_part->opens_opencl_device && writing->device);
+    const struct engine_reproducer *engine_part = writing->engine_part;
+    if (engine_part)
+        return text_join(engine_part->header, "\n", engine_part->code);
+    return text_format("static void set_up(void)\n{\n    pick_device();\n%s}\n",
+                       text_or(writing->trace, ""));
 }
 
 static void write_source(FILE *out, const struct writing *writing, const char *build_line)
@@ -223,26 +271,38 @@ static void write_source(FILE *out, const struct writing *writing, const char *b
     const struct engine_reproducer *engine_part = writing->engine_part;
     fprintf(out,
             "/* Written by treeprobe; MIT licence. report.md says what the fault is.\n *\n *     "
-            "%s\n *     ./reproducer [%s]\n *\n"
-            " * It exits with 0 if the fault is not there, and with 3 if it cannot run. */\n\n",
+            "%s\n *     ./reproducer [--git-bisect] [%s]\n *\n"
+            " * It exits with 0 if the fault is not there, and with 3 if it cannot run. With\n"
+            " * --git-bisect, the fault gives 1, and any other failure 125. */\n\n",
             build_line, engine_part ? engine_part->argument : "a part of an OpenCL device's name");
-    define_fault(out, writing);
-    if (!engine_part) {
-        fprintf(out, "\n%s\n%s\nstatic void set_up(void)\n{\n    pick_device();\n%s}\n\n%s",
-                start_part, opencl_part, text_or(writing->trace, ""), main_part);
-        return;
-    }
-    define_case(out, writing);
-    const char *const parts[] = {start_part,
-                                 formula_part,
-                                 table_part,
-                                 needs_opencl(writing) ? opencl_part : NULL,
-                                 engine_part->header,
-                                 engine_part->code,
-                                 main_part};
+    struct buffer defining = {0};
+    define_fault(&defining, writing);
+    if (engine_part)
+        define_case(&defining, writing);
+    const char *definitions = buffer_finish(&defining);
+    const char *start = start_part;
+    const char *table = engine_part ? text_join(formula_part, "\n", table_part) : "";
+    const char *opencl = needs_opencl(writing) ? opencl_part : "";
+    const char *work = work_of(writing);
+    const char *end = main_part;
+    const char **const helpers[] = {&start, &table, &opencl, &end};
+    excerpt_drop_unused(helpers, COUNT_OF(helpers), text_join(definitions, "\n", work));
+    const char *const parts[] = {start, table, opencl, work, end};
+    fputs(definitions, out);
     for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (parts[i])
-            fprintf(out, "\n%s", parts[i]);
+        if (*parts[i])
+            fprintf(out, "\n%s", parts[i] + strspn(parts[i], "\n"));
+}
+
+static void find_kernel(const char *trace, const char *sources, struct reproducer *made)
+{
+    const char *mark = "\n" TRACE_LAUNCH;
+    for (const char *at = trace; at && (at = strstr(at, mark));) {
+        at += strlen(mark);
+        made->kernel_name = text_part(at, strcspn(at, "\n"));
+    }
+    if (made->kernel_name && sources)
+        made->kernel = excerpt_function(sources, made->kernel_name);
 }
 
 /* No command can come of this: the words are our own, and the library is one that has just run. */
@@ -270,7 +330,9 @@ static const char *try_out(const struct rerun *rerun, const struct writing *writ
                            const char *scratch, const char *folder)
 {
     const char *const program[] = {text_format("%s/reproducer", scratch), NULL};
-    struct command_call call = {.arguments = program, .environment = &rerun->suite.environment};
+    struct command_call call = {.arguments = program,
+                                .environment = &rerun->suite.environment,
+                                .deadline = rerun->suite.job_deadline};
     if (!build(call.environment, text_format("%s/reproducer.c", folder), program[0],
                writing->engine_part ? rerun->backend.library : NULL, needs_opencl(writing)))
         return "It could not be built here, so it is untried.";
@@ -278,6 +340,8 @@ static const char *try_out(const struct rerun *rerun, const struct writing *writ
     bool ran = command_run(&call, &run, &(struct error){0});
     buffer_free(&run.output);
     int code = run.status.ending == PROCESS_EXITED ? run.status.code : -1;
+    if (run.was_cut_short)
+        return "It was built here, but there was no time left to try it.";
     if (!ran || code == EXIT_CANNOT_RUN || code == EXIT_LIBRARY_MISSING)
         return "It was built here, but could not run.";
     if (code == 0)
@@ -295,13 +359,14 @@ bool reproducer_make(struct rerun *rerun, const struct fault *fault, const struc
                               .engine_part = engine_part_of(fault),
                               .parameters = privacy_scrub(privacy, fault->spec.engine_parameters),
                               .timeout_s = rerun->request.timeout_s};
-    if (is_here && result_device(&rerun->suite.result, rerun->backend.device))
+    bool can_record = is_here && result_device(&rerun->suite.result, rerun->backend.device);
+    if (can_record && !writing.engine_part)
         writing.trace = record_calls(rerun, fault, scratch, error);
-    copy_kernels(scratch, folder, privacy, error);
     const char *reason = why_there_is_none(&writing);
     *made = (struct reproducer){
         .needs_library = writing.engine_part != NULL,
         .remark = text_format("There is no standalone reproducer, as %s.", text_or(reason, ""))};
+
     FILE *out = reason || error->kind != ERROR_NONE
                     ? NULL
                     : archive_open_file(folder, "reproducer.c", error);
@@ -319,5 +384,10 @@ bool reproducer_make(struct rerun *rerun, const struct fault *fault, const struc
         progress_step(&rerun->suite.progress, "trying the reproducer", 0);
         made->remark = try_out(rerun, &writing, scratch, folder);
     }
+    /* An engine compiles all its kernels anew for this, so it gets the time that is left. */
+    if (can_record && writing.engine_part)
+        record_calls(rerun, fault, scratch, error);
+    copy_kernels(scratch, folder, privacy, error);
+    find_kernel(writing.trace, contents_of(folder, "kernels.cl", error), made);
     return error->kind == ERROR_NONE;
 }

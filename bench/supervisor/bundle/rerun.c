@@ -2,7 +2,7 @@
 
 #include "base/os/file.h"
 #include "base/text.h"
-#include "base/units.h"
+
 #include "bench/engines/engine.h"
 #include "bench/supervisor/bundle/privacy.h"
 #include "bench/supervisor/leak/check.h"
@@ -11,9 +11,7 @@
 #include "bench/supervisor/timing/sample.h"
 #include "bench/supervisor/verify/stage.h"
 #include "probes/host/host.h"
-#include "reports/analysis/timings.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -62,15 +60,29 @@ static const char *choose_words(struct rerun *rerun, const struct case_spec *spe
     return NULL;
 }
 
+/* Where --device stands for several, only the fault's own is a clear choice. */
+static const struct case_spec *pick_backend(const spec_list *backends, const char *device,
+                                            struct error *error)
+{
+    const char *devices = NULL;
+    LIST_EACH (backend, backends) {
+        if (backends->count == 1 || text_equal(backend->device, device))
+            return backend;
+        devices = text_join(devices, ", ", backend->device);
+    }
+    error_set(error, ERROR_USAGE, "a fault is run on one device; give --device one of %s", devices);
+    return backends->items;
+}
+
 static const char *choose_backend(struct rerun *rerun, const struct fault *fault,
-                                  const struct result *origin)
+                                  const struct result *origin, struct error *error)
 {
     const struct case_spec *spec = &fault->spec;
     if (rerun->suite.backends.count == 0)
         return text_format(
             "there is no device %s here that the engine can use; pick one with --device",
             text_or(spec->device, "?"));
-    rerun->backend = rerun->suite.backends.items[0];
+    rerun->backend = *pick_backend(&rerun->suite.backends, spec->device, error);
     if (!rerun->backend.engine_parameters && rerun->request.is_trusting)
         rerun->backend.engine_parameters = spec->engine_parameters;
     if (!text_equal(rerun->backend.engine, spec->engine))
@@ -86,6 +98,11 @@ bool rerun_open(struct rerun *rerun, const char *command, const struct request *
 {
     *rerun = (struct rerun){.request = *asked};
     rerun->request.duration_s = 0;
+    if (asked->engines.count > 1)
+        return FAIL(error, ERROR_USAGE,
+                    "%s runs one fault on one engine, and --engine names %zu. To try several "
+                    "builds in turn, use `treeprobe bisect`",
+                    command, asked->engines.count);
     return suite_open(&rerun->suite, &rerun->request, command, NULL, error);
 }
 
@@ -103,7 +120,7 @@ bool rerun_prepare(struct rerun *rerun, const struct fault *fault, const struct 
     }
     rerun->obstacle = choose_words(rerun, &fault->spec);
     if (!rerun->obstacle && stage_choose_backends(&rerun->suite, error))
-        rerun->obstacle = choose_backend(rerun, fault, origin);
+        rerun->obstacle = choose_backend(rerun, fault, origin, error);
     return error->kind == ERROR_NONE;
 }
 
@@ -124,35 +141,7 @@ struct case_spec rerun_spec(const struct rerun *rerun, const struct fault *fault
     return spec;
 }
 
-static enum rerun_verdict verdict_of(bool is_there)
-{
-    return is_there ? FAULT_IS_THERE : FAULT_IS_ABSENT;
-}
-
-/* Whether a figure is nearer to the bad one than to the good one, as a ratio. */
-static void judge_figure(const struct fault *fault, const char *unit, struct rerun_outcome *seen)
-{
-    double lead = fabs(log(seen->figure / fault->good)) - fabs(log(seen->figure / fault->bad));
-    seen->verdict = isnan(lead) ? FAULT_IS_UNCLEAR : verdict_of(lead > 0);
-    seen->text = text_format("Here it is %s, against %s before the fault and %s with it.",
-                             show_quantity(seen->figure, unit), show_quantity(fault->good, unit),
-                             show_quantity(fault->bad, unit));
-}
-
-static void judge_status(const struct fault *fault, const struct status *status,
-                         struct rerun_outcome *seen)
-{
-    /* A failure is not a leak or a slowdown, and a skip counts only where a skip was the fault. */
-    bool is_about_failing = fault->kind == FAULT_CASE || fault->kind == FAULT_CHECK;
-    bool says_nothing = status->outcome == OUTCOME_SKIPPED
-                            ? fault->outcome != OUTCOME_SKIPPED
-                            : status->outcome != OUTCOME_OK && !is_about_failing;
-    seen->status = *status;
-    seen->verdict = says_nothing ? FAULT_IS_UNCLEAR : verdict_of(status->outcome != OUTCOME_OK);
-    seen->text = status->outcome == OUTCOME_OK ? "It works." : fault_describe_status(status);
-}
-
-static bool rerun_case(struct rerun *rerun, const struct fault *fault, struct rerun_outcome *seen,
+static bool rerun_case(struct rerun *rerun, const struct fault *fault, struct sighting *seen,
                        struct error *error)
 {
     struct case_spec spec = rerun_spec(rerun, fault);
@@ -164,43 +153,20 @@ static bool rerun_case(struct rerun *rerun, const struct fault *fault, struct re
     for (int left = is_timed ? TIMED_SAMPLES : 1; left > 0 && bench_is_waiting(item); left--)
         if (!bench_take_sample(&rerun->suite, &rerun->expected_models, item, error))
             return false;
-    judge_status(fault, &item->status, seen);
-    if (item->status.outcome != OUTCOME_OK || fault->kind == FAULT_CASE)
-        return true;
-    seen->figure = fault->kind == FAULT_SLOWDOWN ? exp(timings_log_summary(item).mean) : item->loss;
-    judge_figure(fault, fault->kind == FAULT_SLOWDOWN ? "s" : NULL, seen);
-    if (fault->model_hash) {
-        seen->verdict = verdict_of(!text_equal(item->used.model_hash, fault->model_hash));
-        seen->text = text_format("The model hash is %s here, and was %s.",
-                                 text_or(item->used.model_hash, "unknown"), fault->model_hash);
-    }
+    *seen = sighting_in_case(fault, item);
     return true;
 }
 
-/* A section that crashes leaves a check under its own name, which is the last. */
-static bool rerun_check(struct rerun *rerun, const struct fault *fault, struct rerun_outcome *seen,
+static bool rerun_check(struct rerun *rerun, const struct fault *fault, struct sighting *seen,
                         struct error *error)
 {
     if (!suite_verify_section(&rerun->suite, rerun->backend.device, fault->section, error))
         return false;
-    const struct check *found = NULL;
-    LIST_EACH (check, &rerun->suite.result.checks)
-        if (text_equal(check->id, fault->check) ||
-            (!found && text_equal(check->id, fault->section)))
-            found = check;
-    bool was_whole_section = text_equal(fault->check, fault->section);
-    struct status unmade =
-        was_whole_section ? (struct status){0} : status_skipped("the check was not made");
-    judge_status(fault, found ? &found->status : &unmade, seen);
-    if (found && found->status.outcome == OUTCOME_OK && fault->kind == FAULT_SLOWDOWN) {
-        seen->figure = found->value;
-        judge_figure(fault, found->unit, seen);
-    }
+    *seen = sighting_in_checks(fault, &rerun->suite.result, rerun->backend.device);
     return true;
 }
 
-/* Another driver may leak far less in the same place, and that is not this fault. */
-static bool rerun_leak(struct rerun *rerun, const struct fault *fault, struct rerun_outcome *seen,
+static bool rerun_leak(struct rerun *rerun, const struct fault *fault, struct sighting *seen,
                        struct error *error)
 {
     struct case_spec spec = rerun_spec(rerun, fault);
@@ -209,29 +175,9 @@ static bool rerun_leak(struct rerun *rerun, const struct fault *fault, struct re
     rerun->request.cycles = fault->cycles;
     const struct leak *leak = check_for_leaks(&rerun->suite, &spec, error);
     rerun->request.loops = (text_list){0};
-    if (!leak)
-        return false;
-    judge_status(fault, &leak->status, seen);
-    const struct resource *resource = loop_resource(leak->loops.items, fault->resource);
-    if (leak->status.outcome != OUTCOME_OK)
-        return true;
-    struct growth growth = resource ? resource->growth
-                                    : (struct growth){.verdict = GROWTH_INCONCLUSIVE,
-                                                      .per_cycle = NAN,
-                                                      .per_cycle_low = NAN,
-                                                      .per_cycle_high = NAN,
-                                                      .detection_floor = NAN,
-                                                      .warmup_cycles = NAN};
-    seen->figure = growth.per_cycle;
-    seen->verdict = growth.per_cycle_high < fault->bad / 2 || growth.verdict <= GROWTH_RETAINED
-                        ? FAULT_IS_ABSENT
-                        : FAULT_IS_UNCLEAR;
-    if (growth.per_cycle >= fault->bad / 2 && growth.verdict == GROWTH_LEAK)
-        seen->verdict = FAULT_IS_THERE;
-    seen->text = resource ? fault_describe_growth(resource, leak->cycles)
-                          : text_format("The resource %s cannot be measured here.",
-                                        resource_name(fault->resource));
-    return true;
+    if (leak)
+        *seen = sighting_in_leak(fault, leak);
+    return leak != NULL;
 }
 
 /* It is read when it is first needed, since generated data may do. */
@@ -248,30 +194,18 @@ static bool read_table(struct rerun *rerun, const struct case_spec *spec, struct
                 rerun->request.table_path);
 }
 
-bool rerun_fault(struct rerun *rerun, const struct fault *fault, struct rerun_outcome *seen,
+bool rerun_fault(struct rerun *rerun, const struct fault *fault, struct sighting *seen,
                  struct error *error)
 {
     const char *obstacle = rerun->obstacle;
     if (!obstacle && fault->spec.data_hash && !rerun->request.table_path)
         obstacle = "it needs the user's own table; give that with --data";
-    *seen =
-        (struct rerun_outcome){.verdict = FAULT_IS_UNCLEAR,
-                               .text = text_format("It cannot be run: %s.", text_or(obstacle, "")),
-                               .status = {0},
-                               .figure = NAN};
+    *seen = sighting_make(FAULT_IS_UNCLEAR,
+                          text_format("It cannot be run: %s.", text_or(obstacle, "")));
     if (obstacle)
         return true;
     if (fault->kind == FAULT_LISTING) {
-        *seen = (struct rerun_outcome){.verdict = FAULT_IS_ABSENT,
-                                       .text = "The devices are listed.",
-                                       .status = {0},
-                                       .figure = NAN};
-        LIST_EACH (finding, &rerun->suite.result.findings)
-            if (finding->severity == SEVERITY_FAULT)
-                *seen = (struct rerun_outcome){.verdict = FAULT_IS_THERE,
-                                               .text = finding->message,
-                                               .status = {0},
-                                               .figure = NAN};
+        *seen = sighting_in_result(fault, &rerun->suite.result);
         return true;
     }
     if (fault->spec.data_hash && !read_table(rerun, &fault->spec, error))
@@ -289,4 +223,16 @@ bool rerun_fault(struct rerun *rerun, const struct fault *fault, struct rerun_ou
     if (fault->kind == FAULT_LEAK)
         return rerun_leak(rerun, fault, seen, error);
     return rerun_case(rerun, fault, seen, error);
+}
+
+const char *suite_engine_version(struct suite *suite, const struct case_spec *spec,
+                                 struct error *error)
+{
+    if (!spec->library)
+        return NULL;
+    struct job_result done;
+    suite_run_job(suite, &(struct job){.kind = JOB_LIBRARY, .spec = *spec}, &done, error);
+    const char *version = done.reply.library_version;
+    job_result_free(&done);
+    return version;
 }

@@ -1,7 +1,7 @@
 /* A rerun runs a fault again on this machine, for `bundle` and `replay`. */
 #pragma once
 
-#include "bench/supervisor/bundle/fault.h"
+#include "bench/supervisor/bundle/sighting.h"
 #include "bench/supervisor/timing/model_check.h"
 
 struct rerun {
@@ -11,15 +11,6 @@ struct rerun {
     expected_model_list expected_models;
     struct case_spec backend; /* the fault's engine and device, as they are here */
     const char *obstacle;     /* why it cannot be run here */
-};
-
-enum rerun_verdict { FAULT_IS_ABSENT, FAULT_IS_THERE, FAULT_IS_UNCLEAR };
-
-struct rerun_outcome {
-    enum rerun_verdict verdict;
-    const char *text;
-    struct status status;
-    double figure;
 };
 
 /* After this, the caller may change the suite's environment. `rerun_close` follows, even after a
@@ -37,8 +28,12 @@ void rerun_close(struct rerun *rerun);
 struct case_spec rerun_spec(const struct rerun *rerun, const struct fault *fault);
 
 /* Fails only if no worker can be started, or on a signal. */
-bool rerun_fault(struct rerun *rerun, const struct fault *fault, struct rerun_outcome *seen,
+bool rerun_fault(struct rerun *rerun, const struct fault *fault, struct sighting *seen,
                  struct error *error);
+
+/* The version of the library that the case names, as a worker finds it; or NULL. */
+const char *suite_engine_version(struct suite *suite, const struct case_spec *spec,
+                                 struct error *error);
 
 /* shrink.c: makes the fault's case smaller for as long as it still shows, until the deadline. */
 bool rerun_shrink(struct rerun *rerun, struct fault *fault, double attempt_s, double deadline,

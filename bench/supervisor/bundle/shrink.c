@@ -43,11 +43,12 @@ static bool try_value(struct rerun *rerun, struct fault *fault, struct search *s
 {
     struct fault smaller = *fault;
     parameter_set(&smaller.spec, search->parameter, value);
-    struct rerun_outcome seen;
+    struct sighting seen;
     if (!rerun_fault(rerun, &smaller, &seen, error))
         return false;
-    /* A small case may fail in a way of its own, which is not the fault. */
-    if (seen.verdict != FAULT_IS_THERE || seen.status.outcome != fault->outcome) {
+    if (seen.status.is_put_off) /* it says nothing of this size */
+        return true;
+    if (seen.verdict != FAULT_IS_THERE) {
         search->passes = value;
         return true;
     }
@@ -76,6 +77,8 @@ bool rerun_shrink(struct rerun *rerun, struct fault *fault, double attempt_s, do
     double growth = fault->bad;
     size_t idle_turns = 0;
     bool ok = error->kind == ERROR_NONE;
+    double later_deadline = rerun->suite.job_deadline;
+    rerun->suite.job_deadline = deadline;
     for (size_t turn = 0;
          ok && idle_turns < searches.count && clock_seconds() + attempt_s < deadline; turn++) {
         struct search *search = &searches.items[turn % searches.count];
@@ -87,6 +90,7 @@ bool rerun_shrink(struct rerun *rerun, struct fault *fault, double attempt_s, do
         ok = try_value(rerun, fault, search, value, &growth, error);
         attempt_s = clock_seconds() - start;
     }
+    rerun->suite.job_deadline = later_deadline;
     fault->bad = growth;
     conclude(fault, &searches, idle_turns == searches.count);
     free(searches.items);

@@ -27,6 +27,7 @@ struct request {
     /* What to print and save. */
     bool json, shows_all;
     enum fail_on fail_on;
+    bool is_for_git_bisect;
     const char *machine_name;
     const char *output, *format;
 

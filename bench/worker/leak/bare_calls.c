@@ -6,7 +6,7 @@
 enum { BUFFER_BYTES = 256 << 10 };
 
 static const char *const sources[] = {
-    "kernel void mark(global uint *out) { out[get_global_id(0)] = 1; }", NULL};
+    "kernel void mark(global uint *out)\n{\n    out[get_global_id(0)] = 1;\n}\n", NULL};
 
 static cl_kernel make_kernel(struct loop_state *state, struct error *error)
 {

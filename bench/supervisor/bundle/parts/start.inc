@@ -7,15 +7,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { NO_FAULT = 0, FAULT = 1, CANNOT_RUN = 3 };
+/* A call that fails says nothing about a leak, a slowdown or a crash. */
+enum { NO_FAULT = 0, CANNOT_RUN = 3, FAULT = FAULT_IS_IN_A_CALL ? 1 : CANNOT_RUN };
 
 #define QUIT(code, ...) (printf(__VA_ARGS__), printf("\n"), exit(code))
 
 static const char *argument = "";
-static double timed_s; /* of the latest cycle */
+double timed_s; /* of the latest cycle */
 
 static inline double seconds_now(void)
 {
