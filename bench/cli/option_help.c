@@ -42,7 +42,8 @@ static const struct {
              "with --quick)"},
     {.name = "--duration",
      .commands = FOR_AB,
-     .help = "the most time to spend on a verdict, such as 90 or 5m (50 s)"},
+     .help = "the most time to spend on a verdict, such as 90 or 5m (50 s; up to 10m for a long "
+             "command)"},
     {.name = "--duration",
      .commands = FOR_BUNDLE,
      .help = "the most time to spend shrinking the case, such as 90 or 5m (120 s)"},

@@ -256,6 +256,11 @@ static void complete_classes(struct request *request, struct error *error)
 static bool take_operand(const struct command *command, const char *word, struct request *request,
                          struct error *error)
 {
+    if (command->bit == FOR_AB)
+        return FAIL(error, ERROR_USAGE,
+                    "\"%s\" is not an option of ab; a command comes after --, and a side of "
+                    "several words needs quotes",
+                    word);
     if (!command->operands)
         return FAIL(error, ERROR_USAGE,
                     "%s takes only options, and \"%s\" is not one; lists have commas and no spaces",
@@ -266,7 +271,9 @@ static bool take_operand(const struct command *command, const char *word, struct
 
 static bool begins_command(const struct command *command, const char *word)
 {
-    return command->bit == FOR_WATCH && (*word != '-' || text_equal(word, "--"));
+    if (text_equal(word, "--"))
+        return command->bit & (FOR_WATCH | FOR_AB);
+    return command->bit == FOR_WATCH && *word != '-';
 }
 
 bool options_parse(const struct command *command, const char *const *arguments,
@@ -296,7 +303,12 @@ bool options_parse(const struct command *command, const char *const *arguments,
     if (command->bit == FOR_WATCH && !*request->command)
         return FAIL(error, ERROR_USAGE,
                     "watch needs a command: treeprobe watch -- python train.py");
-    return error->kind == ERROR_NONE && options_fit_together(request, error);
+    if (error->kind != ERROR_NONE)
+        return false;
+    if (command->bit == FOR_AB && *arguments)
+        return options_suit_a_command(request, error);
+    /* The rules hold for each side of ab, once its own flags have joined these. */
+    return command->bit == FOR_AB || options_fit_together(request, error);
 }
 
 void request_free(struct request *request)

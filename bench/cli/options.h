@@ -10,3 +10,8 @@ void request_free(struct request *request);
 
 /* option_rules.c: the rules that hold between options. */
 bool options_fit_together(const struct request *request, struct error *error);
+
+/* For `ab`: whether every option means something with a command after "--", and whether a side may
+ * have these flags as its own. */
+bool options_suit_a_command(const struct request *request, struct error *error);
+bool options_suit_a_side(const text_list *flags, struct error *error);

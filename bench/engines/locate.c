@@ -12,6 +12,13 @@ static const char *find_below(const char *folder, const char *file)
     return file_is_regular(path) ? path : NULL;
 }
 
+/* LightGBM 3 keeps its library in the package's own folder. */
+static const char *find_in_package(const char *folder, const char *file)
+{
+    const char *path = text_is_empty(folder) ? NULL : text_format("%s/%s", folder, file);
+    return file_is_regular(path) ? path : find_below(folder, file);
+}
+
 static const char *find_in_site_packages(const char *prefix, const struct engine *engine)
 {
     text_list pythons = {0};
@@ -20,8 +27,9 @@ static const char *find_in_site_packages(const char *prefix, const struct engine
     const char *path = NULL;
     LIST_EACH (python, &pythons)
         if (!path)
-            path = find_below(text_format("%s/site-packages/%s", *python, engine->python_package),
-                              engine->library_file);
+            path =
+                find_in_package(text_format("%s/site-packages/%s", *python, engine->python_package),
+                                engine->library_file);
     free(pythons.items);
     return path;
 }
@@ -48,6 +56,7 @@ const char *engine_locate(const struct engine *engine, const struct environment 
     if (!path)
         path = find_below(conda, engine->library_file);
     if (!path)
-        path = find_below(ask_python(engine->python_package, environment), engine->library_file);
+        path =
+            find_in_package(ask_python(engine->python_package, environment), engine->library_file);
     return path ? path : library_find_on_system(engine->library_file, environment);
 }

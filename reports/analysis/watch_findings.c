@@ -99,6 +99,27 @@ static struct finding gpu_growth(const struct result *result, const struct bench
     return growth_in(&result->watch, offsetof(struct moment, gpu_memory_bytes), "GPU memory");
 }
 
+static const char *last_line(const char *text)
+{
+    const char *last = NULL;
+    for (const char *rest = text; rest;)
+        last = text_or(text_split(&rest, '\n'), last);
+    return last;
+}
+
+/* There is a log only if the user did not see the output. */
+static struct finding failure(const struct result *result, const struct bench_case *item)
+{
+    (void)result;
+    if (!status_failed(&item->status))
+        return (struct finding){0};
+    const char *line = last_line(item->status.log);
+    return finding_make(FINDING_COMMAND_FAILED,
+                        text_format("The command failed: %s.%s", item->status.reason,
+                                    line ? text_format(" Its last line was: %s", line) : ""),
+                        "Run the command by itself, and mend what makes it fail.");
+}
+
 static const char *describe_view(const struct watch *watch)
 {
     return text_format(
@@ -111,15 +132,11 @@ static const char *describe_view(const struct watch *watch)
 
 void find_watch_problems(struct result *result, struct error *error)
 {
-    static watch_rule *const rules[] = {too_many_threads, throttled,   crowded,
-                                        idle_gpu,         host_growth, gpu_growth};
+    static watch_rule *const rules[] = {too_many_threads, throttled,  crowded, idle_gpu,
+                                        host_growth,      gpu_growth, failure};
     const struct bench_case *item = result->cases.items;
     for (size_t i = 0; i < COUNT_OF(rules); i++)
         finding_add(&result->findings, rules[i](result, item), error);
-    if (status_failed(&item->status))
-        finding_add(&result->findings,
-                    finding_make(FINDING_COMMAND_FAILED,
-                                 text_format("The command failed: %s.", item->status.reason), NULL),
-                    error);
+
     result_explain(result, TOPIC_VIEW, describe_view(&result->watch), error);
 }

@@ -14,6 +14,12 @@ static const struct finding *find(const struct result *summary, enum finding_id 
     return NULL;
 }
 
+static bool is_of_a_command(const struct result *summary)
+{
+    const struct result *after = result_newest(summary);
+    return after->watch.command && after[-1].cases.count == 1;
+}
+
 static const struct comparison *worst_row(const struct result *summary,
                                           enum comparison_verdict verdict)
 {
@@ -41,6 +47,9 @@ static const char *what_is_slower(const struct result *summary)
         return text_format("A limit of %s is lower now.", group);
     if (row->kind == OF_PEAK)
         return text_format("A peak of %s is %.2f times worse.", group, row->ratio);
+    if (is_of_a_command(summary))
+        return text_format("The command takes %.2f times as long%s.", row->ratio,
+                           result_is_interleaved(summary) ? " on side B" : "");
     return text_format("Training is slower%s: %s takes up to %.2f times as long.",
                        result_is_interleaved(summary) ? " on side B" : "", group, row->ratio);
 }
@@ -71,6 +80,9 @@ static const char *what_else(const struct result *summary)
         return "Nothing broke, but the machine was too busy to judge its speed.";
     if (summary->unanswered)
         return "Nothing broke, and nothing is surely slower, but noise hides some verdicts.";
+    if (tally.faster > 0 && is_of_a_command(summary))
+        return text_format("The command is %.2f times as fast%s.", 1 / tally.usual_ratio,
+                           result_is_interleaved(summary) ? " on side B" : "");
     if (tally.faster > 0)
         return text_format("Nothing broke or got slower, and %zu of %s got faster.", tally.faster,
                            show_plural((double)tally.timed, "timed case"));
@@ -111,6 +123,9 @@ static const char *what_was_compared(const struct result *summary)
         return NULL;
     list = text_join(list, " and ", last);
     const struct result *baseline = result_newest(summary) - 1;
+    if (result_is_interleaved(summary) && is_of_a_command(summary))
+        return text_format("It ran the command %s on each side, in turns.",
+                           show_plural((double)baseline->cases.items[0].samples.count, "time"));
     if (result_is_interleaved(summary))
         return text_format("It timed %s on both sides, in turns.", list);
     return text_format("It compared %s with the baseline of %.10s.", list,

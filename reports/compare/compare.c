@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "base/units.h"
 #include "reports/analysis/timings.h"
 #include "reports/compare/comparer.h"
 
@@ -68,6 +69,24 @@ void compare_environments(const struct result *before, const struct result *afte
     free(pairing.devices.items);
 }
 
+/* Signs need many pairs, which a long command has no time for. Three will do if every run of one
+ * side took twice as long as every run of the other. */
+static void judge_far_apart(const struct bench_case *a, const struct bench_case *b, size_t pairs,
+                            struct comparison *row)
+{
+    const size_t least_pairs = 3;
+    const double least_gap = 2;
+    const double long_s = 1;
+    struct spread then = timings_total(a);
+    struct spread now = timings_total(b);
+    if (a->spec.workload != WORKLOAD_COMMAND || pairs < least_pairs ||
+        fmax(then.low, now.low) < long_s ||
+        fmax(now.low / then.high, then.low / now.high) < least_gap)
+        return;
+    row->ratio_low = now.low / then.high;
+    row->ratio_high = now.high / then.low;
+}
+
 /* The order within each pair is random, so without a difference each side wins half of the pairs,
  * whatever the machine does meanwhile. */
 static void judge_pairs(const struct bench_case *a, const struct bench_case *b, size_t cases,
@@ -82,6 +101,8 @@ static void judge_pairs(const struct bench_case *a, const struct bench_case *b, 
     row->ratio = exp(quantile_of(logs, count, 0.5));
     row->ratio_low = exp(interval.low);
     row->ratio_high = exp(interval.high);
+    if (isinf(interval.high))
+        judge_far_apart(a, b, count, row);
 }
 
 /* The sides may have been given other flags, and then need not. */
@@ -102,6 +123,16 @@ bool compare_is_decided(const struct bench_case *a, const struct bench_case *b, 
            (row.ratio_high <= near && row.ratio_low >= 1 / near);
 }
 
+/* A skipped case did not break. If it was skipped, the row gets its verdict. */
+static bool was_run(const struct bench_case *item, const char *side, struct comparison *row)
+{
+    if (item->status.outcome != OUTCOME_SKIPPED || item->status.is_pending)
+        return true;
+    row->verdict = COMPARISON_INCOMPARABLE;
+    row->note = text_format("side %s skipped it", side);
+    return false;
+}
+
 static void compare_pairs(struct comparer *comparer, const struct bench_case *a,
                           const struct bench_case *b)
 {
@@ -113,7 +144,8 @@ static void compare_pairs(struct comparer *comparer, const struct bench_case *a,
                 is_same_case ? label : text_format("%s (B: %s)", label, case_title(&b->spec)));
     if (row)
         row->id_after = b->id;
-    if (!row || !judge_outcomes(&a->status, &b->status, false, row) || !agree_on_model(a, b, row))
+    if (!row || !was_run(a, "A", row) || !was_run(b, "B", row) ||
+        !judge_outcomes(&a->status, &b->status, false, row) || !agree_on_model(a, b, row))
         return;
     judge_pairs(a, b, comparer->latest->before->cases.count, row);
     row->verdict = verdict_of_ratio(row, comparer->summary->threshold);
@@ -121,7 +153,7 @@ static void compare_pairs(struct comparer *comparer, const struct bench_case *a,
     row->after = timings_total(b).median;
     row->unit = "s";
     row->note = text_join(row->verdict == COMPARISON_SLOWER ? where_case_slowed(a, b) : NULL, "; ",
-                          text_format("%zu pairs", MIN_OF(a->samples.count, b->samples.count)));
+                          show_plural((double)MIN_OF(a->samples.count, b->samples.count), "pair"));
 }
 
 void compare_interleaved(struct result *summary, struct error *error)

@@ -84,6 +84,9 @@ static const char *describe_slowdown(const struct comparer *comparer,
     if (worst->kind == OF_GPU_WORK)
         return text_format("The GPU's own work takes %.2f times as long in %s%s: %s went %s.",
                            worst->ratio, worst->group, others, worst->label, values);
+    if (comparer->latest->after->watch.command)
+        return text_format("The command's time went %s%s%s.", values, worst->note ? ": " : "",
+                           text_or(worst->note, ""));
     return text_format("%s takes %.2f times as long at %s%s: %s.%s", worst->group, worst->ratio,
                        worst->label, others, text_or(worst->note, values),
                        cost_of(comparer, worst));

@@ -187,6 +187,7 @@ static void write_comparison(struct answer *answer, const struct result *result,
 {
     text_list grounds = {0};
     answer->headline = comparison_headline(result, &answer->severity);
+    answer_sides(answer, result, error);
     comparison_grounds(result, &grounds, error);
     LIST_EACH (sentence, &grounds)
         answer_add(answer, NULL, *sentence, error);

@@ -1,157 +1,8 @@
 #include "bench/supervisor/watch/stage.h"
 
-#include "base/os/clock.h"
-#include "base/os/descriptor.h"
-#include "base/os/escape.h"
-#include "base/os/self.h"
-#include "base/text.h"
 #include "bench/supervisor/timing/controls.h"
-#include "bench/supervisor/watch/meter.h"
-#include "probes/counters/tree.h"
-#include "probes/counters/usage.h"
+#include "bench/supervisor/watch/watcher.h"
 #include "reports/analysis/findings.h"
-#include "reports/result/schema.h"
-
-#include <math.h>
-
-enum { MAX_MOMENTS = 512, MOMENTS_PER_SAVE = 16 };
-
-static const double FIRST_INTERVAL_S = 0.1;
-
-struct watch_run {
-    struct suite *suite;
-    struct meter meter;
-    int command; /* its id, and 0 once it has ended */
-    struct process_status ending;
-    bool was_told_to_stop;
-    double started_at, last_at, last_cpu_s;
-    /* Of the command, and of the orphans that came to us; less what those of earlier runs had used.
-     */
-    struct usage reaped;
-    double peak_bytes;
-};
-
-/* It shares our terminal and process group, and gets our own environment untouched. */
-static bool start_command(struct watch_run *run, struct error *error)
-{
-    const struct request *request = run->suite->request;
-    struct environment environment = {0};
-    struct process_plan plan = {
-        .arguments = request->command,
-        .environment = &environment,
-        .descriptors = {[STANDARD_INPUT] = NO_DESCRIPTOR,
-                        [STANDARD_OUTPUT] = request->json ? STANDARD_ERROR : NO_DESCRIPTOR},
-        .descriptor_count = STANDARD_OUTPUT + 1};
-    struct error cause = {0};
-    environment_inherit(&environment, &cause);
-    run->started_at = clock_seconds();
-    run->last_at = run->started_at;
-    if (cause.kind == ERROR_NONE)
-        run->command = process_start(&plan, &cause);
-    environment_free(&environment);
-    return run->command || FAIL(error, ERROR_USAGE, "%s", cause.message);
-}
-
-/* Waits up to so many seconds for the first child that ends. */
-static void collect_ended(struct watch_run *run, double seconds)
-{
-    struct process_status status;
-    for (int id = process_wait_for_any(seconds, &status); id;
-         id = process_wait_for_any(0, &status)) {
-        if (id == run->meter.worker.id) {
-            run->meter.worker.id = 0;
-            meter_stop(&run->meter);
-            continue;
-        }
-        run->reaped.user_s += status.user_s;
-        run->reaped.system_s += status.system_s;
-        run->peak_bytes = fmax(run->peak_bytes, status.peak_bytes);
-        if (id == run->command) {
-            run->ending = status;
-            run->command = 0;
-        }
-    }
-}
-
-/* A pool's workers often outlive the command that started them. */
-static void count_the_living(struct watch_run *run, double sign, struct error *error)
-{
-    struct tree_reading tree = tree_read(run->meter.worker.id, NULL, error);
-    run->reaped.user_s += sign * tree.user_s;
-    run->reaped.system_s += sign * tree.system_s;
-}
-
-static void pass_on_stop(struct watch_run *run)
-{
-    if (!self_is_asked_to_stop() || run->was_told_to_stop)
-        return;
-    self_pass_on_stop_request(run->command);
-    run->was_told_to_stop = true;
-}
-
-static void halve_moments(struct watch *watch)
-{
-    struct moment *moments = watch->moments.items;
-    watch->moments.count /= 2;
-    watch->interval_s *= 2;
-    for (size_t i = 0; i < watch->moments.count; i++) {
-        struct moment first = moments[2 * i];
-        moments[i] = moments[2 * i + 1];
-        moments[i].cpus_used = (first.cpus_used + moments[i].cpus_used) / 2;
-        moments[i].gpu_busy_share = (first.gpu_busy_share + moments[i].gpu_busy_share) / 2;
-    }
-}
-
-static void add_moment(struct watch_run *run, struct error *error)
-{
-    struct text_scope scope = text_scope_open();
-    struct watch *watch = &run->suite->result.watch;
-    bool in_turn = watch->moments.count < MOMENTS_PER_SAVE || watch->moments.count % 4 == 0;
-    struct tree_reading tree =
-        tree_read(run->meter.worker.id, in_turn ? &watch->drivers : NULL, error);
-    meter_update(&run->meter);
-    double now = clock_seconds();
-    double cpu_s = fmax(tree.user_s + tree.system_s + run->reaped.user_s + run->reaped.system_s,
-                        run->last_cpu_s);
-    struct moment *moment = LIST_ADD(&watch->moments, error);
-    if (moment)
-        *moment = (struct moment){.at_s = now - run->started_at,
-                                  .cpus_used = (cpu_s - run->last_cpu_s) / (now - run->last_at),
-                                  .processes = tree.processes,
-                                  .threads = tree.threads,
-                                  .runnable_threads = tree.runnable_threads,
-                                  .resident_bytes = tree.resident_bytes,
-                                  .gpu_busy_share = run->meter.reading.busy_share,
-                                  .gpu_memory_bytes = run->meter.reading.added_bytes};
-    run->peak_bytes = fmax(run->peak_bytes, tree.resident_bytes);
-    run->last_at = now;
-    run->last_cpu_s = cpu_s;
-    if (watch->moments.count == MAX_MOMENTS)
-        halve_moments(watch);
-    if (watch->moments.count % MOMENTS_PER_SAVE == 0)
-        suite_save_partial(run->suite, error);
-    text_scope_close(scope);
-}
-
-/* The command is never cut short by trouble of ours, so an error waits until it has ended. */
-static void sample_until_end(struct watch_run *run, struct error *error)
-{
-    while (run->command) {
-        pass_on_stop(run);
-        double wait_s = run->last_at + run->suite->result.watch.interval_s - clock_seconds();
-        collect_ended(run, wait_s);
-        if (run->command && wait_s <= 0)
-            add_moment(run, error);
-    }
-}
-
-static struct status status_of(struct process_status ending)
-{
-    if (process_succeeded(ending))
-        return (struct status){0};
-    enum outcome outcome = ending.ending == PROCESS_EXITED ? OUTCOME_ERROR : OUTCOME_CRASHED;
-    return (struct status){.outcome = outcome, .reason = process_describe(ending)};
-}
 
 /* For `compare`. They cannot run beside the command, so they come in a row before and after it. */
 static bool time_controls(struct suite *suite, struct error *error)
@@ -163,63 +14,17 @@ static bool time_controls(struct suite *suite, struct error *error)
     return ok;
 }
 
-/* The moments are those of the last run. */
-static bool watch_once(struct suite *suite, struct usage_meter *usage, struct bench_case *item,
-                       struct error *error)
-{
-    struct watch_run run = {.suite = suite};
-    suite->result.watch.moments.count = 0;
-    suite->result.watch.interval_s = FIRST_INTERVAL_S;
-    if (!time_controls(suite, error))
-        return false;
-    bool ok = meter_start(suite, &run.meter, error);
-    count_the_living(&run, -1, error);
-    struct usage before = usage_read(usage);
-    if (ok && start_command(&run, error)) {
-        sample_until_end(&run, error);
-        struct usage after = usage_read(usage);
-        count_the_living(&run, 1, error);
-        struct sample *sample = record_add(&sample_record, &item->samples, error);
-        after.user_s = before.user_s + run.reaped.user_s;
-        after.system_s = before.system_s + run.reaped.system_s;
-        if (sample) {
-            usage_record(before, after, sample);
-            sample->prepare_s = 0;
-            sample->boost_s = after.wall_s - run.started_at;
-            sample->peak_memory_bytes = run.peak_bytes;
-        }
-        if (!self_is_asked_to_stop())
-            item->status = status_of(run.ending);
-    }
-    meter_stop(&run.meter);
-    return suite_checkpoint(suite, error);
-}
-
 bool stage_watch(struct suite *suite, struct error *error)
 {
-    struct result *result = &suite->result;
-    struct buffer line = {0};
-    for (const char *const *word = suite->request->command; *word; word++)
-        buffer_join(&line, " ", text_for_shell(*word));
-    result->watch.command = buffer_finish(&line);
-    struct bench_case *item = record_add(&case_record, &result->cases, error);
-    struct usage_meter *usage = item ? usage_meter_open("", error) : NULL;
-    if (!usage)
-        return false;
-    item->spec = (struct case_spec){.workload = WORKLOAD_COMMAND,
-                                    .engine = "command",
-                                    .device = CPU_DEVICE,
-                                    .command_line = result->watch.command};
-    item->id = case_id(&item->spec);
-    item->status = status_pending();
-    process_adopt_orphans(); /* so that a process whose parent has gone is still seen */
-    bool ok = suite_checkpoint(suite, error) && watch_once(suite, usage, item, error);
-    for (size_t i = 1; ok && i < suite->request->repeats && item->status.outcome == OUTCOME_OK; i++)
-        ok = watch_once(suite, usage, item, error);
-    usage_meter_close(usage);
-    ok = ok && (self_is_asked_to_stop() || time_controls(suite, error));
-    if (ok)
-        find_watch_problems(result, error);
-    return ok &&
-           (!self_is_asked_to_stop() || FAIL(error, ERROR_UNAVAILABLE, "stopped by a signal"));
+    struct watcher watcher;
+    bool ok = watcher_open(&watcher, suite, error);
+    const struct bench_case *item = suite->result.cases.items;
+    size_t runs = MAX_OF(suite->request->repeats, 1);
+    for (size_t i = 0; ok && i < runs && !status_failed(&item->status); i++)
+        ok = time_controls(suite, error) && watcher_run(&watcher, error);
+    watcher_close(&watcher);
+    ok = ok && time_controls(suite, error);
+    if (item && item->samples.count > 0)
+        find_watch_problems(&suite->result, error);
+    return ok;
 }
