@@ -85,10 +85,12 @@ $(BUILD)/%.o: %.c Makefile
 	@sed -n 's|^EMBED_TEXT(.*, "\(.*\)");|$@: \1\n\1:|p' $< >>$(@:.o=.d)
 
 # The ledger goes into the executable, which hands it to its workers. It replaces malloc, so it
-# takes none of CFLAGS, where a sanitizer may be.
+# takes none of CFLAGS, where a sanitizer may be. It has its own copy of the compiler's unwinder: a
+# bare machine may lack the shared one, which also allocates while it holds its lock.
 $(BUILD)/ledger.so: $(wildcard probes/ledger/*) Makefile
 	@mkdir -p $(@D)
-	$(CC) $(STANDARD) -D_GNU_SOURCE $(CPPFLAGS) -O2 $(WARNINGS) -shared -fPIC -pthread -o $@ $(LEDGER_SOURCES) -ldl
+	$(CC) $(STANDARD) -D_GNU_SOURCE $(CPPFLAGS) -O2 $(WARNINGS) -shared -fPIC -pthread -static-libgcc \
+		-o $@ $(LEDGER_SOURCES) -ldl
 
 $(BUILD)/bench/supervisor/leak/ledger_setup.o: $(BUILD)/ledger.so
 

@@ -58,6 +58,14 @@ enum {
     STACK_CYCLES = 16, /* Valgrind's log shows what changed over so many */
 };
 
+/* With `most_cycles`, a loop records stacks and samples no gauges. It ends sooner once they explain
+ * the growth, which is given in bytes a cycle, and is 0 where there is none. */
+struct recording_job {
+    size_t warmup_cycles, least_cycles, most_cycles;
+    double longest_s;
+    double heap_growth, mapped_growth;
+};
+
 struct verify_job {
     const char *section;
     const char *only_check; /* if it is set, other known answers may be left out */
@@ -79,6 +87,7 @@ struct job {
     /* Each is for one kind. */
     struct sample_job sample;
     struct loop_job loop;
+    struct recording_job recording;
     struct verify_job verify;
     struct table_options table;
     const char *lone_driver; /* a listing also opens this library directly */

@@ -28,6 +28,8 @@ static const struct field reply_fields[] = {
     NESTED_FIELD(timing.sample, RECORD, sample_record),
     NESTED_FIELD(profile, RECORD, profile_record),
     NESTED_FIELD(loop, RECORD, loop_record),
+    NESTED_FIELD(recording, RECORD, recording_record),
+    NESTED_FIELD(stacks, RECORDS, stack_record),
     NESTED_FIELD(checks, RECORDS, check_result_record),
     NESTED_FIELD(control, RECORD, control_record),
     FIELD(is_under_valgrind, BOOL),

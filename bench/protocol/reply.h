@@ -39,6 +39,8 @@ struct reply {
     struct sample_reply timing;
     struct profile profile;
     struct loop loop;
+    struct recording recording;
+    stack_list stacks;
     check_list checks;
     struct control control;
     bool is_under_valgrind; /* of any job */

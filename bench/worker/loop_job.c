@@ -7,6 +7,7 @@
 #include "bench/worker/common/announce.h"
 #include "bench/worker/leak/cycles.h"
 #include "bench/worker/leak/history.h"
+#include "bench/worker/stacks/record.h"
 #include "bench/worker/worker.h"
 #include "probes/counters/process.h"
 #include "probes/opencl/trace.h"
@@ -182,13 +183,23 @@ static bool begin(struct looper *looper, const struct job *job, struct error *er
     return looper->history != NULL;
 }
 
+static bool run_recorded_cycle(void *looper, struct error *error)
+{
+    return run_cycle(looper, error);
+}
+
 bool run_loop_job(const struct job *job, struct reply *reply, struct error *error)
 {
     struct looper looper = {
         .id = job->loop.id, .state = {.job = job, .heap_with_model = NAN}, .has_room = true};
-    bool ok = begin(&looper, job, error) && run_cycles(&looper, job, error) &&
-              (!process_is_under_valgrind() || log_stacks(&looper, error)) &&
-              record_loop(&looper, &reply->loop, error);
+    struct cycle_call cycle = {.run = run_recorded_cycle, .context = &looper};
+    bool ok = begin(&looper, job, error);
+    if (job->recording.most_cycles)
+        ok = ok && record_stacks(job, cycle, reply, error);
+    else
+        ok = ok && run_cycles(&looper, job, error) &&
+             (!process_is_under_valgrind() || log_stacks(&looper, error)) &&
+             record_loop(&looper, &reply->loop, error);
     trace_end();
     loop_state_close(&looper.state);
     history_close(looper.history);

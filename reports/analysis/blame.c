@@ -1,8 +1,10 @@
-/* Whose fault a leak is. A culprit is named only where another loop, or the count of OpenCL
- * objects, separates it from the other suspects. */
+/* Whose fault a leak is. A culprit is named only where another loop, the count of OpenCL
+ * objects or the recorded stacks separate it from the other suspects. */
 #include "base/text.h"
 #include "base/units.h"
+
 #include "reports/analysis/leaks.h"
+#include "reports/analysis/origins.h"
 
 /* The loop and the resource that the verdict rests on. */
 struct leak_site {
@@ -51,6 +53,17 @@ static const char *by_bare_call(struct leak_site site, enum culprit *culprit)
                : NULL;
 }
 
+/* NULL unless this owner allocates half or more of the leak, and more than any other. */
+static const struct origin *main_origin(struct leak_site site, enum culprit owner)
+{
+    static const enum culprit owners[] = {CULPRIT_LIBRARY, CULPRIT_DRIVER, CULPRIT_USER};
+    double share = origins_share_of(site.leak, owner);
+    for (size_t i = 0; i < COUNT_OF(owners); i++)
+        if (origins_share_of(site.leak, owners[i]) > share)
+            return NULL;
+    return share >= 0.5 ? origins_largest(site.leak, owner) : NULL;
+}
+
 static const char *by_private_allocator(struct leak_site site, enum culprit *culprit)
 {
     bool in_pages = resource_types[site.resource->id].is_host_pages;
@@ -60,11 +73,57 @@ static const char *by_private_allocator(struct leak_site site, enum culprit *cul
                : NULL;
 }
 
+/* A driver cannot be at fault for memory that it never had. */
+static const char *by_library_stacks(struct leak_site site, enum culprit *culprit)
+{
+    const struct origin *origin = main_origin(site, CULPRIT_LIBRARY);
+    *culprit = CULPRIT_LIBRARY;
+    return origin ? text_format("The stacks show that %s allocates the memory, outside any driver.",
+                                text_or(origin->library, "the library"))
+                  : NULL;
+}
+
+/* The bare loop that leaks from the same function of the driver, or LOOP_NONE. */
+static enum loop_id bare_loop_like(const struct leak *leak, const struct origin *origin)
+{
+    LIST_EACH (recording, &leak->recordings)
+        LIST_EACH (other, &recording->origins)
+            if (loop_types[recording->loop].kind == LOOP_KIND_DRIVER && other->share >= 0.1 &&
+                text_equal(other->library, origin->library) &&
+                text_equal(other->offset, origin->offset) &&
+                text_equal(other->function, origin->function))
+                return recording->loop;
+    return LOOP_NONE;
+}
+
+/* A driver also allocates the objects that an engine forgets to release, so its stacks alone do not
+ * accuse it. */
+static const char *by_driver_stacks(struct leak_site site, enum culprit *culprit)
+{
+    const struct origin *origin = main_origin(site, CULPRIT_DRIVER);
+    if (!origin)
+        return NULL;
+    const char *allocates =
+        text_format("The stacks show that the driver allocates the memory, in %s",
+                    text_or(origin->library, "code that it made"));
+    const struct resource *buffers = loop_resource(site.loop, RESOURCE_BUFFERS);
+    enum loop_id bare = bare_loop_like(site.leak, origin);
+    *culprit = buffers || bare ? CULPRIT_DRIVER : CULPRIT_UNKNOWN;
+    if (buffers)
+        return text_format("%s. The engine releases every OpenCL object.", allocates);
+    if (bare)
+        return text_format("%s. The same place leaks with no engine, in the loop \"%s\".",
+                           allocates, loop_name(bare));
+    return text_format("%s. Calls to the driver could not be counted, so suspects are the driver, "
+                       "and a caller that does not release what it asked for.",
+                       allocates);
+}
+
 static const char *by_cpu(struct leak_site site, enum culprit *culprit)
 {
     *culprit = CULPRIT_LIBRARY;
     if (case_is_on_cpu(&site.leak->spec))
-        return "No driver takes part.";
+        return main_origin(site, CULPRIT_DRIVER) ? NULL : "No driver takes part.";
     return presence_in(site, LOOP_CPU) == PRESENT ? "It leaks on the CPU too, with no driver."
                                                   : NULL;
 }
@@ -144,8 +203,9 @@ static const char *name_conditions(struct leak_site site)
 
 void leak_blame(struct leak *leak)
 {
-    static blame_rule *const rules[] = {by_bare_call, by_ledger,     by_private_allocator,
-                                        by_cpu,       by_bare_loops, by_nothing};
+    static blame_rule *const rules[] = {by_bare_call,     by_ledger,         by_private_allocator,
+                                        by_cpu,           by_library_stacks, by_bare_loops,
+                                        by_driver_stacks, by_nothing};
     struct leak_site site = {.leak = leak, .loop = leak_loop(leak, leak->loop), .resource = NULL};
     site.resource = loop_resource(site.loop, leak->resource);
     leak->culprit = CULPRIT_NONE;

@@ -35,11 +35,10 @@ static const char *advice_for(const struct leak *leak)
 {
     if (leak->culprit == CULPRIT_DRIVER)
         return "Make OpenCL objects once and reuse them, or try another version of the driver.";
-    if (leak->stacks.count)
-        return "Send this result, which has the stacks, to the library's maker.";
-    return leak->resource == RESOURCE_HEAP && !leak_loop(leak, LOOP_VALGRIND)
-               ? "Add --valgrind to see which call stacks hold the memory."
-               : "Send this result to the library's maker.";
+    if (leak->culprit == CULPRIT_USER)
+        return "Keep fewer of these objects, or release them when you are done with them.";
+    return leak->stacks.count ? "Send this result, which has the stacks, to the library's maker."
+                              : "Send this result to the library's maker.";
 }
 
 static double two_digits_of(double count)

@@ -110,6 +110,7 @@ static void write_leak(struct answer *answer, const struct result *result, struc
         names ? text_format("Training does not leak with %s", names) : "No verdict on leaks";
     sheets_for_leak_figures(result, &answer->sheets, error);
     answer_leaks(answer, result, error);
+    answer_origins(answer, result, error);
     answer_add_essential(answer, "Not tested",
                          "growth below the detection floor, and tables of other sizes.", error);
 }

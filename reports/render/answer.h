@@ -62,6 +62,9 @@ answer_writer answer_sides;
 /* answer_leaks.c */
 answer_writer answer_leaks;
 
+/* answer_origins.c */
+answer_writer answer_origins;
+
 /* answer_coverage.c */
 answer_writer answer_libraries;
 

@@ -1,4 +1,4 @@
-/* A leak check: the main loop's resources, the other loops, and the stacks that grow. */
+/* A leak check: the main loop's resources, and the other loops. */
 #include "base/os/escape.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -82,17 +82,6 @@ static void add_other_loop(struct sheet *sheet, const struct loop *loop, struct 
               resource_show(resource, growth.detection_floor));
 }
 
-static void add_stacks(const struct leak *leak, sheet_list *sheets, struct error *error)
-{
-    const char *title = text_format("Stacks that grow in %s", case_backend(&leak->spec));
-    struct sheet *sheet = leak->stacks.count ? sheet_add(sheets, title, "ll", error) : NULL;
-    LIST_EACH (stack, &leak->stacks)
-        sheet_add_lines(sheet,
-                        text_format("%s in %s a cycle", show_bytes(stack->bytes_per_cycle),
-                                    show_plural(stack->blocks_per_cycle, "block")),
-                        stack->frames, error);
-}
-
 void sheets_for_leak(const struct leak *leak, sheet_list *sheets, struct error *error)
 {
     add_main_loop(leak, sheets, error);
@@ -107,7 +96,7 @@ void sheets_for_leak(const struct leak *leak, sheet_list *sheets, struct error *
               "detection floor");
     for (size_t i = 1; i < leak->loops.count; i++)
         add_other_loop(sheet, &leak->loops.items[i], error);
-    add_stacks(leak, sheets, error);
+    sheets_for_stacks(leak, sheets, error);
 }
 
 static void add_figure(struct sheet *sheet, const struct leak *leak, struct error *error)
@@ -133,6 +122,4 @@ void sheets_for_leak_figures(const struct result *result, sheet_list *sheets, st
     SHEET_ROW(sheet, "engine", "verdict", "resource", "growth", "detection floor");
     LIST_EACH (leak, &result->leaks)
         add_figure(sheet, leak, error);
-    LIST_EACH (leak, &result->leaks)
-        add_stacks(leak, sheets, error);
 }

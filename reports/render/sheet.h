@@ -51,6 +51,7 @@ void sheets_for_comparison(const struct result *result, sheet_list *sheets, stru
 void sheets_for_peak_shares(const struct result *results, size_t count, sheet_list *sheets,
                             struct error *error);
 void sheets_for_leak(const struct leak *leak, sheet_list *sheets, struct error *error);
+void sheets_for_stacks(const struct leak *leak, sheet_list *sheets, struct error *error);
 void sheets_for_watch(const struct result *result, const struct bench_case *item,
                       sheet_list *sheets, struct error *error);
 

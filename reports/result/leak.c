@@ -51,9 +51,13 @@ const struct loop_type loop_types[] = {
 };
 
 const char *const culprit_names[] = {
-    [CULPRIT_NONE] = "",           [CULPRIT_LIBRARY] = "library",
-    [CULPRIT_DRIVER] = "driver",   [CULPRIT_ALLOCATOR] = "allocator",
-    [CULPRIT_UNKNOWN] = "unknown", NULL,
+    [CULPRIT_NONE] = "",
+    [CULPRIT_LIBRARY] = "library",
+    [CULPRIT_DRIVER] = "driver",
+    [CULPRIT_ALLOCATOR] = "allocator",
+    [CULPRIT_UNKNOWN] = "unknown",
+    [CULPRIT_USER] = "user",
+    NULL,
 };
 
 const char *loop_name(enum loop_id id)
@@ -101,6 +105,14 @@ struct resource *loop_resource(const struct loop *loop, enum resource_id id)
     for (size_t i = 0; loop && i < loop->resources.count; i++)
         if (loop->resources.items[i].id == id && !loop->resources.items[i].unknown)
             return &loop->resources.items[i];
+    return NULL;
+}
+
+const struct recording *leak_recording(const struct leak *leak, enum loop_id id)
+{
+    LIST_EACH (recording, &leak->recordings)
+        if (recording->loop == id)
+            return recording;
     return NULL;
 }
 

@@ -109,15 +109,61 @@ struct loop {
     LIST(struct resource) resources;
 };
 
-/* A call stack whose blocks keep piling up. */
-struct stack {
-    double bytes_per_cycle, blocks_per_cycle;
-    const char *frames; /* a line each, innermost first */
+enum culprit {
+    CULPRIT_NONE,
+    CULPRIT_LIBRARY,
+    CULPRIT_DRIVER,
+    CULPRIT_ALLOCATOR,
+    CULPRIT_UNKNOWN,
+    CULPRIT_USER, /* the code that --call runs */
 };
 
-enum culprit { CULPRIT_NONE, CULPRIT_LIBRARY, CULPRIT_DRIVER, CULPRIT_ALLOCATOR, CULPRIT_UNKNOWN };
+/* A call stack whose blocks keep piling up. */
+struct stack {
+    enum loop_id loop;
+    enum resource_id resource; /* the heap, or mapped pages */
+    double bytes_per_cycle, blocks_per_cycle;
+    const char *library; /* whose code allocates; Valgrind does not say */
+    const char *frames;  /* a line each, innermost first */
+};
 
-/* All but `loops` and `stacks` sums up the loop and the resource that the verdict rests on. */
+typedef LIST(struct stack) stack_list;
+
+/* An origin sums up the growing stacks that allocate in the same function. */
+struct origin {
+    enum resource_id resource; /* the heap, or mapped pages */
+    double bytes_per_cycle, blocks_per_cycle;
+    double share; /* of the growth that the loop measured */
+
+    /* Who allocates. That is evidence, but a driver also allocates what an engine forgets. */
+    enum culprit owner;
+    const char *library, *build_id;
+    const char *function;    /* NULL if it has no name */
+    const char *offset;      /* in the library, for a function without a name */
+    const char *callers;     /* a few of the largest stack, a line each, innermost first */
+    const char *python_line; /* the innermost one of the user's code, as FILE:LINE */
+};
+
+/* Python objects of one type that pile up under one variable. */
+struct kept_objects {
+    const char *type;
+    const char *variable;    /* NULL if no variable leads to them */
+    const char *package;     /* that holds them; NULL if the user's code does */
+    const char *python_line; /* at which the user's code adds them, if that was seen */
+    double per_cycle, bytes_per_cycle;
+};
+
+/* A recording runs a leaking loop again, with the stack of each allocation. */
+struct recording {
+    enum loop_id loop;
+    struct status status;
+    size_t cycles;
+    double cycle_s;
+    LIST(struct origin) origins; /* the largest first */
+    LIST(struct kept_objects) objects;
+};
+
+/* All but the lists sums up the loop and the resource that the verdict rests on. */
 struct leak {
     const char *id;
     struct case_spec spec;
@@ -132,7 +178,8 @@ struct leak {
     enum culprit culprit;
     const char *evidence;
     LIST(struct loop) loops;
-    LIST(struct stack) stacks;
+    LIST(struct recording) recordings;
+    stack_list stacks;
 };
 
 /* Indexed by their enums, and ending with a NULL name. */
@@ -155,6 +202,9 @@ bool loop_has_constant_labels(enum loop_id id, const struct case_spec *spec);
 /* NULL if it is not there or has no figures. Both take NULL. */
 const struct loop *leak_loop(const struct leak *leak, enum loop_id id);
 struct resource *loop_resource(const struct loop *loop, enum resource_id id);
+
+/* NULL if the loop has none. */
+const struct recording *leak_recording(const struct leak *leak, enum loop_id id);
 
 /* OpenCL objects and device memory, which only a driver can count. */
 bool resource_is_on_device(enum resource_id id);

@@ -209,11 +209,48 @@ const struct record loop_record = RECORD_OF(loop_fields);
 
 #define OWNER struct stack
 static const struct field stack_fields[] = {
+    ENUM_FIELD(loop, loop_types),   ENUM_FIELD(resource, resource_types),
+    FIELD(bytes_per_cycle, NUMBER), FIELD(blocks_per_cycle, NUMBER),
+    FIELD(library, TEXT),           FIELD(frames, TEXT),
+};
+const struct record stack_record = RECORD_OF(stack_fields);
+#undef OWNER
+
+#define OWNER struct origin
+static const struct field origin_fields[] = {
+    ENUM_FIELD(resource, resource_types),
     FIELD(bytes_per_cycle, NUMBER),
     FIELD(blocks_per_cycle, NUMBER),
-    FIELD(frames, TEXT),
+    FIELD(share, NUMBER),
+    ENUM_FIELD(owner, culprit_names),
+    FIELD(library, TEXT),
+    FIELD(build_id, TEXT),
+    FIELD(function, TEXT),
+    FIELD(offset, TEXT),
+    FIELD(callers, TEXT),
+    FIELD(python_line, TEXT),
 };
-static const struct record stack_record = RECORD_OF(stack_fields);
+static const struct record origin_record = RECORD_OF(origin_fields);
+#undef OWNER
+
+#define OWNER struct kept_objects
+static const struct field kept_objects_fields[] = {
+    FIELD(type, TEXT),        FIELD(variable, TEXT),    FIELD(package, TEXT),
+    FIELD(python_line, TEXT), FIELD(per_cycle, NUMBER), FIELD(bytes_per_cycle, NUMBER),
+};
+const struct record kept_objects_record = RECORD_OF(kept_objects_fields);
+#undef OWNER
+
+#define OWNER struct recording
+static const struct field recording_fields[] = {
+    ENUM_FIELD(loop, loop_types),
+    FLAT_FIELD(status, status_record),
+    FIELD(cycles, SIZE),
+    FIELD(cycle_s, NUMBER),
+    NESTED_FIELD(origins, RECORDS, origin_record),
+    NESTED_FIELD(objects, RECORDS, kept_objects_record),
+};
+const struct record recording_record = RECORD_OF(recording_fields);
 #undef OWNER
 
 #define OWNER struct leak
@@ -233,6 +270,7 @@ static const struct field leak_fields[] = {
     FIELD(limit, TEXT),
     ENUM_FIELD(culprit, culprit_names),
     FIELD(evidence, TEXT),
+    NESTED_FIELD(recordings, RECORDS, recording_record),
     NESTED_FIELD(stacks, RECORDS, stack_record),
     NESTED_FIELD(loops, RECORDS, loop_record),
 };

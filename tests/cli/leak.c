@@ -89,7 +89,7 @@ Test(leak, a_small_leak_under_the_reference_on_opencl_is_found_with_its_size)
     const struct result *result = measure(
         1,
         "faulty leak-heap=64 treeprobe leak --device opencl --loops training --cycles 256" SMALL);
-    cr_assert_float_eq(expect_leak(result, "unknown", "heap by")->bytes_per_cycle, 64, 6.4);
+    cr_assert_float_eq(expect_leak(result, "driver", "in layer.so")->bytes_per_cycle, 64, 6.4);
 }
 
 Test(leak, the_classic_report_gets_its_size_and_its_stack)

@@ -7,6 +7,7 @@
 #include "base/os/self.h"
 #include "base/text.h"
 #include "bench/supervisor/leak/ledger_setup.h"
+#include "bench/supervisor/leak/recording.h"
 #include "bench/supervisor/leak/stacks.h"
 #include "bench/supervisor/plan/fit.h"
 #include "probes/counters/process.h"
@@ -265,6 +266,9 @@ static bool run_loops(struct suite *suite, struct leak *leak, struct error *erro
     if (!ok || leak->status.outcome != OUTCOME_OK || suite->workers_have_valgrind)
         return ok;
     ok = request->loops.count || request->quick || run_side_loops(&run, error);
+    LIST_EACH (loop, &leak->loops)
+        if (ok && recording_is_useful(leak, loop))
+            ok = recording_run(suite, job_for(&run, loop->id), leak, loop, error);
     if (request->valgrind || process_is_under_valgrind())
         ok = ok && run_under_valgrind(&run, error);
     prune(leak);

@@ -28,21 +28,23 @@ static double change_in(const char *text)
 static struct stack begin_record(const char *line)
 {
     const char *own = strstr(line, " direct, ") ? strstr(line, ") (") + strlen(") (") : line;
-    return (struct stack){.bytes_per_cycle = change_in(own) / STACK_CYCLES,
+    return (struct stack){.loop = LOOP_VALGRIND,
+                          .resource = RESOURCE_HEAP,
+                          .bytes_per_cycle = change_in(own) / STACK_CYCLES,
                           .blocks_per_cycle = change_in(strstr(line, " bytes in ")) / STACK_CYCLES,
                           .frames = NULL};
 }
 
 /* A block that only changes its kind, as from reachable to possibly lost, cancels out here. */
-static void end_record(struct leak *leak, struct stack record, struct error *error)
+static void end_record(stack_list *stacks, struct stack record, struct error *error)
 {
-    LIST_EACH (known, &leak->stacks)
+    LIST_EACH (known, stacks)
         if (text_equal(known->frames, record.frames)) {
             known->bytes_per_cycle += record.bytes_per_cycle;
             known->blocks_per_cycle += record.blocks_per_cycle;
             return;
         }
-    struct stack *added = record.frames ? LIST_ADD(&leak->stacks, error) : NULL;
+    struct stack *added = record.frames ? LIST_ADD(stacks, error) : NULL;
     if (added)
         *added = record;
 }
@@ -56,21 +58,36 @@ static int by_growth(const void *left, const void *right)
 
 /* A leak in every cycle adds a block or more in each. Half of that is still no accident. An array
  * that grows adds none, and counts if it explains most of the leak. */
-static void keep_growing(struct leak *leak)
+static void keep_growing(stack_list *stacks, const struct leak *leak)
 {
     size_t kept = 0;
-    LIST_EACH (stack, &leak->stacks)
+    LIST_EACH (stack, stacks)
         if (stack->bytes_per_cycle > 0 &&
             (stack->blocks_per_cycle >= 0.5 ||
              (leak->verdict == GROWTH_LEAK && stack->bytes_per_cycle >= leak->bytes_per_cycle / 2)))
-            leak->stacks.items[kept++] = *stack;
+            stacks->items[kept++] = *stack;
     if (kept)
-        qsort(leak->stacks.items, kept, sizeof *leak->stacks.items, by_growth);
-    leak->stacks.count = MIN_OF(kept, MAX_STACKS);
+        qsort(stacks->items, kept, sizeof *stacks->items, by_growth);
+    stacks->count = MIN_OF(kept, MAX_STACKS);
+}
+
+static void replace_recorded(stack_list stacks, struct leak *leak, struct error *error)
+{
+    bool has_any = stacks.count > 0;
+    LIST_EACH (recorded, &leak->stacks) {
+        bool is_same =
+            has_any && recorded->loop == leak->loop && recorded->resource == RESOURCE_HEAP;
+        struct stack *kept = is_same ? NULL : LIST_ADD(&stacks, error);
+        if (kept)
+            *kept = *recorded;
+    }
+    free(leak->stacks.items);
+    leak->stacks = stacks;
 }
 
 void stacks_read(const char *log, struct leak *leak, struct error *error)
 {
+    stack_list stacks = {0};
     struct stack record = {0};
     bool in_record = false;
     for (const char *rest = log; rest;) {
@@ -82,11 +99,12 @@ void stacks_read(const char *log, struct leak *leak, struct error *error)
             continue;
         }
         if (in_record)
-            end_record(leak, record, error);
+            end_record(&stacks, record, error);
         in_record = strstr(line, ") bytes in ") && strstr(line, " loss record ");
         if (in_record)
             record = begin_record(line);
     }
 
-    keep_growing(leak);
+    keep_growing(&stacks, leak);
+    replace_recorded(stacks, leak, error);
 }

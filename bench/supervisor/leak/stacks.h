@@ -6,5 +6,6 @@
 
 #include <math.h>
 
-/* Adds those that grew, largest first. */
+/* Those that grew, largest first, take the place of the recorded stacks of the same loop's heap:
+ * they are the same calls, with source lines. */
 void stacks_read(const char *log, struct leak *leak, struct error *error);

@@ -1,0 +1,20 @@
+/* What the recorded stacks of a leak say: whose code allocates the memory, and where. */
+#pragma once
+
+#include "reports/result/leak.h"
+
+/* How much of the growth of the leak's deciding resource this owner allocates, from 0 to about 1.
+ */
+double origins_share_of(const struct leak *leak, enum culprit owner);
+
+/* The largest origin of that resource with this owner, or with any for CULPRIT_NONE; or NULL. */
+const struct origin *origins_largest(const struct leak *leak, enum culprit owner);
+
+/* Such as "libxgboost.so, in xgboost::Learner::Create". */
+const char *origin_describe(const struct origin *origin);
+
+/* Such as "1 Booster and 3 dict objects"; NULL if the user's own code keeps none. */
+const char *origins_describe_kept(const struct recording *recording);
+
+/* A few sentences on where the loop leaks; NULL if it has no recording. */
+const char *origins_say_where(const struct leak *leak, enum loop_id loop);
