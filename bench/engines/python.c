@@ -3,6 +3,7 @@
 #include "base/intern.h"
 #include "base/text.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 
 static python_handler *attached_handler;
@@ -55,6 +56,11 @@ bool python_do(const char *function, json_t *arguments, struct error *error)
     json_t *value = python_ask(function, arguments, error);
     json_decref(value);
     return value != NULL;
+}
+
+json_t *python_address(const void *numbers)
+{
+    return json_integer((json_int_t)(uintptr_t)numbers);
 }
 
 const char *python_traceback(void)

@@ -24,5 +24,8 @@ json_t *python_ask(const char *function, json_t *arguments, struct error *error)
 /* The same for a function whose value is of no interest. */
 bool python_do(const char *function, json_t *arguments, struct error *error);
 
+/* An argument from which Python makes an array without a copy (treeprobe_arrays.py). */
+json_t *python_address(const void *numbers);
+
 /* Of the first exception, interned; or NULL. */
 const char *python_traceback(void);

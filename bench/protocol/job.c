@@ -7,6 +7,7 @@ const struct job_type job_types[] = {
     [JOB_LISTING] = {.name = "listing"},
     [JOB_WORDS] = {.name = "words"},
     [JOB_TABLE] = {.name = "table"},
+    [JOB_FRAME] = {.name = "frame"},
     [JOB_PLUGIN] = {.name = "plugin"},
     [JOB_LIBRARY] = {.name = "library"},
     [JOB_TRAIN] = {.name = "train", .is_timed = true},
@@ -49,6 +50,7 @@ static const struct field job_fields[] = {
     FIELD(verify.quick, BOOL),
     FLAT_FIELD(table, table_options_record),
     FIELD(table.objective, UNSIGNED),
+    ENUM_FIELD(table_format, table_format_names),
     FIELD(lone_driver, TEXT),
     FIELD(reads_once, BOOL),
 };
@@ -57,6 +59,8 @@ const struct record job_record = RECORD_OF(job_fields);
 
 bool job_needs_python(const struct job *job)
 {
+    if (job->kind == JOB_FRAME)
+        return true;
     bool runs_the_case =
         job->kind == JOB_TRAIN || job->kind == JOB_CALL || job->kind == JOB_PROFILE ||
         (job->kind == JOB_LOOP && loop_types[job->loop.id].kind != LOOP_KIND_DRIVER);

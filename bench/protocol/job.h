@@ -17,6 +17,7 @@ enum job_kind {
     JOB_LISTING, /* lists the OpenCL devices */
     JOB_WORDS,   /* splits the input as a shell would, into data with a NUL after each word */
     JOB_TABLE,   /* reads the user's table, and leaves its numbers as data for later jobs */
+    JOB_FRAME,   /* does that in the user's Python, for the formats that need it */
     JOB_PLUGIN,  /* asks a plug-in for its name and its devices */
     JOB_LIBRARY, /* asks the dynamic linker whether it finds an outside library */
     JOB_TRAIN,   /* takes one timed sample of a training */
@@ -90,8 +91,9 @@ struct job {
     struct recording_job recording;
     struct verify_job verify;
     struct table_options table;
-    const char *lone_driver; /* a listing also opens this library directly */
-    bool reads_once;         /* otherwise a meter goes on until it is killed */
+    enum table_format table_format; /* of a frame */
+    const char *lone_driver;        /* a listing also opens this library directly */
+    bool reads_once;                /* otherwise a meter goes on until it is killed */
 };
 
 extern const struct record job_record;

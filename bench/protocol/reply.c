@@ -17,6 +17,7 @@ static const struct field reply_fields[] = {
     FIELD(listing.driver_path, TEXT),
     FIELD(listing.driver_failure, TEXT),
     NESTED_FIELD(table, RECORD, data_record),
+    ENUM_FIELD(table_format, table_format_names),
     FIELD(plugin.name, TEXT),
     FIELD(plugin.runs_on_cpu, BOOL),
     FIELD(plugin.runs_on_opencl, BOOL),

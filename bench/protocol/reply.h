@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "bench/protocol/table_options.h"
 #include "reports/result/record.h"
 #include "reports/result/result.h"
 
@@ -33,6 +34,7 @@ struct reply {
     fact_list host;
     struct listing_reply listing;
     struct data_summary table;
+    enum table_format table_format; /* if it needs Python, the data is the file's bytes so far */
     struct plugin_reply plugin;
     bool library_is_absent;
     const char *library_version; /* if the job names the library's engine */

@@ -1,6 +1,9 @@
 #include "bench/protocol/table_options.h"
 
 /* Bundles hold these keys, so none may be renamed or removed. */
+const char *const table_format_names[] = {"CSV",  "Parquet", "Feather", ".npy",
+                                          ".npz", "libsvm",  NULL};
+
 #define OWNER struct table_options
 static const struct field table_options_fields[] = {
     FIELD_AS("file.target", target, TEXT),           FIELD_AS("file.ignore", ignore, TEXT),

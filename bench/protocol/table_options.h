@@ -9,6 +9,19 @@ enum header_choice { HEADER_AUTO, HEADER_YES, HEADER_NO };
 enum decimal_choice { DECIMAL_AUTO, DECIMAL_POINT, DECIMAL_COMMA };
 enum objective_choice { CHOOSE_OBJECTIVE, CHOOSE_REGRESSION, CHOOSE_BINARY, CHOOSE_MULTICLASS };
 
+/* All but the first are read by the user's Python. */
+enum table_format {
+    FORMAT_DELIMITED,
+    FORMAT_PARQUET,
+    FORMAT_FEATHER,
+    FORMAT_NPY,
+    FORMAT_NPZ,
+    FORMAT_LIBSVM,
+};
+
+/* Indexed by the enum, and ending with NULL. */
+extern const char *const table_format_names[];
+
 struct table_options {
     const char *target; /* a name, or a number from 1; absent for the last column */
     const char *ignore; /* the same, with commas between */

@@ -32,8 +32,11 @@ bool run_table_job(const struct job *job, struct reply *reply, struct error *err
     worker_announce(PHASE_DATA);
     /* A named pipe would seem empty until its writer has come. */
     descriptors_wait(&(int){INPUT_DESCRIPTOR}, 1, INFINITY);
-    bool ok = table_read(INPUT_DESCRIPTOR, &job->table, &dataset, &reply->table, error) &&
-              dataset_share(&dataset, error);
+    struct handover handover = {.descriptor = DATA_DESCRIPTOR};
+    bool ok = table_read(INPUT_DESCRIPTOR, &job->table, &handover, &dataset, &reply->table, error);
+    reply->table_format = handover.format;
+    if (ok && handover.format == FORMAT_DELIMITED)
+        ok = dataset_share(&dataset, error);
     dataset_free(&dataset);
     return ok;
 }

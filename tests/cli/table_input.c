@@ -34,6 +34,22 @@ Test(table_input, pipes_and_gzip_give_the_same_case_and_model_as_the_file)
     }
 }
 
+/* A model that has learned next to nothing misses by the spread of the targets. */
+Test(table_input, a_subset_of_a_sorted_or_repeating_table_is_like_the_whole)
+{
+    static const char *const targets[] = {"$1 / 10000", "$1 % 5 == 1", "$1 > 15000"};
+    for (size_t i = 0; i < COUNT_OF(targets); i++) {
+        shell("seq 20000 | awk '{print $1 %% 7 \",\" (%s)}' >t.csv", targets[i]);
+        const struct bench_case *cases =
+            measure(0,
+                    "treeprobe bench --device cpu --threads 1 --trees 1 --repeats 1 --data t.csv "
+                    "--objective regression --rows 1000,16000")
+                ->cases.items;
+        cr_expect_float_eq(cases[0].loss, cases[1].loss, 0.04, "%s: %g against %g", targets[i],
+                           cases[0].loss, cases[1].loss);
+    }
+}
+
 Test(table_input, both_sides_of_ab_get_the_table_of_one_pipe)
 {
     const struct result *result = measure(

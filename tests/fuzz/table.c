@@ -29,7 +29,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     struct data_summary summary = {0};
     struct error error = {0};
     int descriptor = descriptor_open_memory("table", bytes, size, &error);
-    bool ok = table_read(descriptor, &options, &dataset, &summary, &error);
+    struct handover handover = {.descriptor = NO_DESCRIPTOR};
+    bool ok = table_read(descriptor, &options, &handover, &dataset, &summary, &error);
     if (ok != (error.kind == ERROR_NONE))
         abort();
     if (ok) {

@@ -23,7 +23,8 @@ static const char *read_from(int descriptor, struct table_options options)
     struct error error = {0};
     dataset_free(&dataset);
     summary = (struct data_summary){0};
-    if (table_read(descriptor, &options, &dataset, &summary, &error))
+    struct handover handover = {.descriptor = NO_DESCRIPTOR};
+    if (table_read(descriptor, &options, &handover, &dataset, &summary, &error))
         return NULL;
     cr_expect_eq(error.kind, ERROR_USAGE, "%s", error.message);
     return text_copy(error.message);

@@ -17,7 +17,7 @@ static struct case_spec make_spec(const struct suite *suite, const struct case_s
     return spec;
 }
 
-/* The whole table, unless --rows then asks for its first rows. */
+/* The whole table, unless --rows then asks for a subset. */
 static void use_table(const struct data_summary *data, struct case_spec *spec)
 {
     spec->data_hash = data->hash;

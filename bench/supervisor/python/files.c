@@ -4,18 +4,19 @@
 #include "base/os/embed.h"
 #include "base/os/file.h"
 
+EMBED_TEXT(arrays_module, "bench/python/treeprobe_arrays.py");
 EMBED_TEXT(call_module, "bench/python/treeprobe_call.py");
 EMBED_TEXT(failure_module, "bench/python/treeprobe_failure.py");
 EMBED_TEXT(packages_module, "bench/python/treeprobe_packages.py");
+EMBED_TEXT(table_module, "bench/python/treeprobe_table.py");
 EMBED_TEXT(worker_module, "bench/python/treeprobe_worker.py");
 
 static const struct module {
     const char *file, *text;
 } modules[] = {
-    {"treeprobe_call.py", call_module},
-    {"treeprobe_failure.py", failure_module},
-    {"treeprobe_packages.py", packages_module},
-    {"treeprobe_worker.py", worker_module},
+    {"treeprobe_arrays.py", arrays_module},   {"treeprobe_call.py", call_module},
+    {"treeprobe_failure.py", failure_module}, {"treeprobe_packages.py", packages_module},
+    {"treeprobe_table.py", table_module},     {"treeprobe_worker.py", worker_module},
 };
 
 static bool write_module(const char *folder, const struct module *module, struct error *error)

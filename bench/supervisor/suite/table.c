@@ -23,40 +23,66 @@ static enum objective_choice objective_asked_for(const struct request *request)
     return given.count ? objective_choice_of((enum objective)given.items[0]) : CHOOSE_OBJECTIVE;
 }
 
-static bool explain_failure(const struct job_result *done, struct memory_room room,
-                            struct error *error)
+static bool explain_failure(const struct job *job, const struct job_result *done,
+                            struct memory_room room, struct error *error)
 {
-    if (done->status.outcome != OUTCOME_SKIPPED && !process_may_lack_memory(done->ending))
-        return FAIL(error, ERROR_FAILED, "reading it failed: %s", done->status.reason);
+    const struct status *status = &done->status;
+    bool is_skipped = status->outcome == OUTCOME_SKIPPED;
+    if (!is_skipped && !process_may_lack_memory(done->ending))
+        return FAIL(error, ERROR_FAILED, "reading it failed: %s", status->reason);
+    /* Python says itself what it lacks, which is usually a package. */
+    if (is_skipped && job->kind == JOB_FRAME && !status->is_shortage)
+        return FAIL(error, ERROR_UNAVAILABLE, "%s", status->reason);
     return FAIL(
         error, ERROR_UNAVAILABLE,
         "it does not fit in memory: %s allows %s. Raise that limit, or give fewer rows (%s)",
-        room.limit, show_bytes(room.bytes), done->status.reason);
+        room.limit, show_bytes(room.bytes), status->reason);
 }
 
-/* Only our own code runs in that worker, and a pipe may be silent for any time. So there is no
- * timeout. */
-static bool run_reader(struct suite *suite, int input, enum objective_choice objective,
+/* Only readers of files run in that worker, and a pipe may be silent for any time. So there is no
+ * timeout. The job learns the file's format. */
+static bool run_reader(struct suite *suite, struct job *job, int input, struct error *error)
+{
+    suite->table_numbers = descriptor_open_memory("the table", "", 0, error);
+    struct child_setup setup = suite_setup(suite);
+    setup.input = input;
+    setup.timeout_s = INFINITY;
+    struct memory_room room = memory_room("");
+    struct job_result done;
+    bool ok = suite_run_job_with(suite, job, &setup, &done, error) &&
+              (done.status.outcome == OUTCOME_OK || explain_failure(job, &done, room, error));
+    if (ok) {
+        suite->result.data = done.reply.table;
+        job->table_format = done.reply.table_format;
+    }
+    job_result_free(&done);
+    return ok;
+}
+
+/* The first worker has left the file's bytes where the numbers will be. */
+static bool read_in_python(struct suite *suite, struct job *job, struct error *error)
+{
+    if (job->table.delimiter || job->table.header)
+        return FAIL(error, ERROR_USAGE, "it is a %s file, so --delimiter and --header do not apply",
+                    table_format_names[job->table_format]);
+    int bytes = suite->table_numbers;
+    job->kind = JOB_FRAME;
+    bool ok = run_reader(suite, job, bytes, error);
+    descriptor_close(&bytes);
+    return ok;
+}
+
+static bool read_input(struct suite *suite, int input, enum objective_choice objective,
                        struct error *error)
 {
     if (input == NO_DESCRIPTOR)
         return FAIL(error, ERROR_USAGE, "%s", strerror(errno));
     if (descriptor_is_terminal(input))
         return FAIL(error, ERROR_USAGE, "it is a terminal; give a file, or a pipe");
-    suite->table_numbers = descriptor_open_memory("the table", "", 0, error);
     struct job job = {.kind = JOB_TABLE, .table = suite->request->table};
     job.table.objective = objective;
-    struct child_setup setup = suite_setup(suite);
-    setup.input = input;
-    setup.timeout_s = INFINITY;
-    struct memory_room room = memory_room("");
-    struct job_result done;
-    bool ok = suite_run_job_with(suite, &job, &setup, &done, error) &&
-              (done.status.outcome == OUTCOME_OK || explain_failure(&done, room, error));
-    if (ok)
-        suite->result.data = done.reply.table;
-    job_result_free(&done);
-    return ok;
+    return run_reader(suite, &job, input, error) &&
+           (job.table_format == FORMAT_DELIMITED || read_in_python(suite, &job, error));
 }
 
 bool suite_read_table(struct suite *suite, enum objective_choice objective, struct error *error)
@@ -66,7 +92,7 @@ bool suite_read_table(struct suite *suite, enum objective_choice objective, stru
     const char *name = is_standard_input ? "standard input" : path;
     int input = is_standard_input ? STANDARD_INPUT : descriptor_open(path);
     struct error cause = {0};
-    bool ok = run_reader(suite, input, objective, &cause);
+    bool ok = read_input(suite, input, objective, &cause);
     if (!is_standard_input)
         descriptor_close(&input);
     if (ok)

@@ -2,13 +2,14 @@
 
 #include "base/os/descriptor.h"
 #include "bench/worker/common/announce.h"
+#include "kernels/gbt/formula.h"
 #include "kernels/gbt/generate.h"
 
 #include <errno.h>
 #include <string.h>
 
-/* Progress is shown after each batch of so many cells. */
-enum { BATCH_CELLS = 1 << 22 };
+/* Progress is shown after each batch of so many cells, or of so many rows of a subset. */
+enum { BATCH_CELLS = 1 << 22, BATCH_ROWS = 1 << 14 };
 
 static void generate_in_batches(const struct table *table, size_t first_row,
                                 const struct case_spec *spec, struct pool *pool)
@@ -35,8 +36,13 @@ static bool generate(const struct case_spec *spec, const struct dataset *dataset
 
 struct array {
     float *numbers;
-    size_t count;
+    size_t rows, width;
 };
+
+static size_t bytes_of(struct array array)
+{
+    return array.rows * array.width * sizeof(float);
+}
 
 enum { ARRAYS = 4 };
 
@@ -46,8 +52,9 @@ static void list_arrays(const struct dataset *dataset, struct array arrays[ARRAY
     const struct table *tables[] = {&dataset->training, &dataset->held_out};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         const struct table *table = tables[i];
-        *arrays++ = (struct array){.numbers = table->values, .count = table->rows * table->columns};
-        *arrays++ = (struct array){.numbers = table->targets, .count = table->rows};
+        *arrays++ =
+            (struct array){.numbers = table->values, .rows = table->rows, .width = table->columns};
+        *arrays++ = (struct array){.numbers = table->targets, .rows = table->rows, .width = 1};
     }
 }
 
@@ -57,7 +64,7 @@ bool dataset_share(const struct dataset *dataset, struct error *error)
     list_arrays(dataset, arrays);
     bool ok = descriptor_write(DATA_DESCRIPTOR, &dataset->training.rows, sizeof(size_t));
     for (size_t i = 0; ok && i < ARRAYS; i++)
-        ok = descriptor_write(DATA_DESCRIPTOR, arrays[i].numbers, arrays[i].count * sizeof(float));
+        ok = descriptor_write(DATA_DESCRIPTOR, arrays[i].numbers, bytes_of(arrays[i]));
     return ok ||
            FAIL(error, ERROR_UNAVAILABLE, "cannot hold its numbers in memory: %s", strerror(errno));
 }
@@ -68,8 +75,42 @@ static bool read_shared(size_t offset, void *bytes, size_t size, struct error *e
            FAIL(error, ERROR_UNAVAILABLE, "cannot read the table's numbers: %s", strerror(errno));
 }
 
-/* Fills the dataset with the first rows of the shared one, of which `whole` has only the sizes.
- * They are copied, so that a user's table lies in the same kind of pages as a generated one. */
+/* Copies, so that a user's table lies in the same kind of pages as a generated one. */
+static bool copy_whole(size_t start, struct array array, struct error *error)
+{
+    size_t count = array.rows * array.width;
+    for (size_t done = 0; done < count; done += BATCH_CELLS) {
+        size_t bytes = MIN_OF(count - done, BATCH_CELLS) * sizeof(float);
+        worker_announce(PHASE_DATA);
+        if (!read_shared(start + done * sizeof(float), array.numbers + done, bytes, error))
+            return false;
+    }
+    return true;
+}
+
+/* A subset has one row from each of equal stretches, so a sorted table gives a fair one. The place
+ * within a stretch is random, so a table that repeats a pattern gives a fair one too. */
+static size_t row_of_subset(size_t row, size_t rows, size_t whole_rows)
+{
+    size_t first = row * whole_rows / rows;
+    size_t end = (row + 1) * whole_rows / rows;
+    return first + random_word(row) % (end - first);
+}
+
+static bool copy_subset(size_t start, size_t whole_rows, struct array array, struct error *error)
+{
+    size_t row_bytes = array.width * sizeof(float);
+    for (size_t row = 0; row < array.rows; row++) {
+        size_t offset = start + row_of_subset(row, array.rows, whole_rows) * row_bytes;
+        if (row % BATCH_ROWS == 0)
+            worker_announce(PHASE_DATA);
+        if (!read_shared(offset, array.numbers + row * array.width, row_bytes, error))
+            return false;
+    }
+    return true;
+}
+
+/* Fills the dataset from the shared one, of which `whole` has only the sizes. */
 static bool copy_shared(const struct dataset *whole, const struct dataset *dataset,
                         struct error *error)
 {
@@ -78,16 +119,13 @@ static bool copy_shared(const struct dataset *whole, const struct dataset *datas
     list_arrays(whole, shared);
     list_arrays(dataset, wanted);
     size_t start = sizeof(size_t);
-    for (size_t i = 0; i < ARRAYS; i++) {
-        for (size_t done = 0; done < wanted[i].count; done += BATCH_CELLS) {
-            size_t bytes = MIN_OF(wanted[i].count - done, BATCH_CELLS) * sizeof(float);
-            worker_announce(PHASE_DATA);
-            if (!read_shared(start + done * sizeof(float), wanted[i].numbers + done, bytes, error))
-                return false;
-        }
-        start += shared[i].count * sizeof(float);
+    bool ok = true;
+    for (size_t i = 0; ok && i < ARRAYS; i++) {
+        ok = wanted[i].rows < shared[i].rows ? copy_subset(start, shared[i].rows, wanted[i], error)
+                                             : copy_whole(start, wanted[i], error);
+        start += bytes_of(shared[i]);
     }
-    return true;
+    return ok;
 }
 
 static bool allocate_tables(const struct case_spec *spec, size_t held_out_rows,

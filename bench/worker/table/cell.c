@@ -148,6 +148,25 @@ struct cell cell_read(const char *text)
     return cell;
 }
 
+/* libcsv trims only outside quotes, and a no-break space looks like any other to a person. */
+size_t cell_copy_trimmed(char *cell, const char *text, size_t length)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < length; i++) {
+        char byte = text[i];
+        if (byte == '\xC2' && i + 1 < length && text[i + 1] == '\xA0') {
+            byte = ' ';
+            i++;
+        }
+        if (kept > 0 || byte != ' ')
+            cell[kept++] = byte;
+    }
+    while (kept > 0 && cell[kept - 1] == ' ')
+        kept--;
+    cell[kept] = '\0';
+    return kept;
+}
+
 const char *cell_quoted(const char *text)
 {
     return text_format("\"%s\"", text_clean(text_format("%.*s", LONGEST_SHOWN, text), false));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
 enum cell_kind {
     CELL_MISSING,
@@ -22,6 +23,9 @@ struct cell {
 };
 
 struct cell cell_read(const char *text);
+
+/* Copies the text without the spaces around it, adds a NUL, and gives the new length. */
+size_t cell_copy_trimmed(char *cell, const char *text, size_t length);
 
 /* Whether the text is one of the words, in any case. The last of the words is NULL. */
 bool cell_is_one_of(const char *text, const char *const *words);

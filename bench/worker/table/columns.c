@@ -3,7 +3,6 @@
 #include "base/os/escape.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "bench/worker/table/rows.h"
 
 #include <float.h>
 #include <math.h>
@@ -19,7 +18,10 @@ static void count_cell(struct tally *tally, const struct text_row *row, size_t c
         return;
     tally->line = row->line;
     tally->column = column;
-    tally->text = text_format("%.60s", row->cells[column]);
+    if (*row->cells[column])
+        tally->text = text_format("%.60s", row->cells[column]);
+    else
+        tally->text = text_format("%.15g", row_cell(row, column).number);
 }
 
 size_t column_place_of(const struct column *column, double number)
@@ -61,7 +63,7 @@ static void add_number(struct column *column, double number, size_t line)
 static enum cell_kind add_cell(struct column *column, const struct text_row *row, size_t at,
                                struct error *error)
 {
-    struct cell cell = cell_read(row->cells[at]);
+    struct cell cell = row_cell(row, at);
     count_cell(&column->kinds[cell.kind], row, at);
     if (cell.kind == CELL_TEXT || cell.kind == CELL_DECORATED)
         words_add(&column->words, row->cells[at], error);
@@ -144,18 +146,18 @@ bool column_suffers_rounding(const struct column *column)
     return range > 0 && column->rounding > range / 1000;
 }
 
-double column_value(const struct column *column, const char *text)
+double column_value(const struct column *column, const struct text_row *row, size_t at)
 {
     if (column->words.list.count)
-        return words_number(&column->words, text);
-    return cell_read(text).number;
+        return words_number(&column->words, row->cells[at]);
+    return row_cell(row, at).number;
 }
 
-bool columns_read(const char *text, struct columns *columns, struct error *error)
+bool columns_read(struct row_source source, struct columns *columns, struct error *error)
 {
     columns->fewest_cells = columns->layout.columns;
     columns->items = allocate(columns->layout.columns, sizeof *columns->items, error);
-    if (!columns->items || !rows_walk(text, columns->layout.delimiter, add_row, columns, error))
+    if (!columns->items || !source.walk(source.table, add_row, columns, error))
         return false;
     /* A row that is short of cells is harmless only if nothing ever stands in them. */
     for (size_t i = columns->fewest_cells; i < columns->layout.columns; i++)
@@ -177,11 +179,17 @@ const char *columns_label(const struct columns *columns, size_t column)
     return text_is_empty(name) ? text_format("column %zu", column + 1) : cell_quoted(name);
 }
 
+const char *columns_name_line(const struct columns *columns, size_t line)
+{
+    return text_format("%s %zu", columns->layout.counts_rows ? "row" : "line", line);
+}
+
 bool columns_refuse(const struct columns *columns, const struct tally *cell, const char *problem,
                     struct error *error)
 {
     const char *name = columns->items[cell->column].name;
     const char *shown = text_is_empty(name) ? "" : text_format(" (%.60s)", name);
-    return FAIL(error, ERROR_USAGE, "line %zu, column %zu%s: %s %s", cell->line, cell->column + 1,
-                text_clean(shown, false), cell_quoted(cell->text), problem);
+    return FAIL(error, ERROR_USAGE, "%s, column %zu%s: %s %s",
+                columns_name_line(columns, cell->line), cell->column + 1, text_clean(shown, false),
+                cell_quoted(cell->text), problem);
 }

@@ -2,8 +2,8 @@
  * cell stand there, and the range of its numbers. No values are kept, and nothing is decided. */
 #pragma once
 
-#include "bench/worker/table/cell.h"
 #include "bench/worker/table/layout.h"
+#include "bench/worker/table/row.h"
 #include "bench/worker/table/words.h"
 
 /* How many cells of some sort there are, and the first of them, for a message. */
@@ -41,7 +41,7 @@ struct columns {
 };
 
 /* The layout is set beforehand. `columns_free` follows, even after a failure. */
-bool columns_read(const char *text, struct columns *columns, struct error *error);
+bool columns_read(struct row_source source, struct columns *columns, struct error *error);
 void columns_free(struct columns *columns);
 
 /* How many of its cells are not missing. */
@@ -54,7 +54,10 @@ size_t column_place_of(const struct column *column, double number);
 bool column_suffers_rounding(const struct column *column);
 
 /* The number that a cell stands for, in a column of only numbers or only words; NaN if missing. */
-double column_value(const struct column *column, const char *text);
+double column_value(const struct column *column, const struct text_row *row, size_t at);
+
+/* "line 3", or "row 3" in a file that has no lines. */
+const char *columns_name_line(const struct columns *columns, size_t line);
 
 /* Its name in quotes, or "column 3". */
 const char *columns_label(const struct columns *columns, size_t column);

@@ -19,10 +19,11 @@ static bool holds_own_total(const struct column *column)
            fabs(column->sum - 2 * largest) <= 0.002 * fabs(largest);
 }
 
-static bool refuse_totals(size_t line, const char *reason, struct error *error)
+static bool refuse_totals(const struct columns *columns, size_t line, const char *reason,
+                          struct error *error)
 {
-    return FAIL(error, ERROR_USAGE, "line %zu looks like a row of totals, as %s; remove it", line,
-                reason);
+    return FAIL(error, ERROR_USAGE, "%s looks like a row of totals, as %s; remove it",
+                columns_name_line(columns, line), reason);
 }
 
 /* One sum can be chance, so it counts only in the last row. Two sums on one line count anywhere. */
@@ -30,7 +31,7 @@ bool doubts_check_totals(const struct columns *columns, const enum use *uses, st
 {
     const struct tally *words = &columns->total_words;
     if (words->count > 0 && words->count <= MOST_TOTAL_ROWS && !columns->has_data_after_total)
-        return refuse_totals(words->line,
+        return refuse_totals(columns, words->line,
                              text_format("it starts with %s", cell_quoted(words->text)), error);
     size_t previous_line = 0;
     for (size_t i = 0; i < columns->layout.columns; i++) {
@@ -39,8 +40,9 @@ bool doubts_check_totals(const struct columns *columns, const enum use *uses, st
             continue;
         size_t line = column->largest_line;
         if (line == columns->last_number_line || line == previous_line)
-            return refuse_totals(
-                line, text_format("it holds the sum of %s", columns_label(columns, i)), error);
+            return refuse_totals(columns, line,
+                                 text_format("it holds the sum of %s", columns_label(columns, i)),
+                                 error);
         previous_line = line;
     }
     return true;

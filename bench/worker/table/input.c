@@ -1,6 +1,7 @@
 #include "bench/worker/table/input.h"
 
 #include "base/os/descriptor.h"
+#include "bench/worker/table/format.h"
 
 #include <errno.h>
 #include <string.h>
@@ -26,34 +27,52 @@ static bool check_end(gzFile file, struct error *error)
     }
 }
 
-static bool read_chunks(gzFile file, struct buffer *text, struct error *error)
+static bool add_text(struct buffer *text, const char *chunk, size_t size, struct error *error)
 {
-    char chunk[CHUNK_BYTES];
-    int count = 0;
-    while ((count = gzread(file, chunk, sizeof chunk)) > 0) {
-        if (memchr(chunk, '\0', (size_t)count))
-            return FAIL(error, ERROR_USAGE,
-                        "it is not UTF-8 text (a workbook, an archive or UTF-16, perhaps); save it "
-                        "as CSV in UTF-8");
-        size_t before = text->length;
-        buffer_add_bytes(text, chunk, (size_t)count);
-        if (text->length == before)
-            return FAIL(error, ERROR_UNAVAILABLE, "out of memory after %zu MiB of it",
-                        before >> 20);
-    }
-    if (!check_end(file, error))
-        return false;
-    return text->length > 0 || FAIL(error, ERROR_USAGE, "it is empty");
+    if (memchr(chunk, '\0', size))
+        return FAIL(
+            error, ERROR_USAGE,
+            "it is not UTF-8 text (a workbook, a pickle or UTF-16, perhaps); save it as CSV "
+            "in UTF-8, or as Parquet");
+    size_t before = text->length;
+    buffer_add_bytes(text, chunk, size);
+    return text->length > before ||
+           FAIL(error, ERROR_UNAVAILABLE, "out of memory after %zu MiB of it", before >> 20);
 }
 
-bool input_read(int descriptor, struct buffer *text, struct error *error)
+static bool hand_over(int descriptor, const char *chunk, size_t size, struct error *error)
+{
+    return descriptor_write(descriptor, chunk, size) ||
+           FAIL(error, ERROR_UNAVAILABLE, "cannot hold it in memory: %s", strerror(errno));
+}
+
+static bool read_chunks(gzFile file, struct buffer *text, struct handover *handover,
+                        struct error *error)
+{
+    char chunk[CHUNK_BYTES + 1];
+    int count = gzread(file, chunk, CHUNK_BYTES);
+    if (count <= 0)
+        return check_end(file, error) && FAIL(error, ERROR_USAGE, "it is empty");
+    chunk[count] = '\0';
+    handover->format = format_recognise(chunk, (size_t)count);
+    for (; count > 0; count = gzread(file, chunk, CHUNK_BYTES)) {
+        bool is_kept = handover->format == FORMAT_DELIMITED
+                           ? add_text(text, chunk, (size_t)count, error)
+                           : hand_over(handover->descriptor, chunk, (size_t)count, error);
+        if (!is_kept)
+            return false;
+    }
+    return check_end(file, error);
+}
+
+bool input_read(int descriptor, struct buffer *text, struct handover *handover, struct error *error)
 {
     gzFile file = gzdopen(descriptor, "rb");
     if (!file) {
         descriptor_close(&descriptor);
         return FAIL(error, ERROR_UNAVAILABLE, "out of memory before reading it");
     }
-    bool ok = read_chunks(file, text, error);
+    bool ok = read_chunks(file, text, handover, error);
     gzclose(file);
     return ok;
 }

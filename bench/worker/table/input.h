@@ -3,6 +3,14 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "bench/protocol/table_options.h"
+
+/* A file that is not delimited text is copied to this descriptor instead, for a Python worker. */
+struct handover {
+    int descriptor;
+    enum table_format format;
+};
 
 /* Closes the descriptor. The text has no NUL in it. `buffer_free` follows, even after a failure. */
-bool input_read(int descriptor, struct buffer *text, struct error *error);
+bool input_read(int descriptor, struct buffer *text, struct handover *handover,
+                struct error *error);

@@ -10,6 +10,7 @@ struct layout {
     size_t columns;
     size_t first_line; /* of the header, or else of the data */
     bool has_title, has_header;
+    bool counts_rows; /* the file has no lines, so a "line" is a row of data, counted from 1 */
     size_t unnamed_columns; /* 1 if the header has no cell above the row labels, as R writes it */
 };
 

@@ -1,13 +1,11 @@
-/* A user's CSV or TSV file, read into a table to train on and a table to hold out. One worker reads
- * it once, so the file may be a pipe. It may also be compressed with gzip. */
+/* Reads a user's CSV or TSV file. One worker reads it once, so the file may be a pipe. It may also
+ * be compressed with gzip. */
 #pragma once
 
-#include "bench/protocol/table_options.h"
-#include "kernels/gbt/table.h"
-#include "reports/result/result.h"
+#include "bench/worker/table/build.h"
+#include "bench/worker/table/input.h"
 
-/* Reads from the descriptor to its end, and closes it. Every fifth row is held out. Fills all of
- * the summary but `file`. Bad input is ERROR_USAGE, with the line where that is known, and a lack
- * of memory is ERROR_UNAVAILABLE. `dataset_free` follows, even after a failure. */
-bool table_read(int descriptor, const struct table_options *options, struct dataset *dataset,
-                struct data_summary *summary, struct error *error);
+/* Reads from the descriptor to its end, and closes it. The rest is as for `table_build`, unless the
+ * file has another format: then only the handover is filled. */
+bool table_read(int descriptor, const struct table_options *options, struct handover *handover,
+                struct dataset *dataset, struct data_summary *summary, struct error *error);

@@ -32,25 +32,6 @@ static void stop_as_too_long(struct walk *walk)
     walk->stopped = true;
 }
 
-/* libcsv trims only outside quotes, and a no-break space looks like any other to a person. */
-static size_t copy_trimmed(char *cell, const char *text, size_t length)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < length; i++) {
-        char byte = text[i];
-        if (byte == '\xC2' && i + 1 < length && text[i + 1] == '\xA0') {
-            byte = ' ';
-            i++;
-        }
-        if (kept > 0 || byte != ' ')
-            cell[kept++] = byte;
-    }
-    while (kept > 0 && cell[kept - 1] == ' ')
-        kept--;
-    cell[kept] = '\0';
-    return kept;
-}
-
 /* The text is NULL if the cell is empty and has no quotes. */
 static void end_cell(void *text, size_t length, void *context)
 {
@@ -62,7 +43,7 @@ static void end_cell(void *text, size_t length, void *context)
         return;
     }
     char *cell = walk->bytes + walk->used;
-    walk->used += copy_trimmed(cell, text ? text : "", text ? length : 0) + 1;
+    walk->used += cell_copy_trimmed(cell, text ? text : "", text ? length : 0) + 1;
     walk->row.cells[walk->row.count++] = cell;
     walk->row.filled += *cell != '\0';
     for (; *cell; cell++)

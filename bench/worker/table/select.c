@@ -92,11 +92,13 @@ static size_t last_column(const struct columns *columns, const enum use *uses)
     return last;
 }
 
-/* pandas and readr make up these names when they read row labels that were saved with none. */
+/* pandas, pyarrow and readr make up these names when they read row labels that were saved with
+ * none. */
 static bool holds_row_labels(const struct columns *columns, size_t at)
 {
     const char *name = columns->items[at].name;
-    if (text_starts_with(name, "Unnamed: 0") || text_equal(name, "...1"))
+    if (text_starts_with(name, "Unnamed: 0") || text_starts_with(name, "__index_level_") ||
+        text_equal(name, "...1"))
         return true;
     return at == 0 && columns->layout.has_header && text_is_empty(name);
 }

@@ -139,20 +139,20 @@ bool target_judge(const struct columns *columns, size_t at, enum objective_choic
     return judge_numbers(label, choice, target, remarks, error);
 }
 
-static bool is_extra_class(const struct target *target, const char *text)
+static bool is_extra_class(const struct target *target, const struct text_row *row, size_t at)
 {
     if (target->extra_class == NO_EXTRA_CLASS)
         return false;
-    struct cell cell = cell_read(text);
+    struct cell cell = row_cell(row, at);
     return target->extra_class == NONE_IS_A_CLASS ? cell.says_none : cell.could_be_class;
 }
 
 /* Classes count from 0: words as they first appear, and numbers from the lowest. */
-float target_value(const struct target *target, const char *text)
+float target_value(const struct target *target, const struct text_row *row, size_t at)
 {
     const struct column *column = target->column;
     size_t words = column->words.list.count;
-    double value = is_extra_class(target, text) ? (double)words : column_value(column, text);
+    double value = is_extra_class(target, row, at) ? (double)words : column_value(column, row, at);
     if (isnan(value) || target->objective == OBJECTIVE_REGRESSION)
         return (float)value;
     if (target->objective == OBJECTIVE_BINARY)

@@ -21,4 +21,4 @@ bool target_judge(const struct columns *columns, size_t at, enum objective_choic
                   struct target *target, struct buffer *remarks, struct error *error);
 
 /* What is trained on for a cell of the target's column, or NaN if it is missing. */
-float target_value(const struct target *target, const char *text);
+float target_value(const struct target *target, const struct text_row *row, size_t at);

@@ -1,0 +1,10 @@
+/* A file's format is told from its first bytes, and never from its name. So a pipe works, and so
+ * does a libsvm file called "train.txt". */
+#pragma once
+
+#include "bench/protocol/table_options.h"
+
+/* A NUL must follow the bytes. */
+enum table_format format_recognise(const char *bytes, size_t size);
+
+const char *after_byte_order_mark(const char *text);
