@@ -19,7 +19,11 @@ def run_file(path: str) -> types.ModuleType:
     Unlike `import`, it takes any file name, and writes no __pycache__ beside the file.
     """
     with open(path, "rb") as file:
-        code = compile(file.read(), path, "exec", dont_inherit=True)
+        try:
+            code = compile(file.read(), path, "exec", dont_inherit=True)
+        except (SyntaxError, ValueError) as problem:  # the second is for UTF-16, with its NULs
+            version = sys.version.split()[0]
+            raise BadInput(f"Python {version} cannot read the file: {problem}") from None
     name = os.path.splitext(os.path.basename(path))[0]
     if name in sys.modules:
         name = "called_" + name

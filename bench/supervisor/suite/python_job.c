@@ -1,5 +1,6 @@
 #include "bench/supervisor/suite/python_job.h"
 
+#include "base/os/self.h"
 #include "bench/supervisor/python/files.h"
 
 #include <string.h>
@@ -39,6 +40,8 @@ bool python_job_run(struct suite *suite, const struct job *job, struct child_set
     setup.python_folder = suite->python_folder;
     bool ok = supervise(job, &setup, tick, result, error) &&
               has_started(setup.python, &result->status, error);
+    if (error->kind == ERROR_UNAVAILABLE && suite->request->python && !self_is_asked_to_stop())
+        error->kind = ERROR_USAGE; /* no such program has the name that was given */
     environment_free(&environment);
     fact_list *facts = &suite->result.environment;
     LIST_EACH (fact, &result->reply.python_facts)
