@@ -100,3 +100,7 @@ const struct engine *engine_for(const struct case_spec *spec, struct error *erro
 /* The path of an outside engine's library: in the active Python or conda environment if it is
  * there, or else its bare name, for the system's search. */
 const char *engine_locate(const struct engine *engine, const struct environment *environment);
+
+/* The library that this interpreter has; or NULL. */
+const char *engine_locate_in_python(const struct engine *engine, const char *interpreter,
+                                    const struct environment *environment);

@@ -34,17 +34,23 @@ static const char *find_in_site_packages(const char *prefix, const struct engine
     return path;
 }
 
-/* Only Python knows where a user site, pyenv or PYTHONPATH puts a package. It is not imported. */
-static const char *ask_python(const char *package, const struct environment *environment)
+/* Only Python knows where a user site, pyenv or PYTHONPATH puts a package. It is not imported.
+ * conda keeps the library below the interpreter's prefix, and not in the package. */
+const char *engine_locate_in_python(const struct engine *engine, const char *interpreter,
+                                    const struct environment *environment)
 {
     const char *script = "import sys; sys.path = [p for p in sys.path if p]\n"
-                         "import importlib.util as u\n"
-                         "print(u.find_spec(sys.argv[1]).submodule_search_locations[0], end='')";
-    const char *const arguments[] = {"python3", "-c", script, package, NULL};
-    struct buffer folder = {0};
+                         "print(sys.prefix); import importlib.util as u\n"
+                         "spec = u.find_spec(sys.argv[1])\n"
+                         "print(spec.submodule_search_locations[0] if spec else '')";
+    const char *const arguments[] = {interpreter, "-c", script, engine->python_package, NULL};
+    struct buffer output = {0};
     command_output(&(struct command_call){.arguments = arguments, .environment = environment},
-                   &folder, &(struct error){0});
-    return buffer_finish(&folder);
+                   &output, &(struct error){0});
+    const char *lines = buffer_finish(&output);
+    const char *prefix = text_split(&lines, '\n');
+    const char *path = find_in_package(text_split(&lines, '\n'), engine->library_file);
+    return path ? path : find_below(prefix, engine->library_file);
 }
 
 const char *engine_locate(const struct engine *engine, const struct environment *environment)
@@ -56,7 +62,6 @@ const char *engine_locate(const struct engine *engine, const struct environment 
     if (!path)
         path = find_below(conda, engine->library_file);
     if (!path)
-        path =
-            find_in_package(ask_python(engine->python_package, environment), engine->library_file);
+        path = engine_locate_in_python(engine, "python3", environment);
     return path ? path : library_find_on_system(engine->library_file, environment);
 }

@@ -1,5 +1,6 @@
 #include "probes/counters/process.h"
 
+#include "probes/counters/heap.h"
 #include "probes/host/sysfile.h"
 
 #include <fcntl.h>
@@ -10,10 +11,8 @@
 
 double process_heap_bytes(void)
 {
-    /* A large block is counted in one or the other, and may change sides between cycles. */
-    struct mallinfo2 heap = mallinfo2();
-    size_t bytes = heap.uordblks + heap.hblkhd;
-    return bytes && !process_is_under_valgrind() ? (double)bytes : (double)NAN;
+    double bytes = heap_read().used_bytes;
+    return bytes > 0 && !process_is_under_valgrind() ? bytes : (double)NAN;
 }
 
 static double own_number(const char *file, const char *key)
@@ -58,8 +57,7 @@ double process_trimmed_bytes(void)
 
 double process_mapped_bytes(void)
 {
-    struct mallinfo2 heap = mallinfo2();
-    return process_address_space_bytes() - (double)(heap.arena + heap.hblkhd);
+    return process_address_space_bytes() - heap_read().mapped_bytes;
 }
 
 double process_mappings(void)

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 __attribute__((format(printf, 3, 0))) static bool
@@ -82,7 +83,7 @@ double sysfile_list(const char *folder, void (*visit)(void *context, const char 
         return NAN;
     alignas(struct dirent64) char entries[4096];
     double count = 0;
-    for (ssize_t got = 0; (got = getdents64(file, entries, sizeof entries)) > 0;)
+    for (ssize_t got = 0; (got = syscall(SYS_getdents64, file, entries, sizeof entries)) > 0;)
         for (ssize_t at = 0; at < got;) {
             const struct dirent64 *entry = (const void *)(entries + at);
             at += entry->d_reclen;

@@ -5,6 +5,7 @@
 #include "bench/supervisor/libraries/coverage.h"
 #include "bench/supervisor/libraries/sampling.h"
 #include "bench/supervisor/plan/plan.h"
+#include "bench/supervisor/suite/interpreter.h"
 #include "bench/supervisor/timing/sample.h"
 #include "bench/supervisor/timing/stage.h"
 #include "reports/analysis/gpu_load.h"
@@ -36,8 +37,8 @@ static bool is_named(const struct suite *suite, const struct engine *engine)
 static const char *find_library(struct suite *suite, const struct engine *engine,
                                 struct error *error)
 {
-    const char *library = engine_locate(engine, &suite->environment);
-    if (strchr(library, '/'))
+    const char *library = suite_locate_library(suite, engine);
+    if (!library || strchr(library, '/'))
         return library;
     struct job job = {.kind = JOB_LIBRARY, .spec = {.library = library}};
     struct child_setup setup = suite_setup(suite);

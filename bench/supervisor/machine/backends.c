@@ -1,8 +1,10 @@
+#include "base/os/escape.h"
 #include "base/os/file.h"
 #include "base/text.h"
 #include "bench/engines/engine.h"
 #include "bench/supervisor/machine/devices.h"
 #include "bench/supervisor/machine/stages.h"
+#include "bench/supervisor/suite/interpreter.h"
 #include "bench/supervisor/suite/suite.h"
 
 #include <stdlib.h>
@@ -56,8 +58,12 @@ static bool describe_engine(struct suite *suite, const char *word, struct engine
             return false;
         *engine = *known;
         if (engine->library_file)
-            spec->library =
-                word[length] ? word + length + 1 : engine_locate(engine, &suite->environment);
+            spec->library = word[length] ? word + length + 1 : suite_locate_library(suite, engine);
+        if (engine->library_file && !spec->library)
+            return FAIL(error, ERROR_UNAVAILABLE,
+                        "%s has no %s. Install it there, with `%s -m pip install %s`",
+                        suite_python(suite), engine->name, text_for_shell(suite_python(suite)),
+                        engine->python_package);
     }
     spec->engine = engine->name;
     spec->engine_parameters = spec->library ? parameters_for(suite->request, engine) : NULL;

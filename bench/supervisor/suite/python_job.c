@@ -2,6 +2,7 @@
 
 #include "base/os/self.h"
 #include "bench/supervisor/python/files.h"
+#include "bench/supervisor/suite/interpreter.h"
 
 #include <string.h>
 
@@ -36,7 +37,7 @@ bool python_job_run(struct suite *suite, const struct job *job, struct child_set
         environment_set(&environment, "PYTHONMALLOC", "malloc", error);
     python_files_write(&suite->python_folder, &environment, error);
     setup.environment = &environment;
-    setup.python = request_python(suite->request);
+    setup.python = suite_python(suite);
     setup.python_folder = suite->python_folder;
     bool ok = supervise(job, &setup, tick, result, error) &&
               has_started(setup.python, &result->status, error);

@@ -31,11 +31,6 @@ bool request_is_custom(const struct request *request)
     return request->table_path || request->call;
 }
 
-const char *request_python(const struct request *request)
-{
-    return text_or(request->python, "python3");
-}
-
 const char *call_file_of(const char *call)
 {
     const char *colon = strrchr(call, ':');

@@ -37,7 +37,7 @@ struct request {
     text_list devices, engines, engine_parameters, instruction_sets;
     size_list threads;
     const char *call;   /* FILE.py:FUNCTION */
-    const char *python; /* read it through `request_python` */
+    const char *python; /* read it through `suite_python` */
     const char *table_path;
     struct table_options table;
 
@@ -74,9 +74,6 @@ number_list *request_values_to_fill(struct request *request, const struct parame
 
 /* Whether it names its own tables or sizes, so that no preset applies. */
 bool request_is_custom(const struct request *request);
-
-/* The interpreter: a path, or a name to look up on the PATH that a child gets. */
-const char *request_python(const struct request *request);
 
 /* The file of a FILE.py:FUNCTION, which may hold colons itself; NULL if it has no colon. */
 const char *call_file_of(const char *call);
