@@ -31,9 +31,6 @@ static void close_reference(void *state)
 
 static bool open_device(struct reference *self, const struct case_spec *spec, struct error *error)
 {
-    if (spec->training.objective == OBJECTIVE_MULTICLASS)
-        return FAIL(error, ERROR_UNAVAILABLE,
-                    "it has no multiclass objective; give --engine xgboost or lightgbm");
     if (!case_is_on_cpu(spec))
         return opencl_open(&self->session, spec->device, self->profile != NULL, error);
     self->loops = gbt_find_loops(text_or(spec->instruction_set, ""));

@@ -153,7 +153,8 @@ static bool profile_gpu(const struct job *job, struct usage_meter *usage, struct
     if (ok && !session.all_at_once && session_open_gpu_meter(job, &watch.meter, &no_meter)) {
         double used_before = gpu_meter_read(&watch.meter).used_bytes;
         struct training training = job->spec.training;
-        training.trees = MAX_OF(training.trees, (unsigned)MAX_NODES_KEPT >> training.depth);
+        unsigned most_trees = (unsigned)MAX_NODES_KEPT >> training.depth;
+        training.trees = MAX_OF(training.trees, most_trees / training_outputs(&training));
         session_announce_load(&session);
         ok = session_load(&session, &training, error);
         struct usage before = usage_read(usage);

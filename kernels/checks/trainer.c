@@ -76,7 +76,7 @@ bool audit_training(const struct check_context *checker, const struct table *tab
               audit_program(&subject, &program, &audit, error);
     if (ok && audit.kernel) {
         struct training as_far = *training;
-        as_far.trees = audit.trees + 1;
+        as_far.trees = audit.rounds + 1;
         subject.training = &as_far;
         check_record_outcome(
             checker, id, OUTCOME_WRONG,
@@ -87,7 +87,7 @@ bool audit_training(const struct check_context *checker, const struct table *tab
     } else if (ok) {
         check_record(checker, id, NAN, NULL,
                      text_format("launch by launch, each kernel agrees with its C twin over %s",
-                                 show_plural(audit.trees, "tree")),
+                                 show_plural(audit.rounds * training_outputs(training), "tree")),
                      error);
     }
     gbt_program_free(&program);
@@ -96,14 +96,12 @@ bool audit_training(const struct check_context *checker, const struct table *tab
 }
 
 static bool generate(const struct check_context *checker, struct table *table, size_t rows,
-                     size_t columns, enum objective objective, struct error *error)
+                     size_t columns, struct training training, struct error *error)
 {
     struct pool *pool = pool_open(checker->threads, POOL_FLOATING, error);
     bool ok = pool && table_allocate(table, rows, columns, error);
     if (ok)
-        generate_table(
-            table, 0,
-            &(struct case_spec){.training = {.objective = objective, .seed = DEFAULT_SEED}}, pool);
+        generate_table(table, 0, &(struct case_spec){.training = training}, pool);
     pool_close(pool);
     return ok;
 }
@@ -113,6 +111,7 @@ static struct training small_training(enum objective objective, unsigned trees, 
     struct case_spec spec = {0};
     workload_set_defaults(&spec, WORKLOAD_TREES);
     spec.training.objective = objective;
+    spec.training.classes = objective == OBJECTIVE_MULTICLASS ? 3 : 0;
     spec.training.trees = trees;
     spec.training.depth = depth;
     return spec.training;
@@ -121,15 +120,16 @@ static struct training small_training(enum objective objective, unsigned trees, 
 bool check_trainer(const struct check_context *checker, struct error *error)
 {
     enum { ROWS = 9001, COLUMNS = 37, MISSING_EVERY = 11 };
-    static const char *const ids[] = {
-        [OBJECTIVE_REGRESSION] = "trainer.regression", [OBJECTIVE_BINARY] = "trainer.binary"};
+    static const char *const ids[] = {[OBJECTIVE_REGRESSION] = "trainer.regression",
+                                      [OBJECTIVE_BINARY] = "trainer.binary",
+                                      [OBJECTIVE_MULTICLASS] = "trainer.multiclass"};
     bool ok = true;
     for (enum objective objective = 0; ok && objective < COUNT_OF(ids); objective++) {
         if (!check_is_wanted(checker, ids[objective]))
             continue;
         struct table table = {0};
         struct training training = small_training(objective, 2, 5);
-        ok = generate(checker, &table, ROWS, COLUMNS, objective, error);
+        ok = generate(checker, &table, ROWS, COLUMNS, training, error);
         for (size_t i = 0; ok && i < (size_t)ROWS * COLUMNS; i += MISSING_EVERY)
             table.values[i] = NAN;
         ok = ok && audit_training(checker, &table, &training, ids[objective], error);
@@ -182,7 +182,7 @@ bool measure_work_groups(const struct check_context *checker, struct error *erro
     struct training training = small_training(OBJECTIVE_BINARY, 1, 1);
     struct subject subject = {
         .checker = checker, .table = &table, .training = &training, .pool = NULL, .deadline = 0};
-    if (generate(checker, &table, (size_t)rows, COLUMNS, OBJECTIVE_BINARY, error))
+    if (generate(checker, &table, (size_t)rows, COLUMNS, training, error))
         subject.pool = pool_open(checker->threads, POOL_FLOATING, error);
     size_t multiple = 0;
     for (size_t i = 0; subject.pool && i < COUNT_OF(sizes); i++)

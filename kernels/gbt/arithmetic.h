@@ -37,12 +37,14 @@ GBT_INLINE int gbt_bits_of_float(float value)
 #define GBT_BIN_SLOTS 256    /* bin 0 holds missing values; the others are 1 to 255 */
 #define GBT_GROUP_COLUMNS 32 /* columns whose bins lie side by side in a row */
 #define GBT_MAX_SCALE 1048576.0F
+#define GBT_MAX_EXPONENT 20.0F /* of e, in the odds of one class against another */
 
 /* What a training fixes before its first tree. */
 struct gbt_rules {
     unsigned seed;
     unsigned rows;
-    int logistic;
+    int logistic;          /* the loss is log loss, of two classes or more */
+    unsigned classes;      /* 0 unless each class has a score, and the loss is that of softmax */
     int min_child_hessian; /* in integer units, and at least 1 */
     float hessian_scale;   /* integer units in a hessian of 1 */
     float hessian_step;    /* the inverse of that */
@@ -111,18 +113,37 @@ GBT_INLINE float gbt_reciprocal(float x)
     return guess * (2.0F - x * guess);
 }
 
-/* 1 / (1 + e^|score|): the probability of the less likely class. */
-GBT_INLINE float gbt_lesser_probability(float score)
+/* e^x, for x from 0 to GBT_MAX_EXPONENT. */
+GBT_INLINE float gbt_exponential(float x)
 {
-    int size = gbt_bits_of_float(score) & 0x7FFFFFFF;
-    int limit = gbt_bits_of_float(20.0F);
-    float exponent = gbt_float_from_bits(size < limit ? size : limit) * 1.44269504F;
+    float exponent = x * 1.44269504F;
     int whole = (int)exponent;
     float part = exponent - (float)whole;
     /* A polynomial for 2^part, exact at 0 and 1 and within 6e-6 between. */
     float power = 1.0F + part * (0.69303212F +
                                  part * (0.24137976F + part * (0.05203237F + part * 0.01355575F)));
-    return gbt_reciprocal(1.0F + power * gbt_float_from_bits((127 + whole) << 23));
+    return power * gbt_float_from_bits((127 + whole) << 23);
+}
+
+/* |x|, up to GBT_MAX_EXPONENT. It works on the bits, so that the loops vectorise. */
+GBT_INLINE float gbt_limited_size(float x)
+{
+    int size = gbt_bits_of_float(x) & 0x7FFFFFFF;
+    int limit = gbt_bits_of_float(GBT_MAX_EXPONENT);
+    return gbt_float_from_bits(size < limit ? size : limit);
+}
+
+/* 1 / (1 + e^|score|): the probability of the less likely class. */
+GBT_INLINE float gbt_lesser_probability(float score)
+{
+    return gbt_reciprocal(1.0F + gbt_exponential(gbt_limited_size(score)));
+}
+
+/* A class's term in the softmax of a row: e^score, times a factor that all classes share. A row's
+ * terms must be added up in the order of the classes. */
+GBT_INLINE float gbt_softmax_term(float score, float highest_score)
+{
+    return gbt_exponential(GBT_MAX_EXPONENT - gbt_limited_size(highest_score - score));
 }
 
 GBT_INLINE unsigned gbt_mix(unsigned x)
@@ -164,6 +185,21 @@ GBT_INLINE struct gbt_sums gbt_logistic_gradient(float score, float target, floa
     int size = gbt_round(gbt_float_from_bits(miss) * scale, random >> 16);
     struct gbt_sums row = {(size ^ positive) - positive,
                            gbt_round(lesser * greater * hessian_scale, random & 0xFFFF)};
+    return row;
+}
+
+/* The gradient is p, or p - 1 for the row's own class. The hessian is 2 p (1 - p). */
+GBT_INLINE struct gbt_sums gbt_softmax_gradient(float term, float sum_of_terms, int is_own_class,
+                                                float scale, float hessian_scale, unsigned random)
+{
+    float inverse = gbt_reciprocal(sum_of_terms);
+    float probability = term * inverse;
+    float rest = (sum_of_terms - term) * inverse;
+    int own = -is_own_class;
+    int miss = (gbt_bits_of_float(rest) & own) | (gbt_bits_of_float(probability) & ~own);
+    int size = gbt_round(gbt_float_from_bits(miss) * scale, random >> 16);
+    struct gbt_sums row = {(size ^ own) - own,
+                           gbt_round(probability * rest * (2.0F * hessian_scale), random & 0xFFFF)};
     return row;
 }
 

@@ -12,13 +12,14 @@ _Static_assert(MAX_DEPTH == GBT_MAX_DEPTH && MAX_BINS < GBT_BIN_SLOTS, "limits m
 
 enum { PREDICTION_TASK_ROWS = 256, SCALING_TASK_ROWS = 32768 };
 
-/* A logistic gradient is at most 1 and its hessian 1/4, so fixed scales keep any sum in range. */
+/* A gradient of log loss is at most 1, and its hessian 1/4, or 1/2 for softmax. So fixed scales
+ * keep any sum in range. */
 static void scale_for_logistic(struct gbt_model *model, size_t rows)
 {
     size_t largest_safe = INT32_MAX / rows - 2;
     model->unit = 1;
     model->first_scale = fminf((float)largest_safe, GBT_MAX_SCALE);
-    model->rules.hessian_scale = 4 * model->first_scale;
+    model->rules.hessian_scale = (model->rules.classes ? 2.0F : 4.0F) * model->first_scale;
 }
 
 /* Targets are centred, and divided by a power of two so that their mean size is under 1. */
@@ -44,7 +45,8 @@ static void set_rules(struct gbt_model *model, const struct table *table)
     *rules = (struct gbt_rules){
         .seed = training->seed,
         .rows = (unsigned)table->rows,
-        .logistic = training->objective == OBJECTIVE_BINARY,
+        .logistic = training->objective != OBJECTIVE_REGRESSION,
+        .classes = training->classes,
         .l2 = (float)training->l2,
         .rate = (float)training->rate,
     };
@@ -61,13 +63,15 @@ bool gbt_model_start(struct gbt_model *model, const struct table *table,
                      const struct training *training, struct pool *pool, struct error *error)
 {
     size_t paths = (size_t)1 << training->depth;
+    size_t trees = (size_t)training->trees * training_outputs(training);
     *model = (struct gbt_model){
         .training = *training,
+        .outputs = training_outputs(training),
         .columns = table->columns,
         .paths = paths,
         .edges = pages_allocate(table->columns, sizeof(struct gbt_edges), error),
-        .splits = pages_allocate(training->trees * paths, sizeof(unsigned), error),
-        .leaves = pages_allocate(training->trees * paths, sizeof(float), error),
+        .splits = pages_allocate(trees * paths, sizeof(unsigned), error),
+        .leaves = pages_allocate(trees * paths, sizeof(float), error),
     };
     set_rules(model, table);
     return model->edges && model->splits && model->leaves &&
@@ -138,16 +142,17 @@ static void predict_rows(void *context, size_t task, unsigned thread)
 {
     (void)thread;
     const struct prediction *job = context;
-    const struct table *table = job->table;
-    size_t first = task * PREDICTION_TASK_ROWS;
-    size_t rows = MIN_OF(PREDICTION_TASK_ROWS, table->rows - first);
-    float scores[PREDICTION_TASK_ROWS] = {0};
-    for (size_t tree = 0; tree < job->model->grown; tree++)
-        for (size_t i = 0; i < rows; i++)
-            scores[i] +=
-                predict_tree(job->model, tree, table->values + (first + i) * table->columns);
-    for (size_t i = 0; i < rows; i++)
-        job->outputs[first + i] = job->model->offset + job->model->unit * (double)scores[i];
+    const struct gbt_model *model = job->model;
+    struct table table = table_rows(job->table, task * PREDICTION_TASK_ROWS, PREDICTION_TASK_ROWS);
+    double *outputs = job->outputs + task * PREDICTION_TASK_ROWS * model->outputs;
+    for (size_t output = 0; output < model->outputs; output++) {
+        float scores[PREDICTION_TASK_ROWS] = {0};
+        for (size_t tree = output; tree < model->grown; tree += model->outputs)
+            for (size_t i = 0; i < table.rows; i++)
+                scores[i] += predict_tree(model, tree, table.values + i * table.columns);
+        for (size_t i = 0; i < table.rows; i++)
+            outputs[i * model->outputs + output] = model->offset + model->unit * (double)scores[i];
+    }
 }
 
 void gbt_model_predict(const struct gbt_model *model, const struct table *table, double *outputs,

@@ -17,6 +17,7 @@ struct gbt_model {
     double offset, unit; /* a prediction is offset + unit * (sum of leaves) */
     size_t columns;
     struct gbt_edges *edges;
+    unsigned outputs; /* for each row. A round grows a tree for each of them, in order. */
     unsigned grown;   /* trees so far */
     size_t paths;     /* 2^depth */
     unsigned *splits; /* [tree][2^level + path] */
@@ -32,7 +33,7 @@ void gbt_model_free(struct gbt_model *model);
 void gbt_model_scale_targets(const struct gbt_model *model, const struct table *table,
                              float *targets, struct pool *pool);
 
-/* Writes one value a row: the target itself, or its log-odds for the binary objective. */
+/* Writes each row's outputs: the target itself, its log-odds, or a score for each class. */
 void gbt_model_predict(const struct gbt_model *model, const struct table *table, double *outputs,
                        struct pool *pool);
 

@@ -56,7 +56,7 @@ Test(bench, a_wrong_model_gets_no_time)
 Test(bench, a_wrong_model_is_narrowed_to_its_tree_and_kernel)
 {
     const struct result *result =
-        measure(1, "FAULT_FROM='scores[row] = score[i];' FAULT_TO='scores[row] = score[i] + (tree "
+        measure(1, "FAULT_FROM='scores[row] = score[i];' FAULT_TO='scores[row] = score[i] + (round "
                    "== 2 && row == 77);' "
                    "faulty misoptimise treeprobe bench --device opencl" SMALL);
     expect_finding(result, "wrong-result", SEVERITY_FAULT,

@@ -47,8 +47,8 @@ Test(engines, grow_a_tree_for_each_class_and_reach_the_same_loss)
 {
     const struct result *result =
         measure(0, CURRENT "treeprobe bench --device cpu --threads 1 --classes 4 --trainings 1" TASK
-                           " --engine xgboost,xgboost=" DEBIAN_XGBOOST ",lightgbm");
-    cr_assert_eq(result->cases.count, 3);
+                           " --engine reference,xgboost,xgboost=" DEBIAN_XGBOOST ",lightgbm");
+    cr_assert_eq(result->cases.count, 4);
     LIST_EACH (item, &result->cases) {
         cr_expect_leq(fabs(item->loss / result->cases.items[0].loss - 1), 0.01, "%s: %g", item->id,
                       item->loss);

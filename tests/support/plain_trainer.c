@@ -5,7 +5,9 @@
 #include <stdlib.h>
 
 struct row {
-    float target, score;
+    float target;
+    float scores[MAX_CLASSES];
+    float probabilities[MAX_CLASSES], rests[MAX_CLASSES]; /* p and 1 - p as the round began */
     int64_t gradient, hessian;
     size_t path;
 };
@@ -110,7 +112,7 @@ static void scale_targets(struct plain *self)
     double rows = (double)self->table->rows;
     self->unit = 1;
     self->scale = (float)fmin(floor(INT32_MAX / rows) - 2, 1 << 20);
-    self->hessian_scale = 4 * self->scale;
+    self->hessian_scale = self->scale / (self->training->classes ? 0.5F : 0.25F);
     if (self->training->objective == OBJECTIVE_REGRESSION) {
         double spread = 0;
         for (size_t row = 0; row < self->table->rows; row++)
@@ -128,21 +130,49 @@ static void scale_targets(struct plain *self)
     }
 }
 
-static void make_gradient(const struct plain *self, struct row *row, uint32_t random)
+static float exponential(float power_of_e)
 {
-    float gradient = row->score - row->target;
-    row->hessian = 1;
-    if (self->training->objective == OBJECTIVE_BINARY) {
-        float exponent = fminf(fabsf(row->score), 20) * 1.44269504F;
-        float x = exponent - floorf(exponent);
-        float power =
-            1 + x * (0.69303212F + x * (0.24137976F + x * (0.05203237F + x * 0.01355575F)));
-        float small = reciprocal(1 + ldexpf(power, (int)exponent));
-        float miss = (row->score > 0) == (row->target > 0) ? small : 1 - small;
-        gradient = row->target > 0 ? -miss : miss;
-        row->hessian =
-            (int64_t)(small * (1 - small) * self->hessian_scale + (float)(random % 65536) / 65536);
+    float exponent = power_of_e * 1.44269504F;
+    float x = exponent - floorf(exponent);
+    float power = 1 + x * (0.69303212F + x * (0.24137976F + x * (0.05203237F + x * 0.01355575F)));
+    return ldexpf(power, (int)exponent);
+}
+
+static void find_probabilities(struct row *row, unsigned classes)
+{
+    float highest = -INFINITY;
+    float terms[MAX_CLASSES];
+    float sum = 0;
+    for (unsigned i = 0; i < classes; i++)
+        highest = fmaxf(highest, row->scores[i]);
+    for (unsigned i = 0; i < classes; i++) {
+        terms[i] = exponential(20 - fminf(highest - row->scores[i], 20));
+        sum += terms[i];
     }
+    for (unsigned i = 0; i < classes; i++) {
+        row->probabilities[i] = terms[i] * reciprocal(sum);
+        row->rests[i] = (sum - terms[i]) * reciprocal(sum);
+    }
+}
+
+static void make_gradient(const struct plain *self, struct row *row, unsigned output,
+                          uint32_t random)
+{
+    float score = row->scores[output];
+    float gradient = score - row->target;
+    float hessian = 1;
+    if (self->training->objective == OBJECTIVE_BINARY) {
+        float small = reciprocal(1 + exponential(fminf(fabsf(score), 20)));
+        float miss = (score > 0) == (row->target > 0) ? small : 1 - small;
+        gradient = row->target > 0 ? -miss : miss;
+        hessian = small * (1 - small);
+    } else if (self->training->objective == OBJECTIVE_MULTICLASS) {
+        if (output == 0)
+            find_probabilities(row, self->training->classes);
+        gradient = row->target == (float)output ? -row->rests[output] : row->probabilities[output];
+        hessian = 2 * row->probabilities[output] * row->rests[output];
+    }
+    row->hessian = (int64_t)(hessian * self->hessian_scale + (float)(random % 65536) / 65536);
     row->gradient = (int64_t)(fabsf(gradient) * self->scale + (float)(random >> 16) / 65536) *
                     (gradient < 0 ? -1 : 1);
     row->path = 0;
@@ -233,16 +263,17 @@ static void grow(struct plain *self, size_t first, size_t path, unsigned level)
 static void add_tree(struct plain *self, unsigned tree)
 {
     size_t first = (size_t)tree << self->training->depth;
+    unsigned output = tree % training_outputs(self->training);
     int64_t magnitude = 0;
     for (size_t row = 0; row < self->table->rows; row++) {
-        make_gradient(self, &self->rows[row],
+        make_gradient(self, &self->rows[row], output,
                       mix(mix(mix(self->training->seed) + tree) + (uint32_t)row));
         magnitude += llabs(self->rows[row].gradient);
     }
     cr_assert(magnitude <= INT32_MAX, "the scale lets sums overflow");
     grow(self, first, 0, 0);
     for (size_t row = 0; row < self->table->rows; row++)
-        self->rows[row].score += self->model.leaves[first + self->rows[row].path];
+        self->rows[row].scores[output] += self->model.leaves[first + self->rows[row].path];
     int64_t quarter_of_bound = magnitude / 2 + (int64_t)self->table->rows;
     int doublings = 1;
     while (doublings > -2 && ldexp((double)quarter_of_bound, doublings) > 0x1C000000)
@@ -254,23 +285,25 @@ static void add_tree(struct plain *self, unsigned tree)
 struct plain_model plain_train(const struct problem *problem)
 {
     const struct table *table = &problem->table;
-    size_t nodes = (size_t)problem->training.trees << problem->training.depth;
+    size_t outputs = training_outputs(&problem->training);
+    size_t nodes = problem->training.trees * outputs << problem->training.depth;
     struct plain self = {
         .table = table,
         .training = &problem->training,
         .model = {.edges = calloc(table->columns, sizeof(float[256])),
                   .splits = calloc(nodes, sizeof(unsigned)),
                   .leaves = calloc(nodes, sizeof(float)),
-                  .predictions = calloc(table->rows, sizeof(double))},
+                  .predictions = calloc(table->rows * outputs, sizeof(double))},
         .rows = calloc(table->rows, sizeof(struct row)),
         .bins = calloc(table->rows * table->columns, sizeof(int)),
     };
     make_bins(&self);
     scale_targets(&self);
-    for (unsigned tree = 0; tree < problem->training.trees; tree++)
+    for (unsigned tree = 0; tree < problem->training.trees * outputs; tree++)
         add_tree(&self, tree);
-    for (size_t row = 0; row < table->rows; row++)
-        self.model.predictions[row] = self.offset + self.unit * self.rows[row].score;
+    for (size_t i = 0; i < table->rows * outputs; i++)
+        self.model.predictions[i] =
+            self.offset + self.unit * self.rows[i / outputs].scores[i % outputs];
     free(self.rows);
     free(self.bins);
     return self.model;

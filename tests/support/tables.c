@@ -88,6 +88,23 @@ struct problem awkward_problem(unsigned seed, size_t most_rows)
     return problem;
 }
 
+struct problem awkward_multiclass_problem(unsigned seed, size_t most_rows)
+{
+    uint64_t state = seed;
+    unsigned classes = (unsigned)PICK(&state, 2, 3, 3, 5, 7, 11, MAX_CLASSES);
+    struct problem problem = awkward_problem(2 * seed, most_rows);
+    problem.training.objective = OBJECTIVE_MULTICLASS;
+    problem.training.classes = classes;
+    if (classes == MAX_CLASSES) {
+        problem.training.trees = 2;
+        problem.training.depth = MIN_OF(problem.training.depth, 2);
+    }
+    for (size_t row = 0; row < problem.table.rows; row++)
+        problem.table.targets[row] =
+            floorf(fmodf(fabsf(3 * problem.table.targets[row]), (float)classes));
+    return problem;
+}
+
 static struct pool *open_pool(unsigned threads)
 {
     struct error error = {0};
@@ -96,11 +113,12 @@ static struct pool *open_pool(unsigned threads)
     return pool;
 }
 
-struct problem generated_problem(size_t rows, size_t columns, enum objective objective,
-                                 unsigned trees, unsigned depth)
+static struct problem generate(size_t rows, size_t columns, enum objective objective,
+                               unsigned classes, unsigned trees, unsigned depth)
 {
     struct problem problem = {.training = {
                                   .objective = objective,
+                                  .classes = classes,
                                   .trees = trees,
                                   .depth = depth,
                                   .bins = MAX_BINS,
@@ -115,6 +133,18 @@ struct problem generated_problem(size_t rows, size_t columns, enum objective obj
     generate_table(&problem.table, 0, &(struct case_spec){.training = problem.training}, pool);
     pool_close(pool);
     return problem;
+}
+
+struct problem generated_problem(size_t rows, size_t columns, enum objective objective,
+                                 unsigned trees, unsigned depth)
+{
+    return generate(rows, columns, objective, 0, trees, depth);
+}
+
+struct problem generated_multiclass_problem(size_t rows, size_t columns, unsigned classes,
+                                            unsigned rounds, unsigned depth)
+{
+    return generate(rows, columns, OBJECTIVE_MULTICLASS, classes, rounds, depth);
 }
 
 void train_on_cpu(const struct problem *problem, const char *loops, unsigned threads,

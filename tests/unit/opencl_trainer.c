@@ -1,6 +1,7 @@
 #include "kernels/bfgs/bfgs.h"
 #include "kernels/checks/context.h"
 #include "kernels/gbt/opencl/audit.h"
+#include "kernels/gbt/opencl/state.h"
 #include "tests/support/tables.h"
 
 #include <criterion/criterion.h>
@@ -60,6 +61,38 @@ Test(opencl_trainer, matches_the_cpu_on_large_and_deep_trees)
     expect_cpu_model(generated_problem(6000, 3, OBJECTIVE_REGRESSION, 2, MAX_DEPTH), 1);
 }
 
+Test(opencl_trainer, matches_the_cpu_on_several_classes)
+{
+    build();
+    for (unsigned seed = 200; seed < 224; seed++)
+        expect_cpu_model(awkward_multiclass_problem(seed, 5000), seed);
+    session.limits.allocation_bytes = 50000;
+    session.limits.compute_units = 7;
+    for (unsigned seed = 224; seed < 232; seed++)
+        expect_cpu_model(awkward_multiclass_problem(seed, 2049), seed);
+}
+
+/* Deep trees have large histograms, so that these five grow as batches of three and two. */
+static struct problem problem_with_two_batches(void)
+{
+    return generated_multiclass_problem(3000, 40, 5, 2, 8);
+}
+
+Test(opencl_trainer, classes_take_no_more_than_their_share_of_memory)
+{
+    static const size_t row_counts[] = {1000, 580000, 10000000};
+    for (size_t i = 0; i < COUNT_OF(row_counts); i++)
+        for (unsigned classes = 2; classes <= MAX_CLASSES; classes++) {
+            size_t rows = row_counts[i];
+            struct training training = {.objective = OBJECTIVE_BINARY, .depth = 8, .bins = 255};
+            double for_one = gbt_opencl_needs(rows, 54, &training).device_bytes;
+            training.objective = OBJECTIVE_MULTICLASS;
+            training.classes = classes;
+            cr_assert_leq(gbt_opencl_needs(rows, 54, &training).device_bytes,
+                          for_one + 16.0 * (double)rows * classes + (32 << 20));
+        }
+}
+
 Test(opencl_trainer, splits_a_table_over_buffers)
 {
     build();
@@ -86,28 +119,45 @@ Test(opencl_trainer, refuses_a_device_with_too_little_local_memory)
     cr_assert_eq(error.kind, ERROR_UNAVAILABLE);
 }
 
+static void expect_twins_agree(struct problem problem, unsigned seed)
+{
+    struct error error = {0};
+    struct pool *pool = pool_open(1, POOL_FLOATING, &error);
+    struct gbt_model model;
+    struct gbt_audit audit;
+    struct gbt_opencl *trainer =
+        gbt_opencl_load(&model, &problem.table, &problem.training, &program, pool, NULL, &error);
+    cr_assert(trainer &&
+                  gbt_opencl_audit(trainer, &problem.table, pool, always, NULL, &audit, &error),
+              "%s", error.message);
+    cr_assert(audit.rounds == problem.training.trees, "seed %u: %s %s", seed, audit.kernel,
+              audit.mismatch);
+    gbt_opencl_free(trainer);
+    gbt_model_free(&model);
+    table_free(&problem.table);
+    pool_close(pool);
+}
+
 Test(opencl_trainer, each_kernel_agrees_with_its_twin)
 {
     build();
     session.limits.allocation_bytes = 50000;
-    struct error error = {0};
-    struct pool *pool = pool_open(1, POOL_FLOATING, &error);
-    for (unsigned seed = 600; seed < 648; seed++) {
-        struct problem problem = awkward_problem(seed, 2049);
-        struct gbt_model model;
-        struct gbt_audit audit;
-        struct gbt_opencl *trainer = gbt_opencl_load(&model, &problem.table, &problem.training,
-                                                     &program, pool, NULL, &error);
-        cr_assert(trainer &&
-                      gbt_opencl_audit(trainer, &problem.table, pool, always, NULL, &audit, &error),
-                  "%s", error.message);
-        cr_assert(audit.trees == problem.training.trees, "seed %u: %s %s", seed, audit.kernel,
-                  audit.mismatch);
-        gbt_opencl_free(trainer);
-        gbt_model_free(&model);
-        table_free(&problem.table);
-    }
-    pool_close(pool);
+    for (unsigned seed = 600; seed < 648; seed++)
+        expect_twins_agree(awkward_problem(seed, 2049), seed);
+    for (unsigned seed = 600; seed < 612; seed++)
+        expect_twins_agree(awkward_multiclass_problem(seed, 700), seed);
+}
+
+Test(opencl_trainer, grows_a_round_in_batches_of_unequal_size)
+{
+    build();
+    struct problem problem = problem_with_two_batches();
+    cr_assert_eq(gbt_opencl_shape(problem.table.rows, problem.table.columns, GBT_BIN_SLOTS,
+                                  &problem.training)
+                     .trees,
+                 3);
+    expect_cpu_model(problem, 0);
+    expect_twins_agree(problem_with_two_batches(), 0);
 }
 
 /* Small enough for a simulator: scripts/check-kernels runs this suite under Oclgrind. */
@@ -131,6 +181,7 @@ Test(simulated, trainer_with_several_work_groups_and_buffers)
     session.limits.allocation_bytes = 20000;
     build();
     expect_cpu_model(generated_problem(1200, 18, OBJECTIVE_REGRESSION, 2, 4), 0);
+    expect_cpu_model(generated_multiclass_problem(500, 3, 3, 2, 3), 1);
 }
 
 Test(simulated, bfgs_split_over_buffers)

@@ -9,7 +9,7 @@ static double *predict(const struct gbt_model *model, const struct table *table)
 {
     struct error error = {0};
     struct pool *pool = pool_open(2, POOL_FLOATING, &error);
-    double *outputs = allocate(table->rows, sizeof *outputs, &error);
+    double *outputs = allocate(table->rows * model->outputs, sizeof *outputs, &error);
     gbt_model_predict(model, table, outputs, pool);
     pool_close(pool);
     return outputs;
@@ -27,8 +27,9 @@ static void expect_plain_model(const struct problem *problem, unsigned seed)
                          "edges, seed %u", seed);
     cr_assert_arr_eq(model.splits, plain.splits, nodes * sizeof(unsigned), "splits, seed %u", seed);
     cr_assert_arr_eq(model.leaves, plain.leaves, nodes * sizeof(float), "leaves, seed %u", seed);
-    cr_assert_arr_eq(outputs, plain.predictions, problem->table.rows * sizeof(double),
-                     "predictions, seed %u", seed);
+    cr_assert_arr_eq(outputs, plain.predictions,
+                     problem->table.rows * model.outputs * sizeof(double), "predictions, seed %u",
+                     seed);
     free(outputs);
     plain_free(&plain);
     gbt_model_free(&model);
@@ -38,6 +39,15 @@ Test(trainer, matches_the_plain_trainer_on_odd_tables)
 {
     for (unsigned seed = 0; seed < 72; seed++) {
         struct problem problem = awkward_problem(seed, 260);
+        expect_plain_model(&problem, seed);
+        table_free(&problem.table);
+    }
+}
+
+Test(trainer, matches_the_plain_trainer_on_several_classes)
+{
+    for (unsigned seed = 0; seed < 36; seed++) {
+        struct problem problem = awkward_multiclass_problem(seed, 100);
         expect_plain_model(&problem, seed);
         table_free(&problem.table);
     }
@@ -72,6 +82,8 @@ Test(trainer, one_model_for_every_thread_count_and_instruction_set)
 {
     for (unsigned seed = 100; seed < 136; seed++)
         expect_one_hash(awkward_problem(seed, 9000), seed);
+    for (unsigned seed = 100; seed < 112; seed++)
+        expect_one_hash(awkward_multiclass_problem(seed, 5000), seed);
 }
 
 Test(trainer, one_model_when_nodes_are_cut_by_rows)
@@ -125,6 +137,36 @@ Test(trainer, a_stump_is_the_textbook_one)
     cr_assert_geq(chosen, best * (1 - 1e-4));
     cr_assert_float_eq(model.leaves[0], leaves[0], 1e-5);
     cr_assert_float_eq(model.leaves[1], leaves[1], 1e-5);
+    gbt_model_free(&model);
+    table_free(&problem.table);
+}
+
+/* A constant column cannot be split, so each round is one damped Newton step on the classes'
+ * shares. */
+Test(trainer, softmax_takes_the_textbook_steps)
+{
+    enum { ROWS = 1000, CLASSES = 3, ROUNDS = 5 };
+    static const double shares[CLASSES] = {0.1, 0.3, 0.6};
+    struct problem problem = generated_multiclass_problem(ROWS, 1, CLASSES, ROUNDS, 1);
+    problem.training.rate = 1;
+    for (size_t row = 0; row < ROWS; row++) {
+        problem.table.values[row] = 0;
+        problem.table.targets[row] = (float)((row >= 100) + (row >= 400));
+    }
+    double scores[CLASSES] = {0};
+    for (int round = 0; round < ROUNDS; round++) {
+        double sum = exp(scores[0]) + exp(scores[1]) + exp(scores[2]);
+        for (int i = 0; i < CLASSES; i++) {
+            double p = exp(scores[i]) / sum;
+            scores[i] -= ROWS * (p - shares[i]) / (ROWS * 2 * p * (1 - p) + 1);
+        }
+    }
+    struct gbt_model model;
+    train_on_cpu(&problem, "", 1, &model);
+    double *outputs = predict(&model, &problem.table);
+    for (int i = 0; i < CLASSES; i++)
+        cr_assert_float_eq(outputs[i], scores[i], 1e-4);
+    free(outputs);
     gbt_model_free(&model);
     table_free(&problem.table);
 }

@@ -50,12 +50,17 @@ void gbt_cpu_partition(struct gbt_cpu *trainer)
         trainer->profile->seconds[GBT_PHASE_PARTITION] += clock_seconds() - start;
 }
 
+static float *scores_of(const struct gbt_cpu *trainer, unsigned tree)
+{
+    return trainer->scores + tree % trainer->model->outputs * trainer->bins.rows;
+}
+
 static void add_leaf_values(const struct gbt_cpu *trainer, size_t block, struct final_node node)
 {
     size_t first_row = block * trainer->block_rows;
     struct span span = *gbt_cpu_span(trainer, block, node.path);
     const uint16_t *order = trainer->order + first_row;
-    float *scores = trainer->scores + first_row;
+    float *scores = scores_of(trainer, trainer->model->grown - 1) + first_row;
     if (!node.split) {
         for (size_t i = span.begin; i < span.end; i++)
             scores[order[i]] += node.values[0];
@@ -77,13 +82,19 @@ static void advance_block(void *context, size_t block, unsigned thread)
     size_t first_row = block * trainer->block_rows;
     uint16_t rows = (uint16_t)MIN_OF(trainer->block_rows, trainer->bins.rows - first_row);
     struct gbt_gradient_job job = {
-        .scores = trainer->scores + first_row,
+        .scores = scores_of(trainer, model->grown) + first_row,
         .targets = trainer->targets + first_row,
         .gradients = trainer->gradients + first_row,
         .count = rows,
         .first_salted_row = gbt_tree_salt(model->rules.seed, model->grown) + (unsigned)first_row,
         .scale = trainer->scale,
+        .class_number = model->grown % model->outputs,
+        .class_stride = trainer->bins.rows,
     };
+    if (model->rules.classes)
+        job.softmax =
+            (struct gbt_softmax){.highest_scores = trainer->softmax.highest_scores + first_row,
+                                 .sums_of_terms = trainer->softmax.sums_of_terms + first_row};
     trainer->scratch[thread].magnitude += trainer->loops->gradients(&model->rules, &job);
 
     uint16_t *order = trainer->order + first_row;

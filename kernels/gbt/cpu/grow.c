@@ -75,9 +75,9 @@ static void grow_tree(struct gbt_cpu *trainer)
     trainer->model->grown++;
 }
 
-void gbt_cpu_boost(struct gbt_cpu *trainer, unsigned trees)
+void gbt_cpu_boost(struct gbt_cpu *trainer, unsigned rounds)
 {
-    for (unsigned i = 0; i < trees; i++) {
+    for (unsigned i = 0; i < rounds * trainer->model->outputs; i++) {
         gbt_cpu_advance(trainer);
         grow_tree(trainer);
     }

@@ -31,7 +31,11 @@ static bool allocate_arrays(struct gbt_cpu *trainer, struct error *error)
     unsigned threads = pool_threads(trainer->pool);
     size_t nodes = kept_nodes(trainer->model->training.depth);
     size_t pieces = gbt_cpu_max_pieces(nodes, bins->groups, threads);
-    trainer->scores = pages_allocate(bins->rows, sizeof *trainer->scores, error);
+    trainer->scores = pages_allocate(trainer->model->outputs * bins->rows, sizeof(float), error);
+    if (trainer->model->rules.classes) {
+        trainer->softmax.highest_scores = pages_allocate(bins->rows, sizeof(float), error);
+        trainer->softmax.sums_of_terms = pages_allocate(bins->rows, sizeof(float), error);
+    }
     trainer->targets = pages_allocate(bins->rows, sizeof *trainer->targets, error);
     trainer->gradients = pages_allocate(bins->rows, sizeof *trainer->gradients, error);
     trainer->order = pages_allocate(bins->rows, sizeof *trainer->order, error);
@@ -92,6 +96,8 @@ void gbt_cpu_free(struct gbt_cpu *trainer)
                       trainer->scratch};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         pages_free(arrays[i]);
+    pages_free(trainer->softmax.highest_scores);
+    pages_free(trainer->softmax.sums_of_terms);
     gbt_bins_free(&trainer->bins);
     free(trainer);
 }
@@ -100,6 +106,8 @@ double gbt_cpu_bytes(size_t rows, size_t columns, const struct training *trainin
 {
     size_t row_bytes = ROUND_UP(columns, gbt_row_bytes(columns)) + columns + 2 * sizeof(float) +
                        sizeof(gbt_packed) + sizeof(uint16_t) + 1;
+    if (training->classes)
+        row_bytes += (training->classes + 1) * sizeof(float);
     size_t sums = kept_nodes(training->depth) * columns * gbt_slots_for(training->bins);
     return (double)(rows * row_bytes + sums * sizeof(gbt_packed) +
                     threads * sizeof(struct scratch) +

@@ -21,6 +21,11 @@ GBT_INLINE struct gbt_sums gbt_unpack(gbt_packed packed)
     return (struct gbt_sums){.gradient = (int)(packed >> 32), .hessian = (int)packed};
 }
 
+/* What the softmax of each row needs from the scores that a round starts with. */
+struct gbt_softmax {
+    float *highest_scores, *sums_of_terms;
+};
+
 /* Consecutive rows that need gradients. */
 struct gbt_gradient_job {
     const float *scores, *targets;
@@ -28,6 +33,11 @@ struct gbt_gradient_job {
     unsigned count;
     unsigned first_salted_row; /* the first row's number plus the tree's salt */
     float scale;
+
+    /* For softmax. The job of class 0 fills `softmax`, from all classes' scores. */
+    unsigned class_number;
+    size_t class_stride; /* from a score to the same row's score for the next class */
+    struct gbt_softmax softmax;
 };
 
 /* A column's running sums over its bins. */

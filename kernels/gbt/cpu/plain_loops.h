@@ -2,9 +2,47 @@
  * them. Each instruction set's file inlines them into functions of its own target. */
 #pragma once
 
+#include "base/list.h"
 #include "kernels/gbt/cpu/loops.h"
 
 #include <stdlib.h>
+
+GBT_INLINE void plain_start_softmax(const struct gbt_gradient_job *job, unsigned classes)
+{
+    enum { TILE_ROWS = 512 }; /* so that the second pass finds the scores in the cache */
+    for (size_t first = 0; first < job->count; first += TILE_ROWS) {
+        size_t count = MIN_OF(job->count - first, TILE_ROWS);
+        float *restrict highest = job->softmax.highest_scores + first;
+        float *restrict sums = job->softmax.sums_of_terms + first;
+        memcpy(highest, job->scores + first, count * sizeof *highest);
+        memset(sums, 0, count * sizeof *sums);
+        for (size_t number = 1; number < classes; number++) {
+            const float *restrict scores = job->scores + number * job->class_stride + first;
+            for (size_t i = 0; i < count; i++)
+                highest[i] = scores[i] > highest[i] ? scores[i] : highest[i];
+        }
+        for (size_t number = 0; number < classes; number++) {
+            const float *restrict scores = job->scores + number * job->class_stride + first;
+            for (size_t i = 0; i < count; i++)
+                sums[i] += gbt_softmax_term(scores[i], highest[i]);
+        }
+    }
+}
+
+GBT_INLINE void plain_softmax_gradients(struct gbt_rules rules, struct gbt_gradient_job job)
+{
+    if (job.class_number == 0)
+        plain_start_softmax(&job, rules.classes);
+    gbt_packed *restrict gradients = job.gradients;
+    unsigned salted = job.first_salted_row;
+    for (size_t i = 0; i < job.count; i++, salted++) {
+        float term = gbt_softmax_term(job.scores[i], job.softmax.highest_scores[i]);
+        int is_own_class = (int)job.targets[i] == (int)job.class_number;
+        gradients[i] =
+            gbt_pack(gbt_softmax_gradient(term, job.softmax.sums_of_terms[i], is_own_class,
+                                          job.scale, rules.hessian_scale, gbt_mix(salted)));
+    }
+}
 
 GBT_INLINE unsigned plain_gradients(const struct gbt_rules *rules,
                                     const struct gbt_gradient_job *job)
@@ -17,6 +55,10 @@ GBT_INLINE unsigned plain_gradients(const struct gbt_rules *rules,
     float scale = job->scale;
     float hessian_scale = rules->hessian_scale;
     unsigned magnitude = 0;
+    if (rules->classes) {
+        plain_softmax_gradients(*rules, *job);
+        return 0;
+    }
     if (rules->logistic) {
         for (size_t i = 0; i < count; i++, salted++)
             gradients[i] = gbt_pack(gbt_logistic_gradient(scores[i], targets[i], scale,

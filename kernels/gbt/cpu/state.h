@@ -63,8 +63,10 @@ struct gbt_cpu {
     struct gbt_profile *profile;
     struct gbt_bins bins;
 
-    float *scores, *targets;
-    gbt_packed *gradients;
+    float *scores; /* [output][row] */
+    float *targets;
+    struct gbt_softmax softmax;
+    gbt_packed *gradients; /* of the tree that is growing */
     float scale;
 
     size_t blocks, block_rows;

@@ -14,8 +14,8 @@ struct gbt_cpu *gbt_cpu_load(struct gbt_model *model, const struct table *table,
                              const struct training *training, const struct gbt_loops *loops,
                              struct pool *pool, struct gbt_profile *profile, struct error *error);
 
-/* Adds trees to the model, up to the number that the training names. */
-void gbt_cpu_boost(struct gbt_cpu *trainer, unsigned trees);
+/* Adds rounds to the model, up to the number that the training names. */
+void gbt_cpu_boost(struct gbt_cpu *trainer, unsigned rounds);
 void gbt_cpu_free(struct gbt_cpu *trainer);
 
 /* Returns an upper bound on the memory that a training takes, the table and the model aside. */

@@ -15,7 +15,8 @@ struct audit_state {
     struct gbt_audit *audit;
     const struct step *next_step;
     const char *kernel; /* whose output is being read */
-    unsigned tree, nodes;
+    unsigned round;
+    unsigned nodes; /* that each tree has at this level; 0 before the roots */
     unsigned char *found;
     struct error *error;
 };
@@ -24,10 +25,18 @@ struct audit_state {
 
 static bool record_mismatch(struct audit_state *self, const char *what)
 {
+    struct gbt_shape batch = self->twin.shape;
+    unsigned first = gbt_tree_number(self->trainer->model->rules, batch, self->round, 0) + 1;
+    const char *trees = batch.trees > 1
+                            ? text_format("trees %u to %u", first, first + batch.trees - 1)
+                            : text_format("tree %u", first);
     self->audit->kernel = self->kernel;
-    self->audit->mismatch = self->nodes ? text_format("in tree %u at level %d, %s", self->tree + 1,
-                                                      __builtin_ctz(self->nodes), what)
-                                        : text_format("before the first tree, %s", what);
+    if (self->nodes)
+        self->audit->mismatch =
+            text_format("in %s at level %d, %s", trees, __builtin_ctz(self->nodes), what);
+    else
+        self->audit->mismatch =
+            text_format("before %s, %s", first > 1 ? trees : "the first tree", what);
     return false;
 }
 
@@ -56,51 +65,88 @@ static bool launch(struct audit_state *self, const char *kernel, size_t steps)
 {
     self->kernel = kernel;
     for (size_t i = 0; i < steps; i++)
-        if (!gbt_opencl_queue_step(self->trainer, self->next_step++, self->tree, self->error))
+        if (!gbt_opencl_queue_step(self->trainer, self->next_step++, self->round, self->error))
             return false;
+    return true;
+}
+
+/* An array that has a value for each row of the table, in each of several layers. A shard's buffer
+ * has the same layers, with only its own rows. */
+struct layers {
+    const char *name;
+    enum shard_buffer buffer;
+    const void *expected;
+    size_t first, count;
+    size_t row_bytes;
+};
+
+static bool compare_layers(struct audit_state *self, struct layers layers)
+{
+    size_t size = MIN_OF(layers.row_bytes, sizeof(int));
+    LIST_EACH (shard, &self->trainer->shards)
+        for (size_t layer = layers.first; layer < layers.first + layers.count; layer++) {
+            size_t elements = shard->rows.rows * layers.row_bytes / size;
+            size_t first_row = layer * self->twin.bins.rows + shard->rows.first_row;
+            if (!compare(self, shard->buffers[layers.buffer], layer * elements, elements, size,
+                         (const char *)layers.expected + first_row * layers.row_bytes, layers.name))
+                return false;
+        }
     return true;
 }
 
 static bool check_columns(struct audit_state *self)
 {
-    const struct gbt_bins *bins = &self->twin.bins;
     self->kernel = "copy_to_columns";
-    LIST_EACH (shard, &self->trainer->shards)
-        for (size_t column = 0; column < bins->columns; column++)
-            if (!compare(
-                    self, shard->buffers[BY_COLUMN], column * shard->rows.rows, shard->rows.rows, 1,
-                    bins->by_column + column * bins->rows + shard->rows.first_row, "column copy"))
-                return false;
-    return true;
+    return compare_layers(self, (struct layers){.name = "column copy",
+                                                .buffer = BY_COLUMN,
+                                                .expected = self->twin.bins.by_column,
+                                                .count = self->twin.bins.columns,
+                                                .row_bytes = 1});
 }
 
-static bool check_gradients(struct audit_state *self, unsigned tree)
+static bool compare_gradients(struct audit_state *self)
 {
-    twin_advance(&self->twin, tree);
-    LIST_EACH (shard, &self->trainer->shards) {
-        struct gbt_shard rows = shard->rows;
-        if (!compare(self, shard->buffers[SCORES], 0, rows.rows, sizeof(float),
-                     self->twin.scores + rows.first_row, "scores' bits") ||
-            !compare(self, shard->buffers[GRADIENTS], 0, 2 * (size_t)rows.rows, sizeof(int),
-                     self->twin.gradients + rows.first_row, "gradients"))
-            return false;
-    }
-    return true;
+    return compare_layers(self, (struct layers){.name = "gradients",
+                                                .buffer = GRADIENTS,
+                                                .expected = self->twin.gradients,
+                                                .count = self->twin.shape.trees,
+                                                .row_bytes = sizeof(struct gbt_sums)});
+}
+
+/* Before the first round, the scores of all batches have been cleared. */
+static bool check_advance(struct audit_state *self, unsigned round)
+{
+    const struct gbt_model *model = self->trainer->model;
+    twin_advance(&self->twin, round);
+    struct layers scores = {.name = "scores' bits",
+                            .buffer = SCORES,
+                            .expected = self->twin.scores,
+                            .first = self->twin.shape.first_class,
+                            .count = round ? self->twin.shape.trees : model->outputs,
+                            .row_bytes = sizeof(float)};
+    return compare_layers(self, scores) && (model->rules.classes || compare_gradients(self));
+}
+
+static bool check_softmax(struct audit_state *self)
+{
+    twin_softmax(&self->twin, self->round);
+    return launch(self, "make_softmax_gradients", self->trainer->shards.count) &&
+           compare_gradients(self);
 }
 
 static bool check_count(struct audit_state *self)
 {
     size_t words = twin_node_words(&self->twin);
-    unsigned pairs = self->nodes / 2;
+    unsigned pairs = self->nodes / 2 * self->twin.shape.trees;
     twin_count(&self->twin, self->nodes);
     bool ok = launch(self, "count_histograms", self->trainer->shards.count);
-    for (unsigned pair = 0; ok && pair < MAX_OF(pairs, 1); pair++) {
+    for (unsigned pair = 0; ok && pair < MAX_OF(pairs, self->twin.shape.trees); pair++) {
         unsigned counted = pairs ? self->twin.counted_children[pair] : COUNT_LEFT;
         if (counted == COUNT_NEITHER)
             continue;
-        unsigned path = counted == COUNT_RIGHT ? pair + pairs : pair;
+        unsigned node = counted == COUNT_RIGHT ? pair + pairs : pair;
         ok = compare(self, self->trainer->buffers[COUNTS], pair * words, words, sizeof(int),
-                     self->twin.histograms + path * words, "histograms");
+                     self->twin.histograms + node * words, "histograms");
     }
     return ok;
 }
@@ -108,45 +154,67 @@ static bool check_count(struct audit_state *self)
 static bool check_search(struct audit_state *self)
 {
     size_t slabs = self->trainer->shape.slabs;
+    unsigned nodes = self->nodes * self->twin.shape.trees;
     const struct gbt_candidate *found = (const void *)self->found;
     twin_search(&self->twin, self->nodes);
     if (!launch(self, "search_splits", 1) ||
         !opencl_read(self->trainer->session, self->trainer->buffers[CANDIDATES], 0,
-                     self->nodes * slabs * sizeof *found, self->found, self->error))
+                     nodes * slabs * sizeof *found, self->found, self->error))
         return false;
-    for (unsigned path = 0; path < self->nodes; path++, found += slabs) {
+    for (unsigned node = 0; node < nodes; node++, found += slabs) {
         struct gbt_candidate best = found[0];
-        const struct gbt_candidate *expected = &self->twin.best[path];
+        const struct gbt_candidate *expected = &self->twin.best[node];
         for (size_t slab = 1; slab < slabs; slab++)
             if (found[slab].merit > best.merit)
                 best = found[slab];
         size_t bytes = expected->merit ? sizeof best : sizeof best.merit;
         if (memcmp(&best, expected, bytes) == 0)
             continue;
-        trace_expect_best(path * slabs, slabs, sizeof best, expected, bytes);
+        trace_expect_best(node * slabs, slabs, sizeof best, expected, bytes);
         return record_mismatch(
-            self, text_format("node %u has split %#x of merit %a, not %#x of merit %a", path,
+            self, text_format("node %u has split %#x of merit %a, not %#x of merit %a", node,
                               best.split, (double)gbt_float_from_bits(best.merit), expected->split,
                               (double)gbt_float_from_bits(expected->merit)));
     }
     return true;
 }
 
+static bool compare_leaves(struct audit_state *self)
+{
+    struct gbt_shape batch = self->twin.shape;
+    for (unsigned tree = 0; tree < batch.trees; tree++) {
+        size_t number = gbt_tree_number(self->trainer->model->rules, batch, self->round, tree);
+        if (!compare(self, self->trainer->buffers[LEAVES], number * batch.paths,
+                     2 * (size_t)self->nodes, sizeof(float),
+                     self->twin.leaves + (size_t)tree * batch.paths, "leaves' bits"))
+            return false;
+    }
+    return true;
+}
+
 static bool check_route(struct audit_state *self)
 {
-    struct gbt_opencl *trainer = self->trainer;
-    size_t paths = trainer->shape.paths;
-    bool is_last = 2 * (size_t)self->nodes == paths;
+    bool is_last = 2 * self->nodes == self->twin.shape.paths;
     twin_route(&self->twin, self->nodes);
-    if (!launch(self, is_last ? "advance_rows" : "route_rows", trainer->shards.count) ||
-        !compare(self, trainer->buffers[LEAVES], self->tree * paths, 2 * (size_t)self->nodes,
-                 sizeof(float), self->twin.leaves, "leaves' bits"))
+    if (!launch(self, is_last ? "advance_rows" : "route_rows", self->trainer->shards.count) ||
+        !compare_leaves(self))
         return false;
     if (is_last)
-        return check_gradients(self, self->tree + 1);
-    LIST_EACH (shard, &trainer->shards)
-        if (!compare(self, shard->buffers[PATHS], 0, shard->rows.rows, sizeof(uint16_t),
-                     self->twin.paths + shard->rows.first_row, "rows' paths"))
+        return check_advance(self, self->round + 1);
+    return compare_layers(self, (struct layers){.name = "rows' paths",
+                                                .buffer = PATHS,
+                                                .expected = self->twin.paths,
+                                                .count = self->twin.shape.trees,
+                                                .row_bytes = sizeof(uint16_t)});
+}
+
+static bool check_batch(struct audit_state *self)
+{
+    self->nodes = 0;
+    if (self->trainer->model->rules.classes && !check_softmax(self))
+        return false;
+    for (self->nodes = 1; self->nodes < self->twin.shape.paths; self->nodes *= 2)
+        if (!check_count(self) || !check_search(self) || !check_route(self))
             return false;
     return true;
 }
@@ -156,15 +224,16 @@ static void run_audit(struct audit_state *self, bool (*go_on)(void *), void *con
     if (!check_columns(self))
         return;
     self->kernel = "advance_rows";
-    if (!check_gradients(self, 0))
+    if (!check_advance(self, 0))
         return;
-    while (self->tree < self->trainer->model->training.trees && go_on(context)) {
+    const struct gbt_model *model = self->trainer->model;
+    while (self->round < model->training.trees) {
         self->next_step = self->trainer->steps.items;
-        for (self->nodes = 1; self->nodes < self->trainer->shape.paths; self->nodes *= 2)
-            if (!check_count(self) || !check_search(self) || !check_route(self))
+        for (self->twin.shape = self->trainer->shape; self->twin.shape.trees > 0;
+             self->twin.shape = gbt_opencl_next_batch(self->twin.shape, model->outputs))
+            if (!go_on(context) || !check_batch(self))
                 return;
-        self->tree++;
-        self->audit->trees = self->tree;
+        self->audit->rounds = ++self->round;
     }
 }
 
@@ -177,7 +246,7 @@ bool gbt_opencl_audit(struct gbt_opencl *trainer, const struct table *table, str
     if (twin_open(&self.twin, trainer->model, trainer->shape, table, pool, error)) {
         size_t bytes =
             table->rows * sizeof(struct gbt_sums) + twin_node_words(&self.twin) * sizeof(int) +
-            (size_t)trainer->shape.paths * trainer->shape.slabs * sizeof(struct gbt_candidate);
+            gbt_opencl_shared_bytes(CANDIDATES, trainer->shape, &trainer->model->training);
         self.found = pages_allocate(bytes, 1, error);
     }
     if (self.found)

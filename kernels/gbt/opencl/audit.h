@@ -8,7 +8,7 @@
 #include "kernels/gbt/opencl/trainer.h"
 
 struct gbt_audit {
-    unsigned trees;       /* that agreed in full */
+    unsigned rounds;      /* that agreed in full */
     const char *kernel;   /* the first that disagreed, or NULL */
     const char *mismatch; /* where, and its first bad element */
 };

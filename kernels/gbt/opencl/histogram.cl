@@ -54,8 +54,15 @@ static inline uint cost_of(uint rows)
     return rows ? rows + FLUSH_COST : 0;
 }
 
-/* `pairs` is 0 at the root. The pairs' costs are laid end to end, and each work-group takes an
- * equal stretch for one slab, so a launch of fixed size is balanced whatever the tree's shape. */
+static inline uint rows_of(uint pair, uint pairs, struct gbt_shard shard,
+                           __global const uint *list_sizes)
+{
+    return pairs ? list_sizes[pairs + pair] : shard.rows;
+}
+
+/* `pairs` is 0 at the roots, each of which then stands for a pair. The pairs' costs are laid end to
+ * end, and each work-group takes an equal stretch for one slab, so a launch of fixed size is
+ * balanced whatever the trees' shapes. */
 __kernel __attribute__((reqd_work_group_size(COUNT_GROUP, 1, 1))) void
 count_histograms(uint pairs, struct gbt_shape shape, struct gbt_shard shard,
                  __global const uint4 *by_row, __global const int2 *gradients,
@@ -69,7 +76,7 @@ count_histograms(uint pairs, struct gbt_shape shape, struct gbt_shard shard,
     uint words = shape.slots * BIN_WORDS;
     __global const uint4 *bins = by_row + (size_t)(slab / 2) * shard.rows * 2 + slab % 2;
 
-    uint total = pairs ? 0 : shard.rows;
+    uint total = pairs ? 0 : (shape.trees - 1) * cost_of(shard.rows) + shard.rows;
     for (uint pair = 0; pair < pairs; pair++)
         total += cost_of(list_sizes[pairs + pair]);
     uint share = max((total + workers - 1) / workers, (uint)COUNT_GROUP);
@@ -79,10 +86,10 @@ count_histograms(uint pairs, struct gbt_shape shape, struct gbt_shard shard,
     uint pair = 0;
     uint pair_start = 0;
     while (at < stop) {
-        uint rows = pairs ? list_sizes[pairs + pair] : shard.rows;
+        uint rows = rows_of(pair, pairs, shard, list_sizes);
         while (pair_start + cost_of(rows) <= at) {
             pair_start += cost_of(rows);
-            rows = list_sizes[pairs + ++pair];
+            rows = rows_of(++pair, pairs, shard, list_sizes);
         }
         uint first = pairs ? list_starts[pairs + pair] : 0;
         uint begin = first + min(at - pair_start, rows);
@@ -91,7 +98,8 @@ count_histograms(uint pairs, struct gbt_shape shape, struct gbt_shard shard,
         for (uint i = get_local_id(0); i < touched; i += COUNT_GROUP)
             histogram[i] = 0;
         barrier(CLK_LOCAL_MEM_FENCE);
-        count_rows(histogram, begin, end, pairs, bins, gradients, list);
+        count_rows(histogram, begin, end, pairs, bins, gradients + (pairs ? 0 : pair * shard.rows),
+                   list);
         barrier(CLK_LOCAL_MEM_FENCE);
         __global int *target = counts + (size_t)(pair * shape.slabs + slab) * words;
         for (uint i = get_local_id(0); i < touched; i += COUNT_GROUP)

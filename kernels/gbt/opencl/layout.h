@@ -29,10 +29,27 @@ GBT_INLINE unsigned gbt_child_to_count(struct gbt_rules rules, struct gbt_candid
     return right.hessian < best.left.hessian ? COUNT_RIGHT : COUNT_LEFT;
 }
 
+/* A batch is the trees of a round that share their launches: one, unless there are several classes.
+ * Its trees' nodes are interleaved. So to the histograms and the search, a level of a batch looks
+ * like a level of one tree that has `trees` times as many nodes. */
 struct gbt_shape {
     unsigned columns, slabs, slots;
-    unsigned paths; /* 2^depth */
+    unsigned paths;              /* 2^depth */
+    unsigned trees, first_class; /* of the batch */
 };
+
+/* Where a node of one tree lies among those of its batch. */
+GBT_INLINE unsigned gbt_batch_node(struct gbt_shape shape, unsigned tree, unsigned node)
+{
+    return node * shape.trees + tree;
+}
+
+/* The number in the model of a batch's tree. */
+GBT_INLINE unsigned gbt_tree_number(struct gbt_rules rules, struct gbt_shape shape, unsigned round,
+                                    unsigned tree)
+{
+    return round * (rules.classes ? rules.classes : 1) + shape.first_class + tree;
+}
 
 /* The rows that one set of buffers holds. */
 struct gbt_shard {

@@ -6,66 +6,10 @@
 
 #include <stdlib.h>
 
-static struct gbt_shape shape_of(size_t columns, unsigned slots, unsigned depth)
-{
-    return (struct gbt_shape){.columns = (unsigned)columns,
-                              .slabs = (unsigned)CEIL_DIV(columns, SLAB_COLUMNS),
-                              .slots = slots,
-                              .paths = 1U << depth};
-}
-
-static size_t shared_bytes(enum shared_buffer buffer, struct gbt_shape shape, size_t trees)
-{
-    size_t pairs = MAX_OF(shape.paths / 4, 1);
-    size_t histograms = pairs * shape.slabs * shape.slots * BIN_WORDS * sizeof(cl_int);
-    const size_t bytes[SHARED_BUFFERS] = {
-        [COUNTS] = histograms,
-        [KEPT] = histograms,
-        [CANDIDATES] = 2 * pairs * shape.slabs * sizeof(struct gbt_candidate),
-        [COUNTED_CHILDREN] = shape.paths * sizeof(cl_uint),
-        [ROUNDS] = (trees + 1) * sizeof(struct gbt_round),
-        [SPLITS] = trees * shape.paths * sizeof(cl_uint),
-        [LEAVES] = trees * shape.paths * sizeof(cl_float),
-    };
-    return bytes[buffer];
-}
-
-static size_t shard_bytes(enum shard_buffer buffer, struct gbt_shape shape, size_t rows)
-{
-    const size_t bytes[SHARD_BUFFERS] = {
-        [BY_ROW] = rows * ROUND_UP((size_t)shape.columns, GBT_GROUP_COLUMNS),
-        [BY_COLUMN] = rows * shape.columns,
-        [TARGETS] = rows * sizeof(cl_float),
-        [SCORES] = rows * sizeof(cl_float),
-        [GRADIENTS] = rows * sizeof(cl_int2),
-        [PATHS] = rows * sizeof(cl_ushort),
-        [ROW_LIST] = rows * sizeof(cl_int4),
-        [LIST_STARTS] = shape.paths * sizeof(cl_uint),
-        [LIST_SIZES] = shape.paths * sizeof(cl_uint),
-    };
-    return bytes[buffer];
-}
-
-struct gbt_opencl_needs gbt_opencl_needs(size_t rows, size_t columns,
-                                         const struct training *training)
-{
-    struct gbt_shape shape = shape_of(columns, gbt_slots_for(training->bins), training->depth);
-    struct gbt_opencl_needs needs = {.host_bytes = (double)(shard_bytes(BY_ROW, shape, rows) +
-                                                            shard_bytes(TARGETS, shape, rows))};
-    for (enum shard_buffer buffer = 0; buffer < SHARD_BUFFERS; buffer++)
-        needs.device_bytes += (double)shard_bytes(buffer, shape, rows);
-    for (enum shared_buffer buffer = 0; buffer < SHARED_BUFFERS; buffer++) {
-        double bytes = (double)shared_bytes(buffer, shape, training->trees);
-        needs.device_bytes += bytes;
-        needs.unsplittable_bytes = MAX_OF(needs.unsplittable_bytes, bytes);
-    }
-    return needs;
-}
-
 static bool clear(struct gbt_opencl *trainer, enum shared_buffer buffer, struct error *error)
 {
-    size_t words =
-        shared_bytes(buffer, trainer->shape, trainer->model->training.trees) / sizeof(cl_uint);
+    size_t words = gbt_opencl_shared_bytes(buffer, trainer->shape, &trainer->model->training) /
+                   sizeof(cl_uint);
     cl_kernel kernel = opencl_kernel(
         trainer->program->program, "clear_words",
         OPENCL_ARGUMENTS(OPENCL_BUFFER(trainer->buffers[buffer]), OPENCL_UINT(words)), error);
@@ -75,7 +19,7 @@ static bool clear(struct gbt_opencl *trainer, enum shared_buffer buffer, struct 
 static bool create_shared(struct gbt_opencl *trainer, struct error *error)
 {
     for (enum shared_buffer buffer = 0; buffer < SHARED_BUFFERS; buffer++) {
-        size_t bytes = shared_bytes(buffer, trainer->shape, trainer->model->training.trees);
+        size_t bytes = gbt_opencl_shared_bytes(buffer, trainer->shape, &trainer->model->training);
         if (bytes / sizeof(cl_uint) > CL_INT_MAX)
             return FAIL(error, ERROR_UNAVAILABLE,
                         "the histograms or the trees take %zu bytes, and the limit is 8 GiB",
@@ -88,14 +32,28 @@ static bool create_shared(struct gbt_opencl *trainer, struct error *error)
                         &trainer->model->first_scale, error);
 }
 
+static size_t shard_bytes(const struct gbt_opencl *trainer, enum shard_buffer buffer, size_t rows)
+{
+    return gbt_opencl_shard_bytes(buffer, trainer->shape, &trainer->model->training, rows);
+}
+
+static size_t rows_that_fit(const struct gbt_opencl *trainer)
+{
+    size_t widest_row = 1;
+    for (enum shard_buffer buffer = 0; buffer < SHARD_BUFFERS; buffer++)
+        widest_row =
+            MAX_OF(widest_row, shard_bytes(trainer, buffer, 1) - shard_bytes(trainer, buffer, 0));
+    return MAX_OF(trainer->session->limits.allocation_bytes / widest_row, 1);
+}
+
 static bool upload_shard(struct gbt_opencl *trainer, struct shard *shard,
                          const struct gbt_bins *bins, const float *targets, struct error *error)
 {
     size_t rows = shard->rows.rows;
     for (enum shard_buffer buffer = 0; buffer < SHARD_BUFFERS; buffer++) {
-        shard->buffers[buffer] =
-            opencl_buffer(trainer->session, shard_bytes(buffer, trainer->shape, rows), error);
-        if (!shard->buffers[buffer])
+        size_t bytes = shard_bytes(trainer, buffer, rows);
+        shard->buffers[buffer] = bytes ? opencl_buffer(trainer->session, bytes, error) : NULL;
+        if (bytes && !shard->buffers[buffer])
             return false;
     }
     for (size_t group = 0; group < bins->groups; group++) {
@@ -120,10 +78,9 @@ static bool upload_shard(struct gbt_opencl *trainer, struct shard *shard,
 static bool upload(struct gbt_opencl *trainer, const struct gbt_bins *bins, const float *targets,
                    struct error *error)
 {
-    trainer->shape = shape_of(bins->columns, bins->slots, trainer->model->training.depth);
-    size_t rows_that_fit =
-        trainer->session->limits.allocation_bytes / shard_bytes(BY_ROW, trainer->shape, 1);
-    size_t shards = CEIL_DIV(bins->rows, MAX_OF(rows_that_fit, 1));
+    trainer->shape =
+        gbt_opencl_shape(bins->rows, bins->columns, bins->slots, &trainer->model->training);
+    size_t shards = CEIL_DIV(bins->rows, rows_that_fit(trainer));
     for (size_t i = 0; i < shards; i++) {
         struct shard *shard = LIST_ADD(&trainer->shards, error);
         if (!shard)

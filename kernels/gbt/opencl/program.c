@@ -9,6 +9,7 @@ EMBED_TEXT(prepare_source, "kernels/gbt/opencl/prepare.cl");
 EMBED_TEXT(histogram_source, "kernels/gbt/opencl/histogram.cl");
 EMBED_TEXT(search_source, "kernels/gbt/opencl/search.cl");
 EMBED_TEXT(route_source, "kernels/gbt/opencl/route.cl");
+EMBED_TEXT(softmax_source, "kernels/gbt/opencl/softmax.cl");
 
 enum {
     LOCAL_BYTES = sizeof(cl_int) * GBT_BIN_SLOTS * BIN_WORDS,
@@ -21,7 +22,7 @@ enum {
  * one. So the histogram kernel is tried, on no rows. */
 static bool can_launch(const struct gbt_program *program, struct error *error)
 {
-    struct gbt_shape shape = {.slabs = 1};
+    struct gbt_shape shape = {.slabs = 1, .trees = 1};
     struct gbt_shard no_rows = {0};
     struct opencl_argument none = {.size = sizeof(cl_mem), .value = NULL};
     cl_kernel kernel =
@@ -52,9 +53,9 @@ bool gbt_program_build_with(struct gbt_program *program, struct opencl_session *
                     "the device has %llu and %zu",
                     LOCAL_BYTES, SMALLEST_GROUP, (unsigned long long)limits->local_bytes,
                     limits->work_group_size);
-    const char *const sources[] = {
-        arithmetic_source, layout_source, prepare_source, histogram_source, search_source,
-        route_source,      NULL};
+    const char *const sources[] = {arithmetic_source, layout_source, prepare_source,
+                                   histogram_source,  search_source, route_source,
+                                   softmax_source,    NULL};
     char options[256];
     snprintf(options, sizeof options,
              "-cl-std=CL1.2 -DCOUNT_GROUP=%zu -DSEARCH_GROUP=%zu -DROUTE_GROUP=%zu %s",

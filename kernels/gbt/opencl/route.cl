@@ -1,8 +1,21 @@
 /* Sends rows down a level. Rows stay in table order and each carries its path, so every read is
- * sequential. Every work-group decides the level's nodes for itself, which saves a launch; group 0
- * also writes them into the tree. Nodes are numbered `nodes + path`, as in a heap. */
+ * sequential. A work-group serves one tree of the batch. It decides that tree's nodes for itself,
+ * which saves a launch, and the tree's first group also writes them into the model. A tree's nodes
+ * are numbered `nodes + path`, as in a heap. */
 
 #define MAX_NODES (1 << (GBT_MAX_DEPTH - 1))
+
+/* A work-group's tree, and its place among the groups of that tree. */
+struct share {
+    uint tree, group, groups;
+};
+
+static inline struct share share_of_group(struct gbt_shape shape)
+{
+    struct share share = {(uint)get_group_id(0) % shape.trees, (uint)get_group_id(0) / shape.trees,
+                          (uint)get_num_groups(0) / shape.trees};
+    return share;
+}
 
 /* A node's best split over all slabs; its `split` is 0 if the node stays a leaf. */
 static inline struct gbt_candidate best_candidate(struct gbt_rules rules, uint slabs,
@@ -40,12 +53,13 @@ static inline void write_node(__global uint *splits, __global float *leaves, uin
 
 /* Each node owns a stretch of the list as long as its rows: the counted child takes the front of
  * its parent's, and the other child what follows. */
-static inline uint list_start_of(uint nodes, uint path, __global const uint *counted_children,
+static inline uint list_start_of(struct gbt_shape shape, struct gbt_shard shard, uint tree,
+                                 uint nodes, uint path, __global const uint *counted_children,
                                  __global const uint *list_starts, __global const uint *list_sizes)
 {
     if (nodes == 1)
-        return 0;
-    uint parent = nodes / 2 + path % (nodes / 2);
+        return tree * shard.rows;
+    uint parent = gbt_batch_node(shape, tree, nodes / 2 + path % (nodes / 2));
     uint side = path < nodes / 2 ? COUNT_LEFT : COUNT_RIGHT;
     return list_starts[parent] + (counted_children[parent] == side ? 0 : list_sizes[parent]);
 }
@@ -58,7 +72,7 @@ static inline uint side_of(uint split, __global const uchar *by_column, uint row
 
 /* Every level but the last: moves rows to their children, and lists those to be counted. */
 __kernel __attribute__((reqd_work_group_size(ROUTE_GROUP, 1, 1))) void
-route_rows(uint tree, uint nodes, struct gbt_shape shape, struct gbt_shard shard,
+route_rows(uint round, uint nodes, struct gbt_shape shape, struct gbt_shard shard,
            struct gbt_rules rules, __global const struct gbt_candidate *candidates,
            __global const struct gbt_round *rounds, __global uint *splits, __global float *leaves,
            __global const uchar *by_column, __global ushort *paths, __global uint *list_sizes,
@@ -70,27 +84,32 @@ route_rows(uint tree, uint nodes, struct gbt_shape shape, struct gbt_shard shard
     __local uint listed[MAX_NODES / 2];
     __local uint places[MAX_NODES / 2];
     uint item = get_local_id(0);
+    struct share share = share_of_group(shape);
+    uint tree = share.tree;
+    paths += tree * shard.rows;
+    gradients += tree * shard.rows;
 
     for (uint path = item; path < nodes; path += ROUTE_GROUP) {
-        uint start = list_start_of(nodes, path, counted_children, list_starts, list_sizes);
-        struct gbt_candidate best =
-            best_candidate(rules, shape.slabs, candidates + path * shape.slabs);
+        uint start = list_start_of(shape, shard, tree, nodes, path, counted_children, list_starts,
+                                   list_sizes);
+        struct gbt_candidate best = best_candidate(
+            rules, shape.slabs, candidates + gbt_batch_node(shape, tree, path) * shape.slabs);
         uint counted = gbt_child_to_count(rules, best);
         decisions[path] = counted << 30 | best.split;
         starts[path] = start;
         listed[path] = 0;
-        if (get_group_id(0) == 0) {
-            size_t first = (size_t)tree * shape.paths;
+        if (share.group == 0) {
+            size_t first = (size_t)gbt_tree_number(rules, shape, round, tree) * shape.paths;
             write_node(splits + first, leaves + first, nodes, path, best.split,
-                       values_of(rules, best, rounds[tree].scale));
-            counted_children[nodes + path] = counted;
-            list_starts[nodes + path] = start;
+                       values_of(rules, best, rounds[round].scale));
+            counted_children[gbt_batch_node(shape, tree, nodes + path)] = counted;
+            list_starts[gbt_batch_node(shape, tree, nodes + path)] = start;
         }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    for (uint tile = get_group_id(0) * ROUTE_GROUP * TILE_ROWS; tile < shard.rows;
-         tile += get_global_size(0) * TILE_ROWS) {
+    for (uint tile = share.group * ROUTE_GROUP * TILE_ROWS; tile < shard.rows;
+         tile += share.groups * ROUTE_GROUP * TILE_ROWS) {
         uint path[TILE_ROWS], right[TILE_ROWS], rank[TILE_ROWS];
         int2 sums[TILE_ROWS];
 #pragma unroll
@@ -114,8 +133,9 @@ route_rows(uint tree, uint nodes, struct gbt_shape shape, struct gbt_shard shard
         }
         barrier(CLK_LOCAL_MEM_FENCE);
         for (uint node = item; node < nodes; node += ROUTE_GROUP) {
+            __global uint *size = &list_sizes[gbt_batch_node(shape, tree, nodes + node)];
             if (listed[node])
-                places[node] = starts[node] + atomic_add(&list_sizes[nodes + node], listed[node]);
+                places[node] = starts[node] + atomic_add(size, listed[node]);
             listed[node] = 0;
         }
         barrier(CLK_LOCAL_MEM_FENCE);
@@ -138,10 +158,11 @@ static inline uint write_gradient(struct gbt_rules rules, float score, float tar
     return abs(sums.gradient);
 }
 
-/* The last level of the tree before `tree`, fused with the score update and the gradients of
- * `tree`. Before the first tree there is no level to finish, and `nodes` is 0. */
+/* The last level of the round before `round`, fused with the score update and the gradients of
+ * `round`. Before the first round there is no level to finish, and `nodes` is 0. The gradients of
+ * softmax must wait for all classes' scores, so they are left to `make_softmax_gradients`. */
 __kernel __attribute__((reqd_work_group_size(ROUTE_GROUP, 1, 1))) void
-advance_rows(uint tree, uint nodes, struct gbt_shape shape, struct gbt_shard shard,
+advance_rows(uint round, uint nodes, struct gbt_shape shape, struct gbt_shard shard,
              struct gbt_rules rules, __global const struct gbt_candidate *candidates,
              __global struct gbt_round *rounds, __global uint *splits, __global float *leaves,
              __global const uchar *by_column, __global const ushort *paths,
@@ -152,33 +173,37 @@ advance_rows(uint tree, uint nodes, struct gbt_shape shape, struct gbt_shard sha
     __local float values[2 * MAX_NODES];
     __local uint group_magnitude;
     uint item = get_local_id(0);
-    struct gbt_round last = {rounds[nodes ? tree - 1 : 0].scale,
-                             nodes ? rounds[tree - 1].magnitude : 0};
+    struct share share = share_of_group(shape);
+    uint tree = share.tree;
+    paths += tree * shard.rows;
+    scores += (size_t)(shape.first_class + tree) * shard.rows;
+    struct gbt_round last = {rounds[nodes ? round - 1 : 0].scale,
+                             nodes ? rounds[round - 1].magnitude : 0};
     float scale = nodes ? gbt_next_scale(rules, last.scale, last.magnitude) : last.scale;
 
     for (uint path = item; path < nodes; path += ROUTE_GROUP) {
-        size_t first = (size_t)(tree - 1) * shape.paths;
-        struct gbt_candidate best =
-            best_candidate(rules, shape.slabs, candidates + path * shape.slabs);
+        size_t first = (size_t)gbt_tree_number(rules, shape, round - 1, tree) * shape.paths;
+        struct gbt_candidate best = best_candidate(
+            rules, shape.slabs, candidates + gbt_batch_node(shape, tree, path) * shape.slabs);
         float2 children = values_of(rules, best, last.scale);
         last_splits[path] = best.split;
         values[path] = best.split || nodes == 1 ? children.x : leaves[first + path];
         values[nodes + path] = children.y;
-        if (get_group_id(0) == 0)
+        if (share.group == 0)
             write_node(splits + first, leaves + first, nodes, path, best.split, children);
     }
-    for (uint node = get_global_id(0); node < shape.paths; node += get_global_size(0))
+    for (uint node = get_global_id(0); node < shape.paths * shape.trees; node += get_global_size(0))
         list_sizes[node] = 0;
     if (nodes && get_global_id(0) == 0)
-        rounds[tree].scale = scale;
+        rounds[round].scale = scale;
     if (item == 0)
         group_magnitude = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    uint salt = gbt_tree_salt(rules.seed, tree) + shard.first_row;
+    uint salt = gbt_tree_salt(rules.seed, round) + shard.first_row;
     uint magnitude = 0;
-    for (uint tile = get_group_id(0) * ROUTE_GROUP * TILE_ROWS + item; tile < shard.rows;
-         tile += get_global_size(0) * TILE_ROWS) {
+    for (uint tile = share.group * ROUTE_GROUP * TILE_ROWS + item; tile < shard.rows;
+         tile += share.groups * ROUTE_GROUP * TILE_ROWS) {
         uint path[TILE_ROWS];
         float score[TILE_ROWS], target[TILE_ROWS];
 #pragma unroll
@@ -186,7 +211,7 @@ advance_rows(uint tree, uint nodes, struct gbt_shape shape, struct gbt_shard sha
             uint row = tile + i * ROUTE_GROUP;
             path[i] = nodes > 1 && row < shard.rows ? paths[row] : 0;
             score[i] = nodes && row < shard.rows ? scores[row] : 0.0F;
-            target[i] = row < shard.rows ? targets[row] : 0.0F;
+            target[i] = !rules.classes && row < shard.rows ? targets[row] : 0.0F;
         }
 #pragma unroll
         for (uint i = 0; i < TILE_ROWS; i++) {
@@ -198,16 +223,16 @@ advance_rows(uint tree, uint nodes, struct gbt_shape shape, struct gbt_shard sha
 #pragma unroll
         for (uint i = 0; i < TILE_ROWS; i++) {
             uint row = tile + i * ROUTE_GROUP;
-            if (row < shard.rows) {
+            if (row < shard.rows)
                 scores[row] = score[i];
+            if (row < shard.rows && !rules.classes)
                 magnitude +=
                     write_gradient(rules, score[i], target[i], scale, salt + row, gradients + row);
-            }
         }
     }
     if (!rules.logistic)
         atomic_add(&group_magnitude, magnitude);
     barrier(CLK_LOCAL_MEM_FENCE);
     if (item == 0 && group_magnitude)
-        atomic_add(&rounds[tree].magnitude, group_magnitude);
+        atomic_add(&rounds[round].magnitude, group_magnitude);
 }

@@ -63,7 +63,7 @@ static inline void store_run(__global int *column, const struct run *run, uint f
             store_bin(column, first_bin + i, run->sums[i]);
 }
 
-/* `pairs` is 0 at the root. `kept` is [path][slab][bin][BIN_WORDS] of running sums: the left child
+/* `pairs` is 0 at the roots. `kept` is [path][slab][bin][BIN_WORDS] of running sums: the left child
  * takes its parent's place. `counts` is cleared for the next level. */
 __kernel __attribute__((reqd_work_group_size(SEARCH_GROUP, 1, 1))) void
 search_splits(uint pairs, struct gbt_shape shape, struct gbt_rules rules,
@@ -136,7 +136,7 @@ search_splits(uint pairs, struct gbt_shape shape, struct gbt_rules rules,
     }
     uint small_path = counted == COUNT_RIGHT ? pairs : 0;
     uint large_path = pairs - small_path;
-    if (max(4 * pairs, 2U) < shape.paths) {
+    if (max(4 * pairs, 2 * shape.trees) < shape.paths * shape.trees) {
         store_run(parent + small_path * shape.slabs * slab_words, &small, first_bin, shape.slots);
         if (pairs)
             store_run(parent + large_path * shape.slabs * slab_words, &large, first_bin,

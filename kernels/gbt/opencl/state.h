@@ -1,5 +1,5 @@
 /* This is the state of the OpenCL trainer, which only the files of this folder see: its buffers on
- * the device, and the list of launches that grows one tree. */
+ * the device, and the list of launches that grows one round. */
 #pragma once
 
 #include "kernels/gbt/opencl/layout.h"
@@ -20,9 +20,10 @@ enum shard_buffer {
     BY_ROW,
     BY_COLUMN,
     TARGETS,
-    SCORES,
-    GRADIENTS,
-    PATHS,
+    SCORES, /* [class][row] */
+    SOFTMAXES,
+    GRADIENTS, /* [tree of the batch][row] */
+    PATHS,     /* the same */
     ROW_LIST,
     LIST_STARTS,
     LIST_SIZES,
@@ -35,10 +36,10 @@ struct shard {
     cl_mem buffers[SHARD_BUFFERS];
 };
 
-/* One launch of a tree. Each has its own kernel object, so its arguments are set only once. */
+/* One launch of a round. Each has its own kernel object, so its arguments are set only once. */
 struct step {
     struct opencl_launch launch;
-    enum { TAKES_NO_TREE, TAKES_THIS_TREE, TAKES_NEXT_TREE } first_argument;
+    enum { TAKES_NO_ROUND, TAKES_THIS_ROUND, TAKES_NEXT_ROUND } first_argument;
 };
 
 struct gbt_opencl {
@@ -46,16 +47,28 @@ struct gbt_opencl {
     const struct gbt_program *program;
     struct opencl_session *session;
     struct gbt_profile *profile;
-    struct gbt_shape shape;
+    struct gbt_shape shape; /* of a round's first batch, and no other has more trees */
     cl_mem buffers[SHARED_BUFFERS];
     LIST(struct shard) shards;
     LIST(struct step) steps;
 };
 
-/* steps.c: lists the launches of a tree, and queues the gradients of the first. */
+/* sizes.c: the shape of the first batch, which has as many trees as memory allows. */
+struct gbt_shape gbt_opencl_shape(size_t rows, size_t columns, unsigned slots,
+                                  const struct training *training);
+/* sizes.c: the batch after this one, which has no trees if the round is over. */
+struct gbt_shape gbt_opencl_next_batch(struct gbt_shape batch, unsigned outputs);
+
+/* sizes.c: a buffer of 0 bytes is not needed. */
+size_t gbt_opencl_shared_bytes(enum shared_buffer buffer, struct gbt_shape shape,
+                               const struct training *training);
+size_t gbt_opencl_shard_bytes(enum shard_buffer buffer, struct gbt_shape shape,
+                              const struct training *training, size_t rows);
+
+/* steps.c: lists the launches of a round, and queues what comes before the first. */
 bool gbt_opencl_plan_steps(struct gbt_opencl *trainer, struct error *error);
 
-bool gbt_opencl_queue_step(struct gbt_opencl *trainer, const struct step *step, unsigned tree,
+bool gbt_opencl_queue_step(struct gbt_opencl *trainer, const struct step *step, unsigned round,
                            struct error *error);
 
 /* Queues a kernel that runs once, and releases it. NULL stands for a failure to make it. */

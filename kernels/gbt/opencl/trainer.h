@@ -30,8 +30,8 @@ struct gbt_opencl *gbt_opencl_load(struct gbt_model *model, const struct table *
                                    const struct gbt_program *program, struct pool *pool,
                                    struct gbt_profile *profile, struct error *error);
 
-/* Adds trees, then waits once and reads them into the model. */
-bool gbt_opencl_boost(struct gbt_opencl *trainer, unsigned trees, struct error *error);
+/* Adds rounds, then waits once and reads their trees into the model. */
+bool gbt_opencl_boost(struct gbt_opencl *trainer, unsigned rounds, struct error *error);
 void gbt_opencl_free(struct gbt_opencl *trainer);
 
 struct gbt_opencl_needs {

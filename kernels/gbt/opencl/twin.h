@@ -8,14 +8,19 @@
 
 struct twin {
     const struct gbt_model *model;
-    struct gbt_shape shape;
+    struct gbt_shape shape; /* of the batch that is growing */
     struct gbt_bins bins;
-    float *targets, *scores, *leaves;
-    struct gbt_sums *gradients;
-    uint16_t *paths;
-    int *histograms;            /* [path][slab][bin][BIN_WORDS], of every node of the level */
-    struct gbt_candidate *best; /* [path] */
-    unsigned *counted_children; /* [path], of the level above */
+    float *targets;
+    float *scores; /* [class][row] */
+    float *highest_scores, *sums_of_terms;
+    float *leaves;              /* [tree][path] */
+    struct gbt_sums *gradients; /* [tree][row] */
+    uint16_t *paths;            /* [tree][row] */
+
+    /* A node is named by `gbt_batch_node` of its tree and its path. */
+    int *histograms;            /* [node][slab][bin][BIN_WORDS], of every node of the level */
+    struct gbt_candidate *best; /* [node] */
+    unsigned *counted_children; /* [node], of the level above */
     float scale;
     unsigned magnitude;
 };
@@ -25,9 +30,14 @@ bool twin_open(struct twin *twin, const struct gbt_model *model, struct gbt_shap
 void twin_close(struct twin *twin);
 
 size_t twin_node_words(const struct twin *twin);
+
+/* `nodes` is the number that each tree has at the level. */
 void twin_count(struct twin *twin, unsigned nodes);
 void twin_search(struct twin *twin, unsigned nodes);
 void twin_route(struct twin *twin, unsigned nodes);
 
-/* Adds the leaves of the tree before, if there is one, and makes the gradients of `tree`. */
-void twin_advance(struct twin *twin, unsigned tree);
+/* Adds the batch's leaves to the scores. Unless they are of softmax, it also makes the gradients of
+ * `round`. */
+void twin_advance(struct twin *twin, unsigned round);
+
+void twin_softmax(struct twin *twin, unsigned round);
