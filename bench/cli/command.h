@@ -24,6 +24,7 @@ enum {
     FOR_AB = 256,
     FOR_BUNDLE = 512,
     FOR_REPLAY = 1024,
+    FOR_BISECT = 4096,
     FOR_CHECK = 2048
 };
 
@@ -46,10 +47,23 @@ struct command {
 };
 
 command_function command_measure, command_check, command_report, command_compare, command_bundle,
-    command_replay;
+    command_replay, command_bisect;
 
-/* It is here because each side may have flags of its own. */
-suite_stage stage_ab;
+/* command_table.c */
+extern const struct command command_table[];
+extern const size_t command_count;
+
+/* NULL if there is none of that name. */
+const struct command *command_find(const char *name);
+
+struct side;
+
+/* replay.c: what `replay` does, in a side's environment. It replaces an initialised result. */
+bool replay_bundle(const struct request *request, const struct side *side, struct result *result,
+                   struct error *error);
+
+/* They are here because each side may have flags of its own. */
+suite_stage stage_ab, stage_bisect;
 
 enum exit_code exit_code_of(const struct result *result, const struct request *request);
 

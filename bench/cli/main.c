@@ -2,109 +2,11 @@
 #include "base/text.h"
 #include "bench/cli/manual.h"
 #include "bench/cli/options.h"
-#include "bench/cli/parts.h"
-#include "bench/supervisor/leak/stage.h"
-#include "bench/supervisor/machine/stages.h"
-#include "bench/supervisor/suite/table.h"
-#include "bench/supervisor/timing/stage.h"
-#include "bench/supervisor/verify/stage.h"
-#include "bench/supervisor/watch/stage.h"
 #include "bench/worker/worker.h"
 #include "reports/render/wrap.h"
 
 #include <errno.h>
 #include <string.h>
-
-#define STAGES(...) .run = command_measure, .stages = ((suite_stage *const[]){__VA_ARGS__, NULL})
-
-/* clang-format off */
-static const struct command commands[] = {
-    {.name = "check", .bit = FOR_CHECK,
-     .summary = "Say whether an update broke or slowed anything. Run it before and after.",
-     .examples = {{.purpose = "Record a baseline; after the update, the same command compares with it",
-                   .arguments = ""},
-                  {.purpose = "Make the present state the baseline",
-                   .arguments = "--accept"}},
-     .run = command_check},
-    {.name = "run", .bit = FOR_RUN,
-     .summary = "Test this machine from end to end, and save a result and a report.",
-     .examples = {{.purpose = "Take a first look at this machine",
-                   .arguments = "--quick"},
-                  {.purpose = "Test the GPUs, and write gpu.json and gpu.html",
-                   .arguments = "--device gpu -o gpu.json"}},
-     STAGES(stage_read_table, stage_probe, stage_choose_backends, stage_parts)},
-    {.name = "probe", .bit = FOR_PROBE,
-     .summary = "Show the host and each OpenCL device, and say why any is missing.",
-     .examples = {{.purpose = "List the devices and their ids",
-                   .arguments = ""},
-                  {.purpose = "Show every limit and property",
-                   .arguments = "--all"}},
-     STAGES(stage_probe)},
-    {.name = "verify", .bit = FOR_VERIFY,
-     .summary = "Check each device's claims and answers, and measure its peaks.",
-     .examples = {{.purpose = "Check the GPUs",
-                   .arguments = "--device gpu"},
-                  {.purpose = "Check every OpenCL device briefly, and list each check",
-                   .arguments = "--device opencl --quick --all"}},
-     STAGES(stage_probe, stage_choose_backends, stage_verify)},
-    {.name = "bench", .bit = FOR_BENCH,
-     .summary = "Time training across engines, devices, threads and sizes.",
-     .examples = {{.purpose = "Find the size from which the GPU wins",
-                   .arguments = "--device cpu,gpu --rows 10k,100k,1M"},
-                  {.purpose = "Time two libraries on your own table",
-                   .arguments = "--engine xgboost,lightgbm --data sales.csv --target sold"}},
-     STAGES(stage_read_table, stage_probe, stage_choose_backends, stage_bench)},
-    {.name = "leak", .bit = FOR_LEAK,
-     .summary = "Train in a loop, and say whether anything leaks, and whose fault it is.",
-     .examples = {{.purpose = "Look for a leak in LightGBM on the GPU",
-                   .arguments = "--engine lightgbm --device gpu"},
-                  {.purpose = "Loop for an hour, to find a small leak",
-                   .arguments = "--engine xgboost --duration 1h"}},
-     STAGES(stage_read_table, stage_probe, stage_choose_backends, stage_leak)},
-    {.name = "watch", .bit = FOR_WATCH, .operands = "-- COMMAND [ARGUMENTS]",
-     .summary = "Run your own program, and say what it does with the machine.",
-     .examples = {{.purpose = "Watch a script",
-                   .arguments = "-- python train.py"},
-                  {.purpose = "Time five runs, and save them for `compare`",
-                   .arguments = "--repeats 5 -o before.json -- python train.py"}},
-     STAGES(stage_probe, stage_watch)},
-    {.name = "compare", .bit = FOR_COMPARE, .operands = "BEFORE.json... AFTER.json",
-     .summary = "Say what got slower or went wrong between results, and what changed.",
-     .examples = {{.purpose = "Compare two saved results",
-                   .arguments = "before.json after.json"},
-                  {.purpose = "Compare with two baselines, and write JUnit XML for CI",
-                   .arguments = "mon.json tue.json wed.json -o junit.xml"}},
-     .run = command_compare},
-    {.name = "ab", .bit = FOR_AB, .operands = "[-- COMMAND [ARGUMENTS]]",
-     .summary = "Time two environments in turns, until it is clear which is faster.",
-     .examples = {{.purpose = "See what a variable does to LightGBM",
-                   .arguments = "--engine lightgbm --b 'OMP_WAIT_POLICY=passive'"},
-                  {.purpose = "See whether an upgrade slowed your script",
-                   .arguments = "--a VIRTUAL_ENV=old --b VIRTUAL_ENV=new -- python train.py"}},
-     STAGES(stage_ab)},
-    {.name = "report", .bit = FOR_REPORT, .operands = "RESULT.json...",
-     .summary = "Turn saved results into a page, text, Markdown, CSV or JUnit XML.",
-     .examples = {{.purpose = "Set two machines side by side on a page",
-                   .arguments = "laptop.json server.json -o both.html"},
-                  {.purpose = "Print every table of a saved result",
-                   .arguments = "result.json --format text --all"}},
-     .run = command_report},
-    {.name = "bundle", .bit = FOR_BUNDLE, .operands = "[BEFORE.json] RESULT.json",
-     .summary = "Pack a fault for its vendor: shrunk, private, and with a reproducer.",
-     .examples = {{.purpose = "Pack the first fault of a result",
-                   .arguments = "result.json -o fault.tar.gz"},
-                  {.purpose = "Pack a slowdown between two results",
-                   .arguments = "before.json after.json -o slower.tar.gz"}},
-     .run = command_bundle},
-    {.name = "replay", .bit = FOR_REPLAY, .operands = "BUNDLE.tar.gz",
-     .summary = "Run a bundle's fault again, and say whether it shows here.",
-     .examples = {{.purpose = "See whether this machine has the fault",
-                   .arguments = "fault.tar.gz"},
-                  {.purpose = "Try it with your own build of the library",
-                   .arguments = "fault.tar.gz --engine lightgbm=./lib_lightgbm.so"}},
-     .run = command_replay},
-};
-/* clang-format on */
 
 static enum exit_code run_command(const struct command *command, const char *const *arguments,
                                   bool *is_for_git_bisect, struct error *error)
@@ -125,19 +27,19 @@ static enum exit_code run_command(const struct command *command, const char *con
 static enum exit_code dispatch(const char *const *arguments, bool *is_for_git_bisect,
                                struct error *error)
 {
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (text_equal(commands[i].name, *arguments))
-            return run_command(&commands[i], arguments + 1, is_for_git_bisect, error);
+    const struct command *command = command_find(*arguments);
+    if (command)
+        return run_command(command, arguments + 1, is_for_git_bisect, error);
     if (text_equal(*arguments, "--version"))
         printf("treeprobe %s (workload %d, schema %d)\n", TREEPROBE_VERSION, WORKLOAD_VERSION,
                RESULT_SCHEMA);
     else if (text_equal(*arguments, "--man"))
-        manual_write_page(commands, COUNT_OF(commands), stdout);
+        manual_write_page(command_table, command_count, stdout);
     else if (text_equal(*arguments, "--completion"))
-        manual_write_completion(commands, COUNT_OF(commands), stdout);
+        manual_write_completion(command_table, command_count, stdout);
     else if (text_equal(*arguments, "help") || text_equal(*arguments, "--help") ||
              text_equal(*arguments, "-h"))
-        manual_write_help(commands, COUNT_OF(commands), stdout);
+        manual_write_help(command_table, command_count, stdout);
     else
         error_set(error, ERROR_USAGE, "there is no command \"%s\"; see `treeprobe --help`",
                   *arguments);
@@ -169,7 +71,7 @@ int main(int argument_count, char **arguments)
     int code = EXIT_USAGE;
     bool is_for_git_bisect = false;
     if (argument_count < 2)
-        manual_write_help(commands, COUNT_OF(commands), stderr);
+        manual_write_help(command_table, command_count, stderr);
     else if (text_equal(arguments[1], "worker"))
         code = worker_main();
     else

@@ -128,9 +128,9 @@ bool options_fit_together(const struct request *request, struct error *error)
 /* These options of `ab` are about the comparison. All others say what the cases are. */
 static bool is_about_both_sides(const char *word)
 {
-    static const char *const names[] = {"--a",       "--b",       "--json",      "-o",
-                                        "--all",     "--fail-on", "--threshold", "--name",
-                                        "--repeats", "--duration"};
+    static const char *const names[] = {"--a",       "--b",          "--json",      "-o",
+                                        "--all",     "--fail-on",    "--threshold", "--name",
+                                        "--repeats", "--git-bisect", "--duration"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (text_equal(setting_name(word), names[i]))
             return true;

@@ -94,6 +94,7 @@ enum {
     RERUNNING = FOR_BUNDLE | FOR_REPLAY,
     MEASURING = TRAINING | FOR_PROBE | FOR_VERIFY | FOR_WATCH,
     JUDGING = MEASURING | FOR_COMPARE | FOR_REPLAY,
+    ANSWERING = JUDGING | FOR_BISECT,
 };
 
 #define AT(member) offsetof(struct request, member)
@@ -101,10 +102,10 @@ enum {
 /* clang-format off */
 static const struct option_row option_table[] = {
     {.name = "--json", .type = OPTION_FLAG,
-     .commands = MEASURING | FOR_COMPARE | FOR_REPLAY, .offset = AT(json),
+     .commands = ANSWERING, .offset = AT(json),
      .help = "print the result as JSON, in place of text"},
     {.name = "-o", .value_name = "PATH", .type = OPTION_TEXT,
-     .commands = MEASURING | FOR_REPORT | FOR_COMPARE | FOR_BUNDLE, .offset = AT(output),
+     .commands = MEASURING | FOR_REPORT | FOR_COMPARE | FOR_BUNDLE | FOR_BISECT, .offset = AT(output),
      .help = "save the result there, as JSON"},
     {.name = "--format", .value_name = "html|md|csv|junit|gbench|text", .type = OPTION_TEXT,
      .commands = FOR_REPORT | FOR_COMPARE, .offset = AT(format), .check = check_format,
@@ -118,14 +119,20 @@ static const struct option_row option_table[] = {
     {.name = "--b", .value_name = "'NAME=VALUE ...'", .type = OPTION_WORDS,
      .commands = FOR_AB, .offset = AT(side_b),
      .help = "the same for side B; ratios are B over A"},
+    {.name = "--step", .value_name = "'NAME=VALUE ...'", .type = OPTION_SIDES,
+     .commands = FOR_BISECT, .offset = AT(steps),
+     .help = "one step's environment variables, and then any flags of its own; repeat it, with the oldest first"},
+    {.name = "--pip", .value_name = "NAME==V1,V2,...", .type = OPTION_PAIRS,
+     .commands = FOR_BISECT, .offset = AT(releases),
+     .help = "versions of a package as the steps, with the oldest first; your pip installs them into a scratch folder"},
     {.name = "--all", .type = OPTION_FLAG,
-     .commands = JUDGING | FOR_REPORT, .offset = AT(shows_all),
+     .commands = ANSWERING | FOR_REPORT, .offset = AT(shows_all),
      .help = "print every table, explanation and finding"},
     {.name = "--fail-on", .value_name = "fault|warning", .type = OPTION_CHOICE,
      .commands = JUDGING, .offset = AT(fail_on),
      .help = "with warning, a warning also gives exit code 1 (fault)"},
     {.name = "--git-bisect", .type = OPTION_FLAG,
-     .commands = JUDGING, .offset = AT(is_for_git_bisect),
+     .commands = ANSWERING, .offset = AT(is_for_git_bisect),
      .help = "exit with 125 in place of 3, which `git bisect run` takes as \"skip\""},
     {.name = "--name", .value_name = "NAME", .type = OPTION_TEXT,
      .commands = MEASURING, .offset = AT(machine_name),

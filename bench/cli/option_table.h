@@ -7,6 +7,7 @@ enum option_type {
     OPTION_FLAG,
     OPTION_TEXT,
     OPTION_WORDS, /* a text that may be empty, or start with -- */
+    OPTION_SIDES, /* such a text each time */
     OPTION_TEXTS, /* a comma list; the option may be repeated */
     OPTION_PAIRS, /* one text each time, commas and all */
     OPTION_COUNT, /* a whole number, perhaps with k or M */

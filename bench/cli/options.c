@@ -124,12 +124,17 @@ static bool store_text(text_list *list, const char *text, struct error *error)
     return error->kind == ERROR_NONE;
 }
 
+static bool takes_a_side(const struct option_row *row)
+{
+    return row->type == OPTION_WORDS || row->type == OPTION_SIDES;
+}
+
 static bool store_item(const struct option_row *row, const char *text, struct request *request,
                        struct error *error)
 {
     void *place = (char *)request + row->offset;
     double number = 0;
-    if (!*text && row->type != OPTION_WORDS && row->type != OPTION_FLAG)
+    if (!*text && !takes_a_side(row) && row->type != OPTION_FLAG)
         return FAIL(error, ERROR_USAGE, "a value is empty");
     if (row->check && !row->check(text, error))
         return false;
@@ -145,6 +150,9 @@ static bool store_item(const struct option_row *row, const char *text, struct re
     case OPTION_WORDS:
         *(const char **)place = text;
         return true;
+    case OPTION_SIDES:
+        text_list_add(place, text, error);
+        return error->kind == ERROR_NONE;
     case OPTION_CHOICE:
         return parse_choice(row, text, place, error);
     case OPTION_NUMBER:
@@ -206,7 +214,7 @@ static size_t take_option(const struct command *command, const char *const *argu
     struct error cause = {0};
     if (has_value && row->type == OPTION_FLAG)
         error_set(error, ERROR_USAGE, "%s takes no value", row->name);
-    else if (!value || (takes_next && text_starts_with(value, "--") && row->type != OPTION_WORDS))
+    else if (!value || (takes_next && text_starts_with(value, "--") && !takes_a_side(row)))
         error_set(error, ERROR_USAGE, "%s needs a value: %s", row->name, row->value_name);
     else if (!store(row, value, request, &cause))
         error_set(error, cause.kind, "%s: %s", row->name, cause.message);
@@ -272,8 +280,8 @@ static bool take_operand(const struct command *command, const char *word, struct
 static bool begins_command(const struct command *command, const char *word)
 {
     if (text_equal(word, "--"))
-        return command->bit & (FOR_WATCH | FOR_AB);
-    return command->bit == FOR_WATCH && *word != '-';
+        return command->bit & (FOR_WATCH | FOR_AB | FOR_BISECT);
+    return command->bit & (FOR_WATCH | FOR_BISECT) && *word != '-';
 }
 
 bool options_parse(const struct command *command, const char *const *arguments,
@@ -314,7 +322,8 @@ bool options_parse(const struct command *command, const char *const *arguments,
 void request_free(struct request *request)
 {
     for (const struct option_row *row = option_rows(); row->name; row++)
-        if (row->type == OPTION_TEXTS || row->type == OPTION_PAIRS || row->type == OPTION_COUNTS)
+        if (row->type == OPTION_TEXTS || row->type == OPTION_PAIRS || row->type == OPTION_SIDES ||
+            row->type == OPTION_COUNTS)
             free(list_at((char *)request + row->offset).items);
     LIST_EACH (given, &request->parameters)
         free(given->values.items);

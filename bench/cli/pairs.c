@@ -181,7 +181,7 @@ static void conclude(struct result *summary, struct runner runners[2], bool is_c
     for (size_t i = 0; i < 2; i++) {
         const struct side *side = runners[i].side;
         struct result *result = &runners[i].suite.result;
-        fact_add_text(&result->environment, "variable.(given to ab)",
+        fact_add_text(&result->environment, SIDE_FACT,
                       text_format("%s, in %s", side_names(side), side->flag), error);
         find_problems(&runners[i], is_complete, error);
         adopt_findings(summary, result, error);

@@ -3,6 +3,7 @@
 #include "base/os/file.h"
 #include "base/text.h"
 #include "bench/cli/command.h"
+#include "bench/cli/side.h"
 #include "bench/supervisor/bundle/archive.h"
 #include "bench/supervisor/bundle/privacy.h"
 #include "bench/supervisor/bundle/rerun.h"
@@ -70,17 +71,19 @@ static void record_own_variables(fact_list *facts, const struct environment *own
 }
 
 /* Drivers and libraries write caches. HOME moves last, as the engine may be under it. */
-static bool open_in_scratch(struct replay *replay, const char *command, struct error *error)
+static bool open_in_scratch(struct replay *replay, const struct side *side, struct error *error)
 {
     struct environment *environment = &replay->rerun.suite.environment;
-    if (rerun_open(&replay->rerun, command, &replay->request, error))
+    if (rerun_open(&replay->rerun, "replay", &replay->request, error) &&
+        side_apply(side, environment, error))
         replay->scratch = scratch_make(environment, error);
     if (!replay->scratch)
         return false;
     struct environment own = {0};
     environment_copy(&own, environment, error);
     environment_set(environment, "TMPDIR", replay->scratch, error);
-    environment_set(environment, "PYTHONDONTWRITEBYTECODE", "1", error);
+    if (!environment_get(environment, "PYTHONPYCACHEPREFIX"))
+        environment_set(environment, "PYTHONDONTWRITEBYTECODE", "1", error);
     redirect_kernel_caches(environment, replay->scratch, error);
     bool ok = rerun_prepare(&replay->rerun, &replay->manifest.fault, result_newest(&replay->theirs),
                             error);
@@ -150,26 +153,38 @@ static void conclude(struct replay *replay, struct sighting seen, struct error *
     suite_finish(&replay->rerun.suite, error);
 }
 
-enum exit_code command_replay(const struct command *command, const struct request *request,
-                              struct error *error)
+bool replay_bundle(const struct request *request, const struct side *side, struct result *result,
+                   struct error *error)
 {
     struct replay replay = {.request = *request};
     struct sighting seen;
-    struct result *ours = &replay.rerun.suite.result;
-    enum exit_code code = EXIT_NO_FAULT;
-    if (read_bundle(&replay, error) && open_in_scratch(&replay, command->name, error) &&
+    if (read_bundle(&replay, error) && open_in_scratch(&replay, side, error) &&
         rerun_fault(&replay.rerun, &replay.manifest.fault, &seen, error)) {
-        progress_end(&replay.rerun.suite.progress);
         conclude(&replay, seen, error);
-        if (request->json)
-            result_write_json(ours, stdout, error);
-        else
-            terminal_write(ours, request->shows_all, stdout, error);
-        code = exit_code_of(ours, request);
+        result_free(result);
+        *result = replay.rerun.suite.result;
+        result_init(&replay.rerun.suite.result);
     }
     rerun_close(&replay.rerun);
     scratch_remove(replay.scratch);
     result_free(&replay.theirs);
     record_free(&manifest_record, &replay.manifest);
+    return error->kind == ERROR_NONE;
+}
+
+enum exit_code command_replay(const struct command *command, const struct request *request,
+                              struct error *error)
+{
+    (void)command;
+    struct result result;
+    result_init(&result);
+    if (replay_bundle(request, &(struct side){0}, &result, error)) {
+        if (request->json)
+            result_write_json(&result, stdout, error);
+        else
+            terminal_write(&result, request->shows_all, stdout, error);
+    }
+    enum exit_code code = exit_code_of(&result, request);
+    result_free(&result);
     return code;
 }

@@ -208,6 +208,9 @@ struct answer_type {
 static const struct answer_type comparison_type = {.write = write_comparison,
                                                    .has_own_verdict = true};
 
+static const struct answer_type bisection_type = {.write = answer_bisection,
+                                                  .has_own_verdict = true};
+
 static const struct answer_type result_set_type = {
     .write = write_result_set,
     .next_step = "For a verdict on two of them, run `treeprobe compare BEFORE.json AFTER.json`."};
@@ -250,6 +253,8 @@ static const struct answer_type call_types[] = {
 
 static const struct answer_type *type_of(const struct result *result)
 {
+    if (result_is_bisection(result))
+        return &bisection_type;
     if (result_is_comparison(result))
         return &comparison_type;
     if (result->inputs.count)

@@ -59,6 +59,9 @@ const struct case_spec *answer_called_function(const struct result *result);
 /* answer_sides.c */
 answer_writer answer_sides;
 
+/* answer_bisect.c */
+answer_writer answer_bisection;
+
 /* answer_leaks.c */
 answer_writer answer_leaks;
 

@@ -140,8 +140,9 @@ static void write_suite(FILE *out, const char *name, const test_list *tests)
 bool junit_write(const struct result *result, FILE *out, struct error *error)
 {
     size_t count = 1;
-    const struct result *results =
-        result_is_comparison(result) ? result : measured_results(result, &count);
+    const struct result *results = result_is_comparison(result) || result_is_bisection(result)
+                                       ? result
+                                       : measured_results(result, &count);
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n", out);
     for (const struct result *each = results; each < results + count; each++) {
         test_list tests = {0};

@@ -64,6 +64,7 @@ const char *result_traceback(const struct result *result);
 /* Short, narrow sheets that are themselves a command's answer. */
 void sheets_for_times(const struct result *result, sheet_list *sheets, struct error *error);
 void sheets_for_leak_figures(const struct result *result, sheet_list *sheets, struct error *error);
+void sheets_for_steps(const struct result *result, sheet_list *sheets, struct error *error);
 void sheets_for_speeds(const struct result *summary, sheet_list *sheets, struct error *error);
 void sheets_for_changed_rows(const struct result *result, sheet_list *sheets, struct error *error);
 void sheets_for_first_changes(const struct result *result, sheet_list *sheets, struct error *error);

@@ -38,6 +38,8 @@ const struct finding_type finding_types[] = {
     [FINDING_REPRODUCED] = {.name = "reproduced", .severity = SEVERITY_FAULT},
     [FINDING_NOT_REPRODUCED] = {.name = "not-reproduced", .severity = SEVERITY_NOTE},
     [FINDING_CANNOT_REPLAY] = {.name = "cannot-replay", .severity = SEVERITY_WARNING},
+    [FINDING_FIRST_BAD] = {.name = "first-bad", .severity = SEVERITY_FAULT},
+    [FINDING_NEVER_GOOD] = {.name = "never-good", .severity = SEVERITY_FAULT},
     [FINDING_NO_LOADER] = {.name = "no-loader", .severity = SEVERITY_WARNING},
     [FINDING_NO_PLATFORM] = {.name = "no-platform", .severity = SEVERITY_WARNING},
     [FINDING_NO_DEVICE] = {.name = "no-device", .severity = SEVERITY_WARNING},

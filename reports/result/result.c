@@ -36,6 +36,11 @@ bool result_is_interleaved(const struct result *result)
     return text_equal(result->command, "ab");
 }
 
+bool result_is_bisection(const struct result *result)
+{
+    return text_equal(result->command, "bisect");
+}
+
 const struct result *measured_results(const struct result *result, size_t *count)
 {
     *count = MAX_OF(result->inputs.count, 1);

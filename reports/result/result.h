@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "reports/result/bisection.h"
 #include "reports/result/check.h"
 #include "reports/result/comparison.h"
 #include "reports/result/fact.h"
@@ -98,6 +99,7 @@ struct result {
     LIST(struct explanation) explanations;
     finding_list findings;
     LIST(struct control) controls;
+    struct bisection bisect; /* the inputs are then of the last good and the first bad step */
 
     /* Of `compare`, `ab` and a `report` on several. The last input is "after". */
     double threshold;
@@ -123,6 +125,8 @@ bool result_is_comparison(const struct result *result);
 
 /* Whether it is from `ab`, whose two inputs were measured in turns. */
 bool result_is_interleaved(const struct result *result);
+
+bool result_is_bisection(const struct result *result);
 
 /* The last of a summary's inputs, which is "after"; or else the result itself. */
 const struct result *result_newest(const struct result *result);

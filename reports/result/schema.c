@@ -377,6 +377,30 @@ static const struct field change_fields[] = {TEXT_FIELD(key, PUBLIC), FIELD(befo
 static const struct record change_record = RECORD_OF(change_fields);
 #undef OWNER
 
+#define OWNER struct tried_step
+static const struct field step_fields[] = {
+    FIELD(number, SIZE),
+    FIELD(name, TEXT),
+    ENUM_FIELD(verdict, step_verdict_names),
+    FIELD(detail, TEXT),
+    TEXT_FIELD(software, PUBLIC),
+    FIELD(ratio, NUMBER),
+    FIELD(has_lesser_fault, BOOL),
+};
+static const struct record step_record = RECORD_OF(step_fields);
+#undef OWNER
+
+#define OWNER struct bisection
+static const struct field bisection_fields[] = {
+    FIELD(last_good, TEXT),
+    FIELD(first_bad, TEXT),
+    TEXT_FIELD(fault_id, ID),
+    FIELD(step_count, NUMBER),
+    NESTED_FIELD(steps, RECORDS, step_record),
+};
+static const struct record bisection_record = RECORD_OF(bisection_fields);
+#undef OWNER
+
 static const struct record input_record;
 
 #define OWNER struct result
@@ -395,6 +419,7 @@ static const struct field result_fields[] = {
     FIELD(unanswered, BOOL),
     NESTED_FIELD(findings, RECORDS, finding_record),
     NESTED_FIELD(explanations, RECORDS, explanation_record),
+    NESTED_FIELD(bisect, RECORD, bisection_record),
     FIELD(threshold, NUMBER),
     NESTED_FIELD(comparisons, RECORDS, comparison_record),
     NESTED_FIELD(changes, RECORDS, change_record),

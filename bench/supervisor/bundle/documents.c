@@ -84,6 +84,27 @@ static void write_kernel(FILE *out, const struct reproducer *reproducer)
     }
 }
 
+static void write_step(FILE *out, const char *label, const struct tried_step *step, double count)
+{
+    markdown_write_text(out, label,
+                        text_format("%s, step %zu of %.0f. %s", step_title(step), step->number,
+                                    count, text_or(step->detail, "")),
+                        "\n");
+}
+
+static void write_bisection(FILE *out, const struct bisection *bisection)
+{
+    const struct tried_step *good = bisection_last_good(bisection);
+    const struct tried_step *bad = bisection_first_bad(bisection);
+    if (!good || !bad)
+        return;
+    fputs("\n## Since when\n\n", out);
+    write_step(out, "- **Last good:** ", good, bisection->step_count);
+    for (const struct tried_step *step = good + 1; step < bad; step++)
+        write_step(out, "- **Skipped:** ", step, bisection->step_count);
+    write_step(out, "- **First bad:** ", bad, bisection->step_count);
+}
+
 static void write_others(FILE *out, const fault_list *others)
 {
     if (others->count)
@@ -114,6 +135,7 @@ static bool write_page(const char *folder, const struct page *page, struct error
     markdown_write_text(out, "**Expected:** ", text_or(fault->expected, "No fault."), "\n\n");
     markdown_write_text(out, "**Actual:** ", text_or(fault->actual, "No fault was found."), "\n\n");
     markdown_write_text(out, "", page->remark, "\n");
+    write_bisection(out, &page->result->bisect);
     write_steps(out, fault, page->reproducer);
     write_kernel(out, page->reproducer);
     fputs("\n## Versions\n\n", out);

@@ -44,6 +44,10 @@ typedef LIST(struct fault) fault_list;
  * before the others. The caller frees the list's items. */
 fault_list faults_of(const struct result *result, struct error *error);
 
+/* Adds the first finding of that severity as a fault that has no case to run again. */
+void faults_add_finding(const struct result *result, enum severity severity, fault_list *faults,
+                        struct error *error);
+
 /* The first fault whose id holds `part`, which may be NULL. `others` gets one of each different
  * fault that is left. */
 bool fault_pick(const struct result *result, const char *part, struct fault *fault,

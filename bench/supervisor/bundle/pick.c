@@ -118,16 +118,19 @@ static bool from_leak(const struct leak *leak, struct fault *fault)
     return true;
 }
 
-static void add_first_finding(const struct result *result, fault_list *faults, struct error *error)
+void faults_add_finding(const struct result *result, enum severity severity, fault_list *faults,
+                        struct error *error)
 {
     LIST_EACH (finding, &result->findings) {
-        if (finding->severity != SEVERITY_FAULT)
+        if (finding->severity != severity)
             continue;
         struct fault fault = blank_fault(NULL);
         bool has_run = result->cases.count + result->leaks.count > 0;
         if (finding_types[finding->id].is_about_a_driver && !has_run)
             fault.kind = FAULT_LISTING;
         fault.finding = finding->id;
+        if (finding->id == FINDING_COMMAND_FAILED && result->cases.count)
+            fault.failure = failure_of(&result->cases.items->status);
         fault.actual = finding->message;
         add_fault(faults, &fault, error);
         return;
@@ -256,9 +259,9 @@ fault_list faults_of(const struct result *result, struct error *error)
     }
     add_own_faults(result_newest(result), &faults, error);
     if (faults.count == 0)
-        add_first_finding(result, &faults, error);
+        faults_add_finding(result, SEVERITY_FAULT, &faults, error);
     if (faults.count == 0)
-        add_first_finding(result_newest(result), &faults, error);
+        faults_add_finding(result_newest(result), SEVERITY_FAULT, &faults, error);
     return faults;
 }
 
@@ -280,14 +283,22 @@ static bool is_among(const fault_list *faults, const struct fault *fault)
     return false;
 }
 
+static const struct fault *first_with(const fault_list *faults, const char *part)
+{
+    LIST_EACH (fault, faults)
+        if (text_has(fault->id, part))
+            return fault;
+    return NULL;
+}
+
 bool fault_pick(const struct result *result, const char *part, struct fault *fault,
                 fault_list *others, struct error *error)
 {
     fault_list faults = faults_of(result, error);
-    const struct fault *picked = NULL;
-    LIST_EACH (candidate, &faults)
-        if (!picked && text_has(candidate->id, text_or(part, "")))
-            picked = candidate;
+    const struct fault *picked =
+        first_with(&faults, text_or(part, text_or(result->bisect.fault_id, "")));
+    if (!picked && !part)
+        picked = faults.items;
     *fault = picked ? *picked : blank_fault(NULL);
     fault->engine_version = recorded_version(result, fault->spec.library);
     LIST_EACH (other, &faults)

@@ -110,7 +110,7 @@ static struct sighting sighting_in_status(const struct fault *fault, const struc
     seen.status = *status;
     if (status->outcome == OUTCOME_OK)
         return seen;
-    bool is_about_failing = fault->kind == FAULT_CASE || fault->kind == FAULT_CHECK;
+    bool is_about_failing = fault->failure.outcome != OUTCOME_OK;
     bool is_same = is_about_failing && failures_are_same(&fault->failure, status);
     seen.verdict = is_same ? FAULT_IS_THERE : FAULT_IS_UNCLEAR;
     seen.text = fault_describe_status(status);
@@ -195,6 +195,7 @@ struct sighting sighting_in_leak(const struct fault *fault, const struct leak *l
     if (resource) {
         seen.verdict = judge_growth(fault, &resource->growth);
         seen.figure = resource->growth.per_cycle;
+        seen.is_lesser = seen.verdict == FAULT_IS_ABSENT && resource->growth.verdict == GROWTH_LEAK;
         seen.text = fault_describe_growth(resource, loop->cycles);
     } else if (loop && loop != leak->loops.items && loop->verdict <= GROWTH_RETAINED) {
         seen.text = text_format("The loop \"%s\" does not leak.", loop_name(loop->id));
@@ -206,30 +207,30 @@ struct sighting sighting_in_leak(const struct fault *fault, const struct leak *l
     return seen;
 }
 
-static const struct finding *first_finding(const struct result *result, enum severity severity)
+struct sighting sighting_of_nothing(const struct result *result)
 {
+    static const enum finding_id reasons[] = {FINDING_CANNOT_REPLAY, FINDING_DEVICE_MISSING,
+                                              FINDING_SKIPPED, FINDING_FALLBACK,
+                                              FINDING_LEAK_INCONCLUSIVE};
+    for (size_t i = 0; i < COUNT_OF(reasons); i++)
+        LIST_EACH (finding, &result->findings)
+            if (finding->id == reasons[i])
+                return sighting_make(FAULT_IS_UNCLEAR, finding->message);
     LIST_EACH (finding, &result->findings)
-        if (finding->severity == severity)
-            return finding;
-    return NULL;
-}
-
-static struct sighting sighting_of_nothing(const struct result *result)
-{
-    const struct finding *reason = first_finding(result, SEVERITY_FAULT);
-    if (!reason)
-        reason = first_finding(result, SEVERITY_WARNING);
-    return sighting_make(FAULT_IS_UNCLEAR, reason ? reason->message : "The case was not run.");
+        if (finding->severity == SEVERITY_FAULT)
+            return sighting_make(FAULT_IS_UNCLEAR, finding->message);
+    return sighting_make(FAULT_IS_UNCLEAR, "The case was not run.");
 }
 
 /* A bundle does not say which finding a failed listing had. */
 static struct sighting sighting_in_findings(const struct fault *fault, const struct result *result)
 {
+    if (status_failed(&fault->failure) && result->cases.count)
+        return sighting_in_status(fault, &result->cases.items->status);
     LIST_EACH (finding, &result->findings)
-        if (finding->severity == SEVERITY_FAULT &&
-            (finding->id == fault->finding || fault->finding == FINDING_NONE))
+        if (fault->finding ? finding->id == fault->finding : finding->severity == SEVERITY_FAULT)
             return sighting_make(FAULT_IS_THERE, finding->message);
-    if (result->unanswered || first_finding(result, SEVERITY_FAULT))
+    if (result->unanswered || finding_count(&result->findings, SEVERITY_FAULT) > 0)
         return sighting_of_nothing(result);
     return sighting_make(FAULT_IS_ABSENT, fault->kind == FAULT_LISTING ? "The devices are listed."
                                                                        : "No fault was found.");

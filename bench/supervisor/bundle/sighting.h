@@ -18,7 +18,8 @@ struct sighting {
     enum presence verdict;
     const char *text; /* what was seen, in whole sentences */
     struct status status;
-    double figure; /* a time, a peak, a loss or a growth; or NaN */
+    double figure;  /* a time, a peak, a loss or a growth; or NaN */
+    bool is_lesser; /* it leaks in the same place, but too little to be this fault */
 };
 
 struct sighting sighting_make(enum presence verdict, const char *text);
@@ -36,6 +37,9 @@ struct sighting sighting_in_case(const struct fault *fault, const struct bench_c
 struct sighting sighting_in_leak(const struct fault *fault, const struct leak *leak);
 struct sighting sighting_in_checks(const struct fault *fault, const struct result *result,
                                    const char *device);
+
+/* For a result that has no verdict: it is unclear, and the text says why. */
+struct sighting sighting_of_nothing(const struct result *result);
 
 /* Looks for the fault's case, check, leak check or finding in a whole result. */
 struct sighting sighting_in_result(const struct fault *fault, const struct result *result);

@@ -60,6 +60,9 @@ struct request {
     double threshold;
     const char *side_a, *side_b;
 
+    /* Of `bisect`. */
+    text_list steps, releases;
+
     /* Of `bundle` and `replay`. */
     const char *case_id;
     bool includes_data, is_trusting;
