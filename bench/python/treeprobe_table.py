@@ -55,7 +55,8 @@ def times_part(is_missing: Foreign, name: str | None) -> Part:
 def arrow_part(arrow: Foreign, field: Foreign, column: Foreign) -> Part:
     types = arrow.types
     if types.is_dictionary(column.type):
-        column = column.cast(column.type.value_type)
+        chunks = [chunk.dictionary_decode() for chunk in column.chunks]
+        column = arrow.chunked_array(chunks, column.type.value_type)
     is_period = b"pandas.period" in (field.metadata or {}).values()
     if types.is_temporal(column.type) or is_period:
         return times_part(column.is_null().to_numpy(), field.name)
