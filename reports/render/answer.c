@@ -94,6 +94,7 @@ static void write_bench(struct answer *answer, const struct result *result, stru
     sheets_for_times(result, &answer->sheets, error);
     answer_crossovers(answer, result, error);
     answer_threads(answer, result, error);
+    answer_table(answer, result, error);
     answer_samples(answer, result, error);
     answer_add_essential(answer, "Not tested", "leaks, and the limits that the devices state.",
                          error);

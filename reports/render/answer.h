@@ -56,6 +56,9 @@ answer_writer answer_python, answer_call_time;
 /* The case of --call, or NULL if the result is about something else. */
 const struct case_spec *answer_called_function(const struct result *result);
 
+/* answer_table.c */
+answer_writer answer_table;
+
 /* answer_sides.c */
 answer_writer answer_sides;
 

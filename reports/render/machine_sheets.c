@@ -11,15 +11,19 @@ static const char *shown(const fact_list *facts, const char *key)
     return "unknown";
 }
 
-static void add_data_rows(const struct data_summary *data, struct sheet *sheet, struct error *error)
+const char *data_summary_line(const struct data_summary *data)
 {
     const char *kind =
         data->classes ? text_format("%u classes", data->classes) : objectives[data->objective].name;
-    SHEET_ROW(sheet, "Table",
-              text_format("%s: %zu rows to train on and %zu held out, %s; target %s (%s)",
-                          data->file, data->training_rows, data->held_out_rows,
-                          show_plural((double)data->columns, "column"), text_or(data->target, "?"),
-                          kind));
+    return text_format("%s: %zu rows to train on and %zu held out, %s; target %s (%s)", data->file,
+                       data->training_rows, data->held_out_rows,
+                       show_plural((double)data->columns, "column"), text_or(data->target, "?"),
+                       kind);
+}
+
+static void add_data_rows(const struct data_summary *data, struct sheet *sheet, struct error *error)
+{
+    SHEET_ROW(sheet, "Table", data_summary_line(data));
     sheet_add_lines(sheet, "", data->remarks, error);
 }
 

@@ -41,6 +41,9 @@ void sheets_for_machine(const struct result *result, sheet_list *sheets, struct 
 
 bool host_fact_is_main(const char *key);
 
+/* The file, its size and its target. */
+const char *data_summary_line(const struct data_summary *data);
+
 /* measurement_sheets.c */
 void sheets_for_measurements(const struct result *result, sheet_list *sheets, struct error *error);
 

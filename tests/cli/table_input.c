@@ -50,6 +50,13 @@ Test(table_input, a_subset_of_a_sorted_or_repeating_table_is_like_the_whole)
     }
 }
 
+Test(table_input, the_answer_names_the_target_and_what_was_left_out)
+{
+    const char *answer = shell(BENCH " --data t.csv --ignore a").out;
+    EXPECT_IN(answer, "target \"y\" (binary)");
+    EXPECT_IN(answer, "left out as asked: \"a\"");
+}
+
 Test(table_input, both_sides_of_ab_get_the_table_of_one_pipe)
 {
     const struct result *result = measure(
