@@ -40,6 +40,46 @@ static void radix_sort(unsigned *keys, unsigned *spare, size_t count)
     }
 }
 
+/* Many equal keys make the radix sort slow, so zeros are taken out and put back afterwards. */
+static void sort_keys(unsigned *keys, unsigned *spare, size_t count, size_t zeros)
+{
+    unsigned zero = gbt_order_key(0);
+    if (zeros < count / 4) {
+        radix_sort(keys, spare, count);
+        return;
+    }
+    size_t others = 0;
+    size_t negatives = 0;
+    for (size_t i = 0; i < count; i++) {
+        unsigned key = keys[i];
+        keys[others] = key;
+        others += key != zero;
+        negatives += key < zero;
+    }
+    radix_sort(keys, spare, others);
+    memmove(keys + negatives + zeros, keys + negatives, (others - negatives) * sizeof *keys);
+    for (size_t i = 0; i < zeros; i++)
+        keys[negatives + i] = zero;
+}
+
+static size_t count_equal(const unsigned *keys, size_t count, unsigned key)
+{
+    unsigned equal = 0;
+    for (size_t i = 0; i < count; i++)
+        equal += keys[i] == key;
+    return equal;
+}
+
+/* Only a value that fills half of the column is of use, and such a value is the median. */
+static void find_common_value(const unsigned *sorted, size_t count, size_t sample_rows,
+                              struct gbt_edges *edges)
+{
+    size_t missing = sample_rows - count;
+    size_t medians = count ? count_equal(sorted, count, sorted[count / 2]) : 0;
+    edges->common_value = medians > missing ? value_of_key(sorted[count / 2]) : NAN;
+    edges->common_share = (float)MAX_OF(medians, missing) / (float)sample_rows;
+}
+
 static float edge_between(float below, float above)
 {
     float middle = below * 0.5F + above * 0.5F;
@@ -89,9 +129,11 @@ static void find_column_edges(void *context, size_t task, unsigned thread)
                 keys[column * rows + counts[column]++] = gbt_order_key(values[column]);
     }
     for (size_t column = 0; column < width; column++) {
-        radix_sort(keys + column * rows, keys + width * rows, counts[column]);
-        cut_sorted(keys + column * rows, counts[column], job->max_bins,
-                   &job->edges[first + column]);
+        unsigned *own = keys + column * rows;
+        size_t count = counts[column];
+        sort_keys(own, keys + width * rows, count, count_equal(own, count, gbt_order_key(0)));
+        cut_sorted(own, count, job->max_bins, &job->edges[first + column]);
+        find_common_value(own, count, rows, &job->edges[first + column]);
     }
 }
 
@@ -129,4 +171,14 @@ bool gbt_find_edges(const struct table *table, unsigned max_bins, struct gbt_edg
     pages_free(job.sample);
     pages_free(job.keys);
     return ok;
+}
+
+unsigned gbt_bin_of(const struct gbt_edges *edges, float value)
+{
+    if (isnan(value))
+        return 0;
+    unsigned bin = 1;
+    while (value > edges->upper[bin])
+        bin++;
+    return bin;
 }

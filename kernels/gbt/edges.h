@@ -13,7 +13,12 @@ enum { GBT_SAMPLE_ROWS = 32768 };
 struct gbt_edges {
     float upper[GBT_BIN_SLOTS];
     unsigned bins;
+
+    /* The sample's commonest value, which may be NaN. No prediction depends on these two. */
+    float common_value, common_share;
 };
+
+unsigned gbt_bin_of(const struct gbt_edges *edges, float value);
 
 /* Fills one `edges` for each column. */
 bool gbt_find_edges(const struct table *table, unsigned max_bins, struct gbt_edges *edges,

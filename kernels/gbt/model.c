@@ -174,7 +174,11 @@ void gbt_model_hash(const struct gbt_model *model, char hash[GBT_HASH_SIZE])
     SHA256Init(&context);
     digest(&context, &model->offset, sizeof model->offset);
     digest(&context, &model->unit, sizeof model->unit);
-    digest(&context, model->edges, model->columns * sizeof *model->edges);
+    for (const struct gbt_edges *edges = model->edges; edges < model->edges + model->columns;
+         edges++) {
+        digest(&context, edges->upper, sizeof edges->upper);
+        digest(&context, &edges->bins, sizeof edges->bins);
+    }
     digest(&context, model->splits, model->grown * model->paths * sizeof *model->splits);
     digest(&context, model->leaves, model->grown * model->paths * sizeof *model->leaves);
     char whole[SHA256_DIGEST_STRING_LENGTH];

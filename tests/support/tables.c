@@ -147,6 +147,23 @@ struct problem generated_multiclass_problem(size_t rows, size_t columns, unsigne
     return generate(rows, columns, OBJECTIVE_MULTICLASS, classes, rounds, depth);
 }
 
+struct problem sparse_problem(size_t rows, size_t columns, size_t dense_every,
+                              enum objective objective)
+{
+    static const float common_values[] = {0, NAN, 0, 9, -9};
+    struct problem problem =
+        generate(rows, columns, objective, objective == OBJECTIVE_MULTICLASS ? 3 : 0, 2, 5);
+    uint64_t state = rows;
+    for (size_t row = 0; row < rows; row++) {
+        bool is_full = row % 97 == 0;
+        for (size_t column = 0; !is_full && column < columns; column++)
+            if ((column + 1) % dense_every != 0 && random_share(&state) < 0.92)
+                problem.table.values[row * columns + column] =
+                    common_values[column % COUNT_OF(common_values)];
+    }
+    return problem;
+}
+
 void train_on_cpu(const struct problem *problem, const char *loops, unsigned threads,
                   struct gbt_model *model)
 {

@@ -25,6 +25,10 @@ struct problem awkward_problem(unsigned seed, size_t most_rows);
 struct problem awkward_multiclass_problem(unsigned seed, size_t most_rows);
 struct problem generated_multiclass_problem(size_t rows, size_t columns, unsigned classes,
                                             unsigned rounds, unsigned depth);
+/* Of every `dense_every` columns one is dense. The others are mostly zero, missing or one number.
+ */
+struct problem sparse_problem(size_t rows, size_t columns, size_t dense_every,
+                              enum objective objective);
 struct problem generated_problem(size_t rows, size_t columns, enum objective objective,
                                  unsigned trees, unsigned depth);
 

@@ -59,6 +59,7 @@ Test(opencl_trainer, matches_the_cpu_on_large_and_deep_trees)
     build();
     expect_cpu_model(generated_problem(60000, 20, OBJECTIVE_REGRESSION, 6, 5), 0);
     expect_cpu_model(generated_problem(6000, 3, OBJECTIVE_REGRESSION, 2, MAX_DEPTH), 1);
+    expect_cpu_model(sparse_problem(9000, 300, 30, OBJECTIVE_BINARY), 2);
 }
 
 Test(opencl_trainer, matches_the_cpu_on_several_classes)

@@ -1,4 +1,4 @@
-#include "kernels/gbt/cpu/loops.h"
+#include "kernels/gbt/cpu/trainer.h"
 #include "tests/support/plain_trainer.h"
 
 #include <criterion/criterion.h>
@@ -90,6 +90,41 @@ Test(trainer, one_model_when_nodes_are_cut_by_rows)
 {
     expect_one_hash(generated_problem(70001, 40, OBJECTIVE_BINARY, 2, 5), 0);
     expect_one_hash(generated_problem(4000, 3, OBJECTIVE_REGRESSION, 2, MAX_DEPTH), 1);
+}
+
+Test(trainer, matches_the_plain_trainer_on_sparse_tables)
+{
+    for (enum objective objective = 0; objectives[objective].name; objective++) {
+        struct problem problem = sparse_problem(600, 45, 4, objective);
+        problem.training.bins = 31;
+        expect_plain_model(&problem, objective);
+        table_free(&problem.table);
+    }
+}
+
+Test(trainer, one_model_however_sparse_columns_are_grouped_and_cut)
+{
+    expect_one_hash(sparse_problem(70001, 26, 13, OBJECTIVE_BINARY), 0);
+    expect_one_hash(sparse_problem(3000, 520, 1000, OBJECTIVE_REGRESSION), 1);
+}
+
+Test(trainer, a_sparse_table_costs_by_its_filled_cells)
+{
+    enum { ROWS = 5000, COLUMNS = 100 };
+    struct problem problem = sparse_problem(ROWS, COLUMNS, 1000, OBJECTIVE_BINARY);
+    problem.training.depth = 1;
+    struct error error = {0};
+    struct gbt_model model;
+    struct gbt_profile profile = {0};
+    struct pool *pool = pool_open(1, POOL_FLOATING, &error);
+    struct gbt_cpu *trainer = gbt_cpu_load(&model, &problem.table, &problem.training,
+                                           gbt_find_loops(""), pool, &profile, &error);
+    gbt_cpu_boost(trainer, 1);
+    cr_assert_float_eq(profile.cells / ROWS / COLUMNS, 0.09, 0.01);
+    gbt_cpu_free(trainer);
+    gbt_model_free(&model);
+    pool_close(pool);
+    table_free(&problem.table);
 }
 
 /* If this fails, the generator or the model changed: raise WORKLOAD_VERSION. */

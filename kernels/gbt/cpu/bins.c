@@ -3,7 +3,13 @@
 #include "base/list.h"
 #include "base/os/pages.h"
 
+#include <stdlib.h>
+
 enum { TASK_ROWS = 2048, SEARCH_STEPS = 8, VECTOR_BINS = 16, LINE_FLOATS = 16 };
+
+/* A column is sparse if one value fills this share of it. With less, its other cells would take
+ * more memory than a byte for every row does. */
+static const float SPARSE_SHARE = 0.75F;
 
 struct binning {
     struct gbt_bins *bins;
@@ -40,26 +46,29 @@ GBT_INLINE void scatter(uint8_t *cell, size_t row_bytes, const uint8_t *found, s
 }
 
 static void bin_tile_column(const struct binning *binning, size_t first_row, size_t rows,
-                            size_t column)
+                            size_t place)
 {
     const struct gbt_bins *bins = binning->bins;
+    size_t column = bins->numbers[place];
     const float *values = binning->table->values + first_row * bins->columns + column;
     uint8_t found[GBT_TILE_ROWS];
     binning->loops->find_bins(&binning->trees[column], values, bins->columns, rows, found);
-    size_t group = column / GBT_GROUP_COLUMNS;
-    uint8_t *cell = bins->by_row + (group * bins->rows + first_row) * bins->row_bytes +
-                    column % GBT_GROUP_COLUMNS;
     /* The tile's strided reads defeat the hardware's prefetcher, so each column fetches its share
      * of the next tile. */
-    const float *ahead = values - column + GBT_TILE_ROWS * (bins->columns + column);
+    const float *ahead = values - column + GBT_TILE_ROWS * (bins->columns + place);
     for (size_t i = 0; i < GBT_TILE_ROWS; i += LINE_FLOATS)
         __builtin_prefetch(ahead + i, 0, 2);
+    if (bins->by_column)
+        memcpy(bins->by_column + column * bins->rows + first_row, found, rows);
+    if (place >= bins->dense_columns)
+        return;
+    size_t group = place / GBT_GROUP_COLUMNS;
+    uint8_t *cell = bins->by_row + (group * bins->rows + first_row) * bins->row_bytes +
+                    place % GBT_GROUP_COLUMNS;
     if (bins->row_bytes == GBT_GROUP_COLUMNS) /* a constant stride is faster */
         scatter(cell, GBT_GROUP_COLUMNS, found, rows);
     else
         scatter(cell, bins->row_bytes, found, rows);
-    if (bins->by_column)
-        memcpy(bins->by_column + column * bins->rows + first_row, found, rows);
 }
 
 static void bin_rows(void *context, size_t task, unsigned thread)
@@ -68,8 +77,50 @@ static void bin_rows(void *context, size_t task, unsigned thread)
     const struct binning *binning = context;
     size_t end = MIN_OF((task + 1) * TASK_ROWS, binning->bins->rows);
     for (size_t row = task * TASK_ROWS; row < end; row += GBT_TILE_ROWS)
-        for (size_t column = 0; column < binning->bins->columns; column++)
-            bin_tile_column(binning, row, MIN_OF(GBT_TILE_ROWS, end - row), column);
+        for (size_t place = 0; place < binning->bins->columns; place++)
+            bin_tile_column(binning, row, MIN_OF(GBT_TILE_ROWS, end - row), place);
+}
+
+static size_t dense_row_bytes(size_t columns)
+{
+    return ROUND_UP(columns, gbt_row_bytes(columns));
+}
+
+/* Returns 0 if keeping them apart would not pay, or would take more memory. */
+static size_t count_sparse_columns(const struct gbt_edges *edges, size_t columns)
+{
+    const float cell_bytes = 3;
+    const float group_bytes = 2;
+    size_t sparse = 0;
+    float row_bytes = 0;
+    for (size_t column = 0; column < columns; column++) {
+        if (edges[column].common_share < SPARSE_SHARE)
+            continue;
+        sparse++;
+        row_bytes +=
+            (1 - edges[column].common_share) * cell_bytes + group_bytes / GBT_FEWEST_SPARSE_COLUMNS;
+    }
+    bool saves_memory =
+        row_bytes <= (float)(dense_row_bytes(columns) - dense_row_bytes(columns - sparse));
+    return sparse >= GBT_FEWEST_SPARSE_COLUMNS && saves_memory ? sparse : 0;
+}
+
+static void place_columns(struct gbt_bins *bins, const struct gbt_edges *edges,
+                          enum gbt_layout layout)
+{
+    size_t sparse = layout == GBT_FOR_CPU ? count_sparse_columns(edges, bins->columns) : 0;
+    bins->dense_columns = bins->columns - sparse;
+    unsigned *next_dense = bins->numbers;
+    unsigned *next_sparse = bins->numbers + bins->dense_columns;
+    for (unsigned column = 0; column < bins->columns; column++) {
+        if (sparse > 0 && edges[column].common_share >= SPARSE_SHARE)
+            *next_sparse++ = column;
+        else
+            *next_dense++ = column;
+    }
+    bins->groups = CEIL_DIV(bins->dense_columns, GBT_GROUP_COLUMNS);
+    bins->row_bytes =
+        layout == GBT_FOR_CPU ? gbt_row_bytes(bins->dense_columns) : GBT_GROUP_COLUMNS;
 }
 
 bool gbt_bins_make(struct gbt_bins *bins, const struct table *table, const struct gbt_edges *edges,
@@ -77,10 +128,12 @@ bool gbt_bins_make(struct gbt_bins *bins, const struct table *table, const struc
                    struct error *error)
 {
     *bins = (struct gbt_bins){.rows = table->rows, .columns = table->columns};
-    bins->groups = CEIL_DIV(table->columns, GBT_GROUP_COLUMNS);
-    bins->row_bytes = layout == GBT_FOR_CPU ? gbt_row_bytes(table->columns) : GBT_GROUP_COLUMNS;
+    bins->numbers = allocate(bins->columns, sizeof *bins->numbers, error);
+    if (!bins->numbers)
+        return false;
+    place_columns(bins, edges, layout);
     bins->by_row = pages_allocate(bins->groups * bins->rows, bins->row_bytes, error);
-    if (layout == GBT_FOR_CPU)
+    if (layout != GBT_FOR_DEVICE)
         bins->by_column = pages_allocate(bins->columns, bins->rows, error);
     struct binning binning = {
         .bins = bins,
@@ -103,6 +156,8 @@ void gbt_bins_free(struct gbt_bins *bins)
 {
     pages_free(bins->by_row);
     pages_free(bins->by_column);
+    free(bins->numbers);
+    bins->numbers = NULL;
     bins->by_row = NULL;
     bins->by_column = NULL;
 }

@@ -1,6 +1,6 @@
 /* Binning replaces each value of a table by the number of the bin that it falls in, which takes one
  * byte. The trainers read only these bytes. Columns are stored in groups of GBT_GROUP_COLUMNS,
- * whose bins lie side by side in a row. */
+ * whose bins lie side by side in a row. Sparse columns are left out of those; see sparse.h. */
 #pragma once
 
 #include "kernels/gbt/cpu/loops.h"
@@ -8,15 +8,25 @@
 
 #include <stdint.h>
 
+/* A group of sparse columns costs something for every row, so fewer are better kept as dense. */
+enum { GBT_FEWEST_SPARSE_COLUMNS = 12 };
+
 struct gbt_bins {
-    size_t rows, columns, groups, row_bytes;
-    unsigned slots;     /* bins a histogram needs for any column, rounded up to whole vectors */
-    uint8_t *by_row;    /* [group][row][row_bytes], for histograms */
-    uint8_t *by_column; /* [column][row], for partitions */
+    size_t rows, columns;
+    unsigned slots; /* bins a histogram needs for any column, rounded up to whole vectors */
+
+    /* A column's place is its index in `numbers`. The dense columns come first and the sparse ones
+     * after them, both in the table's order. */
+    unsigned *numbers;
+    size_t dense_columns, groups, row_bytes;
+
+    uint8_t *by_row;    /* [group][row][row_bytes] of the dense columns, for histograms */
+    uint8_t *by_column; /* [column][row] of all columns, for partitions */
 };
 
-/* The device's kernels read whole groups, and make their own copy by column. */
-enum gbt_layout { GBT_FOR_DEVICE, GBT_FOR_CPU };
+/* The device's kernels read whole groups, and make their own copy by column. Only the CPU trainer
+ * has sparse columns. */
+enum gbt_layout { GBT_FOR_DEVICE, GBT_FOR_TWIN, GBT_FOR_CPU };
 
 bool gbt_bins_make(struct gbt_bins *bins, const struct table *table, const struct gbt_edges *edges,
                    enum gbt_layout layout, const struct gbt_loops *loops, struct pool *pool,

@@ -96,6 +96,8 @@ static void advance_block(void *context, size_t block, unsigned thread)
             (struct gbt_softmax){.highest_scores = trainer->softmax.highest_scores + first_row,
                                  .sums_of_terms = trainer->softmax.sums_of_terms + first_row};
     trainer->scratch[thread].magnitude += trainer->loops->gradients(&model->rules, &job);
+    if (trainer->sparse.group_count > 0)
+        trainer->scratch[thread].total += trainer->loops->add_up(job.gradients, rows);
 
     uint16_t *order = trainer->order + first_row;
     for (uint16_t i = 0; i < rows; i++)
@@ -103,18 +105,27 @@ static void advance_block(void *context, size_t block, unsigned thread)
     *gbt_cpu_span(trainer, block, 0) = (struct span){.begin = 0, .end = rows};
 }
 
+static void collect_sums(struct gbt_cpu *trainer)
+{
+    trainer->magnitude = 0;
+    trainer->total = 0;
+    for (unsigned thread = 0; thread < pool_threads(trainer->pool); thread++) {
+        struct scratch *scratch = &trainer->scratch[thread];
+        trainer->magnitude += scratch->magnitude;
+        trainer->total += scratch->total;
+        scratch->magnitude = 0;
+        scratch->total = 0;
+    }
+}
+
 void gbt_cpu_advance(struct gbt_cpu *trainer)
 {
     double start = trainer->profile ? clock_seconds() : 0;
-    unsigned magnitude = 0;
-    for (unsigned thread = 0; thread < pool_threads(trainer->pool); thread++) {
-        magnitude += trainer->scratch[thread].magnitude;
-        trainer->scratch[thread].magnitude = 0;
-    }
     const struct gbt_model *model = trainer->model;
-    trainer->scale =
-        model->grown ? gbt_next_scale(model->rules, trainer->scale, magnitude) : model->first_scale;
+    trainer->scale = model->grown ? gbt_next_scale(model->rules, trainer->scale, trainer->magnitude)
+                                  : model->first_scale;
     pool_run(trainer->pool, trainer->blocks, advance_block, trainer);
+    collect_sums(trainer);
     if (trainer->profile)
         trainer->profile->seconds[GBT_PHASE_GRADIENTS] += clock_seconds() - start;
 }

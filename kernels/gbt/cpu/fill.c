@@ -17,7 +17,7 @@ struct batch {
 };
 
 struct pass {
-    gbt_packed (*counts)[GBT_COUNTS_STRIDE];
+    gbt_counts *counts;
     const uint8_t *bins;
     size_t row_bytes;
     const gbt_packed *gradients;
@@ -116,7 +116,7 @@ void gbt_fill_listed(const struct gbt_fill *fill, uint32_t rows[GBT_LIST_CAPACIT
     memset(rows + count, 0, (batch_rows + LOOKAHEAD) * sizeof *rows);
     unsigned width = first_width(fill);
     struct batch batch;
-    struct pass pass = {.counts = fill->counts->columns,
+    struct pass pass = {.counts = fill->counts,
                         .bins = fill->bins,
                         .row_bytes = fill->row_bytes,
                         .gradients = fill->gradients,
@@ -132,7 +132,7 @@ void gbt_fill_listed(const struct gbt_fill *fill, uint32_t rows[GBT_LIST_CAPACIT
     for (size_t done = 0; done < count; done += batch_rows) {
         pass.rows = rows + done;
         pass.count = MIN_OF(batch_rows, count - done);
-        pass.counts = fill->counts->columns;
+        pass.counts = fill->counts;
         first_pass[width](&pass);
         pass.counts += width;
         second_pass[fill->columns - width](&pass);
@@ -143,7 +143,7 @@ void gbt_fill_range(const struct gbt_fill *fill, size_t begin, size_t end)
 {
     unsigned width = first_width(fill);
     for (size_t row = begin; row < end; row += BATCH_ROWS) {
-        struct pass pass = {.counts = fill->counts->columns,
+        struct pass pass = {.counts = fill->counts,
                             .bins = fill->bins + row * fill->row_bytes,
                             .row_bytes = fill->row_bytes,
                             .gradients = fill->gradients + row,

@@ -12,12 +12,11 @@ enum {
     GBT_COUNTS_STRIDE = GBT_BIN_SLOTS + 8,
 };
 
-struct gbt_counts {
-    gbt_packed columns[GBT_GROUP_COLUMNS][GBT_COUNTS_STRIDE];
-};
+/* One column's histogram. */
+typedef gbt_packed gbt_counts[GBT_COUNTS_STRIDE];
 
 struct gbt_fill {
-    struct gbt_counts *counts;
+    gbt_counts *counts;  /* [column] */
     const uint8_t *bins; /* the first column's bin in row 0 */
     size_t row_bytes;
     unsigned columns;

@@ -34,6 +34,8 @@ static bool record_node(struct gbt_cpu *trainer, unsigned path, struct gbt_candi
         new_pair(path, best.split, gbt_can_split(rules, best.left), gbt_can_split(rules, right));
     if (trainer->level + 1 < model->training.depth &&
         (pair.can_split[LEFT] || pair.can_split[RIGHT])) {
+        pair.totals[LEFT] = gbt_pack(best.left);
+        pair.totals[RIGHT] = gbt_pack(right);
         *next = pair;
         return true;
     }
@@ -65,6 +67,7 @@ static void grow_tree(struct gbt_cpu *trainer)
     trainer->pair_count = 1;
     trainer->pairs[0] = new_pair(0, 0, true, false);
     trainer->pairs[0].counted_rows = trainer->bins.rows;
+    trainer->pairs[0].totals[LEFT] = trainer->total;
     for (;;) {
         gbt_cpu_search_level(trainer);
         record_level(trainer);

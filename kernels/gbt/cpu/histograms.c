@@ -4,9 +4,48 @@
 
 #include "base/list.h"
 #include "base/os/clock.h"
+#include "kernels/gbt/cpu/fill_sparse.h"
+
+static struct gbt_fill dense_fill(const struct gbt_cpu *trainer, const struct piece *piece,
+                                  gbt_counts *counts)
+{
+    const struct gbt_bins *bins = &trainer->bins;
+    size_t group = piece->first_place / GBT_GROUP_COLUMNS;
+    return (struct gbt_fill){
+        .counts = counts,
+        .bins = bins->by_row + group * bins->rows * bins->row_bytes +
+                piece->first_place % GBT_GROUP_COLUMNS,
+        .row_bytes = bins->row_bytes,
+        .columns = piece->columns,
+        .gradients = trainer->gradients,
+    };
+}
+
+static void fill_listed(const struct gbt_cpu *trainer, const struct piece *piece,
+                        gbt_counts *counts, uint32_t *list, size_t rows)
+{
+    if (piece->sparse) {
+        gbt_fill_sparse_listed(piece->sparse, trainer->gradients, (gbt_packed *)counts, list, rows);
+        return;
+    }
+    struct gbt_fill fill = dense_fill(trainer, piece, counts);
+    gbt_fill_listed(&fill, list, rows);
+}
+
+static void fill_root(const struct gbt_cpu *trainer, const struct piece *piece, gbt_counts *counts)
+{
+    size_t begin = piece->first_block * trainer->block_rows;
+    size_t end = MIN_OF(piece->end_block * trainer->block_rows, trainer->bins.rows);
+    if (piece->sparse) {
+        gbt_fill_sparse_range(piece->sparse, trainer->gradients, (gbt_packed *)counts, begin, end);
+        return;
+    }
+    struct gbt_fill fill = dense_fill(trainer, piece, counts);
+    gbt_fill_range(&fill, begin, end);
+}
 
 static void fill_from_blocks(const struct gbt_cpu *trainer, const struct piece *piece,
-                             const struct gbt_fill *fill, uint32_t *list)
+                             gbt_counts *counts, uint32_t *list)
 {
     const struct pair *pair = &trainer->pairs[piece->pair];
     unsigned path = gbt_cpu_child(trainer, pair, pair->counted);
@@ -22,32 +61,12 @@ static void fill_from_blocks(const struct gbt_cpu *trainer, const struct piece *
             at += taken;
             listed += taken;
             if (listed == GBT_LIST_ROWS) {
-                gbt_fill_listed(fill, list, listed);
+                fill_listed(trainer, piece, counts, list, listed);
                 listed = 0;
             }
         }
     }
-    gbt_fill_listed(fill, list, listed);
-}
-
-static void fill_counts(const struct gbt_cpu *trainer, const struct piece *piece,
-                        struct gbt_counts *counts, struct scratch *scratch)
-{
-    const struct gbt_bins *bins = &trainer->bins;
-    size_t group = piece->first_column / GBT_GROUP_COLUMNS;
-    struct gbt_fill fill = {
-        .counts = counts,
-        .bins = bins->by_row + group * bins->rows * bins->row_bytes +
-                piece->first_column % GBT_GROUP_COLUMNS,
-        .row_bytes = bins->row_bytes,
-        .columns = piece->columns,
-        .gradients = trainer->gradients,
-    };
-    if (trainer->level > 0)
-        fill_from_blocks(trainer, piece, &fill, scratch->list);
-    else
-        gbt_fill_range(&fill, piece->first_block * trainer->block_rows,
-                       MIN_OF(piece->end_block * trainer->block_rows, bins->rows));
+    fill_listed(trainer, piece, counts, list, listed);
 }
 
 static gbt_packed *kept_sums(const struct gbt_cpu *trainer, unsigned path, unsigned column)
@@ -56,11 +75,12 @@ static gbt_packed *kept_sums(const struct gbt_cpu *trainer, unsigned path, unsig
 }
 
 /* Turns one column's counts into both children's sums, searches them, and clears the counts. */
-static void search_column(const struct gbt_cpu *trainer, struct piece *piece, unsigned number,
+static void search_column(const struct gbt_cpu *trainer, struct piece *piece, unsigned place,
                           gbt_packed *counts)
 {
     const struct gbt_loops *loops = trainer->loops;
     const struct pair *pair = &trainer->pairs[piece->pair];
+    unsigned number = trainer->bins.numbers[place];
     unsigned slots = gbt_slots_for(trainer->model->edges[number].bins);
     bool has_next_level = trainer->level + 1 < trainer->model->training.depth;
     unsigned other = 1 - pair->counted;
@@ -73,6 +93,9 @@ static void search_column(const struct gbt_cpu *trainer, struct piece *piece, un
     if (has_next_level && other == LEFT)
         sums[LEFT] = parent;
 
+    if (piece->sparse)
+        counts[trainer->sparse.common_bins[place]] =
+            pair->totals[pair->counted] - loops->add_up(counts, slots);
     loops->accumulate(counts, sums[pair->counted], slots);
     if (pair->can_split[other])
         loops->subtract(parent, sums[pair->counted], sums[other], slots);
@@ -98,15 +121,18 @@ static void run_fill(void *context, size_t task, unsigned thread)
     struct piece *piece = &trainer->fills[task];
     struct scratch *scratch = &trainer->scratch[thread];
     double start = profile_clock(trainer);
-    struct gbt_counts *counts = &scratch->counts;
+    gbt_counts *counts = trainer->counts + thread * trainer->widest_group;
     if (piece->partials) {
-        counts = &trainer->partials[piece->first_partial];
-        memset(counts, 0, piece->columns * sizeof counts->columns[0]);
+        counts = trainer->partials[piece->first_partial];
+        memset(counts, 0, piece->columns * sizeof *counts);
     }
-    fill_counts(trainer, piece, counts, scratch);
+    if (trainer->level == 0)
+        fill_root(trainer, piece, counts);
+    else
+        fill_from_blocks(trainer, piece, counts, scratch->list);
     double filled = profile_clock(trainer);
     for (unsigned i = 0; !piece->partials && i < piece->columns; i++)
-        search_column(trainer, piece, piece->first_column + i, counts->columns[i]);
+        search_column(trainer, piece, piece->first_place + i, counts[i]);
     scratch->fill_seconds += filled - start;
     scratch->search_seconds += profile_clock(trainer) - filled;
 }
@@ -117,17 +143,16 @@ static void run_merge(void *context, size_t task, unsigned thread)
     struct piece *piece = &trainer->merges[task];
     struct scratch *scratch = &trainer->scratch[thread];
     double start = profile_clock(trainer);
-    gbt_packed *restrict counts = scratch->counts.columns[0];
+    gbt_packed *restrict counts = trainer->counts[thread * trainer->widest_group];
     size_t slots = trainer->bins.slots;
     for (unsigned i = 0; i < piece->columns; i++) {
-        unsigned number = piece->first_column + i;
         for (unsigned part = 0; part < piece->partials; part++) {
             const gbt_packed *restrict partial =
-                trainer->partials[piece->first_partial + part].columns[number % GBT_GROUP_COLUMNS];
+                trainer->partials[piece->first_partial + part][piece->first_in_partial + i];
             for (size_t bin = 0; bin < slots; bin++)
                 counts[bin] += partial[bin];
         }
-        search_column(trainer, piece, number, counts);
+        search_column(trainer, piece, piece->first_place + i, counts);
     }
     scratch->search_seconds += profile_clock(trainer) - start;
 }
@@ -158,9 +183,11 @@ static void record_profile(struct gbt_cpu *trainer, double seconds)
     double fill_share = fill > 0 ? fill / (fill + search) : 0;
     trainer->profile->seconds[GBT_PHASE_HISTOGRAMS] += seconds * fill_share;
     trainer->profile->seconds[GBT_PHASE_SEARCH] += seconds * (1 - fill_share);
+    double row_cells = (double)trainer->bins.dense_columns;
+    for (size_t i = 0; i < trainer->sparse.group_count; i++)
+        row_cells += (double)trainer->sparse.groups[i].cell_count / (double)trainer->bins.rows;
     for (size_t pair = 0; pair < trainer->pair_count; pair++)
-        trainer->profile->cells +=
-            (double)(trainer->pairs[pair].counted_rows * trainer->bins.columns);
+        trainer->profile->cells += (double)trainer->pairs[pair].counted_rows * row_cells;
 }
 
 void gbt_cpu_search_level(struct gbt_cpu *trainer)

@@ -30,7 +30,11 @@ static bool allocate_arrays(struct gbt_cpu *trainer, struct error *error)
     const struct gbt_bins *bins = &trainer->bins;
     unsigned threads = pool_threads(trainer->pool);
     size_t nodes = kept_nodes(trainer->model->training.depth);
-    size_t pieces = gbt_cpu_max_pieces(nodes, bins->groups, threads);
+    size_t pieces = gbt_cpu_max_pieces(nodes, bins->groups + trainer->sparse.group_count, threads);
+    trainer->widest_group = GBT_GROUP_COLUMNS;
+    for (size_t i = 0; i < trainer->sparse.group_count; i++)
+        trainer->widest_group = MAX_OF(trainer->widest_group, trainer->sparse.groups[i].columns);
+    trainer->counts = pages_allocate(threads * trainer->widest_group, sizeof(gbt_counts), error);
     trainer->scores = pages_allocate(trainer->model->outputs * bins->rows, sizeof(float), error);
     if (trainer->model->rules.classes) {
         trainer->softmax.highest_scores = pages_allocate(bins->rows, sizeof(float), error);
@@ -46,7 +50,7 @@ static bool allocate_arrays(struct gbt_cpu *trainer, struct error *error)
     trainer->final_nodes = pages_allocate(2 * nodes, sizeof *trainer->final_nodes, error);
     trainer->sums = pages_allocate(nodes * bins->columns * bins->slots, sizeof(gbt_packed), error);
     trainer->partials =
-        pages_allocate(gbt_cpu_max_partials(threads), sizeof(struct gbt_counts), error);
+        pages_allocate(gbt_cpu_max_partials(threads), sizeof *trainer->partials, error);
     trainer->fills = pages_allocate(pieces, sizeof *trainer->fills, error);
     trainer->merges = pages_allocate(pieces, sizeof *trainer->merges, error);
     trainer->scratch = pages_allocate(threads, sizeof *trainer->scratch, error);
@@ -59,7 +63,8 @@ static bool prepare(struct gbt_cpu *trainer, const struct table *table,
     struct gbt_model *model = trainer->model;
     if (!gbt_model_start(model, table, training, trainer->pool, error) ||
         !gbt_bins_make(&trainer->bins, table, model->edges, GBT_FOR_CPU, trainer->loops,
-                       trainer->pool, error))
+                       trainer->pool, error) ||
+        !gbt_sparse_make(&trainer->sparse, &trainer->bins, model->edges, trainer->pool, error))
         return false;
     cut_into_blocks(trainer);
     if (!allocate_arrays(trainer, error))
@@ -90,14 +95,16 @@ void gbt_cpu_free(struct gbt_cpu *trainer)
 {
     if (!trainer)
         return;
-    void *arrays[] = {trainer->scores, trainer->targets,  trainer->gradients,  trainer->order,
-                      trainer->spans,  trainer->pairs,    trainer->next_pairs, trainer->final_nodes,
-                      trainer->sums,   trainer->partials, trainer->fills,      trainer->merges,
-                      trainer->scratch};
+    void *arrays[] = {trainer->scores,     trainer->targets,     trainer->gradients,
+                      trainer->order,      trainer->spans,       trainer->pairs,
+                      trainer->next_pairs, trainer->final_nodes, trainer->sums,
+                      trainer->partials,   trainer->fills,       trainer->merges,
+                      trainer->scratch,    trainer->counts};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         pages_free(arrays[i]);
     pages_free(trainer->softmax.highest_scores);
     pages_free(trainer->softmax.sums_of_terms);
+    gbt_sparse_free(&trainer->sparse);
     gbt_bins_free(&trainer->bins);
     free(trainer);
 }
@@ -109,7 +116,8 @@ double gbt_cpu_bytes(size_t rows, size_t columns, const struct training *trainin
     if (training->classes)
         row_bytes += (training->classes + 1) * sizeof(float);
     size_t sums = kept_nodes(training->depth) * columns * gbt_slots_for(training->bins);
+    size_t counts = threads * MIN_OF(MAX_OF(columns, GBT_GROUP_COLUMNS), GBT_SPARSE_GROUP_COLUMNS) +
+                    gbt_cpu_max_partials(threads) * GBT_GROUP_COLUMNS;
     return (double)(rows * row_bytes + sums * sizeof(gbt_packed) +
-                    threads * sizeof(struct scratch) +
-                    gbt_cpu_max_partials(threads) * sizeof(struct gbt_counts));
+                    threads * sizeof(struct scratch) + counts * sizeof(gbt_counts));
 }

@@ -46,6 +46,7 @@ static const struct gbt_loops portable_loops = {
     .supported = always_supported,
     .find_bins = gbt_portable_find_bins,
     .gradients = gradients,
+    .add_up = add_up,
     .accumulate = gbt_portable_accumulate,
     .subtract = subtract,
     .search = search,

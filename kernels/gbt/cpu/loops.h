@@ -66,6 +66,8 @@ struct gbt_loops {
     /* Returns the sum of the gradients' sizes. */
     unsigned (*gradients)(const struct gbt_rules *rules, const struct gbt_gradient_job *job);
 
+    gbt_packed (*add_up)(const gbt_packed *values, size_t count);
+
     /* Writes the running sums of `counts`, and clears `counts`. */
     void (*accumulate)(gbt_packed *counts, gbt_packed *sums, unsigned slots);
 

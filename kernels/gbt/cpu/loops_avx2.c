@@ -14,6 +14,7 @@ const struct gbt_loops gbt_avx2_loops = {
     .supported = supported,
     .find_bins = gbt_portable_find_bins,
     .gradients = gradients,
+    .add_up = add_up,
     .accumulate = gbt_portable_accumulate,
     .subtract = subtract,
     .search = search,

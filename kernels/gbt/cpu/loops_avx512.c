@@ -109,6 +109,7 @@ const struct gbt_loops gbt_avx512_loops = {
     .supported = supported,
     .find_bins = find_bins,
     .gradients = gradients,
+    .add_up = add_up,
     .accumulate = accumulate,
     .subtract = subtract,
     .search = search,

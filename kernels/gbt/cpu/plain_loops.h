@@ -74,6 +74,14 @@ GBT_INLINE unsigned plain_gradients(const struct gbt_rules *rules,
     return magnitude;
 }
 
+GBT_INLINE gbt_packed plain_add_up(const gbt_packed *values, size_t count)
+{
+    gbt_packed sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += values[i];
+    return sum;
+}
+
 GBT_INLINE void plain_accumulate(gbt_packed *restrict counts, gbt_packed *restrict sums,
                                  unsigned slots)
 {
@@ -147,6 +155,10 @@ GBT_INLINE size_t plain_partition_rest(uint16_t *rows, size_t count, const uint8
                                      const struct gbt_gradient_job *job)                           \
     {                                                                                              \
         return plain_gradients(rules, job);                                                        \
+    }                                                                                              \
+    target static gbt_packed add_up(const gbt_packed *values, size_t count)                        \
+    {                                                                                              \
+        return plain_add_up(values, count);                                                        \
     }                                                                                              \
     target static void subtract(const gbt_packed *whole, const gbt_packed *part, gbt_packed *rest, \
                                 unsigned slots)                                                    \

@@ -6,8 +6,7 @@
  * Histograms go node by node through all blocks, so that the counts stay in the L1 cache. */
 #pragma once
 
-#include "kernels/gbt/cpu/bins.h"
-#include "kernels/gbt/cpu/fill.h"
+#include "kernels/gbt/cpu/sparse.h"
 #include "kernels/gbt/cpu/trainer.h"
 
 #include <stdalign.h>
@@ -29,6 +28,7 @@ struct pair {
     unsigned split;
     unsigned counted; /* LEFT or RIGHT */
     size_t counted_rows;
+    gbt_packed totals[2]; /* the root's is known only if there are sparse columns */
     bool can_split[2];
     struct gbt_candidate best[2];
 };
@@ -43,16 +43,18 @@ struct final_node {
 struct piece {
     alignas(64) struct gbt_candidate best[2];
     unsigned pair;
-    unsigned first_column, columns;
+    const struct gbt_sparse_group *sparse; /* NULL for dense columns */
+    unsigned first_place, columns;
     unsigned first_block, end_block;
     unsigned first_partial, partials; /* where counts wait for the pair's other rows, if they do */
+    unsigned first_in_partial;        /* of a merge: which of a partial's columns it starts at */
 };
 
 struct scratch {
-    alignas(64) struct gbt_counts counts; /* all zero between tasks */
-    uint32_t list[GBT_LIST_CAPACITY];
+    alignas(64) uint32_t list[GBT_LIST_CAPACITY];
     uint16_t spare[GBT_MAX_BLOCK_ROWS + 32];
     unsigned magnitude;
+    gbt_packed total;
     double fill_seconds, search_seconds;
 };
 
@@ -62,11 +64,14 @@ struct gbt_cpu {
     struct pool *pool;
     struct gbt_profile *profile;
     struct gbt_bins bins;
+    struct gbt_sparse sparse;
 
     float *scores; /* [output][row] */
     float *targets;
     struct gbt_softmax softmax;
     gbt_packed *gradients; /* of the tree that is growing */
+    gbt_packed total;      /* of those, if there are sparse columns */
+    unsigned magnitude;    /* of those, for squared error */
     float scale;
 
     size_t blocks, block_rows;
@@ -79,8 +84,10 @@ struct gbt_cpu {
     struct final_node *final_nodes;
     size_t pair_count, final_node_count;
 
-    gbt_packed *sums; /* [path][column][slot]: running sums, kept for the next level */
-    struct gbt_counts *partials;
+    gbt_packed *sums;   /* [path][column][slot]: running sums, kept for the next level */
+    gbt_counts *counts; /* [thread][widest_group]: all zero between tasks */
+    size_t widest_group;
+    gbt_counts (*partials)[GBT_GROUP_COLUMNS];
     struct piece *fills, *merges;
     size_t fill_count, merge_count, partial_count;
     struct scratch *scratch; /* [thread] */
