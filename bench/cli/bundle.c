@@ -134,8 +134,10 @@ static bool investigate(struct packing *packing, struct error *error)
         fault->engine_version = find_version(packing, error);
     if (!confirm(packing, error))
         return false;
-    if (shows(packing)) /* the reproducer will be run, so it gets what the user allowed */
+    if (shows(packing)) { /* the reproducer will be run, so it gets what the user allowed */
         fault->spec.engine_parameters = packing->rerun.backend.engine_parameters;
+        fault->spec.settings = packing->rerun.backend.settings;
+    }
     bool has_sizes =
         (fault->kind == FAULT_CASE || (fault->kind == FAULT_LEAK && fault->uses_engine)) &&
         workload_of(&fault->spec)->trains_a_model;

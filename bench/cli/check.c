@@ -96,6 +96,19 @@ static bool prepare(struct call *call, const struct command *command, const stru
            output_is_allowed(call, error);
 }
 
+/* The file of --params may have been edited since. */
+static bool baseline_has_the_settings(const struct call *call)
+{
+    LIST_EACH (backend, &call->suite.backends) {
+        bool is_there = !case_has_users_settings(backend);
+        LIST_EACH (item, &call->baseline.cases)
+            is_there |= case_same_engine(&item->spec, backend);
+        if (!is_there)
+            return false;
+    }
+    return true;
+}
+
 static bool measure(struct call *call, const char *command, struct error *error)
 {
     struct suite *suite = &call->suite;
@@ -106,7 +119,10 @@ static bool measure(struct call *call, const char *command, struct error *error)
     LIST_EACH (flag, &call->flags.kept)
         text_list_add(&suite->result.flags, *flag, error);
     if (!stage_read_table(suite, error) || !stage_probe(suite, error) ||
-        !stage_choose_backends(suite, error) || !stage_parts(suite, error))
+        !stage_choose_backends(suite, error))
+        return false;
+    suite->settings_have_worked = baseline_has_the_settings(call);
+    if (!stage_parts(suite, error))
         return false;
     bool ok = call->records_baseline
                   ? recheck_learn_variation(suite, call->duration_s, error)

@@ -3,6 +3,7 @@
 #include "base/os/escape.h"
 #include "base/os/file.h"
 #include "bench/cli/option_table.h"
+#include "bench/cli/settings_flags.h"
 #include "bench/engines/engine.h"
 
 #include <string.h>
@@ -54,6 +55,8 @@ struct sorted_flags flags_sort(const char *const *arguments, struct error *error
             if (text_equal(name, "--call"))
                 value =
                     text_format("%s%s", path_absolute(call_file_of(value)), strrchr(value, ':'));
+            if (text_equal(name, "--params"))
+                value = settings_flag_with_absolute_path(value);
             if (text_equal(name, "--engine"))
                 value = with_absolute_engines(value);
             word = text_format("%s=%s", name, value);

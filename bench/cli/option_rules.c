@@ -8,12 +8,13 @@
 enum { MAX_ENGINE_PARAMETER_BYTES = 3000 };
 
 /* A plug-in's name is not known until a worker has loaded it. */
-static bool check_parameter_owners(const struct request *request, struct error *error)
+static bool check_parameter_owners(const struct request *request, const text_list *parameters,
+                                   struct error *error)
 {
     LIST_EACH (engine, &request->engines)
         if (engine_word_is_plugin(*engine))
             return true;
-    LIST_EACH (parameter, &request->engine_parameters) {
+    LIST_EACH (parameter, parameters) {
         size_t length = strcspn(*parameter, ":");
         if (length < strcspn(*parameter, "=") && !engine_find(text_part(*parameter, length), error))
             return false;
@@ -79,6 +80,10 @@ static bool check_rules(const struct request *request, struct error *error)
          "--target, --ignore, --delimiter, --header and --decimal need --data"},
         {request->engine_parameters.count && !has_outside_engine,
          "--param is for outside engines; name one with --engine"},
+        {request->sweeps.count && !has_outside_engine,
+         "--sweep is for outside engines; name one with --engine"},
+        {request->settings_paths.count && !workloads[request->workload].trains_a_model,
+         "--params is for --workload trees"},
         {has_trainer_flags && !workloads[request->workload].trains_a_model,
          "--data, --engine and --isa are for --workload trees"},
         {given_or_zero(request, PARAMETER(zeros)) + given_or_zero(request, PARAMETER(missing)) > 1,
@@ -103,6 +108,7 @@ static bool check_call(const struct request *request, struct error *error)
 {
     bool sets_up_a_trainer = request->workload != WORKLOAD_CALL || request->parameters.count ||
                              request->engines.count || request->engine_parameters.count ||
+                             request->settings_paths.count || request->sweeps.count ||
                              request->threads.count || request->instruction_sets.count ||
                              request->table_path;
     if (sets_up_a_trainer)
@@ -122,7 +128,9 @@ static bool check_call(const struct request *request, struct error *error)
 bool options_fit_together(const struct request *request, struct error *error)
 {
     return (!request->call || check_call(request, error)) && check_parameters(request, error) &&
-           check_rules(request, error) && check_parameter_owners(request, error);
+           check_rules(request, error) &&
+           check_parameter_owners(request, &request->engine_parameters, error) &&
+           check_parameter_owners(request, &request->sweeps, error);
 }
 
 /* These options of `ab` are about the comparison. All others say what the cases are. */

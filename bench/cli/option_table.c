@@ -71,6 +71,15 @@ static bool check_parameter(const char *text, struct error *error)
     return true;
 }
 
+static bool check_sweep(const char *text, struct error *error)
+{
+    const char *values = setting_text(text);
+    if (!*values || *values == ',' || text_ends_with(values, ",") || text_has(values, ",,"))
+        return FAIL(error, ERROR_USAGE, "\"%s\" is not NAME=A,B,C, such as num_leaves=15,31,63",
+                    text);
+    return check_parameter(text, error);
+}
+
 static bool check_loop(const char *text, struct error *error)
 {
     return loop_find(text, error) != LOOP_NONE;
@@ -161,6 +170,12 @@ static const struct option_row option_table[] = {
     {.name = "--param", .value_name = "NAME=VALUE", .type = OPTION_PAIRS,
      .commands = TRAINING | RERUNNING, .offset = AT(engine_parameters), .check = check_parameter,
      .help = "a parameter for the outside engines; write ENGINE:NAME=VALUE for only one"},
+    {.name = "--params", .value_name = "FILE", .type = OPTION_PAIRS,
+     .commands = TRAINING | RERUNNING, .offset = AT(settings_paths),
+     .help = "train with your own settings: JSON, a LightGBM configuration or a saved model; write ENGINE:FILE for only one engine"},
+    {.name = "--sweep", .value_name = "NAME=A,B,C", .type = OPTION_PAIRS,
+     .commands = TRAINING, .offset = AT(sweeps), .check = check_sweep,
+     .help = "a case for each value of a library's parameter; write ENGINE:NAME=A,B,C for only one engine"},
     {.name = "--call", .value_name = "FILE.py:FUNCTION", .type = OPTION_TEXT,
      .commands = FOR_CHECK | FOR_BENCH | FOR_AB | FOR_LEAK, .offset = AT(call), .check = check_call,
      .help = "measure your own Python function, which takes no arguments, in place of a trainer"},

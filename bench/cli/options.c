@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "bench/cli/option_table.h"
+#include "bench/cli/settings_flags.h"
 #include "bench/protocol/table_options.h"
 #include "reports/compare/compare.h"
 
@@ -223,13 +224,6 @@ static size_t take_option(const struct command *command, const char *const *argu
     return 0;
 }
 
-static void set_unless_given(struct request *request, const struct parameter *parameter,
-                             double value, struct error *error)
-{
-    number_list *values = request_values_to_fill(request, parameter, error);
-    if (values && values->count == 0)
-        append(values, &value, sizeof value, error);
-}
 static void apply_classic_preset(struct request *request, struct error *error)
 {
     const struct {
@@ -241,7 +235,7 @@ static void apply_classic_preset(struct request *request, struct error *error)
                     {PARAMETER(training.objective), OBJECTIVE_REGRESSION},
                     {PARAMETER(constant_labels), true}};
     for (size_t i = 0; i < COUNT_OF(settings); i++)
-        set_unless_given(request, settings[i].parameter, settings[i].value, error);
+        request_set_unless_given(request, settings[i].parameter, settings[i].value, error);
     if (!request->cycles && request->duration_s == 0)
         request->cycles = 10000;
 }
@@ -256,9 +250,10 @@ static void complete_classes(struct request *request, struct error *error)
     if (has_classes && objective.count && !is_multiclass)
         error_set(error, ERROR_USAGE, "--classes is for --objective multiclass");
     if (has_classes)
-        set_unless_given(request, PARAMETER(training.objective), OBJECTIVE_MULTICLASS, error);
+        request_set_unless_given(request, PARAMETER(training.objective), OBJECTIVE_MULTICLASS,
+                                 error);
     if (is_multiclass && !request->table_path)
-        set_unless_given(request, PARAMETER(training.classes), USUAL_CLASSES, error);
+        request_set_unless_given(request, PARAMETER(training.classes), USUAL_CLASSES, error);
 }
 
 static bool take_operand(const struct command *command, const char *word, struct request *request,
@@ -303,6 +298,8 @@ bool options_parse(const struct command *command, const char *const *arguments,
         arguments += used;
     }
     request->command = text_equal(*arguments, "--") ? arguments + 1 : arguments;
+    if (!settings_flags_read(request, error))
+        return false;
     complete_classes(request, error);
     if (request->call && request->workload == WORKLOAD_TREES)
         request->workload = WORKLOAD_CALL;
@@ -328,5 +325,6 @@ void request_free(struct request *request)
     LIST_EACH (given, &request->parameters)
         free(given->values.items);
     free(request->parameters.items);
+    free(request->settings_files.items);
     free(request->files.items);
 }

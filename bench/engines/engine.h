@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/os/environment.h"
+#include "bench/settings/vocabulary.h"
 #include "kernels/gbt/profile.h"
 #include "kernels/gbt/table.h"
 #include "reports/result/case.h"
@@ -42,6 +43,8 @@ struct engine {
     struct memory_need (*estimate_memory)(const struct case_spec *spec);
     const struct engine_reproducer *reproducer; /* NULL if its OpenCL calls are recorded instead */
 
+    const struct vocabulary *vocabulary; /* NULL if it takes no --params */
+
     /* Loads the library only to give its version, as one that fails is never described. May be
      * NULL. */
     const char *(*read_version)(const struct case_spec *spec, struct error *error);
@@ -65,6 +68,10 @@ struct engine {
     /* Reserves as many outputs a row as the model really has, and fills them with raw scores. */
     bool (*predict)(void *state, const struct table *table, struct predictions *predictions,
                     struct error *error);
+
+    /* Predicts as a program that serves the model would, for the clock alone. May be NULL, and
+     * then `predict` is timed. */
+    bool (*serve)(void *state, const struct table *table, struct error *error);
 
     /* Names the device as CPU_DEVICE if that is where the library really trained. */
     bool (*describe)(void *state, struct description *used, struct error *error);

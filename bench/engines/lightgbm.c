@@ -1,5 +1,6 @@
 /* LightGBM 4.x through its C API, on the CPU, on OpenCL and on CUDA. It grows leaf by leaf, so it
- * is given as many leaves as the depth allows. */
+ * is given as many leaves as the depth allows, unless the user's settings replace the matched work.
+ */
 #include "base/os/embed.h"
 #include "base/os/file.h"
 #include "base/text.h"
@@ -44,7 +45,7 @@ static const struct symbol symbols[] = {
     SYMBOL(BoosterFree),          SYMBOL(BoosterCalcNumPredict),
 };
 
-enum { FLOAT32 = 0, BY_ROW = 1, RAW_SCORE = 1, ALL_ROUNDS = -1, LINE_SIZE = 256 };
+enum { FLOAT32 = 0, BY_ROW = 1, USUAL_OUTPUT = 0, RAW_SCORE = 1, ALL_ROUNDS = -1, LINE_SIZE = 256 };
 
 static bool check(int status, const char *call, struct error *error)
 {
@@ -65,6 +66,10 @@ struct lightgbm {
     const char *library, *cuda_name;
     void *dataset, *booster;
 };
+
+/* With no least number of rows and no least weight, it picks splits that leave a side empty, and
+ * then fails a check of its own. */
+static const double LEAST_CHILD_WEIGHT = 1e-3;
 
 /* Only its log says which OpenCL device it took, and the log callback has no context argument. */
 static char opencl_device_name[LINE_SIZE], unknown_parameter[LINE_SIZE];
@@ -142,22 +147,27 @@ static const struct parameter_name parameter_names[] = {
     {0},
 };
 
-/* The objective, and the parameters whose meaning depends on its hessian. */
-static const char *objective_parameters(const struct case_spec *spec)
+static const char *objective_parameters(const struct training *training)
 {
-    static const char *const words[] = {
-        [OBJECTIVE_REGRESSION] = "objective=regression boost_from_average=true",
-        [OBJECTIVE_BINARY] = "objective=binary boost_from_average=false",
-        [OBJECTIVE_MULTICLASS] = "objective=multiclass boost_from_average=false",
-    };
+    if (training->objective == OBJECTIVE_MULTICLASS)
+        return text_format("objective=multiclass num_class=%u", training->classes);
+    return training->objective == OBJECTIVE_BINARY ? "objective=binary" : "objective=regression";
+}
+
+static const char *matched_parameters(const struct case_spec *spec)
+{
     struct case_spec matched = *spec;
     unsigned classes = spec->training.classes;
-    const char *objective = words[spec->training.objective];
-    if (classes) {
+    if (classes)
         matched.training = training_match_hessian(spec->training, classes / (classes - 1.0));
-        objective = text_format("%s num_class=%u", objective, classes);
-    }
-    return text_join(objective, " ", outside_name_parameters(parameter_names, &matched));
+    unsigned depth = case_depth(spec) == ANY_DEPTH ? spec->training.depth : case_depth(spec);
+    return text_format(
+        "num_leaves=%u %s min_data_in_leaf=0 seed=%u boost_from_average=%s "
+        "bin_construct_sample_cnt=%d min_data_in_bin=1 feature_pre_filter=false "
+        "enable_bundle=false",
+        1U << MIN_OF(depth, MAX_DEPTH), outside_name_parameters(parameter_names, &matched),
+        spec->training.seed % INT32_MAX,
+        spec->training.objective == OBJECTIVE_REGRESSION ? "true" : "false", GBT_SAMPLE_ROWS);
 }
 
 static const char *device_parameters(const struct case_spec *spec, struct opencl_place place)
@@ -170,16 +180,35 @@ static const char *device_parameters(const struct case_spec *spec, struct opencl
                        place.device);
 }
 
-/* Of two settings of one parameter LightGBM keeps the first, so the user's come first. */
+static json_t *settings_for(const struct case_spec *spec, struct opencl_place place)
+{
+    const char *needed = text_format("%s %s num_threads=%u", objective_parameters(&spec->training),
+                                     device_parameters(spec, place), spec->threads);
+    json_t *settings =
+        outside_settings(&lightgbm_vocabulary, spec, needed, matched_parameters(spec));
+    if (!spec->settings && value_equals(json_object_get(settings, "min_data_in_leaf"), "0") &&
+        value_equals(json_object_get(settings, "min_sum_hessian_in_leaf"), "0"))
+        json_object_set_new(settings, "min_sum_hessian_in_leaf", json_real(LEAST_CHILD_WEIGHT));
+    /* One group of columns, [0,1], must keep its brackets. */
+    json_t *groups = json_object_get(settings, "interaction_constraints");
+    if (json_is_number(json_array_get(groups, 0)))
+        json_object_set_new(settings, "interaction_constraints", json_pack("[O]", groups));
+    return settings;
+}
+
 static const char *all_parameters(const struct case_spec *spec, struct opencl_place place)
 {
-    const struct training *training = &spec->training;
-    return text_format("%s %s %s num_threads=%u num_leaves=%u seed=%u "
-                       "bin_construct_sample_cnt=%d min_data_in_leaf=0 min_data_in_bin=1 "
-                       "feature_pre_filter=false enable_bundle=false metric=none verbosity=1",
-                       text_or(spec->engine_parameters, ""), device_parameters(spec, place),
-                       objective_parameters(spec), spec->threads, 1U << training->depth,
-                       training->seed % INT32_MAX, GBT_SAMPLE_ROWS);
+    json_t *settings = settings_for(spec, place);
+    if (case_categories(spec) && !json_object_get(settings, "categorical_feature"))
+        json_object_set_new(settings, "categorical_feature", json_string(case_categories(spec)));
+    if (!json_object_get(settings, "metric"))
+        settings_add_words(settings, "metric=none");
+    /* A quieter log would name neither the device nor unknown parameters. */
+    if (!(value_to_number(json_object_get(settings, "verbosity")) > 1))
+        settings_add_words(settings, "verbosity=1");
+    const char *words = settings_to_words(settings);
+    json_decref(settings);
+    return words;
 }
 
 static bool load(void *state, const struct table *table, const struct training *training,
@@ -205,19 +234,36 @@ static bool boost(void *state, unsigned rounds, struct error *error)
     return !self->cuda_name || cuda_finish(error);
 }
 
+static double score_of(double probability, enum objective objective)
+{
+    const double least = 1e-15;
+    if (!isfinite(probability))
+        return probability;
+    double score = log(fmax(probability, least));
+    return objective == OBJECTIVE_BINARY ? score - log(fmax(1 - probability, least)) : score;
+}
+
+/* Under the user's settings a raw score may be a logarithm, or a forest's sum. The usual output is
+ * always the target or its probability. */
 static bool predict(void *state, const struct table *table, struct predictions *predictions,
                     struct error *error)
 {
     struct lightgbm *self = state;
     char parameters[LINE_SIZE];
     snprintf(parameters, sizeof parameters, "num_threads=%u", self->spec.threads);
+    int kind = case_has_users_settings(&self->spec) ? USUAL_OUTPUT : RAW_SCORE;
     int64_t count = 0;
-    if (!CALL(BoosterCalcNumPredict, self->booster, 1, RAW_SCORE, 0, ALL_ROUNDS, &count))
+    if (!CALL(BoosterCalcNumPredict, self->booster, 1, kind, 0, ALL_ROUNDS, &count))
         return false;
     double *outputs = predictions_reserve(predictions, table->rows, (size_t)count, error);
-    return outputs && CALL(BoosterPredictForMat, self->booster, table->values, FLOAT32,
-                           (int32_t)table->rows, (int32_t)table->columns, BY_ROW, RAW_SCORE, 0,
-                           ALL_ROUNDS, parameters, &count, outputs);
+    if (!outputs ||
+        !CALL(BoosterPredictForMat, self->booster, table->values, FLOAT32, (int32_t)table->rows,
+              (int32_t)table->columns, BY_ROW, kind, 0, ALL_ROUNDS, parameters, &count, outputs))
+        return false;
+    enum objective objective = self->spec.training.objective;
+    for (int64_t i = 0; kind == USUAL_OUTPUT && objective != OBJECTIVE_REGRESSION && i < count; i++)
+        outputs[i] = score_of(outputs[i], objective);
+    return true;
 }
 
 /* Each node is an object inside its parent, and a root lies inside the tree and the model. */
@@ -276,6 +322,10 @@ static bool describe(void *state, struct description *used, struct error *error)
     used->version = find_version(self->library);
     used->library = self->library;
     used->complaint = *unknown_parameter ? text_copy(unknown_parameter) : NULL;
+    used->ignores_depth = self->cuda_name != NULL;
+    json_t *settings = settings_for(&self->spec, self->place);
+    used->settings = value_to_json(settings);
+    json_decref(settings);
     return ok;
 }
 
@@ -307,6 +357,7 @@ const struct engine lightgbm_engine = {
     .estimate_memory = outside_estimate_memory,
     .reproducer = &reproducer,
     .read_version = read_version,
+    .vocabulary = &lightgbm_vocabulary,
     .open = open_lightgbm,
     .load = load,
     .boost = boost,

@@ -13,7 +13,7 @@ int LGBM_BoosterFree(void *);
 #define CALL(name, ...)                                                                            \
     (LGBM_##name(__VA_ARGS__) ? QUIT(FAULT, "LGBM_" #name ": %s", LGBM_GetLastError()) : (void)0)
 
-static char parameters[8192];
+static char parameters[sizeof PARAMETERS + 8192];
 
 /* Of two settings of one parameter LightGBM keeps the first. */
 static void set_up(void)

@@ -40,6 +40,19 @@ const char *outside_name_parameters(const struct parameter_name *names,
     return buffer_finish(&words);
 }
 
+json_t *outside_settings(const struct vocabulary *vocabulary, const struct case_spec *spec,
+                         const char *needed, const char *matched)
+{
+    json_t *settings = settings_of_user(vocabulary, spec);
+    json_t *ours = json_object();
+    settings_add_words(ours, needed);
+    if (!spec->settings)
+        settings_add_words(ours, matched);
+    json_object_update_missing(settings, ours);
+    json_decref(ours);
+    return settings;
+}
+
 void outside_describe_trees(struct tree_sizes sizes, struct description *used)
 {
     used->trees = sizes.trees;

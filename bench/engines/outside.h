@@ -24,6 +24,14 @@ struct parameter_name {
 const char *outside_name_parameters(const struct parameter_name *names,
                                     const struct case_spec *spec);
 
+extern const struct vocabulary xgboost_vocabulary, lightgbm_vocabulary;
+
+/* A new object with all that the library gets. The user's settings come first, and count. Then come
+ * the NAME=VALUE words that every case needs, and those of the matched work unless --params has
+ * replaced that. */
+json_t *outside_settings(const struct vocabulary *vocabulary, const struct case_spec *spec,
+                         const char *needed, const char *matched);
+
 /* Sums over a model's trees, as its dump is read. */
 struct tree_sizes {
     double trees, leaves, depth;

@@ -1,5 +1,5 @@
-/* XGBoost 1.7 to 3.x through its C API, with a QuantileDMatrix. On CUDA the table is first copied
- * to the GPU, so that the bins are made there. */
+/* XGBoost 1.7 to 3.x through its C API, with a QuantileDMatrix unless the user's tree method cannot
+ * take one. On CUDA the table is first copied to the GPU, so that the bins are made there. */
 #include "base/os/embed.h"
 #include "base/text.h"
 #include "bench/engines/cuda.h"
@@ -21,6 +21,8 @@ static struct api {
     int (*ProxyDMatrixSetDataDense)(void *proxy, const char *array);
     int (*ProxyDMatrixSetDataCudaArrayInterface)(void *proxy, const char *array);
     int (*DMatrixSetInfoFromInterface)(void *matrix, const char *field, const char *array);
+    int (*DMatrixSetStrFeatureInfo)(void *matrix, const char *field, const char **values,
+                                    uint64_t count);
     int (*QuantileDMatrixCreateFromCallback)(void *state, void *proxy, void *like,
                                              void (*reset)(void *), int (*next)(void *),
                                              const char *config, void **matrix);
@@ -28,11 +30,16 @@ static struct api {
     int (*DMatrixFree)(void *matrix);
     int (*BoosterCreate)(void *const *matrices, uint64_t count, void **booster);
     int (*BoosterSetParam)(void *booster, const char *name, const char *value);
+    int (*BoosterSetStrFeatureInfo)(void *booster, const char *field, const char **values,
+                                    uint64_t count);
     int (*BoosterBoostedRounds)(void *booster, int *rounds);
     int (*BoosterUpdateOneIter)(void *booster, int round, void *matrix);
     int (*BoosterPredictFromDMatrix)(void *booster, void *matrix, const char *config,
                                      const uint64_t **shape, uint64_t *dimensions,
                                      const float **outputs);
+    int (*BoosterPredictFromDense)(void *booster, const char *array, const char *config,
+                                   void *proxy, const uint64_t **shape, uint64_t *dimensions,
+                                   const float **outputs);
     int (*BoosterSaveJsonConfig)(void *booster, uint64_t *length, const char **json);
     int (*BoosterDumpModelEx)(void *booster, const char *names, int with_statistics,
                               const char *format, uint64_t *trees, const char ***dumps);
@@ -52,14 +59,17 @@ static const struct symbol symbols[] = {
     SYMBOL(ProxyDMatrixSetDataDense),
     SYMBOL(ProxyDMatrixSetDataCudaArrayInterface),
     SYMBOL(DMatrixSetInfoFromInterface),
+    SYMBOL(DMatrixSetStrFeatureInfo),
     SYMBOL(QuantileDMatrixCreateFromCallback),
     SYMBOL(DMatrixCreateFromDense),
     SYMBOL(DMatrixFree),
     SYMBOL(BoosterCreate),
     SYMBOL(BoosterSetParam),
+    SYMBOL(BoosterSetStrFeatureInfo),
     SYMBOL(BoosterBoostedRounds),
     SYMBOL(BoosterUpdateOneIter),
     SYMBOL(BoosterPredictFromDMatrix),
+    SYMBOL(BoosterPredictFromDense),
     SYMBOL(BoosterSaveJsonConfig),
     SYMBOL(BoosterDumpModelEx),
     SYMBOL(BoosterFree),
@@ -77,6 +87,8 @@ struct xgboost {
     const char *gpu_name; /* set if the library has CUDA and there is a GPU */
     void *matrix, *booster;
     int rounds;
+    json_t *settings; /* of the training that is loaded */
+    bool is_linear;
 };
 
 /* The log callback has no context argument. */
@@ -137,8 +149,33 @@ static void describe_array(char json[JSON_SIZE], uint64_t address, size_t rows, 
              address, shape);
 }
 
+/* A matrix needs to know them for training, and a booster for its dump. */
+enum handle_kind { OF_MATRIX, OF_BOOSTER };
+
+static bool mark_categories(void *handle, enum handle_kind kind, const struct case_spec *spec,
+                            struct error *error)
+{
+    const char *rest = case_categories(spec);
+    const char **types = rest ? allocate(spec->columns, sizeof *types, error) : NULL;
+    if (!types)
+        return !rest;
+    for (size_t i = 0; i < spec->columns; i++)
+        types[i] = "q";
+    while (rest) {
+        size_t column = strtoul(text_split(&rest, ','), NULL, 10);
+        if (column < spec->columns)
+            types[column] = "c";
+    }
+    bool ok = kind == OF_MATRIX
+                  ? CALL(DMatrixSetStrFeatureInfo, handle, "feature_type", types, spec->columns)
+                  : CALL(BoosterSetStrFeatureInfo, handle, "feature_type", types, spec->columns);
+    free(types);
+    return ok;
+}
+
 /* An iterator over one batch: the whole table. */
 struct feed {
+    const struct case_spec *spec;
     void *proxy;
     char values[JSON_SIZE], targets[JSON_SIZE];
     bool on_gpu, given;
@@ -159,13 +196,17 @@ static int feed_table(void *state)
     feed->given = true;
     return (feed->on_gpu ? CALL(ProxyDMatrixSetDataCudaArrayInterface, feed->proxy, feed->values)
                          : CALL(ProxyDMatrixSetDataDense, feed->proxy, feed->values)) &&
-           CALL(DMatrixSetInfoFromInterface, feed->proxy, "label", feed->targets);
+           CALL(DMatrixSetInfoFromInterface, feed->proxy, "label", feed->targets) &&
+           mark_categories(feed->proxy, OF_MATRIX, feed->spec, error);
 }
 
-static bool make_matrix(struct xgboost *self, const struct table *table, unsigned bins,
-                        struct error *error)
+static bool make_quantile_matrix(struct xgboost *self, const struct table *table,
+                                 struct error *error)
 {
-    struct feed feed = {.on_gpu = self->gpu_name != NULL, .error = error};
+    double bins = vocabulary_number(&xgboost_vocabulary, self->settings, ROLE_BINS);
+    if (!(bins >= 0 && bins <= INT32_MAX))
+        return FAIL(error, ERROR_FAILED, "max_bin is not a number of bins");
+    struct feed feed = {.spec = &self->spec, .on_gpu = self->gpu_name != NULL, .error = error};
     uint64_t copy = feed.on_gpu ? cuda_upload(table->values,
                                               table->rows * table->columns * sizeof(float), error)
                                 : 0;
@@ -174,7 +215,7 @@ static bool make_matrix(struct xgboost *self, const struct table *table, unsigne
     describe_array(feed.targets, (uintptr_t)table->targets, table->rows, 0);
     char config[JSON_SIZE];
     snprintf(config, sizeof config, "{\"missing\":NaN,\"nthread\":%u,\"max_bin\":%u}",
-             self->spec.threads, bins);
+             self->spec.threads, (unsigned)bins);
     bool ok = (copy || !feed.on_gpu) && CALL(ProxyDMatrixCreate, &feed.proxy) &&
               CALL(QuantileDMatrixCreateFromCallback, &feed, feed.proxy, NULL, rewind_feed,
                    feed_table, config, &self->matrix);
@@ -184,11 +225,36 @@ static bool make_matrix(struct xgboost *self, const struct table *table, unsigne
     return ok && error->kind == ERROR_NONE;
 }
 
-static const char *device_parameters(const struct case_spec *spec, bool has_old_gpu_support)
+static bool make_plain_matrix(const struct xgboost *self, const struct table *table, void **matrix,
+                              struct error *error)
 {
-    if (case_is_on_cpu(spec))
-        return "tree_method=hist";
-    return has_old_gpu_support ? "tree_method=gpu_hist gpu_id=0" : "tree_method=hist device=cuda";
+    char array[JSON_SIZE];
+    char config[JSON_SIZE];
+    describe_array(array, (uintptr_t)table->values, table->rows, table->columns);
+    snprintf(config, sizeof config, "{\"missing\":NaN,\"nthread\":%u}", self->spec.threads);
+    return CALL(DMatrixCreateFromDense, array, config, matrix);
+}
+
+/* Before 2.0, XGBoost's own choice of method is not hist. */
+static bool trains_on_bins(const struct xgboost *self)
+{
+    const json_t *method = json_object_get(self->settings, "tree_method");
+    if (self->is_linear || json_object_get(self->settings, "updater"))
+        return false;
+    if (!method || value_equals(method, "auto"))
+        return self->version[0] >= 2;
+    return value_equals(method, "hist") || value_equals(method, "gpu_hist");
+}
+
+static bool make_matrix(struct xgboost *self, const struct table *table, struct error *error)
+{
+    if (trains_on_bins(self))
+        return make_quantile_matrix(self, table, error);
+    char targets[JSON_SIZE];
+    describe_array(targets, (uintptr_t)table->targets, table->rows, 0);
+    return make_plain_matrix(self, table, &self->matrix, error) &&
+           CALL(DMatrixSetInfoFromInterface, self->matrix, "label", targets) &&
+           mark_categories(self->matrix, OF_MATRIX, &self->spec, error);
 }
 
 static const struct parameter_name parameter_names[] = {
@@ -201,35 +267,68 @@ static const struct parameter_name parameter_names[] = {
     {0},
 };
 
-static const char *objective_parameters(const struct training *training, double mean_target)
+static const char *objective_parameters(const struct training *training)
 {
     if (training->objective == OBJECTIVE_MULTICLASS)
-        return text_format("objective=multi:softprob num_class=%u base_score=0.5",
-                           training->classes);
-    if (training->objective == OBJECTIVE_BINARY)
-        return "objective=binary:logistic base_score=0.5";
-    return text_format("objective=reg:squarederror base_score=%.9g", mean_target);
+        return text_format("objective=multi:softprob num_class=%u", training->classes);
+    return training->objective == OBJECTIVE_BINARY ? "objective=binary:logistic"
+                                                   : "objective=reg:squarederror";
 }
 
-/* Of two settings of one parameter XGBoost keeps the last, so the user's come last. */
-static const char *all_parameters(const struct case_spec *spec, double mean_target,
-                                  bool has_old_gpu_support)
+/* Before 2.0 the tree method also named the device, and saved settings may still do so. */
+static void choose_device(json_t *settings, const struct case_spec *spec, bool has_old_gpu_support)
 {
-    return text_format("validate_parameters=1 %s nthread=%u %s %s %s",
-                       objective_parameters(&spec->training, mean_target), spec->threads,
-                       outside_name_parameters(parameter_names, spec),
-                       device_parameters(spec, has_old_gpu_support),
-                       text_or(spec->engine_parameters, ""));
+    const json_t *method = json_object_get(settings, "tree_method");
+    if (spec->settings && value_equals(method, "gpu_hist"))
+        settings_add_words(settings, "tree_method=hist");
+    if (case_is_on_cpu(spec))
+        return;
+    json_t *device = json_object();
+    settings_add_words(device, has_old_gpu_support ? "gpu_id=0" : "device=cuda");
+    json_object_update_missing(settings, device);
+    json_decref(device);
+    method = json_object_get(settings, "tree_method");
+    if (has_old_gpu_support &&
+        (!method || value_equals(method, "hist") || value_equals(method, "auto")))
+        settings_add_words(settings, "tree_method=gpu_hist");
 }
 
-static bool set_parameters(struct xgboost *self, const struct table *table,
-                           const struct training *training, struct error *error)
+/* It reads a list as (1,0,-1), and a list of lists as JSON. */
+static void write_lists(json_t *settings)
 {
-    self->spec.training = *training;
-    double mean_target = training->objective == OBJECTIVE_REGRESSION ? table_mean_target(table) : 0;
-    const char *rest =
-        all_parameters(&self->spec, mean_target, self->gpu_name && self->version[0] < 2);
-    while (!text_is_empty(rest)) {
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach (settings, name, value) {
+        bool is_nested = json_is_array(json_array_get(value, 0));
+        if (json_is_array(value))
+            json_object_set_new(settings, name,
+                                json_sprintf(is_nested ? "[%s]" : "(%s)", value_to_text(value)));
+    }
+}
+
+static json_t *settings_for(const struct case_spec *spec, double mean_target,
+                            bool has_old_gpu_support)
+{
+    bool is_regression = spec->training.objective == OBJECTIVE_REGRESSION;
+    json_t *settings = outside_settings(
+        &xgboost_vocabulary, spec,
+        text_format("%s nthread=%u", objective_parameters(&spec->training), spec->threads),
+        text_format("tree_method=hist %s base_score=%.9g",
+                    outside_name_parameters(parameter_names, spec),
+                    is_regression ? mean_target : 0.5));
+    choose_device(settings, spec, has_old_gpu_support);
+    write_lists(settings);
+    return settings;
+}
+
+static const char *all_parameters(const json_t *settings)
+{
+    return text_format("validate_parameters=1 %s", settings_to_words(settings));
+}
+
+static bool set_parameters(struct xgboost *self, struct error *error)
+{
+    for (const char *rest = all_parameters(self->settings); !text_is_empty(rest);) {
         const char *word = text_split(&rest, ' ');
         if (!CALL(BoosterSetParam, self->booster, setting_name(word), setting_text(word)))
             return false;
@@ -241,10 +340,14 @@ static bool load(void *state, const struct table *table, const struct training *
                  struct error *error)
 {
     struct xgboost *self = state;
+    self->spec.training = *training;
+    double mean_target = training->objective == OBJECTIVE_REGRESSION ? table_mean_target(table) : 0;
+    self->settings = settings_for(&self->spec, mean_target, self->gpu_name && self->version[0] < 2);
+    self->is_linear = value_equals(json_object_get(self->settings, "booster"), "gblinear");
     /* Asking for the rounds makes the booster configure itself, which belongs to preparing. */
-    return make_matrix(self, table, training->bins, error) &&
-           CALL(BoosterCreate, &self->matrix, 1, &self->booster) &&
-           set_parameters(self, table, training, error) &&
+    return make_matrix(self, table, error) &&
+           CALL(BoosterCreate, &self->matrix, 1, &self->booster) && set_parameters(self, error) &&
+           mark_categories(self->booster, OF_BOOSTER, &self->spec, error) &&
            CALL(BoosterBoostedRounds, self->booster, &self->rounds);
 }
 
@@ -257,23 +360,26 @@ static bool boost(void *state, unsigned rounds, struct error *error)
     return !self->gpu_name || cuda_finish(error);
 }
 
+#define PREDICTION(type)                                                                           \
+    "{\"type\":" #type ",\"training\":false,\"iteration_begin\":0,\"iteration_end\":0,"            \
+    "\"strict_shape\":false,\"missing\":NaN,\"cache_id\":0}"
+
+static const char *const AS_VALUES = PREDICTION(0), *const AS_MARGINS = PREDICTION(1);
+
+/* The margin of a regression may be a logarithm, as with count:poisson. */
 static bool predict(void *state, const struct table *table, struct predictions *predictions,
                     struct error *error)
 {
     struct xgboost *self = state;
-    const char *margins = "{\"type\":1,\"training\":false,\"iteration_begin\":0,\"iteration_end\":"
-                          "0,\"strict_shape\":false}";
-    char array[JSON_SIZE];
-    char config[JSON_SIZE];
-    describe_array(array, (uintptr_t)table->values, table->rows, table->columns);
-    snprintf(config, sizeof config, "{\"missing\":NaN,\"nthread\":%u}", self->spec.threads);
+    const char *config =
+        self->spec.training.objective == OBJECTIVE_REGRESSION ? AS_VALUES : AS_MARGINS;
     void *matrix = NULL;
     const uint64_t *shape = NULL;
     uint64_t dimensions = 0;
     const float *found = NULL;
-    bool ok = CALL(DMatrixCreateFromDense, array, config, &matrix) &&
-              CALL(BoosterPredictFromDMatrix, self->booster, matrix, margins, &shape, &dimensions,
-                   &found);
+    bool ok =
+        make_plain_matrix(self, table, &matrix, error) &&
+        CALL(BoosterPredictFromDMatrix, self->booster, matrix, config, &shape, &dimensions, &found);
     size_t per_row = 1;
     for (uint64_t i = 1; ok && i < dimensions; i++)
         per_row *= shape[i];
@@ -283,6 +389,25 @@ static bool predict(void *state, const struct table *table, struct predictions *
     if (matrix)
         xg.DMatrixFree(matrix);
     return outputs != NULL;
+}
+
+/* In place where it can be, as with predict() of the scikit-learn interface. */
+static bool serve(void *state, const struct table *table, struct error *error)
+{
+    struct xgboost *self = state;
+    if (self->gpu_name || self->is_linear) {
+        struct predictions unused = {0};
+        bool ok = predict(self, table, &unused, error);
+        free(unused.values);
+        return ok;
+    }
+    char array[JSON_SIZE];
+    describe_array(array, (uintptr_t)table->values, table->rows, table->columns);
+    const uint64_t *shape = NULL;
+    uint64_t dimensions = 0;
+    const float *found = NULL;
+    return CALL(BoosterPredictFromDense, self->booster, array, AS_VALUES, NULL, &shape, &dimensions,
+                &found);
 }
 
 /* A library that cannot use the GPU may say nothing, but its saved configuration tells. */
@@ -317,7 +442,9 @@ static bool describe(void *state, struct description *used, struct error *error)
             sizes.depth = fmax(sizes.depth, (double)strspn(line, "\t"));
             sizes.leaves += text_starts_with(line + strcspn(line, ":"), ":leaf=");
         }
-    outside_describe_trees(sizes, used);
+    if (!self->is_linear)
+        outside_describe_trees(sizes, used);
+    used->settings = value_to_json(self->settings);
     used->version = text_format("%d.%d.%d", self->version[0], self->version[1], self->version[2]);
     used->library = self->library;
     used->complaint = *unused_parameters ? text_copy(unused_parameters) : NULL;
@@ -331,13 +458,17 @@ static void unload(void *state)
         xg.BoosterFree(self->booster);
     if (self->matrix)
         xg.DMatrixFree(self->matrix);
-    self->booster = self->matrix = NULL;
+    json_decref(self->settings);
+    self->booster = self->matrix = self->settings = NULL;
 }
 
 static const char *reproducer_parameters(const struct case_spec *spec, struct opencl_place place)
 {
     (void)place;
-    return all_parameters(spec, 0, false);
+    json_t *settings = settings_for(spec, 0, false);
+    const char *words = all_parameters(settings);
+    json_decref(settings);
+    return words;
 }
 
 EMBED_TEXT(xgboost_reproducer_code, "bench/engines/xgboost.inc");
@@ -357,10 +488,12 @@ const struct engine xgboost_engine = {
     .estimate_memory = outside_estimate_memory,
     .reproducer = &reproducer,
     .read_version = read_version,
+    .vocabulary = &xgboost_vocabulary,
     .open = open_xgboost,
     .load = load,
     .boost = boost,
     .predict = predict,
+    .serve = serve,
     .describe = describe,
     .unload = unload,
     .close = free,

@@ -19,7 +19,7 @@ static void set_up(void)
 
 static void set_parameters(void *booster)
 {
-    char list[8192];
+    char list[sizeof PARAMETERS + 8192];
     snprintf(list, sizeof list, "%s %s", PARAMETERS, argument);
     for (char *rest = list, *value = NULL; (value = strsep(&rest, " "));) {
         const char *name = strsep(&value, "=");

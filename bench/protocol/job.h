@@ -43,6 +43,7 @@ extern const struct job_type job_types[];
 struct sample_job {
     size_t most_trainings;
     double duration_s;
+    bool times_prediction;
 };
 
 /* A loop runs for `cycles` or `duration_s`. With neither, it runs until its verdict is clear, or
@@ -83,7 +84,9 @@ struct job {
     bool on_gpu;
     bool shares_host_memory; /* so the counters of its own memory say nothing of its room */
     const char *pci_address; /* of the device, if it is a GPU and says */
-    size_t held_out_rows;    /* of the user's table */
+    bool
+        settings_have_worked; /* so a library that refuses them now is at fault, and not the user */
+    size_t held_out_rows;     /* of the user's table */
 
     /* Each is for one kind. */
     struct sample_job sample;

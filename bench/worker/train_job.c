@@ -2,6 +2,7 @@
 #include "base/os/clock.h"
 #include "base/text.h"
 #include "bench/worker/common/session.h"
+#include "bench/worker/prediction_times.h"
 #include "bench/worker/worker.h"
 #include "probes/counters/process.h"
 #include "probes/counters/threads.h"
@@ -117,7 +118,8 @@ bool run_train_job(const struct job *job, struct reply *reply, struct error *err
         outcome->used = session.warm_up;
     else
         ok = ok && measure(&session, meter, outcome, error) &&
-             keep_fastest(job, &session, meter, outcome, error);
+             keep_fastest(job, &session, meter, outcome, error) &&
+             (!job->sample.times_prediction || time_predictions(&session, outcome, error));
     session_close(&session);
     usage_meter_close(meter);
     return ok;

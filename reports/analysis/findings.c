@@ -52,21 +52,28 @@ static void find_skip(struct result *result, const struct bench_case *item, stru
             NULL, error);
 }
 
+static bool is_too_deep(const struct bench_case *item)
+{
+    return item->used.depth > case_depth(&item->spec);
+}
+
+/* The user's own settings may ask for a forest in each round, and for any loss. */
 static const char *other_work(const struct result *result, const struct bench_case *item)
 {
     const struct training *asked = &item->spec.training;
+    bool is_users = case_has_users_settings(&item->spec);
     if (item->used.outputs_per_row > 0)
         return text_format("gave %s a row, not %u, so its loss is unknown",
                            show_plural(item->used.outputs_per_row, "output"),
                            training_outputs(asked));
-    if (item->used.depth > asked->depth)
+    if (is_too_deep(item))
         return text_format("grew trees of depth %s, not %u", show_number(item->used.depth),
-                           asked->depth);
+                           case_depth(&item->spec));
     unsigned trees = asked->trees * training_outputs(asked);
-    if (item->used.trees != trees && !isnan(item->used.trees))
+    if (item->used.trees < trees || (item->used.trees > trees && !is_users))
         return text_format("grew %s, not %u", show_plural(item->used.trees, "tree"), trees);
     LIST_EACH (other, &result->cases)
-        if (timings_has_times(other) && case_is_reference(&other->spec) &&
+        if (!is_users && timings_has_times(other) && case_is_reference(&other->spec) &&
             case_same_task(&other->spec, &item->spec) &&
             (double)item->spec.rows >= LOSS_TOLERANCE_FROM_ROWS &&
             fabs(item->loss / other->loss - 1) > LOSS_TOLERANCE)
@@ -79,15 +86,23 @@ static void find_other_work(struct result *result, const struct bench_case *item
                             struct error *error)
 {
     const char *difference = other_work(result, item);
+    /* That is no sign of a sick machine. It is a warning only where the depth was the user's. */
+    bool is_known = item->used.ignores_depth && is_too_deep(item);
+    const char *advice =
+        is_known ? "On this device the library limits only the leaves, and not the depth."
+                 : "It did other work than was asked, so compare its time with care.";
     if (difference)
-        add(result, FINDING_OTHER_WORK,
-            text_format("%s (%s) %s.", case_backend(&item->spec), case_shape(&item->spec),
-                        difference),
-            "It did other work than was asked, so compare its time with care.", error);
+        finding_add(&result->findings,
+                    finding_make_graded(FINDING_OTHER_WORK, is_known && !item->spec.own_depth,
+                                        text_format("%s (%s) %s.", case_backend(&item->spec),
+                                                    case_shape(&item->spec), difference),
+                                        advice),
+                    error);
     if (item->used.complaint)
         add(result, FINDING_UNUSED_PARAMETER,
             text_format("%s says: %s", item->spec.engine, item->used.complaint),
-            "Check the spelling of --param, or give it to one engine alone as ENGINE:NAME=VALUE.",
+            "Check its spelling, or give it to one engine alone, as --param ENGINE:NAME=VALUE or "
+            "--params ENGINE:FILE.",
             error);
 }
 

@@ -5,6 +5,9 @@
 #include "base/units.h"
 #include "reports/result/workload.h"
 
+#include <md5.h>
+#include <string.h>
+
 const char *const profile_part_names[] = {
     [PART_BINNING] = "binning",
     [PART_UPLOAD] = "upload",
@@ -23,11 +26,22 @@ static void add_task_id(struct buffer *id, const struct case_spec *spec)
 {
     EACH_PARAMETER (parameter, workload_of(spec)->parameters) {
         double value = parameter_get(spec, parameter);
+        if (parameter->is_matched && spec->settings)
+            continue;
         if (!parameter->is_optional_in_id || value != parameter->usual)
             buffer_format(id, "%s%s", parameter->in_id, parameter_show(parameter, value));
     }
     if (spec->data_hash)
         buffer_format(id, "/data=%s", spec->data_hash);
+}
+
+/* The hash only tells settings apart. It is part of a case's id, so it must not change. */
+static const char *hash_of_settings(const struct case_spec *spec)
+{
+    enum { DIGITS = 8 };
+    const char *text = text_format("%s%s", spec->settings, text_or(case_categories(spec), ""));
+    char hash[MD5_DIGEST_STRING_LENGTH];
+    return text_part(MD5Data((const uint8_t *)text, strlen(text), hash), DIGITS);
 }
 
 const char *case_id(const struct case_spec *spec)
@@ -44,6 +58,8 @@ const char *case_id(const struct case_spec *spec)
     add_task_id(&id, spec);
     if (!text_is_empty(spec->instruction_set))
         buffer_format(&id, "/isa=%s", spec->instruction_set);
+    if (spec->settings)
+        buffer_format(&id, "/settings=%s", hash_of_settings(spec));
     if (!text_is_empty(spec->engine_parameters))
         buffer_format(&id, "/%s", spec->engine_parameters);
     return buffer_finish(&id);
@@ -61,7 +77,8 @@ const char *case_backend(const struct case_spec *spec)
     const char *number = spec->library_number > 1 ? text_format(" %u", spec->library_number) : "";
     const char *backend =
         text_format("%s%s on %s", text_or(spec->engine, "?"), number, text_or(spec->device, "?"));
-    return spec->instruction_set ? text_format("%s (%s)", backend, spec->instruction_set) : backend;
+    const char *variant = text_or(spec->instruction_set, spec->swept);
+    return variant ? text_format("%s (%s)", backend, variant) : backend;
 }
 
 static const char *threads_remark(const struct case_spec *spec)
@@ -77,6 +94,26 @@ const char *case_title(const struct case_spec *spec)
 const char *case_label(const struct case_spec *spec)
 {
     return text_format("%s%s", case_shape(spec), threads_remark(spec));
+}
+
+unsigned case_depth(const struct case_spec *spec)
+{
+    return spec->own_depth ? spec->own_depth : spec->training.depth;
+}
+
+unsigned case_bins(const struct case_spec *spec)
+{
+    return spec->own_bins ? spec->own_bins : spec->training.bins;
+}
+
+const char *case_categories(const struct case_spec *spec)
+{
+    return spec->data_hash ? text_or(spec->categories, NULL) : NULL;
+}
+
+bool case_has_users_settings(const struct case_spec *spec)
+{
+    return spec->settings || !text_is_empty(spec->engine_parameters);
 }
 
 bool case_is_reference(const struct case_spec *spec)
@@ -118,7 +155,8 @@ bool case_same_task(const struct case_spec *a, const struct case_spec *b)
 bool case_same_engine(const struct case_spec *a, const struct case_spec *b)
 {
     return text_equal(a->engine, b->engine) && a->library_number == b->library_number &&
-           text_equal(a->engine_parameters, b->engine_parameters);
+           text_equal(a->engine_parameters, b->engine_parameters) &&
+           text_equal(a->settings, b->settings);
 }
 
 bool case_same_backend(const struct case_spec *a, const struct case_spec *b)

@@ -13,6 +13,9 @@ struct description {
     const char *library;
     const char *model_hash; /* of the reference engine only */
     const char *complaint;  /* an outside library's warning about its parameters */
+    const char *settings;   /* a JSON object with all that an outside library was given */
+    bool ignores_depth;     /* on this device the library is known to limit only the leaves */
+    double batch_rows;      /* of the timed prediction */
     double threads;
     double cpus; /* that the user's function kept busy, with its child processes */
     double trees, leaves_per_tree, depth;
@@ -26,7 +29,8 @@ struct sample {
     double startup_s, build_s, data_s, prepare_s, boost_s;
     double user_s, system_s; /* over prepare and boost, as are the shares below */
     double early_round_s, late_round_s;
-    double iteration_s, update_s; /* of BFGS, where `boost_s` is the whole minimisation */
+    double predict_batch_s, predict_row_s; /* of a library that the user named */
+    double iteration_s, update_s;          /* of BFGS, where `boost_s` is the whole minimisation */
     double peak_memory_bytes, training_memory_bytes;
     double throttled_share; /* of the cgroup's periods */
     double other_load_cpus; /* other processes and the hypervisor, on the CPUs that we may use */
@@ -92,6 +96,17 @@ const char *case_label(const struct case_spec *spec);
 
 /* The backend, and then the label. */
 const char *case_title(const struct case_spec *spec);
+
+/* The limits in effect, whoever set them. The depth may be ANY_DEPTH. */
+unsigned case_depth(const struct case_spec *spec);
+unsigned case_bins(const struct case_spec *spec);
+
+/* The columns that the library is to treat as categories, such as "0,3"; or NULL. Their values
+ * count from 0. Only a case with --params on the user's table has any. */
+const char *case_categories(const struct case_spec *spec);
+
+/* Whether --params, --param or --sweep has a say in the training. */
+bool case_has_users_settings(const struct case_spec *spec);
 
 bool case_is_reference(const struct case_spec *spec);
 bool case_is_on_cpu(const struct case_spec *spec);

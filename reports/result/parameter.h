@@ -22,6 +22,7 @@ struct parameter {
     bool is_optional_in_id;
 
     bool is_even;
+    bool is_matched;       /* it is part of the matched work, which --params replaces */
     bool is_swept;         /* its flag takes a list, and each value gives a case */
     bool comes_from_table; /* with --data, the user's table decides it */
 };

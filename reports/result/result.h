@@ -38,7 +38,8 @@ struct data_summary {
     enum objective objective;
     unsigned classes; /* 0 unless the objective is multiclass */
     size_t training_rows, held_out_rows, columns;
-    const char *remarks; /* a line for each thing converted or left out */
+    const char *categories; /* the columns that were text, counted from 0, such as "0,3" */
+    const char *remarks;    /* a line for each thing converted or left out */
 };
 
 /* Whether `run` or `check` tried an outside library on a device. */

@@ -94,6 +94,9 @@ static const struct field description_fields[] = {
     TEXT_FIELD_AS("engine_version", version, PUBLIC),
     FIELD_AS("library_used", library, TEXT),
     FIELD(complaint, TEXT),
+    FIELD_AS("settings_used", settings, TEXT),
+    FIELD(ignores_depth, BOOL),
+    FIELD(batch_rows, NUMBER),
     FIELD(iterations, NUMBER),
     FIELD(largest_gradient, NUMBER),
     FIELD_AS("trees_grown", trees, NUMBER),
@@ -116,6 +119,8 @@ static const struct field sample_fields[] = {
     FIELD(system_s, NUMBER),
     FIELD(early_round_s, NUMBER),
     FIELD(late_round_s, NUMBER),
+    FIELD(predict_batch_s, NUMBER),
+    FIELD(predict_row_s, NUMBER),
     FIELD(iteration_s, NUMBER),
     FIELD(update_s, NUMBER),
     FIELD(peak_memory_bytes, NUMBER),
@@ -329,7 +334,7 @@ static const struct field data_fields[] = {
     TEXT_FIELD(target, TABLE),  ENUM_FIELD(objective, objectives),
     FIELD(training_rows, SIZE), FIELD(held_out_rows, SIZE),
     FIELD(columns, SIZE),       FIELD(classes, UNSIGNED),
-    TEXT_FIELD(remarks, TABLE),
+    TEXT_FIELD(remarks, TABLE), TEXT_FIELD(categories, PUBLIC),
 };
 const struct record data_record = RECORD_OF(data_fields);
 #undef OWNER

@@ -12,6 +12,9 @@
 #define CPU_DEVICE "cpu"
 #define CUDA_DEVICE "cuda"
 
+/* An `own_depth` that no tree reaches. */
+enum { ANY_DEPTH = 1000000 };
+
 enum workload_kind { WORKLOAD_TREES, WORKLOAD_BFGS, WORKLOAD_COMMAND, WORKLOAD_CALL };
 
 struct case_spec {
@@ -20,6 +23,17 @@ struct case_spec {
     bool is_plugin;                /* then `library` is its path */
     unsigned library_number;       /* tells two libraries of one engine apart: 2 for the second */
     const char *engine_parameters; /* NAME=VALUE words passed through to it */
+    const char *swept;             /* those of the words that --sweep gave this case */
+
+    /* From --params: a JSON object under the library's main names. If it is set, even to {}, the
+     * library trains with it over its own defaults, and not with the matched work. The parameters
+     * that are marked `is_matched` then count for nothing. bench/settings/vocabulary.h has more. */
+    const char *settings;
+    const char *categories; /* read it through `case_categories` */
+
+    /* What the user's settings or words make of the depth and the bins; otherwise 0. */
+    unsigned own_depth, own_bins;
+
     const char *device;
     const char *instruction_set; /* absent for the widest there is */
     unsigned threads;

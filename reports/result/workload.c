@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "reports/result/case.h"
 
 #include <limits.h>
 
@@ -24,11 +25,11 @@ static const struct parameter tree_parameters[] = {
     {.field = FIELD_AS("depth", training.depth, UNSIGNED), .flag = "--depth",
      .help = "levels of splits in a tree",
      .usual = 6, .least = 1, .most = MAX_DEPTH,
-     .in_id = "/depth=", .is_swept = true, .shrinks_to = 1},
+     .in_id = "/depth=", .is_matched = true, .is_swept = true, .shrinks_to = 1},
     {.field = FIELD_AS("bins", training.bins, UNSIGNED), .flag = "--bins",
      .help = "quantile bins a column (255)",
      .usual = MAX_BINS, .least = 2, .most = MAX_BINS,
-     .in_id = "/bins=", .is_swept = true, .shrinks_to = 2},
+     .in_id = "/bins=", .is_matched = true, .is_swept = true, .shrinks_to = 2},
     {.field = ENUM_FIELD_AS("objective", training.objective, objectives), .flag = "--objective",
      .help = "the kind of target (binary, or what a table's target suggests)",
      .usual = OBJECTIVE_BINARY,
@@ -39,15 +40,15 @@ static const struct parameter tree_parameters[] = {
      .in_id = "/seed=", .is_optional_in_id = true},
     {.field = FIELD_AS("rate", training.rate, NUMBER), .flag = "--rate", .help = "shrinkage (0.1)",
      .usual = DEFAULT_RATE, .least = MIN_RATE, .most = 1,
-     .in_id = "/rate=", .is_optional_in_id = true},
+     .in_id = "/rate=", .is_matched = true, .is_optional_in_id = true},
     {.field = FIELD_AS("l2", training.l2, NUMBER), .flag = "--l2",
      .help = "L2 penalty on leaves (1)",
      .usual = DEFAULT_L2, .least = 0, .most = MAX_L2, .least_above_zero = 1e-6,
-     .in_id = "/l2=", .is_optional_in_id = true},
+     .in_id = "/l2=", .is_matched = true, .is_optional_in_id = true},
     {.field = FIELD_AS("min_child_weight", training.min_child_weight, NUMBER),
      .flag = "--min-child-weight", .help = "least sum of hessians in a leaf (1)",
      .usual = DEFAULT_MIN_CHILD_WEIGHT, .least = 0, .most = MAX_MIN_CHILD_WEIGHT,
-     .in_id = "/min-child-weight=", .is_optional_in_id = true},
+     .in_id = "/min-child-weight=", .is_matched = true, .is_optional_in_id = true},
     {.field = FIELD(constant_labels, BOOL), .flag = "--constant-labels",
      .help = "train with every label set to 1",
      .usual = false,
@@ -81,14 +82,21 @@ static const struct parameter no_parameters[] = {{.field = {0}}};
 
 #undef OWNER
 
+static const char *describe_growth(const struct case_spec *spec)
+{
+    if (spec->settings)
+        return "your settings";
+    const char *depth =
+        case_depth(spec) == ANY_DEPTH ? "any depth" : text_format("depth %u", case_depth(spec));
+    return case_bins(spec) == MAX_BINS ? depth : text_format("%s, %u bins", depth, case_bins(spec));
+}
+
 static const char *describe_trees(const struct case_spec *spec)
 {
     const struct training *training = &spec->training;
     const char *rounds = show_plural(training->trees, training->classes ? "round" : "tree");
-    const char *task = text_format("%s x %zu, %s, depth %u", show_count((double)spec->rows),
-                                   spec->columns, rounds, training->depth);
-    if (training->bins != MAX_BINS)
-        task = text_format("%s, %u bins", task, training->bins);
+    const char *task = text_format("%s x %zu, %s, %s", show_count((double)spec->rows),
+                                   spec->columns, rounds, describe_growth(spec));
     if (training->classes)
         task = text_format("%s, %u classes", task, training->classes);
     else if (training->objective != OBJECTIVE_BINARY)

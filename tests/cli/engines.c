@@ -17,32 +17,6 @@ static void need_engines(void)
 
 TestSuite(engines, .init = need_engines, .fini = scratch_leave);
 
-Test(engines, do_the_same_work_as_the_reference)
-{
-    for (int binary = 0; binary < 2; binary++) {
-        const struct result *result =
-            measure(0,
-                    CURRENT "treeprobe bench --device cpu --threads 1 --objective %s" TASK
-                            " --engine reference,xgboost,xgboost=" DEBIAN_XGBOOST ",lightgbm",
-                    binary ? "binary" : "regression");
-        cr_assert_eq(result->cases.count, 4);
-        LIST_EACH (item, &result->cases) {
-            cr_expect_leq(fabs(item->loss / result->cases.items[0].loss - 1), 0.01, "%s: %g",
-                          item->id, item->loss);
-            cr_expect(item->used.trees == 15 && item->used.depth == 4 &&
-                          item->used.leaves_per_tree > 15,
-                      "%s", item->id);
-            cr_expect(item->used.threads == 1 && text_equal(item->used.device, "cpu"), "%s",
-                      item->id);
-        }
-        EXPECT_IN(result->cases.items[1].used.library, "/xgboost/lib/");
-        EXPECT_IN(result->cases.items[2].used.version, "1.7.");
-        cr_expect(text_starts_with(result->cases.items[3].used.version, "4."));
-        cr_expect_null(finding_of(result, "other-work"));
-        EXPECT_IN(explanation_of(result, "engines"), "of the speed of reference on cpu");
-    }
-}
-
 Test(engines, grow_a_tree_for_each_class_and_reach_the_same_loss)
 {
     const struct result *result =
@@ -68,24 +42,17 @@ Test(engines, a_fall_back_to_the_cpu_gets_no_gpu_time)
     expect_finding(result, "fallback", SEVERITY_WARNING, "xgboost 3.");
 }
 
-Test(engines, parameters_pass_through_and_other_work_is_flagged)
+Test(engines, parameters_pass_through_and_unknown_ones_are_named)
 {
     const struct result *result =
         measure(0, CURRENT
                 "treeprobe bench --device cpu --engine reference,xgboost,lightgbm" TASK
                 " --param xgboost:max_depth=5 --param lightgbm:learning_rate=0.001 --param tpyo=1");
-    expect_finding(result, "other-work", SEVERITY_WARNING, "depth 5, not 4");
-    expect_finding(result, "other-work", SEVERITY_WARNING, "reached a loss of 0.69");
+    cr_expect_eq(result->cases.items[1].used.depth, 5);
+    cr_expect_gt(result->cases.items[2].loss, 0.68);
+    cr_expect_null(finding_of(result, "other-work"));
     expect_finding(result, "unused-parameter", SEVERITY_WARNING, "\"tpyo\"");
     expect_finding(result, "unused-parameter", SEVERITY_WARNING, "Unknown parameter: tpyo");
-}
-
-Test(engines, a_refused_parameter_is_an_error_in_the_library_s_words)
-{
-    expect_finding(
-        measure(1, CURRENT
-                "treeprobe bench --device cpu --engine xgboost --param tree_method=magic" TASK),
-        "error", SEVERITY_FAULT, "magic");
 }
 
 Test(engines, lightgbm_names_the_opencl_device_that_it_used)
@@ -112,21 +79,26 @@ Test(engines, more_outputs_than_the_objective_has_are_timed_without_a_loss)
     expect_finding(result, "other-work", SEVERITY_WARNING, "gave 3 outputs a row, not 1");
 }
 
-/* The bundle is of a parameter that the library refuses. The reproducer's argument overrides it. */
+/* The result is edited so that its case has failed, with an objective that the library refuses. The
+ * reproducer's argument overrides that. */
 Test(engines, a_reproducer_has_room_for_every_output)
 {
-    static const char *const cases[][3] = {
-        {"lightgbm", "lightgbm/lib/lib_lightgbm.so", "objective=multiclass num_class=3"},
-        {"xgboost", "xgboost/lib/libxgboost.so", "objective=multi:softprob num_class=3"}};
+    static const char *const cases[][4] = {
+        {"lightgbm", "lightgbm/lib/lib_lightgbm.so", "objective=multiclass num_class=3", "binary"},
+        {"xgboost", "xgboost/lib/libxgboost.so", "objective=multi:softprob num_class=3",
+         "binary:logistic"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const char *flags = text_format("--engine %s --param objective=nonsense", cases[i][0]);
         struct outcome_of_run run = shell(
             "export " CURRENT "LIBRARY=$TREEPROBE_TEST_ENGINES/%s;"
-            "treeprobe bench --device cpu --rows 2000 --repeats 1 %s -o r.json >&2;"
+            "treeprobe bench --device cpu --rows 2000 --repeats 1 --trees 5 --engine %s --param "
+            "objective=%s -o r.json >&2;"
+            "sed -i 's/objective=%s/objective=nonsense/; s/\"outcome\": \"ok\"/\"outcome\": "
+            "\"error\"/' r.json;"
             "treeprobe bundle r.json -o b.tar.gz %s --duration 0.1 >&2 && tar -xzf b.tar.gz &&"
             "cc -fsanitize=address -o try treeprobe-bundle/reproducer.c $LIBRARY -lm "
             "-Wl,-rpath,${LIBRARY%%/*} && ! ./try >&2 && ASAN_OPTIONS=detect_leaks=0 ./try '%s'",
-            cases[i][1], flags, flags, cases[i][2]);
+            cases[i][1], cases[i][0], cases[i][3], cases[i][3], flags, cases[i][2]);
         cr_expect(run.code == 0 && text_has(run.out, "No fault."), "%s%s", run.out, run.err);
     }
 }

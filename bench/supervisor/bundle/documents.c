@@ -132,6 +132,8 @@ static bool write_page(const char *folder, const struct page *page, struct error
                                         spec->engine_parameters ? ", with " : "",
                                         text_or(spec->engine_parameters, "")),
                             "\n\n");
+    if (spec->settings && fault->uses_engine)
+        markdown_write_text(out, "**Settings:** ", spec->settings, "\n\n");
     markdown_write_text(out, "**Expected:** ", text_or(fault->expected, "No fault."), "\n\n");
     markdown_write_text(out, "**Actual:** ", text_or(fault->actual, "No fault was found."), "\n\n");
     markdown_write_text(out, "", page->remark, "\n");

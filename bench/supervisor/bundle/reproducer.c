@@ -35,7 +35,7 @@ struct writing {
     const struct device *device; /* NULL unless it is an OpenCL one */
     const struct result *origin;
     const struct engine_reproducer *engine_part; /* NULL if it is a recording of OpenCL calls */
-    const char *parameters;
+    const char *parameters, *settings;
     double timeout_s;
     const char *trace;
 };
@@ -196,6 +196,7 @@ static void define_case(struct buffer *out, const struct writing *writing)
 {
     struct case_spec spec = writing->fault->spec;
     spec.engine_parameters = writing->parameters;
+    spec.settings = writing->settings;
     spec.constant_labels = loop_has_constant_labels(writing->fault->loop, &spec);
     define_text(out, "PARAMETERS",
                 writing->engine_part->parameters(&spec, place_of_device(writing)));
@@ -358,6 +359,7 @@ bool reproducer_make(struct rerun *rerun, const struct fault *fault, const struc
                               .origin = origin,
                               .engine_part = engine_part_of(fault),
                               .parameters = privacy_scrub(privacy, fault->spec.engine_parameters),
+                              .settings = privacy_scrub(privacy, fault->spec.settings),
                               .timeout_s = rerun->request.timeout_s};
     bool can_record = is_here && result_device(&rerun->suite.result, rerun->backend.device);
     if (can_record && !writing.engine_part)

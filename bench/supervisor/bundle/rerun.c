@@ -32,6 +32,13 @@ static void adopt_variables(const struct result *origin, struct environment *env
     }
 }
 
+static bool may_use_settings(const struct request *request, const struct case_spec *spec)
+{
+    const struct engine *engine = engine_for(spec, &(struct error){0});
+    return request->is_trusting || request->settings_files.count ||
+           settings_are_harmless(engine ? engine->vocabulary : NULL, spec->settings);
+}
+
 /* Gives what is in the way, or NULL. */
 static const char *choose_words(struct rerun *rerun, const struct case_spec *spec)
 {
@@ -53,6 +60,9 @@ static const char *choose_words(struct rerun *rerun, const struct case_spec *spe
         return text_format("it passes \"%s\" to the engine, and parameters can name files; give "
                            "them with --param, or give --trust",
                            spec->engine_parameters);
+    if (!may_use_settings(request, spec))
+        return "it has settings that treeprobe does not know, and those can name files; give them "
+               "with --params, or give --trust";
     if (!has_engine)
         request->engines = (text_list){.items = &rerun->engine_word, .count = 1};
     if (!request->devices.count)
@@ -83,6 +93,12 @@ static const char *choose_backend(struct rerun *rerun, const struct fault *fault
             "there is no device %s here that the engine can use; pick one with --device",
             text_or(spec->device, "?"));
     rerun->backend = *pick_backend(&rerun->suite.backends, spec->device, error);
+    /* Settings that the user gives again are the fault's own, and any others may be typos. */
+    rerun->suite.settings_have_worked =
+        (!rerun->backend.settings || text_equal(rerun->backend.settings, spec->settings)) &&
+        (!rerun->backend.engine_parameters ||
+         text_equal(rerun->backend.engine_parameters, spec->engine_parameters));
+    rerun->backend.settings = text_or(rerun->backend.settings, spec->settings);
     if (!rerun->backend.engine_parameters && rerun->request.is_trusting)
         rerun->backend.engine_parameters = spec->engine_parameters;
     if (!text_equal(rerun->backend.engine, spec->engine))
@@ -138,6 +154,7 @@ struct case_spec rerun_spec(const struct rerun *rerun, const struct fault *fault
     spec.library = rerun->backend.library;
     spec.is_plugin = rerun->backend.is_plugin;
     spec.engine_parameters = rerun->backend.engine_parameters;
+    spec.settings = rerun->backend.settings;
     return spec;
 }
 

@@ -18,7 +18,8 @@ static search_list list_searches(const struct case_spec *spec, struct error *err
 {
     search_list searches = {0};
     EACH_PARAMETER (parameter, workload_of(spec)->parameters) {
-        if (parameter->shrinks_to == 0 || (parameter->comes_from_table && spec->data_hash))
+        if (parameter->shrinks_to == 0 || (parameter->comes_from_table && spec->data_hash) ||
+            (parameter->is_matched && spec->settings))
             continue;
         struct search *search = LIST_ADD(&searches, error);
         if (search)

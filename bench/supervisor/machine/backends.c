@@ -4,25 +4,14 @@
 #include "bench/engines/engine.h"
 #include "bench/supervisor/machine/devices.h"
 #include "bench/supervisor/machine/stages.h"
+#include "bench/supervisor/plan/plan.h"
+#include "bench/supervisor/plan/setting_words.h"
+#include "bench/supervisor/plan/settings_file.h"
 #include "bench/supervisor/suite/interpreter.h"
 #include "bench/supervisor/suite/suite.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* A parameter is NAME=VALUE for every outside engine, or ENGINE:NAME=VALUE for one. */
-static const char *parameters_for(const struct request *request, const struct engine *engine)
-{
-    const char *list = NULL;
-    const char *prefix = text_format("%s:", engine->name);
-    LIST_EACH (parameter, &request->engine_parameters) {
-        if (text_starts_with(*parameter, prefix))
-            list = text_join(list, " ", *parameter + strlen(prefix));
-        else if (strcspn(*parameter, ":") > strcspn(*parameter, "="))
-            list = text_join(list, " ", *parameter);
-    }
-    return list;
-}
 
 /* Only a worker may load it, so one is asked for its name and its devices. */
 static bool ask_plugin(struct suite *suite, const char *path, struct engine *engine,
@@ -66,7 +55,7 @@ static bool describe_engine(struct suite *suite, const char *word, struct engine
                         engine->python_package);
     }
     spec->engine = engine->name;
-    spec->engine_parameters = spec->library ? parameters_for(suite->request, engine) : NULL;
+
     LIST_EACH (backend, &suite->backends)
         if (text_equal(backend->engine, engine->name))
             spec->library_number = backend->library_number + 1;
@@ -108,14 +97,19 @@ static void add_engine(struct suite *suite, const char *word, const text_list *d
 {
     struct case_spec spec;
     struct engine engine;
-    if (!describe_engine(suite, word, &engine, &spec, error))
+    if (!describe_engine(suite, word, &engine, &spec, error) ||
+        !settings_file_apply(suite, &engine, &spec, error))
         return;
+    spec_list variants = {0};
+    setting_words_apply(suite->request, &engine, spec, &variants, error);
     size_t before = suite->backends.count;
-    LIST_EACH (device, devices) {
-        spec.device = *device;
-        if (engine_can_use(&engine, *device))
-            add_backend(suite, spec, error);
-    }
+    LIST_EACH (device, devices)
+        LIST_EACH (variant, &variants) {
+            variant->device = *device;
+            if (engine_can_use(&engine, *device))
+                add_backend(suite, *variant, error);
+        }
+    free(variants.items);
     if (devices->count && suite->backends.count == before)
         report_missing(suite,
                        text_format("The engine %s needs %s, and --device picked none.", engine.name,
@@ -156,8 +150,22 @@ static void add_call(struct suite *suite, struct error *error)
     add_backend(suite, spec, error);
 }
 
+static bool check_settings_have_an_engine(const struct request *request, struct error *error)
+{
+    bool has_library = false;
+    LIST_EACH (word, &request->engines)
+        has_library |= !text_equal(*word, REFERENCE_ENGINE);
+    return has_library || !request->settings_files.count ||
+           FAIL(error, ERROR_USAGE,
+                "--params holds the settings of a library; name that with --engine, such as "
+                "--engine %s",
+                text_or(request->settings_files.items->engine, "xgboost or --engine lightgbm"));
+}
+
 bool stage_choose_backends(struct suite *suite, struct error *error)
 {
+    if (!check_settings_have_an_engine(suite->request, error))
+        return false;
     choose_devices(suite, &suite->devices, error);
     if (suite->request->call)
         add_call(suite, error);
@@ -165,5 +173,6 @@ bool stage_choose_backends(struct suite *suite, struct error *error)
         add_engine(suite, REFERENCE_ENGINE, &suite->devices, error);
     LIST_EACH (word, &suite->request->engines)
         add_engine(suite, *word, &suite->devices, error);
+    plan_explain_reference(suite, error);
     return error->kind == ERROR_NONE;
 }

@@ -6,14 +6,19 @@
 #include "bench/supervisor/plan/workload_plan.h"
 #include "bench/supervisor/suite/suite.h"
 
-/* Every mix of the request's lists, with `usual` standing in for those that were not given. */
+/* Every mix of the request's lists, with `usual` standing in for those that were not given. Under
+ * --params the reference gets only the work of the libraries' cases, where it can do that. */
 void plan_grid(const struct suite *suite, const struct case_spec *backend, struct shape usual,
                spec_list *specs, struct error *error);
+
+/* Adds a note for each library whose work the reference was asked to do, and cannot. */
+void plan_explain_reference(struct suite *suite, struct error *error);
 
 void plan_preset(const struct suite *suite, const struct case_spec *backend, enum preset_kind kind,
                  spec_list *specs, struct error *error);
 
-/* Just this shape on all usable CPUs, whatever table, sizes and threads the request names. */
+/* Just this shape on all usable CPUs, whatever table, sizes, threads and --params the request
+ * names. */
 void plan_shape(const struct suite *suite, const struct case_spec *backend, struct shape shape,
                 spec_list *specs, struct error *error);
 

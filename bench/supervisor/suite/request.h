@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "bench/protocol/table_options.h"
+#include "bench/settings/file.h"
 #include "reports/result/leak.h"
 #include "reports/result/workload.h"
 
@@ -35,6 +36,8 @@ struct request {
     enum workload_kind workload;
     LIST(struct parameter_values) parameters;
     text_list devices, engines, engine_parameters, instruction_sets;
+    text_list settings_paths, sweeps;
+    LIST(struct settings_file) settings_files; /* what those paths hold */
     size_list threads;
     const char *call;   /* FILE.py:FUNCTION */
     const char *python; /* read it through `suite_python` */
@@ -74,6 +77,12 @@ number_list request_values(const struct request *request, const struct parameter
 /* The list that takes them, or NULL with the error set. */
 number_list *request_values_to_fill(struct request *request, const struct parameter *parameter,
                                     struct error *error);
+
+void request_set_unless_given(struct request *request, const struct parameter *parameter,
+                              double value, struct error *error);
+
+/* The last file of --params that is for this engine, or for any; NULL if there is none. */
+const struct settings_file *request_settings_for(const struct request *request, const char *engine);
 
 /* Whether it names its own tables or sizes, so that no preset applies. */
 bool request_is_custom(const struct request *request);

@@ -70,6 +70,7 @@ struct job suite_job(const struct suite *suite, enum job_kind kind, const struct
                         .on_gpu = result_is_gpu(&suite->result, spec->device),
                         .shares_host_memory = device && device_shares_host_memory(device),
                         .pci_address = device ? device_pci_address(device) : NULL,
+                        .settings_have_worked = suite->settings_have_worked,
                         .held_out_rows = suite->result.data.held_out_rows};
 }
 

@@ -18,6 +18,8 @@ struct suite {
     double started_at;
     double job_deadline; /* the deadline that workers get, or 0 */
 
+    bool settings_have_worked; /* for a baseline, or where a fault was found */
+
     /* What workers and helper programs get. It starts as a copy of our own. */
     struct environment environment;
 

@@ -108,11 +108,21 @@ static bool accept_sample(struct suite *suite, expected_model_list *expected_mod
     return error->kind == ERROR_NONE;
 }
 
+/* Nobody serves the reference's models, and an extra case only has to show that a library works. */
+static bool times_prediction(const struct bench_case *item)
+{
+    if (item->is_extra || !workload_of(&item->spec)->trains_a_model)
+        return false;
+    const struct engine *engine = engine_for(&item->spec, &(struct error){0});
+    return engine && engine->vocabulary;
+}
+
 bool bench_take_sample(struct suite *suite, expected_model_list *expected_models,
                        struct bench_case *item, struct error *error)
 {
     struct text_scope scope = text_scope_open();
     struct job job = job_for(suite, &item->spec);
+    job.sample.times_prediction = times_prediction(item);
     struct job_result done;
     bool ok = suite_run_job(suite, &job, &done, error) &&
               accept_sample(suite, expected_models, item, &done, error);

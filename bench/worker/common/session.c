@@ -5,6 +5,7 @@
 #include "bench/engines/cuda.h"
 #include "bench/worker/common/announce.h"
 #include "bench/worker/common/dataset.h"
+#include "bench/worker/common/refusal.h"
 #include "reports/result/schema.h"
 
 #include <math.h>
@@ -31,17 +32,19 @@ static double cells_of(const struct table *table)
 
 /* Drivers compile at a kernel's first launch, and libraries start their threads at the first call.
  * A small training of the same width and depth keeps that out of the timed one. */
-static bool warm_up(struct session *session, struct error *error)
+static bool warm_up(struct session *session, const struct job *job, struct error *error)
 {
     struct table table = table_rows(&session->dataset.training, 0, WARM_UP_ROWS);
     struct training training = session->spec->training;
     worker_announce_long(PHASE_WARM_UP, cells_of(&table) / LOADED_CELLS_PER_S);
     training.trees = MIN_OF(training.trees, WARM_UP_TREES);
     record_init(&description_record, &session->warm_up);
-    bool ok = session->engine->load(session->state, &table, &training, error) &&
-              session->engine->boost(session->state, training.trees, error) &&
-              session->engine->describe(session->state, &session->warm_up, error);
+    bool has_trained = session->engine->load(session->state, &table, &training, error) &&
+                       session->engine->boost(session->state, training.trees, error);
+    bool ok = has_trained && session->engine->describe(session->state, &session->warm_up, error);
     session->engine->unload(session->state);
+    if (!has_trained && !job->settings_have_worked)
+        refusal_recognise(session->engine, session->spec, &table, &training, error);
     return ok;
 }
 
@@ -69,7 +72,7 @@ bool session_open(struct session *session, const struct job *job, struct gbt_pro
 
     worker_announce(PHASE_BUILD);
     bool ok = (!session->engine->build || session->engine->build(session->state, error)) &&
-              warm_up(session, error);
+              warm_up(session, job, error);
     sample->build_s = clock_seconds() - start;
     return ok;
 }

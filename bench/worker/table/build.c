@@ -79,6 +79,21 @@ static const char *hash_of(const struct dataset *dataset)
     return text_part(MD5End(&context, hash), HASH_DIGITS);
 }
 
+static const char *list_categories(const struct reader *reader)
+{
+    const struct selection *selection = &reader->selection;
+    struct buffer list = {0};
+    size_t feature = 0;
+    for (size_t i = 0; i < reader->columns.layout.columns; i++) {
+        if (i == selection->target || selection->uses[i] > USE_WORDS)
+            continue;
+        if (selection->uses[i] == USE_WORDS)
+            buffer_join(&list, ",", text_format("%zu", feature));
+        feature++;
+    }
+    return text_or(buffer_finish(&list), NULL);
+}
+
 static void summarise(struct reader *reader, struct data_summary *summary)
 {
     const struct columns *columns = &reader->columns;
@@ -101,6 +116,7 @@ static void summarise(struct reader *reader, struct data_summary *summary)
         .training_rows = reader->dataset->training.rows,
         .held_out_rows = reader->dataset->held_out.rows,
         .columns = reader->selection.features,
+        .categories = list_categories(reader),
         .remarks = text_copy(remarks->bytes),
     };
 }

@@ -1,0 +1,11 @@
+/* The files of --params are read with the options, because they stand in for other flags. */
+#pragma once
+
+#include "bench/supervisor/suite/request.h"
+
+/* Reads the files. Where no flag says otherwise, they also choose the engines, the objective, and
+ * the classes and columns of a generated table. */
+bool settings_flags_read(struct request *request, struct error *error);
+
+/* FILE or ENGINE:FILE, so that it names the same file from any folder. */
+const char *settings_flag_with_absolute_path(const char *word);
