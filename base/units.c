@@ -70,3 +70,10 @@ const char *show_plural(double count, const char *noun)
 {
     return text_format("%s %s%s", show_count(count), noun, count == 1 ? "" : "s");
 }
+
+const char *show_rough(double count)
+{
+    double step = pow(10, fmax(floor(log10(count)) - 1, 0));
+    double rough = floor(count / step) * step;
+    return rough >= 1e6 ? text_format("%.15g million", rough / 1e6) : show_number(rough);
+}

@@ -18,6 +18,9 @@ static struct cuda {
     int (*MemFree_v2)(uint64_t address);
 } cuda;
 
+/* The GPU's primary context, which CUDA's runtime uses too. Any number of threads may share it. */
+static void *open_context;
+
 static bool check(int status, const char *call, enum error_kind kind, struct error *error)
 {
     const char *name = NULL;
@@ -64,8 +67,14 @@ bool cuda_open(const char **name, struct error *error)
               CALL(ERROR_FAILED, DeviceGetName, text, sizeof text - 1, device) &&
               CALL(ERROR_FAILED, DevicePrimaryCtxRetain, &context, device) &&
               CALL(ERROR_FAILED, CtxSetCurrent, context);
+    open_context = ok ? context : NULL;
     *name = ok ? text_copy(text) : NULL;
     return ok;
+}
+
+bool cuda_enter_thread(struct error *error)
+{
+    return !open_context || CALL(ERROR_FAILED, CtxSetCurrent, open_context);
 }
 
 uint64_t cuda_upload(const void *from, size_t bytes, struct error *error)

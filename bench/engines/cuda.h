@@ -12,6 +12,10 @@ const char *cuda_pci_address(struct error *error);
 /* Makes that GPU current, and gives its name. */
 bool cuda_open(const char **name, struct error *error);
 
+/* A context is current only on the threads that ask for it. This gives the calling thread the one
+ * that `cuda_open` made, and does nothing if there is none. */
+bool cuda_enter_thread(struct error *error);
+
 /* The copy's address, or 0 with the error set. */
 uint64_t cuda_upload(const void *from, size_t bytes, struct error *error);
 void cuda_free(uint64_t address);

@@ -46,17 +46,22 @@ struct sample_job {
     bool times_prediction;
 };
 
-/* A loop runs for `cycles` or `duration_s`. With neither, it runs until its verdict is clear, or
- * until the process is `usual_s` old. If it has too few cycles by then, it has until `longest_s`.
- */
+/* A loop ends at so many cycles, or when its process is so old. */
+struct loop_limit {
+    size_t cycles;
+    double seconds;
+};
+
+/* A loop runs for `cycles` or `duration_s`. With neither, its limit depends on what it has seen so
+ * far: nothing that grows, a slight rise, or what may be a leak. */
 struct loop_job {
     enum loop_id id;
     size_t cycles;
-    double duration_s, usual_s, longest_s;
+    double duration_s;
+    struct loop_limit flat, rising, suspect;
 };
 
 enum {
-    LEAST_CYCLES = 32, /* fewer give no verdict, unless the loop ran out of room */
     STACK_CYCLES = 16, /* Valgrind's log shows what changed over so many */
 };
 

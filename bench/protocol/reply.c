@@ -4,7 +4,7 @@
 
 static const char *const error_names[] = {"none",  "usage", "unavailable", "failed",
                                           "wrong", "busy",  NULL};
-static const char *const message_names[] = {"phase", "reading", "reply", NULL};
+static const char *const message_names[] = {"phase", "reading", "samples", "reply", NULL};
 
 #define OWNER struct reply
 static const struct field reply_fields[] = {

@@ -52,7 +52,8 @@ struct reply {
     const char *traceback;
 };
 
-enum message_kind { MESSAGE_PHASE, MESSAGE_READING, MESSAGE_REPLY };
+/* A message of samples has the reply's `loop`, as far as that has come. */
+enum message_kind { MESSAGE_PHASE, MESSAGE_READING, MESSAGE_SAMPLES, MESSAGE_REPLY };
 
 /* Of the busiest GPU, and of the memory that all have gained since the first reading. */
 struct meter_reading {

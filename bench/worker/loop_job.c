@@ -7,26 +7,34 @@
 #include "bench/worker/common/announce.h"
 #include "bench/worker/leak/cycles.h"
 #include "bench/worker/leak/history.h"
+#include "bench/worker/leak/pace.h"
+#include "bench/worker/leak/samples_message.h"
 #include "bench/worker/stacks/record.h"
 #include "bench/worker/worker.h"
 #include "probes/counters/process.h"
 #include "probes/opencl/trace.h"
-#include "reports/analysis/leaks.h"
+#include "reports/analysis/loop_verdict.h"
 
 #include <math.h>
 
-/* A loop that stays flat ends after FAIR_CYCLES, or after a small part of its usual time. */
-enum { FAIR_CYCLES = 256, MOST_CYCLES = 8192 };
-
 /* Of a loop's cycles or time. The rest is sampled after trimming. */
-static const double UNTRIMMED_SHARE = 2.0 / 3;
+static const double UNTRIMMED_SHARE = 1.0 / 3;
+
+/* The verdict is looked at whenever the cycles have grown by this factor. */
+static const double LOOK_FACTOR = 1.05;
+
+static const double SEND_EVERY_S = 1;
+
+/* A loop that has done so many cycles, each so short, stops announcing their phases. */
+enum { ANNOUNCED_CYCLES = 512 };
+static const double SHORT_CYCLE_S = 0.002;
 
 struct looper {
     enum loop_id id;
     struct loop_state state;
     struct history *history;
-    bool has_room;
-    double started_at, last_cycle_s;
+    struct loop *loop; /* the history's own */
+    double started_at, last_cycle_s, sent_at;
 };
 
 /* It does nothing in a worker that is not the user's Python. */
@@ -46,18 +54,36 @@ static bool run_cycle(struct looper *looper, struct error *error)
     return ok;
 }
 
-/* Stops before a cycle that would end after the deadline. */
+/* Reading the allocator's free lists is slow, so it is not done at every cycle. */
+static void judge(struct looper *looper)
+{
+    looper->loop->heap_free_bytes = process_heap_free_bytes();
+    loop_judge(looper->loop);
+}
+
+/* It leaves no time for a cycle that would end after the deadline. */
+static bool has_reached(const struct looper *looper, double cycles, double deadline)
+{
+    const struct loop *loop = looper->loop;
+    return loop->cycles > 0 && ((double)loop->cycles >= cycles || loop_is_out_of_room(loop) ||
+                                clock_seconds() + looper->last_cycle_s >= deadline);
+}
+
 static bool run_until(struct looper *looper, double cycles, double deadline, struct error *error)
 {
-    double now = clock_seconds();
-    while (looper->has_room && (double)history_cycles(looper->history) < cycles &&
-           (now + looper->last_cycle_s < deadline || history_cycles(looper->history) == 0)) {
-
+    while (!has_reached(looper, cycles, deadline)) {
+        double start = clock_seconds();
         if (!run_cycle(looper, error))
             return false;
-        looper->has_room = history_add_cycle(looper->history);
-        looper->last_cycle_s = clock_seconds() - now;
-        now += looper->last_cycle_s;
+        history_add_cycle(looper->history);
+        looper->last_cycle_s = clock_seconds() - start;
+        if (looper->loop->cycles >= ANNOUNCED_CYCLES && looper->loop->cycle_s < SHORT_CYCLE_S)
+            worker_announce_only_steps();
+        if (start + looper->last_cycle_s - looper->sent_at >= SEND_EVERY_S) {
+            looper->loop->heap_free_bytes = process_heap_free_bytes();
+            send_samples(looper->loop);
+            looper->sent_at = clock_seconds();
+        }
     }
     return true;
 }
@@ -68,19 +94,6 @@ static bool run_as_told(struct looper *looper, double cycles, double seconds, st
     bool ok = run_until(looper, UNTRIMMED_SHARE * cycles, start + UNTRIMMED_SHARE * seconds, error);
     history_start_trimming(looper->history);
     return ok && run_until(looper, cycles, start + seconds, error);
-}
-
-/* Whatever still grows gets twice the cycles, again and again, to level off in. */
-static bool run_while_growing(struct looper *looper, double most, double deadline,
-                              struct error *error)
-{
-    for (size_t before = 0; before < history_cycles(looper->history);) {
-        before = history_cycles(looper->history);
-        if (!history_is_settled(looper->history) &&
-            !run_until(looper, fmin(2 * (double)before, most), deadline, error))
-            return false;
-    }
-    return true;
 }
 
 static void find_allocator(void *found, const char *path, const char *build_id)
@@ -117,30 +130,38 @@ static const char *describe_private_allocator(const struct loop_state *state)
     return model_is_off_the_heap(state) ? "a trained model takes nothing from the heap" : NULL;
 }
 
+/* Runs to the next look at the verdict. Gives false at the limit, and on failure. */
+static bool run_towards(struct looper *looper, double cycles, double deadline, struct error *error)
+{
+    if (has_reached(looper, cycles, deadline) || pace_leak_is_huge(looper->loop))
+        return false;
+    double next_look = LOOK_FACTOR * (double)looper->loop->cycles + 1;
+    bool ok = run_until(looper, fmin(floor(next_look), cycles), deadline, error);
+    judge(looper);
+    return ok;
+}
+
 static bool run_as_needed(struct looper *looper, const struct job *job, struct error *error)
 {
-    bool is_main = looper->id == LOOP_TRAINING;
-    double start = looper->started_at;
-    double spare = job->spawned_at + job->loop.usual_s - start;
-    double deadline = start + UNTRIMMED_SHARE * spare;
-    double last_moment = job->spawned_at + job->loop.longest_s;
-    bool ok = run_until(looper, UNTRIMMED_SHARE * LEAST_CYCLES,
-                        start + UNTRIMMED_SHARE * (last_moment - start), error) &&
-              run_until(looper, FAIR_CYCLES, start + spare / (is_main ? 4 : 8), error);
-    /* Pages are coarse, so where they are all there is to see, every cycle counts. */
-    if (is_main && (loaded_allocator() || model_is_off_the_heap(&looper->state)))
-        ok = ok && run_until(looper, UNTRIMMED_SHARE * MOST_CYCLES, deadline, error);
-    ok = ok && run_while_growing(looper, UNTRIMMED_SHARE * MOST_CYCLES, deadline, error);
-    double cycles = fmin((double)history_cycles(looper->history) / UNTRIMMED_SHARE, MOST_CYCLES);
+    struct loop_limit limit = job->loop.flat;
+    double spare_s = job->spawned_at + limit.seconds - looper->started_at;
+    while (run_towards(looper, UNTRIMMED_SHARE * (double)limit.cycles,
+                       looper->started_at + UNTRIMMED_SHARE * spare_s, error))
+        continue;
+    if (error->kind != ERROR_NONE)
+        return false;
     history_start_trimming(looper->history);
-    return ok && run_until(looper, LEAST_CYCLES, last_moment, error) &&
-           run_until(looper, cycles, start + spare, error) &&
-           run_while_growing(looper, MOST_CYCLES, start + spare, error);
+    do
+        limit = pace_limit(looper->loop, &job->loop);
+    while (run_towards(looper, (double)limit.cycles, job->spawned_at + limit.seconds, error));
+    return error->kind == ERROR_NONE;
 }
 
 static bool run_cycles(struct looper *looper, const struct job *job, struct error *error)
 {
-    looper->started_at = clock_seconds();
+    looper->loop = history_loop(looper->history);
+    send_samples(looper->loop); /* the first message touches new pages of stack and code */
+    looper->started_at = looper->sent_at = clock_seconds();
     trace_cycle();
     if (job->loop.cycles)
         return run_as_told(looper, (double)job->loop.cycles, INFINITY, error);
@@ -149,12 +170,11 @@ static bool run_cycles(struct looper *looper, const struct job *job, struct erro
     return run_as_needed(looper, job, error);
 }
 
-static bool record_loop(const struct looper *looper, struct loop *loop, struct error *error)
+static bool record_loop(struct looper *looper, struct loop *loop, struct error *error)
 {
-    loop->private_allocator = describe_private_allocator(&looper->state);
-    loop->startup_s = looper->started_at - looper->state.job->spawned_at;
+    looper->loop->heap_free_bytes = process_heap_free_bytes();
+    looper->loop->private_allocator = describe_private_allocator(&looper->state);
     history_record(looper->history, loop, error);
-    loop_conclude(loop);
     return error->kind == ERROR_NONE;
 }
 
@@ -190,8 +210,7 @@ static bool run_recorded_cycle(void *looper, struct error *error)
 
 bool run_loop_job(const struct job *job, struct reply *reply, struct error *error)
 {
-    struct looper looper = {
-        .id = job->loop.id, .state = {.job = job, .heap_with_model = NAN}, .has_room = true};
+    struct looper looper = {.id = job->loop.id, .state = {.job = job, .heap_with_model = NAN}};
     struct cycle_call cycle = {.run = run_recorded_cycle, .context = &looper};
     bool ok = begin(&looper, job, error);
     if (job->recording.most_cycles)

@@ -15,6 +15,11 @@ double process_heap_bytes(void)
     return bytes > 0 && !process_is_under_valgrind() ? bytes : (double)NAN;
 }
 
+double process_heap_free_bytes(void)
+{
+    return (double)mallinfo2().fordblks;
+}
+
 static double own_number(const char *file, const char *key)
 {
     char text[8192];
@@ -53,6 +58,13 @@ double process_trimmed_bytes(void)
     malloc_trim(0);
     return 1024 *
            (own_number("smaps_rollup", "Anonymous") + fmax(own_number("status", "RssShmem"), 0));
+}
+
+double process_trim(void)
+{
+    double before = process_resident_bytes();
+    malloc_trim(0);
+    return before - process_resident_bytes();
 }
 
 double process_mapped_bytes(void)

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 
 double process_heap_bytes(void);
+double process_heap_free_bytes(void); /* that the allocator holds, ready for use */
 double process_resident_bytes(void);
 double process_peak_resident_bytes(void);
 double process_address_space_bytes(void);
@@ -13,6 +14,9 @@ bool process_reset_peak(void);
 
 /* Anonymous and shared memory after the allocator has handed back all that it can. */
 double process_trimmed_bytes(void);
+
+/* Has the allocator hand back all that it can, and gives how much resident memory that was. */
+double process_trim(void);
 
 /* Address space outside the heap, touched or not. Neighbouring mappings merge, so counting them
  * would miss it. */

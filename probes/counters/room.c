@@ -1,6 +1,7 @@
 #include "probes/counters/room.h"
 
 #include "probes/counters/process.h"
+#include "probes/host/cgroup.h"
 #include "probes/host/sysfile.h"
 
 #include <math.h>
@@ -26,11 +27,14 @@ struct memory_room room_for_descriptors(void)
                                 .limit = "ulimit -n"};
 }
 
-struct memory_room room_for_threads(void)
+struct memory_room room_for_threads(const char *root)
 {
-    double most =
-        fmin(fmin(memory_soft_limit(RLIMIT_NPROC), sysfile_number("/sys/fs/cgroup/pids.max")),
-             fmin(sysfile_number("/proc/sys/kernel/threads-max"),
-                  sysfile_number("/proc/sys/kernel/pid_max")));
-    return (struct memory_room){.bytes = most - process_threads(), .limit = "the limit on threads"};
+    double most = fmin(memory_soft_limit(RLIMIT_NPROC),
+                       fmin(sysfile_number("%s/proc/sys/kernel/threads-max", root),
+                            sysfile_number("%s/proc/sys/kernel/pid_max", root)));
+    double in_system = most - process_threads();
+    double in_group = cgroup_read_limits(root).task_room;
+    if (in_group < in_system)
+        return (struct memory_room){.bytes = in_group, .limit = "the cgroup's pids.max"};
+    return (struct memory_room){.bytes = in_system, .limit = "the limit on threads"};
 }

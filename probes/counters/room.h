@@ -7,4 +7,4 @@
 struct memory_room room_for_address_space(void);
 struct memory_room room_for_mappings(void);
 struct memory_room room_for_descriptors(void);
-struct memory_room room_for_threads(void);
+struct memory_room room_for_threads(const char *root);

@@ -62,6 +62,14 @@ static void read_memory(const char *folder, struct cgroup_limits *limits)
     }
 }
 
+static void read_tasks(const char *folder, struct cgroup_limits *limits)
+{
+    double most = sysfile_number("%s/pids.max", folder); /* "max" is no number */
+    double used = fmax(sysfile_number("%s/pids.current", folder), 0);
+    if (!isnan(most))
+        limits->task_room = fmin(limits->task_room, fmax(most - used, 0));
+}
+
 static bool lists(const char *commas, const char *word)
 {
     return strstr(text_format(",%s,", commas), text_format(",%s,", word)) != NULL;
@@ -128,9 +136,11 @@ struct cgroup_limits cgroup_read_limits(const char *root)
                                    .quota_folder = NULL,
                                    .memory_bytes = INFINITY,
                                    .memory_room_bytes = INFINITY,
-                                   .memory_kills = NAN};
+                                   .memory_kills = NAN,
+                                   .task_room = INFINITY};
     read_controller(root, "cpu", read_quota, &limits);
     read_controller(root, "memory", read_memory, &limits);
+    read_controller(root, "pids", read_tasks, &limits);
     return limits;
 }
 

@@ -7,6 +7,7 @@ struct cgroup_limits {
     double memory_bytes;      /* INFINITY if there is none */
     double memory_room_bytes; /* what is left, counting the file cache as free */
     double memory_kills;      /* how many of the group's processes were killed for memory, or NaN */
+    double task_room;         /* how many more threads and processes may start, or INFINITY */
 };
 
 /* The tightest limits from this process's groups up to the top that it can see. */

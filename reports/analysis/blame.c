@@ -26,7 +26,9 @@ static enum presence presence_in(struct leak_site site, enum loop_id loop)
         return UNCLEAR;
     if (other->growth.per_cycle >= half && other->growth.per_cycle_low > 0)
         return PRESENT;
-    return other->growth.per_cycle_high < half ? ABSENT : UNCLEAR;
+    bool ran_long_enough =
+        (double)leak_loop(site.leak, loop)->cycles >= leak_cycles_to_show(site.leak);
+    return other->growth.per_cycle_high < half && ran_long_enough ? ABSENT : UNCLEAR;
 }
 
 /* Gives the evidence for the culprit that it sets, or NULL if the rule does not apply. */

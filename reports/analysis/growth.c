@@ -1,6 +1,9 @@
 /* The series is cut into windows, and each stands for its lowest sample: a sawtooth or a passing
  * buffer leaves that floor alone, and a leak lifts it. A leak must lift it again and again through
- * the second half of the run, at a rate that is not dying away. */
+ * the second half of the run, at a rate that is not dying away.
+ *
+ * Windows are too coarse for a leak that strikes rarely, and for a cache that has only just filled.
+ * Those are told from the series' single rises, and the pauses between them. */
 #include "reports/analysis/growth.h"
 
 #include <math.h>
@@ -9,6 +12,12 @@ enum { WINDOWS = 8, LATE_STEPS = 4 };
 
 /* The last two steps must keep this share of the two before them. */
 static const double STEADY_SHARE = 0.6;
+
+/* Uneven growth of up to so many times the resolution only raises the detection floor. */
+static const double SLIGHT_RESOLUTIONS = 32;
+
+/* Growth in the first cycles is start-up, and does not make a plateau. */
+static const double START_UP_CYCLES = 48;
 
 static void find_floors(struct series series, size_t window, double floors[WINDOWS])
 {
@@ -95,6 +104,16 @@ static double largest_late_jump(struct series series)
     return jump;
 }
 
+static void call_it_a_leak(struct growth *growth, double per_cycle, double low, double high)
+{
+    if (growth->verdict != GROWTH_LEAK)
+        growth->warmup_cycles = 0;
+    growth->verdict = GROWTH_LEAK;
+    growth->per_cycle = per_cycle;
+    growth->per_cycle_low = low;
+    growth->per_cycle_high = high;
+}
+
 /* An array that doubles whenever it is full is flat for ever longer, yet grows at one rate in every
  * doubling of the cycles. If the series does that, this makes `growth` a leak. */
 static void judge_doublings(struct series series, double tolerance, struct growth *growth)
@@ -114,12 +133,7 @@ static void judge_doublings(struct series series, double tolerance, struct growt
                                .highest = fmax(rates.highest, rate)};
     }
     if (rates.highest <= alike * rates.lowest)
-        *growth = (struct growth){.verdict = GROWTH_LEAK,
-                                  .per_cycle = rates.rise,
-                                  .per_cycle_low = rates.lowest,
-                                  .per_cycle_high = rates.highest,
-                                  .detection_floor = growth->detection_floor,
-                                  .warmup_cycles = 0};
+        call_it_a_leak(growth, rates.rise, rates.lowest, rates.highest);
 }
 
 static struct growth guess_from_few(struct series series)
@@ -129,7 +143,10 @@ static struct growth guess_from_few(struct series series)
                             .per_cycle_low = NAN,
                             .per_cycle_high = NAN,
                             .detection_floor = NAN,
-                            .warmup_cycles = NAN};
+                            .warmup_cycles = NAN,
+                            .rise = NAN,
+                            .horizon_cycles = NAN,
+                            .pause_cycles = NAN};
     size_t steps = series.count / 2;
     if (steps > 0)
         growth.per_cycle =
@@ -138,47 +155,158 @@ static struct growth guess_from_few(struct series series)
     return growth;
 }
 
-struct growth growth_judge(struct series series)
+static struct growth judge_windows(struct series series, const double floors[WINDOWS],
+                                   double tolerance)
 {
-    if (series.count < WINDOWS)
-        return guess_from_few(series);
     size_t window = series.count / WINDOWS;
     double window_cycles = (double)window * series.cycles_per_sample;
-    double floors[WINDOWS];
-    find_floors(series, window, floors);
-    double tolerance = series.resolution + wobble_of(floors);
     enum growth_verdict verdict = verdict_of(floors, tolerance);
 
     /* A plateau may have been reached only in the second half. */
     size_t count = verdict == GROWTH_PLATEAU ? LATE_STEPS / 2 : LATE_STEPS;
     struct steps steps = last_steps(floors, count);
     double per_window = steps.rise / (double)count;
-    double unseen = tolerance - series.resolution / 2;
     struct growth growth = {
         .verdict = verdict,
         .per_cycle = per_window / window_cycles,
         .per_cycle_low = (per_window - margin_of(floors, count)) / window_cycles,
         .per_cycle_high = (per_window + margin_of(floors, count)) / window_cycles,
-        .detection_floor =
-            (verdict <= GROWTH_PLATEAU ? fmax(unseen, per_window) : unseen) / window_cycles,
+        .detection_floor = (tolerance - series.resolution / 2) / window_cycles,
         .warmup_cycles = find_warmup(series, window, floors, per_window / (double)window,
                                      tolerance + steps.highest - steps.lowest),
     };
     if (verdict == GROWTH_LEAK && !(growth.per_cycle_low > 0))
         growth.verdict = GROWTH_INCONCLUSIVE;
-    if (growth.verdict != GROWTH_LEAK)
-        judge_doublings(series, tolerance, &growth);
     return growth;
 }
 
-bool growth_is_flat(struct series series)
+/* The rises of a whole series, of all but its first window, and of a little over its second half.
+ */
+struct history_of_rises {
+    struct rises all, after_start, late;
+    double tolerance;
+};
+
+static double cycles_in(struct series series, size_t samples)
 {
-    double floors[WINDOWS];
+    return (double)samples * series.cycles_per_sample;
+}
+
+/* The wait for the first rise is a pause too. */
+static size_t longest_pause(struct rises all)
+{
+    return MAX_OF(all.longest_gap, all.first);
+}
+
+static bool has_stopped(struct series series, struct rises all)
+{
+    return all.count == 0 ||
+           (all.quiet > 3 * longest_pause(all) && all.quiet >= MAX_OF(series.count / 32, 3));
+}
+
+/* Whether they are clear steps of one size at one interval, and the next is not overdue. */
+static bool is_periodic(struct rises rises, double tolerance)
+{
+    return rises.count >= 2 && rises.smallest >= 2 * tolerance &&
+           rises.largest <= 2 * rises.smallest &&
+           2 * rises.longest_gap <= 3 * rises.shortest_gap + 2 &&
+           2 * rises.quiet <= 3 * rises.longest_gap;
+}
+
+/* Whether many clear steps come at random, and as often at the end as before. */
+static bool is_frequent(struct series series, const struct history_of_rises *rises)
+{
+    enum { LEAST_RISES = 12 };
+    struct rises steps = rises->after_start;
+    struct rises last_third = rises_find(series, 2 * series.count / 3, rises->tolerance);
+    return !series.is_noisy && steps.count >= LEAST_RISES &&
+           steps.smallest >= 2 * rises->tolerance && steps.quiet <= steps.longest_gap &&
+           4 * last_third.count >= steps.count && 4 * last_third.total >= steps.total;
+}
+
+/* A leak that strikes now and then makes a staircase. Steps at random are a Poisson process. */
+static void judge_staircase(struct series series, const struct history_of_rises *rises,
+                            struct growth *growth)
+{
+    enum { LEAST_PERIODIC_RISES = 4 };
+    struct rises steps = rises->after_start;
+    bool periodic = steps.count >= LEAST_PERIODIC_RISES && is_periodic(steps, rises->tolerance);
+    if (!periodic && !is_frequent(series, rises))
+        return;
+    size_t span = steps.last - steps.first;
+    double rate = (steps.total - steps.first_size) / cycles_in(series, span);
+    double margin = periodic ? (double)(steps.longest_gap - steps.shortest_gap + 1) / (double)span
+                             : 2 / sqrt((double)steps.count);
+    call_it_a_leak(growth, rate, rate * (1 - margin), rate * (1 + margin));
+}
+
+/* Whether growth that is no clear leak is too large, or too regular, to be let pass. */
+static bool leaves_doubt(struct series series, const struct history_of_rises *rises,
+                         enum growth_verdict of_windows)
+{
+    if (!series.is_noisy && is_periodic(rises->after_start, rises->tolerance))
+        return true;
+    return of_windows == GROWTH_INCONCLUSIVE && rises->late.count >= 2 &&
+           rises->late.total > SLIGHT_RESOLUTIONS * series.resolution;
+}
+
+/* Rises that have not stopped may be a rare leak, which has at most one rise more than was seen.
+ * The floor is raised to cover that. */
+static void call_it_level(struct series series, const struct history_of_rises *rises,
+                          struct growth *growth)
+{
+    size_t start_up = (size_t)ceil(
+        fmin(START_UP_CYCLES / series.cycles_per_sample, (double)series.count / WINDOWS));
+    double grown = rises_find(series, start_up + 1, rises->tolerance).total;
+    growth->verdict = grown > LATE_STEPS * rises->tolerance ? GROWTH_PLATEAU : GROWTH_CLEAN;
+    growth->horizon_cycles = cycles_in(series, series.count / 2);
+    if (!has_stopped(series, rises->all)) {
+        growth->detection_floor = fmax(fmax(growth->detection_floor, growth->per_cycle),
+                                       2 * rises->late.total / growth->horizon_cycles);
+        growth->is_rising = rises->late.count > 0;
+    } else if (rises->late.count) {
+        double quiet_cycles = cycles_in(series, rises->all.quiet);
+        growth->per_cycle = growth->per_cycle_low = 0;
+        growth->detection_floor = fmax(growth->detection_floor, rises->tolerance / quiet_cycles);
+        growth->per_cycle_high = growth->detection_floor;
+        growth->warmup_cycles = cycles_in(series, rises->all.last);
+        growth->horizon_cycles = fmin(growth->horizon_cycles, quiet_cycles);
+        growth->is_rising = rises->all.quiet < series.count / 4;
+    }
+}
+
+struct growth growth_judge(struct series series)
+{
     if (series.count < WINDOWS)
-        return false;
+        return guess_from_few(series);
+    double floors[WINDOWS];
     find_floors(series, series.count / WINDOWS, floors);
-    return floors[WINDOWS - 1] - floors[WINDOWS / 2 - 2] <=
-           2 * (series.resolution + wobble_of(floors));
+    double tolerance = series.resolution + wobble_of(floors);
+    struct history_of_rises rises = {
+        .all = rises_find(series, 0, tolerance),
+        .after_start = rises_find(series, series.count / WINDOWS, tolerance),
+        .late = rises_find(series, 3 * series.count / WINDOWS, tolerance),
+        .tolerance = tolerance};
+    struct growth growth = judge_windows(series, floors, tolerance);
+    enum growth_verdict of_windows = growth.verdict;
+    growth.rise = series_final_level(series) - series.samples[0];
+    growth.pause_cycles = cycles_in(series, MAX_OF(longest_pause(rises.all), 1) - 1);
+    if (has_stopped(series, rises.all)) {
+        call_it_level(series, &rises, &growth);
+        return growth;
+    }
+    if (growth.verdict != GROWTH_LEAK || rises.after_start.shortest_gap > 1)
+        judge_staircase(series, &rises, &growth);
+    if (growth.verdict != GROWTH_LEAK)
+        judge_doublings(series, tolerance, &growth);
+    growth.horizon_cycles = cycles_in(series, MIN_OF(3 * series.count / 4, rises.all.last - 1));
+    if (growth.verdict == GROWTH_LEAK)
+        return growth;
+    if (leaves_doubt(series, &rises, of_windows))
+        growth.verdict = GROWTH_INCONCLUSIVE;
+    else
+        call_it_level(series, &rises, &growth);
+    return growth;
 }
 
 double growth_to_the_end(struct series series)

@@ -2,20 +2,11 @@
  * levels off or rises without end. */
 #pragma once
 
+#include "reports/analysis/rises.h"
 #include "reports/result/leak.h"
-
-struct series {
-    const double *samples;
-    size_t count;
-    double cycles_per_sample;
-    double resolution; /* a change of this much or less means nothing */
-};
 
 /* Gives clean, plateau, inconclusive or leak. Under eight samples it is always inconclusive. */
 struct growth growth_judge(struct series series);
-
-/* Whether the second half has no rise at all, not even the single step that `clean` allows. */
-bool growth_is_flat(struct series series);
 
 /* For samples of a whole program by the clock, whose pace changes with the machine's load: the rate
  * at which they were still rising at the end, or else 0. */

@@ -5,6 +5,9 @@
 
 #include <math.h>
 
+static const char *const ONE_THREAD_ADVICE =
+    "Call the library from one thread, or from a fixed pool of threads.";
+
 static const char *describe_resource(const struct resource *resource)
 {
     struct growth growth = resource_net_growth(resource);
@@ -12,12 +15,21 @@ static const char *describe_resource(const struct resource *resource)
                                    resource_show(resource, growth.per_cycle));
     if (!(growth.per_cycle_low < growth.per_cycle_high))
         return text;
-    const char *overhead = growth.per_cycle < resource->growth.per_cycle
+    const char *overhead = growth.per_cycle < 0.98 * resource->growth.per_cycle
                                ? text_format("; %s with the allocator's overhead",
                                              show_bytes(resource->growth.per_cycle))
                                : "";
     return text_format("%s (%s to %s%s)", text, resource_show(resource, growth.per_cycle_low),
                        resource_show(resource, growth.per_cycle_high), overhead);
+}
+
+/* Pages also show what grows on the heap, and each view of them shows much the same. */
+static bool repeats_the_deciding_one(const struct loop *loop, const struct resource *resource)
+{
+    const struct resource *deciding = loop_resource(loop, loop->resource);
+    return deciding && resource != deciding && resource_is_bytes(deciding) &&
+           resource_is_bytes(resource) && resource_types[resource->id].is_host_pages &&
+           resource->growth.per_cycle < 1.5 * deciding->growth.per_cycle;
 }
 
 /* Of the resources that share the loop's verdict; NULL if none of them grew. */
@@ -26,13 +38,19 @@ static const char *describe_growth(const struct loop *loop)
     const char *list = NULL;
     LIST_EACH (resource, &loop->resources)
         if (!resource->unknown && resource->growth.verdict == loop->verdict &&
-            resource->growth.per_cycle > 0)
+            resource->growth.per_cycle > 0 && !repeats_the_deciding_one(loop, resource))
             list = text_join(list, "; ", describe_resource(resource));
     return list;
 }
 
 static const char *advice_for(const struct leak *leak)
 {
+    if (leak->loop == LOOP_LIVE_THREADS)
+        return ONE_THREAD_ADVICE;
+    if (leak->resource == RESOURCE_THREADS && leak->spec.call_name)
+        return text_format("See which threads stay alive. %s", ONE_THREAD_ADVICE);
+    if (leak->loop == LOOP_PROGRAM_FIRST)
+        return "Release each kernel before its program, or try another version of the driver.";
     if (leak->culprit == CULPRIT_DRIVER)
         return "Make OpenCL objects once and reuse them, or try another version of the driver.";
     if (leak->culprit == CULPRIT_USER)
@@ -41,22 +59,37 @@ static const char *advice_for(const struct leak *leak)
                               : "Send this result to the library's maker.";
 }
 
-static double two_digits_of(double count)
+/* A leak so small is worth telling its maker, but is seldom why a job ran out of memory. */
+static const char *describe_weight(const struct leak *leak, const struct resource *resource)
 {
-    double step = pow(10, fmax(floor(log10(count)) - 1, 0));
-    return rint(count / step) * step;
+    const double many_cycles = 1e5, small_bytes = 1024, far_cycles = 1e6;
+    if (!leak->limit)
+        return "";
+    if (resource && resource_is_bytes(resource) && leak->bytes_per_cycle < small_bytes &&
+        leak->cycles_to_limit > far_cycles)
+        return text_format(" That is small: 100,000 cycles lose %s, so a shorter job did not run "
+                           "out of memory because of it.",
+                           show_bytes(many_cycles * leak->bytes_per_cycle));
+    return text_format(" At that rate it would exhaust %s in about %s cycles.", leak->limit,
+                       show_rough(leak->cycles_to_limit));
 }
 
 static const char *describe_leak(const struct leak *leak, const struct loop *loop)
 {
-    const char *limit =
-        leak->limit ? text_format(" At that rate it would exhaust %s in about %s.", leak->limit,
-                                  show_plural(two_digits_of(leak->cycles_to_limit), "cycle"))
-                    : "";
     return text_format("%s keeps growing over %s of the loop \"%s\": %s.%s Culprit: %s. %s",
                        case_backend(&leak->spec), show_plural((double)loop->cycles, "cycle"),
-                       loop_name(loop->id), text_or(describe_growth(loop), ""), limit,
+                       loop_name(loop->id), text_or(describe_growth(loop), ""),
+                       describe_weight(leak, loop_resource(loop, leak->resource)),
                        culprit_names[leak->culprit], leak->evidence);
+}
+
+/* Both orders of release build a program, so a leak in the build shows in both. */
+static bool repeats_the_build_s_leak(const struct leak *leak, const struct loop *loop)
+{
+    const struct resource *own = loop_resource(loop, loop->resource);
+    const struct resource *build = loop_resource(leak_loop(leak, LOOP_BUILD), loop->resource);
+    return loop->id == LOOP_PROGRAM_FIRST && own && build && build->growth.verdict == GROWTH_LEAK &&
+           own->growth.per_cycle < 2 * build->growth.per_cycle;
 }
 
 /* Opening a device makes the same calls as the bare loops, so their finding stands for both. */
@@ -67,7 +100,7 @@ static void find_set_up_leaks(struct result *result, const struct leak *leak, st
         bool is_bare = loop->kind == LOOP_KIND_DRIVER;
         bool is_minor = loop_leak_is_minor(leak, loop);
         if (loop->verdict != GROWTH_LEAK || loop->id == leak->loop ||
-            !(is_bare || (is_minor && !blamed_driver)))
+            !(is_bare || (is_minor && !blamed_driver)) || repeats_the_build_s_leak(leak, loop))
             continue;
         blamed_driver |= is_bare;
         const char *growth = text_or(describe_growth(loop), "");
@@ -93,7 +126,7 @@ static void find_open_question(struct result *result, const struct leak *leak, s
 {
     const struct loop *main = leak->loops.items;
     const char *growth = describe_growth(main);
-    if (main->verdict == GROWTH_INCONCLUSIVE)
+    if (main->verdict == GROWTH_INCONCLUSIVE && main->status.outcome == OUTCOME_OK)
         finding_add(
             &result->findings,
             finding_make(
@@ -113,6 +146,46 @@ static void find_open_question(struct result *result, const struct leak *leak, s
                                              case_backend(&leak->spec), main->private_allocator),
                                  "To find smaller leaks, raise --cycles."),
                     error);
+}
+
+static void find_retained_memory(struct result *result, const struct leak *leak,
+                                 struct error *error)
+{
+    const double small_bytes = 32 << 20;
+    const struct loop *main = leak->loops.items;
+    const struct resource *resident = loop_resource(main, RESOURCE_RESIDENT);
+    if (main->verdict != GROWTH_RETAINED || !resident)
+        return;
+    const char *message = text_format(
+        "The resident memory of %s grew by %s, but it held only freed blocks. One call of "
+        "malloc_trim gave back %s, and with regular calls it stayed level.",
+        case_backend(&leak->spec), show_bytes(resident->growth.rise),
+        show_bytes(main->trim_freed_bytes));
+    finding_add(&result->findings,
+                finding_make_graded(FINDING_RETAINED_MEMORY, resident->growth.rise < small_bytes,
+                                    message,
+                                    "If that much matters, call malloc_trim(0) between trainings. "
+                                    "In Python: ctypes.CDLL(None).malloc_trim(0)."),
+                error);
+}
+
+/* Every library on OpenMP does this, so it is a warning only to someone who is looking for leaks.
+ */
+static void find_thread_teams(struct result *result, const struct leak *leak, struct error *error)
+{
+    const struct resource *threads =
+        loop_resource(leak_loop(leak, LOOP_LIVE_THREADS), RESOURCE_THREADS);
+    if (!threads || threads->growth.verdict != GROWTH_LEAK || leak->loop == LOOP_LIVE_THREADS ||
+        leak->resource == RESOURCE_THREADS)
+        return;
+    const char *message = text_format(
+        "Each thread that calls %s keeps %s for as long as it lives, as with an OpenMP team. A "
+        "program that calls it from ever more live threads grows without end.",
+        case_backend(&leak->spec), show_plural(rint(threads->growth.per_cycle), "more thread"));
+    finding_add(&result->findings,
+                finding_make_graded(FINDING_THREAD_TEAMS, !text_equal(result->command, "leak"),
+                                    message, ONE_THREAD_ADVICE),
+                error);
 }
 
 static void report_skip(struct result *result, const char *what, const struct status *status,
@@ -156,4 +229,6 @@ void find_leak_problems(struct result *result, const struct leak *leak, struct e
                     finding_make(FINDING_LEAK, describe_leak(leak, deciding), advice_for(leak)),
                     error);
     find_set_up_leaks(result, leak, error);
+    find_retained_memory(result, leak, error);
+    find_thread_teams(result, leak, error);
 }

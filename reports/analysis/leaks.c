@@ -2,53 +2,6 @@
 
 #include <math.h>
 
-/* Whether a view of the pages stayed flat, and could have seen the growth of the other view. */
-static bool contradicts(const struct growth *flat, const struct growth *growing)
-{
-    return flat->verdict <= GROWTH_PLATEAU && flat->detection_floor < growing->per_cycle;
-}
-
-/* Pages are a leak only if they grow both as the user sees them and after trimming. What trimming
- * frees was free all along, and growth that only trimming shows is blocks spreading over pages. */
-static void reconcile_pages(struct loop *loop)
-{
-    struct resource *resident_pages = loop_resource(loop, RESOURCE_RESIDENT);
-    struct resource *trimmed_pages = loop_resource(loop, RESOURCE_TRIMMED);
-    if (!resident_pages || !trimmed_pages)
-        return;
-    struct growth *resident = &resident_pages->growth;
-    struct growth *trimmed = &trimmed_pages->growth;
-    bool doubt_is_settled = resident->verdict == GROWTH_INCONCLUSIVE &&
-                            trimmed->verdict <= GROWTH_PLATEAU && !isnan(resident->detection_floor);
-    if (doubt_is_settled || (resident->verdict == GROWTH_LEAK && contradicts(trimmed, resident)))
-        resident->verdict = GROWTH_RETAINED;
-    if (trimmed->verdict >= GROWTH_INCONCLUSIVE && contradicts(resident, trimmed))
-        trimmed->verdict = GROWTH_RETAINED;
-    if (resident->verdict == GROWTH_LEAK && trimmed->verdict != GROWTH_LEAK)
-        resident->verdict = GROWTH_INCONCLUSIVE;
-}
-
-/* Resources come with the most exact first, and of equals the first counts. But a buffer that is
- * lost on a device also leaves a little on the heap, which must not stand for it. */
-static bool is_worse(const struct resource *resource, const struct resource *worst)
-{
-    if (resource->growth.verdict != worst->growth.verdict)
-        return resource->growth.verdict > worst->growth.verdict;
-    return resource->growth.verdict == GROWTH_LEAK && resource->id == RESOURCE_DEVICE &&
-           resource->growth.per_cycle > worst->growth.per_cycle;
-}
-
-void loop_conclude(struct loop *loop)
-{
-    reconcile_pages(loop);
-    const struct resource *worst = NULL;
-    LIST_EACH (resource, &loop->resources)
-        if (!resource->unknown && (!worst || is_worse(resource, worst)))
-            worst = resource;
-    loop->verdict = worst ? worst->growth.verdict : GROWTH_INCONCLUSIVE;
-    loop->resource = worst ? worst->id : RESOURCE_NONE;
-}
-
 /* glibc adds 8 bytes to a block, and rounds that up to a multiple of 16. */
 struct growth resource_net_growth(const struct resource *resource)
 {
@@ -62,19 +15,57 @@ struct growth resource_net_growth(const struct resource *resource)
     return growth;
 }
 
-/* A short loop cannot tell a leak from a cache that the main loop saw filling for longer. */
-static void excuse_warm_up(const struct loop *main, struct loop *loop)
+static bool trains(const struct loop *loop)
 {
-    LIST_EACH (resource, &loop->resources) {
-        const struct resource *longer = loop_resource(main, resource->id);
-        if (!longer || resource->growth.verdict != GROWTH_LEAK ||
-            longer->growth.verdict == GROWTH_LEAK || longer->growth.verdict == GROWTH_CLEAN)
-            continue;
-        double filling = longer->growth.verdict == GROWTH_PLATEAU ? longer->growth.warmup_cycles
-                                                                  : (double)main->cycles;
-        if ((double)loop->cycles < 2 * filling)
-            resource->growth.verdict = GROWTH_INCONCLUSIVE;
+    return loop->kind != LOOP_KIND_DRIVER && loop->id != LOOP_OPEN;
+}
+
+/* Whether a cache that the first loop fills may also be filled by the second. */
+static bool shares_steps(const struct loop *filler, const struct loop *loop)
+{
+    const struct loop_type *type = &loop_types[loop->id];
+    if (loop->kind != LOOP_KIND_DRIVER)
+        return trains(filler) && trains(loop) && loop->kind != LOOP_KIND_ON_CPU;
+    const struct resource *made = loop_resource(filler, type->makes);
+    return (made && made->made_per_cycle > 0) ||
+           (type->launches && (trains(filler) || loop_types[filler->id].launches));
+}
+
+/* Whether the growth fits into the cache that levelled off in the other loop. It must have kept one
+ * rate from the start: a loop that has filled the cache, and still grows, has a leak as well. */
+static bool fits_into(const struct growth *full, const struct resource *resource, size_t cycles)
+{
+    const struct growth *growth = &resource->growth;
+    bool has_one_rate = 2 * growth->per_cycle * (double)cycles >= growth->rise;
+    return full->verdict <= GROWTH_PLATEAU && full->warmup_cycles > 2 && has_one_rate &&
+           growth->rise <= 1.5 * full->rise;
+}
+
+static void excuse_resource(const struct loop *filler, const struct loop *loop,
+                            struct resource *resource)
+{
+    const struct resource *other = loop_resource(filler, resource->id);
+    struct growth *growth = &resource->growth;
+    if (!other || growth->verdict < GROWTH_INCONCLUSIVE)
+        return;
+    if (fits_into(&other->growth, resource, loop->cycles)) {
+        growth->verdict = GROWTH_PLATEAU;
+        growth->detection_floor = fmax(growth->detection_floor, growth->per_cycle_high);
+    } else if (other->growth.verdict == GROWTH_INCONCLUSIVE && trains(loop) &&
+               loop->cycles < filler->cycles && growth->rise <= 1.5 * other->growth.rise) {
+        growth->verdict = GROWTH_INCONCLUSIVE; /* the longer loop could not tell either */
     }
+}
+
+/* A short loop cannot tell a leak from a cache, but another loop may have seen that cache fill. */
+static void excuse_caches(const struct leak *leak, struct loop *loop)
+{
+    if (loop->verdict < GROWTH_INCONCLUSIVE || loop->status.outcome != OUTCOME_OK)
+        return;
+    LIST_EACH (filler, &leak->loops)
+        if (filler != loop && shares_steps(filler, loop))
+            LIST_EACH (resource, &loop->resources)
+                excuse_resource(filler, loop, resource);
     loop_conclude(loop);
 }
 
@@ -100,7 +91,7 @@ static const struct loop *deciding_loop(const struct leak *leak)
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         LIST_EACH (loop, &leak->loops)
             if (loop->kind == kinds[i] && loop->verdict == GROWTH_LEAK &&
-                !loop_leak_is_minor(leak, loop))
+                loop->id != LOOP_LIVE_THREADS && !loop_leak_is_minor(leak, loop))
                 return loop;
     return leak->loops.items;
 }
@@ -137,11 +128,42 @@ static void find_first_limit(const struct loop *loop, struct leak *leak)
     }
 }
 
+/* The view of the pages that had the last word. */
+static const struct resource *telling_pages(const struct loop *loop)
+{
+    const struct resource *trimmed = loop_resource(loop, RESOURCE_TRIMMED);
+    return trimmed && !isnan(trimmed->growth.detection_floor)
+               ? trimmed
+               : loop_resource(loop, RESOURCE_RESIDENT);
+}
+
+static void state_limits(const struct loop *loop, struct leak *leak)
+{
+    const struct resource *pages = telling_pages(loop);
+    const struct resource *deciding = loop_resource(loop, loop->resource);
+    leak->outside_floor_bytes = pages ? pages->growth.detection_floor : (double)NAN;
+    leak->horizon_cycles = leak->cache_ruled_out = NAN;
+    if (loop->verdict == GROWTH_LEAK && deciding) {
+        struct growth growth = resource_net_growth(deciding);
+        leak->horizon_cycles = growth.horizon_cycles;
+        leak->cache_ruled_out = fmin(growth.per_cycle * growth.horizon_cycles, 0.75 * growth.rise);
+    }
+    LIST_EACH (resource, &loop->resources)
+        if (loop->verdict < GROWTH_INCONCLUSIVE &&
+            (resource == pages || resource->id == RESOURCE_HEAP))
+            leak->horizon_cycles = fmin(leak->horizon_cycles, resource->growth.horizon_cycles);
+}
+
+double leak_cycles_to_show(const struct leak *leak)
+{
+    const struct resource *resource = loop_resource(leak_loop(leak, leak->loop), leak->resource);
+    return resource ? fmax(3 * resource->growth.pause_cycles, 0) : 0;
+}
+
 void leak_conclude(struct leak *leak)
 {
-    LIST_EACH (loop, &leak->loops)
-        if (loop != leak->loops.items && loop->kind == LOOP_KIND_ENGINE && loop->resources.count)
-            excuse_warm_up(leak->loops.items, loop);
+    for (size_t i = 1; i < leak->loops.count; i++)
+        excuse_caches(leak, &leak->loops.items[i]);
     const struct loop *loop = deciding_loop(leak);
     if (!loop)
         return;
@@ -157,6 +179,7 @@ void leak_conclude(struct leak *leak)
         leak->bytes_per_cycle_high = growth.per_cycle_high;
         leak->detection_floor_bytes = growth.detection_floor;
     }
+    state_limits(loop, leak);
     find_first_limit(loop, leak);
     leak_blame(leak);
 }

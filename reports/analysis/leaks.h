@@ -2,10 +2,7 @@
  * the check, and then to whose fault it is. */
 #pragma once
 
-#include "reports/result/leak.h"
-
-/* Sets the loop's verdict from those of its resources. */
-void loop_conclude(struct loop *loop);
+#include "reports/analysis/loop_verdict.h"
 
 /* Sums the loops up. It may be called again as more are added. The first loop is the main one. */
 void leak_conclude(struct leak *leak);
@@ -13,6 +10,9 @@ void leak_conclude(struct leak *leak);
 /* Whether it is a small leak in setting a device up. If trainings repeated that step, the main loop
  * would leak too, so by itself this does not decide the verdict. */
 bool loop_leak_is_minor(const struct leak *leak, const struct loop *loop);
+
+/* How many cycles another loop needs before it can be said to lack the check's leak. */
+double leak_cycles_to_show(const struct leak *leak);
 
 /* The heap's growth less the allocator's own overhead: what the program asked for. Any other
  * resource's growth is given as it is. */

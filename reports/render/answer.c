@@ -112,8 +112,7 @@ static void write_leak(struct answer *answer, const struct result *result, struc
     sheets_for_leak_figures(result, &answer->sheets, error);
     answer_leaks(answer, result, error);
     answer_origins(answer, result, error);
-    answer_add_essential(answer, "Not tested",
-                         "growth below the detection floor, and tables of other sizes.", error);
+    answer_add_essential(answer, "Not tested", answer_leaks_untested(result, error), error);
 }
 
 static void write_call_bench(struct answer *answer, const struct result *result,
@@ -275,6 +274,8 @@ static enum severity severity_of(const struct result *result)
     /* A partial result has no findings yet for the cases that failed. */
     LIST_EACH (item, &result->cases)
         has_failed |= result->partial && status_failed(&item->status);
+    LIST_EACH (leak, &result->leaks)
+        has_failed |= result->partial && leak->verdict == GROWTH_LEAK;
     if (has_failed)
         return SEVERITY_FAULT;
     bool has_warning = finding_count(&result->findings, SEVERITY_WARNING) > 0;

@@ -68,6 +68,9 @@ answer_writer answer_bisection;
 /* answer_leaks.c */
 answer_writer answer_leaks;
 
+/* Which leaks the checks could have missed. */
+const char *answer_leaks_untested(const struct result *result, struct error *error);
+
 /* answer_origins.c */
 answer_writer answer_origins;
 

@@ -19,7 +19,7 @@ static const char *describe_minor_leaks(const struct leak *leak, struct error *e
 {
     text_list loops = {0};
     LIST_EACH (loop, &leak->loops)
-        if (loop->verdict == GROWTH_LEAK)
+        if (loop_leak_is_minor(leak, loop))
             text_list_add(&loops, loop_name(loop->id), error);
     const char *names = answer_list(&loops);
     return names ? text_format("A set-up step leaks on %s (%s).", short_name(&leak->spec), names)
@@ -31,9 +31,19 @@ static const char *describe_leak(const struct leak *leak)
     const struct resource *resource = loop_resource(leak_loop(leak, leak->loop), leak->resource);
     if (!resource)
         return text_format("%s LEAKS.", case_backend(&leak->spec));
-    return text_format("%s LEAKS: %s grows by %s a cycle.", case_backend(&leak->spec),
-                       resource_name(resource->id),
-                       resource_show(resource, resource_net_growth(resource).per_cycle));
+    const char *text = text_format(
+        "%s LEAKS: %s grows by %s a cycle.", case_backend(&leak->spec), resource_name(resource->id),
+        resource_show(resource, resource_net_growth(resource).per_cycle));
+    if (!(leak->cache_ruled_out > 0))
+        return text;
+    return text_format("%s It is no cache that holds under %s, or that fills within %s cycles.",
+                       text, resource_show(resource, leak->cache_ruled_out),
+                       show_rough(leak->horizon_cycles));
+}
+
+static bool is_free_of_leaks(const struct leak *leak)
+{
+    return leak->status.outcome == OUTCOME_OK && leak->verdict < GROWTH_INCONCLUSIVE;
 }
 
 /* The weakest of the clean checks decides what could have been missed. */
@@ -41,9 +51,11 @@ static const char *describe_clean(const struct result *result, struct error *err
 {
     text_list names = {0};
     double floor_bytes = NAN;
+    double outside_bytes = NAN;
     double cycles = NAN;
     LIST_EACH (leak, &result->leaks)
-        if (leak->status.outcome == OUTCOME_OK && leak->verdict < GROWTH_INCONCLUSIVE) {
+        if (is_free_of_leaks(leak)) {
+            outside_bytes = fmax(outside_bytes, leak->outside_floor_bytes);
             text_list_add_once(&names, short_name(&leak->spec), error);
             floor_bytes = fmax(floor_bytes, leak->detection_floor_bytes);
             cycles = fmin(cycles, (double)leak->cycles);
@@ -54,7 +66,39 @@ static const char *describe_clean(const struct result *result, struct error *err
                                    answer_list(&names));
     if (isnan(floor_bytes))
         return text;
-    return text_format("%s Growth of %s a cycle would have shown.", text, show_bytes(floor_bytes));
+    const char *outside =
+        outside_bytes > floor_bytes
+            ? text_format(" on the heap, or of %s outside it,", show_bytes(outside_bytes))
+            : "";
+    return text_format("%s Growth of %s a cycle%s would have shown.", text, show_bytes(floor_bytes),
+                       outside);
+}
+
+/* The loops that a clean check had no time or no way to run. */
+static const char *describe_missing_loops(const struct result *result, struct error *error)
+{
+    text_list loops = {0};
+    LIST_EACH (leak, &result->leaks)
+        LIST_EACH (loop, &leak->loops)
+            if (is_free_of_leaks(leak) && loop->verdict == GROWTH_INCONCLUSIVE)
+                text_list_add_once(&loops, loop_name(loop->id), error);
+    const char *noun = loops.count > 1 ? "loops" : "loop";
+    const char *names = answer_list(&loops);
+    return names ? text_format("the %s %s; ", noun, names) : "";
+}
+
+const char *answer_leaks_untested(const struct result *result, struct error *error)
+{
+    double cycles = NAN;
+    LIST_EACH (leak, &result->leaks)
+        if (is_free_of_leaks(leak))
+            cycles = fmin(cycles, leak->horizon_cycles);
+    const char *rare = isnan(cycles) ? ""
+                                     : text_format("a leak that begins after cycle %s, or strikes "
+                                                   "less than once in so many cycles; ",
+                                                   show_rough(cycles));
+    return text_format("%s%s%s.", rare, describe_missing_loops(result, error),
+                       answer_called_function(result) ? "other inputs" : "tables of other sizes");
 }
 
 void answer_leaks(struct answer *answer, const struct result *result, struct error *error)

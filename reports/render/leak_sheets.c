@@ -70,7 +70,7 @@ static void add_other_loop(struct sheet *sheet, const struct loop *loop, struct 
                                         [LOOP_KIND_ON_CPU] = "no driver",
                                         [LOOP_KIND_MEMCHECK] = "rerun"};
     const struct resource *resource = loop_resource(loop, loop->resource);
-    if (!resource) {
+    if (!resource || loop->status.outcome != OUTCOME_OK) {
         SHEET_ROW(sheet, loop_name(loop->id), kinds[loop->kind], "-",
                   outcome_names[loop->status.outcome]);
         return;

@@ -21,6 +21,8 @@ const struct finding_type finding_types[] = {
     [FINDING_LEAK_INCONCLUSIVE] = {.name = "leak-inconclusive", .severity = SEVERITY_WARNING},
     [FINDING_PRIVATE_ALLOCATOR] = {.name = "private-allocator", .severity = SEVERITY_NOTE},
     [FINDING_EXCEPTION] = {.name = "exception", .severity = SEVERITY_FAULT},
+    [FINDING_RETAINED_MEMORY] = {.name = "retained-memory", .severity = SEVERITY_WARNING, .can_be_minor = true},
+    [FINDING_THREAD_TEAMS] = {.name = "thread-teams", .severity = SEVERITY_WARNING, .can_be_minor = true},
     [FINDING_COMMAND_FAILED] = {.name = "command-failed", .severity = SEVERITY_FAULT},
     [FINDING_MEMORY_GROWTH] = {.name = "memory-growth", .severity = SEVERITY_WARNING},
     [FINDING_SLOWER] = {.name = "slower", .severity = SEVERITY_FAULT},

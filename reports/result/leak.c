@@ -3,18 +3,21 @@
 #include "base/text.h"
 #include "base/units.h"
 
+enum { SOME_PAGES = 64 << 10, HALF_A_PAGE = 2048 };
+
+/* clang-format off */
+#define OBJECTS(noun) \
+    {.name = "opencl." noun, .counted = "references", .opencl_object = (noun), .resolution = 0.5}
+
 const struct resource_type resource_types[] = {
     [RESOURCE_NONE] = {.name = ""},
-    [RESOURCE_HEAP] = {.name = "heap"},
-    [RESOURCE_BLOCKS] = {.name = "blocks", .counted = "blocks"},
-    [RESOURCE_VALGRIND] = {.name = "valgrind"},
-    [RESOURCE_DEVICE] = {.name = "device"},
-    [RESOURCE_DESCRIPTORS] = {.name = "descriptors", .counted = "descriptors"},
-    [RESOURCE_THREADS] = {.name = "threads", .counted = "threads"},
-#define OBJECTS(noun)                                                                              \
-    {                                                                                              \
-        .name = "opencl." noun, .counted = "references", .opencl_object = (noun)                   \
-    }
+    [RESOURCE_HEAP] = {.name = "heap", .resolution = 128},
+    [RESOURCE_BLOCKS] = {.name = "blocks", .counted = "blocks", .resolution = 2},
+    [RESOURCE_VALGRIND] = {.name = "valgrind", .resolution = 128},
+    [RESOURCE_DEVICE] = {.name = "device", .resolution = 1 << 20,
+                         .is_paged = true, .is_noisy = true},
+    [RESOURCE_DESCRIPTORS] = {.name = "descriptors", .counted = "descriptors", .resolution = 0.5},
+    [RESOURCE_THREADS] = {.name = "threads", .counted = "threads", .resolution = 0.5},
     [RESOURCE_CONTEXTS] = OBJECTS("context"),
     [RESOURCE_QUEUES] = OBJECTS("queue"),
     [RESOURCE_PROGRAMS] = OBJECTS("program"),
@@ -22,26 +25,45 @@ const struct resource_type resource_types[] = {
     [RESOURCE_BUFFERS] = OBJECTS("buffer"),
     [RESOURCE_EVENTS] = OBJECTS("event"),
     [RESOURCE_SAMPLERS] = OBJECTS("sampler"),
-#undef OBJECTS
-    [RESOURCE_RESIDENT] = {.name = "resident", .is_host_pages = true},
-    [RESOURCE_TRIMMED] = {.name = "trimmed", .is_host_pages = true},
-    [RESOURCE_MAPPED] = {.name = "mapped", .is_host_pages = true},
-    [RESOURCE_MAPPINGS] = {.name = "mappings", .counted = "mappings", .is_host_pages = true},
+    [RESOURCE_RESIDENT] = {.name = "resident", .resolution = SOME_PAGES,
+                           .is_host_pages = true, .is_paged = true, .is_noisy = true},
+    [RESOURCE_TRIMMED] = {.name = "trimmed", .resolution = SOME_PAGES,
+                          .is_host_pages = true, .is_paged = true, .is_noisy = true},
+    [RESOURCE_MAPPED] = {.name = "mapped", .resolution = HALF_A_PAGE,
+                         .is_host_pages = true, .is_paged = true},
+    [RESOURCE_MAPPINGS] = {.name = "mappings", .counted = "mappings", .resolution = 2,
+                           .is_host_pages = true, .is_paged = true},
     {0},
 };
+#undef OBJECTS
+/* clang-format on */
 
 const struct loop_type loop_types[] = {
     [LOOP_NONE] = {.name = ""},
     [LOOP_TRAINING] = {.name = "training", .kind = LOOP_KIND_ENGINE},
     [LOOP_BUFFER] = {.name = "buffer", .kind = LOOP_KIND_DRIVER, .makes = RESOURCE_BUFFERS},
-    [LOOP_EVENT] = {.name = "event", .kind = LOOP_KIND_DRIVER, .makes = RESOURCE_EVENTS},
-    [LOOP_KERNEL] = {.name = "kernel", .kind = LOOP_KIND_DRIVER, .makes = RESOURCE_KERNELS},
-    [LOOP_QUEUE] = {.name = "queue", .kind = LOOP_KIND_DRIVER, .makes = RESOURCE_QUEUES},
+    [LOOP_EVENT] = {.name = "event",
+                    .kind = LOOP_KIND_DRIVER,
+                    .makes = RESOURCE_EVENTS,
+                    .launches = true},
+    [LOOP_KERNEL] = {.name = "kernel",
+                     .kind = LOOP_KIND_DRIVER,
+                     .makes = RESOURCE_KERNELS,
+                     .launches = true},
+    [LOOP_QUEUE] = {.name = "queue",
+                    .kind = LOOP_KIND_DRIVER,
+                    .makes = RESOURCE_QUEUES,
+                    .launches = true},
     [LOOP_BUILD] = {.name = "build", .kind = LOOP_KIND_DRIVER, .makes = RESOURCE_PROGRAMS},
+    [LOOP_PROGRAM_FIRST] = {.name = "program-first",
+                            .kind = LOOP_KIND_DRIVER,
+                            .makes = RESOURCE_PROGRAMS},
     [LOOP_CONTEXT] = {.name = "context", .kind = LOOP_KIND_DRIVER, .makes = RESOURCE_CONTEXTS},
+
     [LOOP_FRESH_THREADS] = {.name = "fresh-threads", .kind = LOOP_KIND_ENGINE},
     [LOOP_OTHER_LABELS] = {.name = "other-labels", .kind = LOOP_KIND_ENGINE},
     [LOOP_OPEN] = {.name = "open", .kind = LOOP_KIND_ENGINE},
+    [LOOP_LIVE_THREADS] = {.name = "live-threads", .kind = LOOP_KIND_ENGINE},
     [LOOP_CPU] = {.name = "cpu", .kind = LOOP_KIND_ON_CPU},
     [LOOP_LOAD] = {.name = "load", .kind = LOOP_KIND_STAGE},
     [LOOP_TRAIN] = {.name = "train", .kind = LOOP_KIND_STAGE},

@@ -20,6 +20,14 @@ struct growth {
     double per_cycle, per_cycle_low, per_cycle_high;
     double detection_floor; /* the smallest growth a cycle that this run would have seen */
     double warmup_cycles;
+    double rise;         /* from the first sample to the last ones */
+    double pause_cycles; /* the longest stretch without a rise, before the last one */
+
+    /* How far the verdict reaches. A leak is no cache that fills within so many cycles. Any other
+     * verdict covers the leaks that begin within so many, and strike at least so often. */
+    double horizon_cycles;
+
+    bool is_rising; /* too little for a leak so far, but more cycles may tell. It is not saved. */
 };
 
 enum resource_id {
@@ -47,7 +55,10 @@ struct resource_type {
     const char *name;
     const char *counted;       /* the unit of one that is not in bytes */
     const char *opencl_object; /* if it counts references to one kind, such as "buffer" */
+    double resolution;         /* a change of this much or less means nothing */
     bool is_host_pages;        /* so it also sees what an allocator holds on to */
+    bool is_paged;             /* so it is slow to level off */
+    bool is_noisy;             /* it moves in uneven steps by itself */
 };
 
 struct resource {
@@ -80,10 +91,13 @@ enum loop_id {
     LOOP_KERNEL,
     LOOP_QUEUE,
     LOOP_BUILD,
+    LOOP_PROGRAM_FIRST,
     LOOP_CONTEXT,
+
     LOOP_FRESH_THREADS,
     LOOP_OTHER_LABELS,
     LOOP_OPEN,
+    LOOP_LIVE_THREADS,
     LOOP_CPU,
     LOOP_LOAD,
     LOOP_TRAIN,
@@ -95,6 +109,7 @@ struct loop_type {
     const char *name;
     enum loop_kind kind;
     enum resource_id makes; /* the OpenCL object of a bare call */
+    bool launches;          /* a bare call that runs a kernel, as a training does */
 };
 
 struct loop {
@@ -106,6 +121,8 @@ struct loop {
     size_t cycles;
     double startup_s, cycle_s;
     const char *private_allocator; /* why the heap's counters do not see all */
+    double heap_free_bytes;        /* that the allocator held at the end, ready for use */
+    double trim_freed_bytes;       /* of resident memory, by the first `malloc_trim` */
     LIST(struct resource) resources;
 };
 
@@ -173,6 +190,9 @@ struct leak {
     enum resource_id resource;
     size_t cycles;
     double bytes_per_cycle, bytes_per_cycle_low, bytes_per_cycle_high, detection_floor_bytes;
+    double outside_floor_bytes; /* the detection floor for memory outside the heap */
+    double horizon_cycles;      /* as in `struct growth` */
+    double cache_ruled_out; /* of a leak: no smaller cache explains it. In the resource's unit. */
     double cycles_to_limit;
     const char *limit;
     enum culprit culprit;
@@ -181,6 +201,9 @@ struct leak {
     LIST(struct recording) recordings;
     stack_list stacks;
 };
+
+/* Fewer cycles give no verdict, unless they are very slow or the loop ran out of room. */
+enum { LEAST_CYCLES = 32 };
 
 /* Indexed by their enums, and ending with a NULL name. */
 extern const struct resource_type resource_types[];

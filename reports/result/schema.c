@@ -172,9 +172,15 @@ const struct record case_record = RECORD_OF(case_fields);
 
 #define OWNER struct growth
 static const struct field growth_fields[] = {
-    ENUM_FIELD(verdict, verdict_names), FIELD(per_cycle, NUMBER),
-    FIELD(per_cycle_low, NUMBER),       FIELD(per_cycle_high, NUMBER),
-    FIELD(detection_floor, NUMBER),     FIELD(warmup_cycles, NUMBER),
+    ENUM_FIELD(verdict, verdict_names),
+    FIELD(per_cycle, NUMBER),
+    FIELD(per_cycle_low, NUMBER),
+    FIELD(per_cycle_high, NUMBER),
+    FIELD(detection_floor, NUMBER),
+    FIELD(warmup_cycles, NUMBER),
+    FIELD(rise, NUMBER),
+    FIELD(pause_cycles, NUMBER),
+    FIELD(horizon_cycles, NUMBER),
 };
 static const struct record growth_record = RECORD_OF(growth_fields);
 #undef OWNER
@@ -207,6 +213,8 @@ static const struct field loop_fields[] = {
     FIELD(startup_s, NUMBER),
     FIELD(cycle_s, NUMBER),
     FIELD(private_allocator, TEXT),
+    FIELD(heap_free_bytes, NUMBER),
+    FIELD(trim_freed_bytes, NUMBER),
     NESTED_FIELD(resources, RECORDS, resource_record),
 };
 const struct record loop_record = RECORD_OF(loop_fields);
@@ -271,6 +279,9 @@ static const struct field leak_fields[] = {
     FIELD(bytes_per_cycle_low, NUMBER),
     FIELD(bytes_per_cycle_high, NUMBER),
     FIELD(detection_floor_bytes, NUMBER),
+    FIELD(outside_floor_bytes, NUMBER),
+    FIELD(horizon_cycles, NUMBER),
+    FIELD(cache_ruled_out, NUMBER),
     FIELD(cycles_to_limit, NUMBER),
     FIELD(limit, TEXT),
     ENUM_FIELD(culprit, culprit_names),

@@ -29,14 +29,14 @@ static const struct leak *expect_leak(const struct result *result, const char *c
 
 Test(leak, the_reference_does_not_leak)
 {
-    const struct result *result = measure(0, "treeprobe leak --device cpu" SMALL);
+    const struct result *result = measure(0, "treeprobe leak --device cpu --cycles 400" SMALL);
     cr_assert(result->leaks.items[0].bytes_per_cycle == 0 &&
               result->leaks.items[0].detection_floor_bytes <= 16);
-    cr_assert_eq(result->leaks.items[0].loops.count, 4);
+    cr_assert_eq(result->leaks.items[0].loops.count, 5);
     LIST_EACH (loop, &result->leaks.items[0].loops)
         cr_assert_eq(loop->verdict, GROWTH_CLEAN, "%s", loop_name(loop->id));
     const struct leak *leak =
-        measure(0, "treeprobe leak --device opencl --loops training" SMALL)->leaks.items;
+        measure(0, "treeprobe leak --device opencl --quick" SMALL)->leaks.items;
     cr_assert_leq(leak->verdict, GROWTH_RETAINED);
     const struct resource *buffers = loop_resource(leak->loops.items, RESOURCE_BUFFERS);
     cr_assert(buffers->made_per_cycle > 1 && buffers->growth.per_cycle == 0);
@@ -45,7 +45,7 @@ Test(leak, the_reference_does_not_leak)
 Test(leak, refusing_one_class_is_a_fault_only_if_that_was_asked_for)
 {
     const struct leak *leak =
-        measure(0, "FAULT=needs-two-classes" STUB " --device cpu")->leaks.items;
+        measure(0, "FAULT=needs-two-classes" STUB " --device cpu --cycles 32")->leaks.items;
     EXPECT_IN(leak->loops.items[2].status.reason, "refuses one class");
     measure(1, "FAULT=needs-two-classes" STUB " --device cpu --constant-labels");
 }
@@ -56,7 +56,7 @@ Test(leak, a_soak_test_keeps_a_bounded_record)
         measure(1, "FAULT=leak-load=64" STUB " --device cpu --loops training --cycles 2500")
             ->leaks.items;
     const struct resource *heap = loop_resource(leak->loops.items, RESOURCE_HEAP);
-    cr_assert(leak->cycles == 2500 && heap->cycles_per_sample == 4 && heap->samples.count == 625);
+    cr_assert(leak->cycles == 2500 && heap->cycles_per_sample == 8 && heap->samples.count == 313);
     leak = measure(0, STUB " --device cpu --loops training --duration 0.02m")->leaks.items;
     cr_assert(leak->verdict == GROWTH_CLEAN &&
               leak->loops.items[0].cycle_s * (double)leak->cycles > 1);
@@ -133,8 +133,9 @@ Test(leak, what_only_another_way_of_use_shows_is_found_and_named)
         {"leak-open=256", "open", "opening and closing"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        const struct leak *leak = expect_leak(
-            measure(1, "FAULT=%s" STUB " --device cpu", cases[i][0]), "library", cases[i][2]);
+        const struct leak *leak =
+            expect_leak(measure(1, "FAULT=%s" STUB " --device cpu --cycles 400", cases[i][0]),
+                        "library", cases[i][2]);
         cr_assert(text_equal(loop_name(leak->loop), cases[i][1]) &&
                   leak->loops.items[0].verdict == GROWTH_CLEAN);
     }
@@ -156,7 +157,7 @@ Test(leak, events_that_are_kept_and_releases_that_are_swallowed_have_different_c
 Test(leak, a_leak_in_a_call_that_training_does_not_repeat_is_a_warning_if_small)
 {
     const struct result *result =
-        measure(0, "faulty swallow-events treeprobe leak --device opencl" SMALL);
+        measure(0, "faulty swallow-events treeprobe leak --device opencl --cycles 300" SMALL);
     cr_assert_leq(result->leaks.items[0].verdict, GROWTH_RETAINED);
     expect_finding(result, "leak", SEVERITY_WARNING, "the loop \"event\" on pocl-cpu0");
 }

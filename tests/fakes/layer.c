@@ -193,6 +193,18 @@ static cl_kernel create_kernel(cl_program program, const char *name, cl_int *sta
     return driver->clCreateKernel(program, name, status);
 }
 
+/* PoCL counts each kernel as a reference to its program. */
+static cl_int release_program(cl_program program)
+{
+    cl_uint references = 0;
+    if (fault("leak-program-first"))
+        driver->clGetProgramInfo(program, CL_PROGRAM_REFERENCE_COUNT, sizeof references,
+                                 &references, NULL);
+    if (references > 1)
+        leak_block(fault("leak-program-first"));
+    return driver->clReleaseProgram(program);
+}
+
 static cl_int release_event(cl_event event)
 {
     return fault("swallow-events") ? CL_SUCCESS : driver->clReleaseEvent(event);
@@ -213,6 +225,8 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
         return CL_INVALID_WORK_GROUP_SIZE;
     double delay_us = fault("delay") + fault("growing-delay") * launches;
     launches++;
+    if (launches <= fault("launch-cache"))
+        leak_block(5000);
     if (delay_us > 0)
         usleep((useconds_t)delay_us);
     return driver->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, items, group, waits,
@@ -273,6 +287,7 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
         .clCreateBuffer = create_buffer,
         .clCreateKernel = create_kernel,
         .clFinish = finish,
+        .clReleaseProgram = release_program,
         .clReleaseEvent = release_event,
         .clReleaseMemObject = release_buffer,
         .clEnqueueNDRangeKernel = launch,

@@ -4,6 +4,7 @@
 #include "tests/fakes/fault.h"
 
 #include <CL/cl.h>
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -64,7 +65,10 @@ static enum treeprobe_status open_stub(const struct treeprobe_setup *setup, void
         self->context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
         self->queue = clCreateCommandQueue(self->context, device, 0, NULL);
     }
+    static double openings;
     leak_block(fault("leak-open"));
+    if (++openings <= fault("open-cache"))
+        leak_block(1000);
     return TREEPROBE_OK;
 }
 
@@ -116,6 +120,67 @@ static void fragment(void)
     free(block);
 }
 
+static void lose(size_t bytes)
+{
+    static char *arena;
+    static size_t used;
+    enum { ARENA_BYTES = 1 << 30 };
+    const int private_pages = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+    if (fault("in-mappings")) {
+        memset(mmap(NULL, bytes, PROT_READ | PROT_WRITE, private_pages, -1, 0), 1, bytes);
+    } else if (fault("in-arena")) {
+        if (!arena) {
+            arena = mmap(NULL, ARENA_BYTES, PROT_READ | PROT_WRITE, private_pages, -1, 0);
+            madvise(arena, ARENA_BYTES, MADV_NOHUGEPAGE);
+        }
+        memset(arena + used, 1, bytes);
+        used += bytes;
+    } else {
+        leak_block((double)bytes);
+    }
+}
+
+/* Loses `lose` bytes in the trainings after `from` and up to `until`: in each, or in every
+ * `every`th, or `at-random` as often as that. `wobble` holds up to so many bytes for one training.
+ */
+static void lose_as_planned(size_t training)
+{
+    static unsigned short seed[3];
+    static void *volatile passing;
+    if (training == 1)
+        seed[1] = (unsigned short)fault("at-random");
+    size_t every = fault("every") ? (size_t)fault("every") : 1;
+    bool strikes = fault("at-random") ? erand48(seed) * (double)every < 1 : training % every == 0;
+    if (fault("lose") && strikes && (double)training > fault("from") &&
+        (!fault("until") || (double)training <= fault("until")))
+        lose((size_t)fault("lose"));
+    if (fault("wobble")) {
+        free(passing);
+        passing = malloc(1 + (size_t)(erand48(seed) * fault("wobble")));
+    }
+    if (fault("sleep-us"))
+        usleep((useconds_t)fault("sleep-us"));
+}
+
+static pthread_key_t team_key;
+
+static void end_team(void *team)
+{
+    pthread_cancel((pthread_t)team);
+    pthread_join((pthread_t)team, NULL);
+}
+
+/* As OpenMP does: a helper for each calling thread, which ends when that thread does. */
+static void start_team(void)
+{
+    static bool has_key;
+    if (!has_key)
+        has_key = pthread_key_create(&team_key, end_team) == 0;
+    pthread_t helper;
+    if (!pthread_getspecific(team_key) && pthread_create(&helper, NULL, sleep_for_ever, NULL) == 0)
+        pthread_setspecific(team_key, (void *)helper);
+}
+
 static void leak_from_the_heap(bool constant_labels)
 {
     static _Thread_local bool thread_has_trained;
@@ -123,10 +188,14 @@ static void leak_from_the_heap(bool constant_labels)
     static void *array;
     trainings++;
     leak_block(fault("leak-load"));
+    lose_as_planned(trainings);
+    if (fault("team"))
+        start_team();
     if (constant_labels)
         leak_block(fault("leak-constant"));
     if (!thread_has_trained)
         leak_block(fault("leak-per-thread"));
+
     if ((double)trainings < fault("fill-cache"))
         leak_block(1000);
     thread_has_trained = true;
@@ -161,6 +230,14 @@ static void use_device(struct stub *self)
         clReleaseMemObject(buffer);
 }
 
+static bool has_cuda_context(void)
+{
+    void *cuda = dlopen("libcuda.so.1", RTLD_NOW);
+    int (*synchronize)(void) = NULL;
+    *(void **)&synchronize = dlsym(cuda, "cuCtxSynchronize");
+    return synchronize() == 0;
+}
+
 static enum treeprobe_status load(void *state, const struct treeprobe_table *table,
                                   const struct treeprobe_training *training, char *message)
 {
@@ -183,7 +260,8 @@ static enum treeprobe_status load(void *state, const struct treeprobe_table *tab
         snprintf(message, TREEPROBE_MESSAGE_SIZE, "the table is too short");
         return TREEPROBE_FAILED;
     }
-    bool refuses = (fault("fail-from") && training->trees >= fault("fail-from")) ||
+    bool refuses = (fault("on-cuda") && !has_cuda_context()) ||
+                   (fault("fail-from") && training->trees >= fault("fail-from")) ||
                    (fault("fail-once") && remove("once") == 0) ||
                    (fault("needs-two-classes") && training->is_binary && self->mean == 1);
     return refuses ? TREEPROBE_FAILED : TREEPROBE_OK;
@@ -261,6 +339,8 @@ const struct treeprobe_plugin *treeprobe_plugin_entry(unsigned host_version)
     plugin.version = fault("from-the-future") ? host_version + 1 : TREEPROBE_PLUGIN_VERSION;
     if (!fault("no-multiclass"))
         plugin.flags |= TREEPROBE_TRAINS_MULTICLASS;
+    if (fault("on-cuda"))
+        plugin.flags |= TREEPROBE_RUNS_ON_CUDA;
     if (fault("all-at-once"))
         plugin.flags |= TREEPROBE_ALL_ROUNDS_AT_ONCE;
     return &plugin;

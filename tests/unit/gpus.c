@@ -113,12 +113,25 @@ Test(gpus, drm_memory_counts_each_client_once)
         "pos:\t0\ndrm-client-id:\t3\ndrm-total-gtt:\t192 KiB\ndrm-shared-vram0:\t9 MiB\n"
         "drm-total-vram0:\t16 MiB\ndrm-total-system:\t5\ndrm-total-cycles-rcs:\t7655\n";
     write_file("root/proc/self/fdinfo/0", "pos:\t0\n");
-    cr_assert(isnan(drm_own_bytes("root")));
+    cr_assert(isnan(drm_own_bytes("root", NULL)));
     write_file("root/proc/self/fdinfo/4", xe);
     write_file("root/proc/self/fdinfo/5", xe);
     write_file("root/proc/self/fdinfo/6",
                "pos:\t0\ndrm-client-id:\t8\ndrm-memory-vram:\t2048 KiB\n");
-    cr_assert_eq(drm_own_bytes("root"), (192 << 10) + (18 << 20) + 5);
+    cr_assert_eq(drm_own_bytes("root", NULL), (192 << 10) + (18 << 20) + 5);
+}
+
+Test(gpus, drm_memory_is_that_of_the_gpu_under_test)
+{
+    write_file("root/proc/self/fdinfo/4",
+               "pos:\t0\ndrm-client-id:\t3\ndrm-pdev:\t0000:00:02.0\ndrm-total-system:\t8 KiB\n");
+    cr_assert_eq(drm_own_bytes("root", NULL), 8 << 10);
+    cr_assert(isnan(drm_own_bytes("root", "0000:0A:00.0"))); /* NVIDIA's driver says nothing */
+    write_file("root/proc/self/fdinfo/5",
+               "pos:\t0\ndrm-client-id:\t3\ndrm-pdev:\t0000:0a:00.0\ndrm-total-vram:\t2 MiB\n");
+    cr_assert_eq(drm_own_bytes("root", "0000:0A:00.0"), 2 << 20);
+    cr_assert_eq(drm_own_bytes("root", "0000:00:02.0"), 8 << 10);
+    cr_assert(isnan(drm_own_bytes("root", NULL)));
 }
 
 Test(gpus, the_pci_id_comes_from_sysfs_without_any_driver)

@@ -19,17 +19,7 @@ static struct growth judge(struct shape shape, uint64_t seed)
                      shape.per_cycle * fmin(i, shape.rises_until ? shape.rises_until : CYCLES) +
                      (i > 0 ? shape.first_cycle : 0) + shape.sawtooth * (i % 7) +
                      shape.noise * floor(4 * random_share(&seed));
-    return growth_judge((struct series){samples, CYCLES, 1, 128});
-}
-
-Test(growth, a_steady_rise_is_a_leak_of_its_size)
-{
-    struct growth growth =
-        judge((struct shape){.per_cycle = 64, .first_cycle = 4e8, .sawtooth = 5e6}, 1);
-    cr_assert_eq(growth.verdict, GROWTH_LEAK);
-    cr_assert_float_eq(growth.per_cycle, 64, 6.4);
-    cr_assert(growth.per_cycle_low <= 64 && growth.per_cycle_high >= 64 &&
-              growth.warmup_cycles == 1);
+    return growth_judge((struct series){samples, CYCLES, 1, 128, false});
 }
 
 Test(growth, a_leak_just_over_the_floor_is_found)
@@ -69,11 +59,12 @@ Test(growth, an_array_that_doubles_is_a_leak_and_slowing_growth_is_not)
             doubling[i] = 1000 * exp2(ceil(log2((i + 1) * (1 + shift / 10.0))));
             slowing[i] = 1e5 * floor(log2(i + 1));
         }
-        struct growth growth = growth_judge((struct series){doubling, LONG, 1, 128});
+        struct growth growth = growth_judge((struct series){doubling, LONG, 1, 128, false});
         cr_assert(growth.verdict == GROWTH_LEAK && growth.per_cycle > 700 &&
                       growth.per_cycle < 3000,
                   "%d: %g", shift, growth.per_cycle);
-        cr_assert_neq(growth_judge((struct series){slowing, LONG, 1, 128}).verdict, GROWTH_LEAK);
+        cr_assert_neq(growth_judge((struct series){slowing, LONG, 1, 128, false}).verdict,
+                      GROWTH_LEAK);
     }
 }
 
@@ -98,9 +89,9 @@ Test(growth, a_program_grows_to_its_end_at_any_pace_and_through_its_exit)
         levelled[i] = 20 * fmin((double)i, 55);
         slowing[i] = 2000 * (1 - exp(-(double)i / 15));
     }
-    cr_assert_float_eq(growth_to_the_end((struct series){uneven, COUNT, 1, 5}), 20, 1e-9);
-    cr_assert_eq(growth_to_the_end((struct series){levelled, COUNT, 1, 5}), 0);
-    cr_assert_eq(growth_to_the_end((struct series){slowing, COUNT, 1, 5}), 0);
+    cr_assert_float_eq(growth_to_the_end((struct series){uneven, COUNT, 1, 5, false}), 20, 1e-9);
+    cr_assert_eq(growth_to_the_end((struct series){levelled, COUNT, 1, 5, false}), 0);
+    cr_assert_eq(growth_to_the_end((struct series){slowing, COUNT, 1, 5, false}), 0);
 }
 
 Test(growth, the_allocator_s_overhead_is_taken_off_but_never_below_nothing)
@@ -113,21 +104,97 @@ Test(growth, the_allocator_s_overhead_is_taken_off_but_never_below_nothing)
     cr_assert(net.per_cycle == 18 && net.per_cycle_low == 0 && net.per_cycle_high == 49);
 }
 
-Test(growth, resident_memory_that_trimming_frees_is_retained)
+enum { RUN = 400 };
+
+/* Steps of 1000 at the cycles for which `strikes` holds, over a heap that wobbles. */
+static struct growth judge_steps(bool (*strikes)(int cycle, int parameter), int parameter)
 {
-    struct resource resources[] = {
-        {.id = RESOURCE_HEAP, .unit = "bytes", .growth = {GROWTH_CLEAN, 0}},
-        {.id = RESOURCE_RESIDENT, .unit = "bytes", .growth = {GROWTH_LEAK, 9000}},
-        {.id = RESOURCE_TRIMMED, .unit = "bytes", .growth = {GROWTH_CLEAN, 0}},
-    };
-    struct loop loop = {.id = LOOP_TRAINING, .resources = {resources, 3}};
+    double samples[RUN];
+    double level = 1e6;
+    uint64_t seed = (uint64_t)parameter;
+    for (int i = 0; i < RUN; i++) {
+        level += strikes(i + 1, parameter) ? 1000 : 0;
+        samples[i] = level + 16 * floor(8 * random_share(&seed));
+    }
+    return growth_judge((struct series){samples, RUN, 1, 128, false});
+}
+
+static bool every(int cycle, int period)
+{
+    return cycle % period == 0;
+}
+
+static bool after(int cycle, int first)
+{
+    return cycle > first;
+}
+
+static bool until(int cycle, int last)
+{
+    return cycle <= last;
+}
+
+Test(growth, a_rare_leak_is_found_or_lies_beyond_the_stated_limits)
+{
+    for (int period = 2; period < 2 * RUN; period++) {
+        struct growth growth = judge_steps(every, period);
+        double rate = 1000.0 / period;
+        if (period <= RUN / 5)
+            cr_assert(growth.verdict == GROWTH_LEAK && fabs(growth.per_cycle / rate - 1) < 0.1,
+                      "%d: %g", period, growth.per_cycle);
+        if (growth.verdict < GROWTH_INCONCLUSIVE)
+            cr_assert(growth.detection_floor >= rate || growth.horizon_cycles < period, "%d",
+                      period);
+    }
+}
+
+Test(growth, a_late_leak_is_never_let_pass_while_it_can_be_seen)
+{
+    for (int first = 0; first < RUN; first++) {
+        struct growth growth = judge_steps(after, first);
+        if (first <= RUN / 2)
+            cr_assert_eq(growth.verdict, GROWTH_LEAK, "%d", first);
+        if (first < 0.9 * RUN)
+            cr_assert(growth.verdict >= GROWTH_INCONCLUSIVE || growth.is_rising, "%d", first);
+    }
+}
+
+Test(growth, a_cache_is_a_plateau_soon_after_it_is_full)
+{
+    for (int last = 60; last < RUN; last++) {
+        struct growth growth = judge_steps(until, last);
+        if (last < 0.89 * RUN)
+            cr_assert(growth.verdict == GROWTH_PLATEAU && growth.detection_floor < 20 &&
+                          fabs(growth.rise / (1000.0 * last) - 1) < 0.05,
+                      "%d", last);
+        if (growth.verdict == GROWTH_LEAK)
+            cr_assert_lt(growth.horizon_cycles, last);
+    }
+}
+
+static struct leak conclude_pages(enum growth_verdict trimmed, double trim_freed_bytes)
+{
+    static struct resource resources[3];
+    static struct loop loop;
+    resources[0] = (struct resource){.id = RESOURCE_HEAP};
+    resources[1] = (struct resource){
+        .id = RESOURCE_RESIDENT, .growth = {.verdict = GROWTH_LEAK, .per_cycle = 9e3, .rise = 9e6}};
+    resources[2] = (struct resource){.id = RESOURCE_TRIMMED, .growth = resources[1].growth};
+    resources[2].growth.verdict = trimmed;
+    loop = (struct loop){
+        .id = LOOP_TRAINING, .trim_freed_bytes = trim_freed_bytes, .resources = {resources, 3}};
     struct leak leak = {.spec = {.device = "cpu"}, .loops = {&loop, 1}};
     loop_conclude(&loop);
     leak_conclude(&leak);
+    return leak;
+}
+
+Test(growth, resident_memory_is_retained_only_if_trimming_gave_it_back)
+{
+    struct leak leak = conclude_pages(GROWTH_CLEAN, 8e6);
     cr_assert(leak.verdict == GROWTH_RETAINED && leak.bytes_per_cycle == 0);
     cr_assert_eq(leak.culprit, CULPRIT_ALLOCATOR);
-    resources[1].growth.verdict = resources[2].growth.verdict = GROWTH_LEAK;
-    loop_conclude(&loop);
-    leak_conclude(&leak);
+    cr_assert_eq(conclude_pages(GROWTH_CLEAN, 1e5).verdict, GROWTH_PLATEAU);
+    leak = conclude_pages(GROWTH_LEAK, 1e5);
     cr_assert(leak.verdict == GROWTH_LEAK && leak.bytes_per_cycle == 9000);
 }

@@ -2,6 +2,7 @@
 #include "probes/host/host.h"
 #include "kernels/checks/budget.h"
 #include "probes/counters/gpu.h"
+#include "probes/counters/room.h"
 #include "probes/counters/usage.h"
 #include "probes/host/identity.h"
 #include "probes/host/memory.h"
@@ -35,6 +36,21 @@ Test(host, cgroup_v2_limits_come_from_the_tightest_ancestor)
     cr_assert_eq(cgroup_read_limits(".").quota_cpus, 1.5);
     cr_assert_eq(memory_room(".").bytes, 500000);
     EXPECT_IN(memory_room(".").limit, "cgroup");
+}
+
+Test(host, the_room_for_threads_is_what_our_own_cgroups_have_left)
+{
+    write_file("proc/self/cgroup", "0::/pod/app\n");
+    write_file("proc/self/mountinfo", "30 25 0:26 / /sys/fs/cgroup rw - cgroup2 cgroup2 rw\n");
+    write_file("sys/fs/cgroup/pod/app/pids.max", "max\n");
+    write_file("sys/fs/cgroup/pod/app/pids.current", "7\n");
+    cr_assert(isinf(cgroup_read_limits(".").task_room));
+    write_file("sys/fs/cgroup/pod/pids.max", "100\n");
+    write_file("sys/fs/cgroup/pod/pids.current", "60\n");
+    cr_assert_eq(room_for_threads(".").bytes, 40);
+    EXPECT_IN(room_for_threads(".").limit, "pids.max");
+    write_file("sys/fs/cgroup/pod/app/pids.max", "20\n");
+    cr_assert_eq(room_for_threads(".").bytes, 13);
 }
 
 Test(host, cgroup_v1_inside_a_container)

@@ -6,6 +6,8 @@
 #include "base/os/embed.h"
 #include "base/os/self.h"
 #include "base/text.h"
+#include "base/units.h"
+#include "bench/supervisor/leak/budget.h"
 #include "bench/supervisor/leak/ledger_setup.h"
 #include "bench/supervisor/leak/recording.h"
 #include "bench/supervisor/leak/stacks.h"
@@ -22,22 +24,17 @@ EMBED_TEXT(valgrind_suppressions, "bench/supervisor/leak/valgrind.supp");
 
 enum { VALGRIND_SLOWDOWN = 50, LEAST_SIDE_CYCLES = 8 };
 
-/* How many seconds a check may take. The main loop trains, and the side loops that follow it narrow
- * a leak down. */
-struct time_limits {
-    double main_usual_s;
-    double main_longest_s; /* if it has too few cycles after the usual time */
-    double side_loop_s, whole_check_s;
-};
+/* A side loop that ended sooner is run again before its leak counts. */
+enum { CONVINCING_SIDE_CYCLES = 16384, MOST_SECOND_RUNS = 2 };
 
-static const struct time_limits USUAL_LIMITS = {
-    .main_usual_s = 9, .main_longest_s = 17, .side_loop_s = 5, .whole_check_s = 27};
-static const struct time_limits QUICK_LIMITS = {.main_usual_s = 2.5, .main_longest_s = 5};
+/* What the side loops get at least, after a main loop that ran long and found no leak. */
+static const double LEAST_SIDE_LOOPS_S = 4;
 
 struct leak_run {
     struct suite *suite;
     struct leak *leak;
-    struct time_limits limits;
+    struct budget budget;
+    struct loop *running; /* the loop whose worker is at work */
     double deadline;
 };
 
@@ -51,6 +48,7 @@ static struct job job_for(const struct leak_run *run, enum loop_id id)
     }
     spec.constant_labels = loop_has_constant_labels(id, &spec);
     struct job job = suite_job(run->suite, JOB_LOOP, &spec);
+    job.loop = run->budget.main;
     job.loop.id = id;
     return job;
 }
@@ -67,24 +65,70 @@ static struct loop *add_loop(struct leak *leak, enum loop_id id, struct error *e
     return loop;
 }
 
-static bool run_job(struct leak_run *run, const struct job *job, const struct child_setup *setup,
+/* Replaces the loop's figures with newer ones, which it takes for itself. */
+static void take_figures(struct loop *loop, struct loop *measured)
+{
+    measured->id = loop->id;
+    measured->kind = loop->kind;
+    measured->status = (struct status){.outcome = OUTCOME_OK};
+    record_free(&loop_record, loop);
+    *loop = *measured;
+    record_init(&loop_record, measured);
+    loop_judge(loop);
+    loop_tidy(loop);
+}
+
+static void conclude(struct leak_run *run)
+{
+    run->leak->status = run->leak->loops.items[0].status;
+    leak_conclude(run->leak);
+    run->leak->evidence = intern(run->leak->evidence);
+}
+
+static const char *describe_progress(const struct loop *loop)
+{
+    const struct resource *resource = loop_resource(loop, loop->resource);
+    const char *so_far =
+        text_format("%s, %s: ", loop_name(loop->id), show_plural((double)loop->cycles, "cycle"));
+    if (!resource || isnan(resource->growth.detection_floor))
+        return text_format("%stoo few to judge", so_far);
+    if (loop->verdict < GROWTH_INCONCLUSIVE)
+        return text_format("%s%s so far", so_far, verdict_names[loop->verdict]);
+    return text_format("%s%s grows %s a cycle", so_far, resource_name(resource->id),
+                       resource_show(resource, resource_net_growth(resource).per_cycle));
+}
+
+/* A failure to save shows when the loop has ended. */
+static void hear_samples(void *context, struct loop *so_far)
+{
+    struct leak_run *run = context;
+    if (so_far->resources.count == 0)
+        return;
+    struct text_scope scope = text_scope_open();
+    take_figures(run->running, so_far);
+    conclude(run);
+    progress_news(&run->suite->progress, describe_progress(run->running));
+    suite_checkpoint(run->suite, &(struct error){0});
+    text_scope_close(scope);
+}
+
+/* A loop that is stopped or fails keeps the samples that it had sent. */
+static bool run_job(struct leak_run *run, const struct job *job, struct child_setup *setup,
                     struct loop *loop, struct error *error)
 {
     struct job_result done;
+    run->running = loop;
+    setup->listener = (struct loop_listener){.call = hear_samples, .context = run};
+    loop->status = status_skipped("it was stopped before it had any samples");
     bool ok = suite_run_job_with(run->suite, job, setup, &done, error);
-    struct loop *measured = &done.reply.loop;
-    if (ok && measured->resources.count) {
-        measured->id = loop->id;
-        measured->kind = loop->kind;
-        *loop = *measured;
-        record_init(&loop_record, measured);
-    }
+    if (ok && done.reply.loop.resources.count)
+        take_figures(loop, &done.reply.loop);
     if (ok)
         loop->status = done.status;
-    if (loop == run->leak->loops.items)
-        run->leak->status = loop->status;
+    if (loop->status.outcome != OUTCOME_OK && loop->verdict != GROWTH_LEAK)
+        loop->verdict = GROWTH_INCONCLUSIVE;
     job_result_free(&done);
-    leak_conclude(run->leak);
+    conclude(run);
     return ok && suite_checkpoint(run->suite, error);
 }
 
@@ -155,8 +199,8 @@ static bool run_as_asked(struct leak_run *run, enum loop_id id, struct error *er
     struct job job = job_for(run, id);
     job.loop.cycles = request->cycles;
     job.loop.duration_s = request->duration_s;
-    job.loop.usual_s = run->limits.main_usual_s;
-    job.loop.longest_s = run->limits.main_longest_s;
+    if (id == LOOP_LIVE_THREADS)
+        job.loop.cycles = LEAST_CYCLES;
     struct loop *loop = add_loop(run->leak, id, error);
     if (loop && loop->kind == LOOP_KIND_DRIVER &&
         !result_device(&run->suite->result, job.spec.device)) {
@@ -196,7 +240,6 @@ static void excuse_one_class(const struct leak_run *run, const struct job *job, 
     }
 }
 
-/* Most loops end early, so each may take twice its share of the time that is left. */
 static bool run_in_spare_time(struct leak_run *run, enum loop_id id, struct error *error)
 {
     double waiting = 0;
@@ -209,8 +252,8 @@ static bool run_in_spare_time(struct leak_run *run, enum loop_id id, struct erro
                          : main.startup_s + LEAST_SIDE_CYCLES * main.cycle_s;
     double left_s = run->deadline - clock_seconds();
     struct job job = job_for(run, id);
-    job.loop.usual_s = fmin(run->limits.side_loop_s, left_s * fmin(2 / waiting, 1));
-    job.loop.longest_s = fmin(fmax(2 * job.loop.usual_s, least_s), left_s);
+    budget_side_loop(&job.loop, run->leak, left_s, waiting, least_s);
+
     struct loop *loop = add_loop(run->leak, id, error);
     if (!loop || (left_s >= least_s && !run_natively(run, &job, loop, error)))
         return false;
@@ -218,20 +261,43 @@ static bool run_in_spare_time(struct leak_run *run, enum loop_id id, struct erro
     return true;
 }
 
-static bool run_side_loops(struct leak_run *run, struct error *error)
+/* A side loop had little time. Before its leak is a fault, it gets as much as the main loop would.
+ */
+static bool confirm_side_loop(struct leak_run *run, struct error *error)
+{
+    struct leak *leak = run->leak;
+    enum loop_id confirmed = LOOP_NONE;
+    for (unsigned i = 0; i < MOST_SECOND_RUNS && leak->verdict == GROWTH_LEAK; i++) {
+        struct loop *loop = leak->loops.items + (leak_loop(leak, leak->loop) - leak->loops.items);
+        if (loop == leak->loops.items || loop->id == confirmed ||
+            loop->cycles >= CONVINCING_SIDE_CYCLES)
+            break;
+        confirmed = loop->id;
+        struct job job = job_for(run, loop->id);
+        if (!run_natively(run, &job, loop, error))
+            return false;
+    }
+    return true;
+}
+
+static double time_for_side_loops(const struct leak_run *run)
 {
     const struct request *request = run->suite->request;
     const struct loop *main = run->leak->loops.items;
-    if (request->cycles || request->duration_s > 0) { /* a soak test is worth as much again */
-        double soak_s = main->cycle_s * (double)main->cycles;
-        run->deadline =
-            clock_seconds() +
-            fmin(fmax(USUAL_LIMITS.whole_check_s - USUAL_LIMITS.main_usual_s, soak_s), 300);
-    }
+    double soak_s = main->cycle_s * (double)main->cycles;
+    if (request->cycles || request->duration_s > 0) /* a soak test is worth as much again */
+        return fmin(fmax(run->budget.after_finding_s, soak_s), 300);
+    return fmax(run->deadline - clock_seconds(),
+                main->verdict == GROWTH_LEAK ? run->budget.after_finding_s : LEAST_SIDE_LOOPS_S);
+}
+
+static bool run_side_loops(struct leak_run *run, struct error *error)
+{
+    run->deadline = clock_seconds() + time_for_side_loops(run);
     for (enum loop_id id = LOOP_TRAINING + 1; id < LOOP_VALGRIND; id++)
         if (is_useful(run, id) && !run_in_spare_time(run, id, error))
             return false;
-    return true;
+    return confirm_side_loop(run, error);
 }
 
 /* Only the main loop and what leaks keep their samples, and the others only what moved. */
@@ -245,7 +311,7 @@ static void prune(struct leak *leak)
                 free(resource->samples.items);
                 resource->samples = (number_list){0};
             }
-            if (kept == 0 || resource->id == leak->resource ||
+            if (kept == 0 || resource->id == leak->resource || resource->id == loop->resource ||
                 (!resource->unknown && resource->growth.verdict != GROWTH_CLEAN))
                 loop->resources.items[kept++] = *resource;
         }
@@ -256,9 +322,8 @@ static void prune(struct leak *leak)
 static bool run_loops(struct suite *suite, struct leak *leak, struct error *error)
 {
     const struct request *request = suite->request;
-    struct leak_run run = {
-        .suite = suite, .leak = leak, .limits = request->quick ? QUICK_LIMITS : USUAL_LIMITS};
-    run.deadline = clock_seconds() + run.limits.whole_check_s;
+    struct leak_run run = {.suite = suite, .leak = leak, .budget = budget_for(suite, &leak->spec)};
+    run.deadline = clock_seconds() + run.budget.whole_check_s;
     bool ok = request->loops.count || run_as_asked(&run, LOOP_TRAINING, error);
     LIST_EACH (name, &request->loops)
         ok = ok && run_as_asked(&run, loop_find(*name, error), error);

@@ -1,5 +1,6 @@
 #include "bench/supervisor/leak/stage.h"
 
+#include "base/os/self.h"
 #include "base/text.h"
 #include "bench/supervisor/leak/check.h"
 #include "bench/supervisor/plan/plan.h"
@@ -24,9 +25,14 @@ static void examine_main_loop(struct suite *suite, const struct leak *leak, stru
 static bool check(struct suite *suite, const struct case_spec *spec, struct error *error)
 {
     progress_step_case(&suite->progress, spec, 1);
+    size_t index = suite->result.leaks.count;
     const struct leak *leak = check_for_leaks(suite, spec, error);
-    if (!leak)
+    if (!leak) { /* one that was stopped is judged on what it has */
+        if (self_is_asked_to_stop() && index < suite->result.leaks.count)
+            find_leak_problems(&suite->result, &suite->result.leaks.items[index],
+                               &(struct error){0});
         return false;
+    }
     examine_main_loop(suite, leak, error);
     find_leak_problems(&suite->result, leak, error);
     return suite_checkpoint(suite, error);

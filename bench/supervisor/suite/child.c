@@ -74,10 +74,11 @@ bool child_start(struct child *child, const struct job *job, const struct child_
                                                 [INPUT_DESCRIPTOR] = setup->input},
                                 .descriptor_count = INPUT_DESCRIPTOR + 1,
                                 .is_tied_to_us = true};
-    *child = (struct child){.id = start_process(plan, setup, error),
-                            .messages = messages.reading,
-                            .log = log.reading,
-                            .inbox = {.phase = {.kind = PHASE_PROCESS_START}}};
+    *child = (struct child){
+        .id = start_process(plan, setup, error),
+        .messages = messages.reading,
+        .log = log.reading,
+        .inbox = {.listener = setup->listener, .phase = {.kind = PHASE_PROCESS_START}}};
     descriptor_close(&job_file);
     descriptor_close(&messages.writing);
     descriptor_close(&log.writing);

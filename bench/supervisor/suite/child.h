@@ -16,6 +16,7 @@ struct child_setup {
     int data, input;  /* for DATA_DESCRIPTOR and INPUT_DESCRIPTOR, or NO_DESCRIPTOR */
     double timeout_s; /* how long it may stay silent */
     double deadline; /* on `clock_seconds`, or 0. A job that runs past it is stopped and skipped. */
+    struct loop_listener listener;
 };
 
 struct child {

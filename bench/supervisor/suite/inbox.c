@@ -5,8 +5,10 @@
 
 enum { MAX_LINE_BYTES = 64 << 20 };
 
-static void take_progress(struct inbox *inbox, const struct message *message)
+static void take_progress(struct inbox *inbox, struct message *message)
 {
+    if (message->kind == MESSAGE_SAMPLES && inbox->listener.call)
+        inbox->listener.call(inbox->listener.context, &message->reply.loop);
     if (message->kind == MESSAGE_READING) {
         inbox->latest_reading = message->reading;
         inbox->busy_share_sum += message->reading.busy_share;

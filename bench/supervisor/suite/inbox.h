@@ -9,8 +9,15 @@
 
 enum { INBOX_LOG_BYTES = 4096 };
 
+/* Gets the samples of a loop that is still running. It may take the loop's lists for itself. */
+struct loop_listener {
+    void (*call)(void *context, struct loop *so_far);
+    void *context;
+};
+
 /* All zeros is an empty inbox. */
 struct inbox {
+    struct loop_listener listener;
     struct buffer line;
     char log[INBOX_LOG_BYTES + 1]; /* the end of the worker's output */
     size_t log_length;

@@ -13,6 +13,7 @@
 enum { BAR_WIDTH = 10 };
 
 static const double REDRAW_S = 0.1;
+static const double FIRST_NEWS_S = 5, LONGEST_NEWS_GAP_S = 600;
 
 void progress_begin(struct progress *progress, const char *stage, size_t steps, double total_weight)
 {
@@ -54,6 +55,7 @@ void progress_step(struct progress *progress, const char *label, double weight)
     progress->weight_done += progress->weight_now;
     progress->weight_now = weight;
     progress->step_started_at = clock_seconds();
+    progress->news_after_s = FIRST_NEWS_S;
     if (stream_is_terminal(stderr))
         draw(progress);
     else
@@ -67,6 +69,20 @@ void progress_step_case(struct progress *progress, const struct case_spec *spec,
     struct text_scope scope = text_scope_open();
     progress_step(progress, case_title(spec), weight);
     text_scope_close(scope);
+}
+
+void progress_news(struct progress *progress, const char *news)
+{
+    if (!*progress->label)
+        return;
+    snprintf(progress->label, sizeof progress->label, "%s", text_clean(news, false));
+    double age_s = clock_seconds() - progress->step_started_at;
+    if (stream_is_terminal(stderr) || age_s < progress->news_after_s)
+        return;
+    progress->news_after_s = age_s + fmin(age_s, LONGEST_NEWS_GAP_S);
+    wrap_write(stderr,
+               text_format("%s %s: %s", progress->stage, count_of(progress), progress->label),
+               (struct wrap){.most_lines = 1});
 }
 
 void progress_tick(struct progress *progress)

@@ -10,6 +10,8 @@
 
 static const double HEARTBEAT_S = 0.1;
 
+static bool announces_phases = true;
+
 static void announce(const char *name, double allowance_s)
 {
     static char last_line[256];
@@ -28,7 +30,7 @@ static void announce(const char *name, double allowance_s)
 
 void worker_announce(enum phase_kind phase)
 {
-    announce(phase_names[phase], 0);
+    worker_announce_long(phase, 0);
 }
 
 void worker_announce_step(const char *name)
@@ -38,7 +40,13 @@ void worker_announce_step(const char *name)
 
 void worker_announce_long(enum phase_kind phase, double allowance_s)
 {
-    announce(phase_names[phase], allowance_s);
+    if (announces_phases)
+        announce(phase_names[phase], allowance_s);
+}
+
+void worker_announce_only_steps(void)
+{
+    announces_phases = false;
 }
 
 bool worker_send(const struct message *message)

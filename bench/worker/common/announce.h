@@ -13,5 +13,9 @@ void worker_announce_step(const char *name);
 /* Before one call that cannot show progress: it may take so much longer than the timeout. */
 void worker_announce_long(enum phase_kind phase, double allowance_s);
 
+/* From now on only steps are announced. It is for work so short that its phases would take longer
+ * to announce than to do. */
+void worker_announce_only_steps(void);
+
 /* Sends any other message. */
 bool worker_send(const struct message *message);

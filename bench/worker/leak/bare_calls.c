@@ -8,10 +8,9 @@ enum { BUFFER_BYTES = 256 << 10 };
 static const char *const sources[] = {
     "kernel void mark(global uint *out)\n{\n    out[get_global_id(0)] = 1;\n}\n", NULL};
 
-static cl_kernel make_kernel(struct loop_state *state, struct error *error)
+static cl_kernel make_kernel(struct loop_state *state, cl_program program, struct error *error)
 {
-    return opencl_kernel(state->program, "mark", OPENCL_ARGUMENTS(OPENCL_BUFFER(state->buffer)),
-                         error);
+    return opencl_kernel(program, "mark", OPENCL_ARGUMENTS(OPENCL_BUFFER(state->buffer)), error);
 }
 
 static bool launch(struct opencl_session *session, cl_kernel kernel, struct error *error)
@@ -32,7 +31,7 @@ bool bare_begin(struct loop_state *state, struct error *error)
     worker_announce(PHASE_BUILD);
     state->program = opencl_build(&state->opencl, sources, "", error);
     state->buffer = state->program ? opencl_buffer(&state->opencl, BUFFER_BYTES, error) : NULL;
-    state->kernel = state->buffer ? make_kernel(state, error) : NULL;
+    state->kernel = state->buffer ? make_kernel(state, state->program, error) : NULL;
     return state->kernel && launch(&state->opencl, state->kernel, error);
 }
 
@@ -54,7 +53,7 @@ bool bare_event(struct loop_state *state, struct error *error)
 
 bool bare_kernel(struct loop_state *state, struct error *error)
 {
-    cl_kernel kernel = make_kernel(state, error);
+    cl_kernel kernel = make_kernel(state, state->program, error);
     bool ok = kernel && launch(&state->opencl, kernel, error);
     opencl_release_kernel(kernel);
     return ok;
@@ -75,8 +74,21 @@ bool bare_queue(struct loop_state *state, struct error *error)
 bool bare_build(struct loop_state *state, struct error *error)
 {
     cl_program program = opencl_build(&state->opencl, sources, "", error);
+    cl_kernel kernel = program ? make_kernel(state, program, error) : NULL;
+    opencl_release_kernel(kernel);
     opencl_release_program(program);
-    return program != NULL;
+    return kernel != NULL;
+}
+
+/* A kernel keeps its program alive, so this order is allowed too. Garbage collectors may pick it.
+ */
+bool bare_program_first(struct loop_state *state, struct error *error)
+{
+    cl_program program = opencl_build(&state->opencl, sources, "", error);
+    cl_kernel kernel = program ? make_kernel(state, program, error) : NULL;
+    opencl_release_program(program);
+    opencl_release_kernel(kernel);
+    return kernel != NULL;
 }
 
 bool bare_context(struct loop_state *state, struct error *error)

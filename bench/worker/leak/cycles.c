@@ -1,6 +1,6 @@
 #include "bench/worker/leak/cycles.h"
 
-#include "base/os/thread.h"
+#include "bench/engines/cuda.h"
 #include "bench/worker/common/announce.h"
 #include "bench/worker/common/user_function.h"
 #include "probes/counters/process.h"
@@ -75,7 +75,8 @@ struct training_call {
 static void call_training(void *context)
 {
     const struct training_call *call = context;
-    whole_training(call->state, call->error);
+    if (cuda_enter_thread(call->error))
+        whole_training(call->state, call->error);
 }
 
 static bool train_on_fresh_thread(struct loop_state *state, struct error *error)
@@ -85,6 +86,44 @@ static bool train_on_fresh_thread(struct loop_state *state, struct error *error)
     if (thread_start(&thread, error))
         thread_join(&thread);
     return error->kind == ERROR_NONE;
+}
+
+static bool open_for_live_threads(struct loop_state *state, struct error *error)
+{
+    semaphore_init(&state->live.has_trained);
+    semaphore_init(&state->live.may_end);
+    return open_engine(state, error);
+}
+
+static void train_and_stay(void *context)
+{
+    struct loop_state *state = context;
+    call_training(&(struct training_call){.state = state, .error = state->live.error});
+    semaphore_post(&state->live.has_trained);
+    semaphore_wait(&state->live.may_end);
+}
+
+static bool train_on_live_thread(struct loop_state *state, struct error *error)
+{
+    struct live_threads *live = &state->live;
+    if (live->count == COUNT_OF(live->threads))
+        return FAIL(error, ERROR_UNAVAILABLE, "the loop keeps at most %zu threads", live->count);
+    struct thread *thread = &live->threads[live->count];
+    *thread = (struct thread){.function = train_and_stay, .context = state};
+    live->error = error;
+    if (!thread_start(thread, error))
+        return false;
+    live->count++;
+    semaphore_wait(&live->has_trained);
+    return error->kind == ERROR_NONE;
+}
+
+static void end_live_threads(struct live_threads *live)
+{
+    for (size_t i = 0; i < live->count; i++)
+        semaphore_post(&live->may_end);
+    for (size_t i = 0; i < live->count; i++)
+        thread_join(&live->threads[i]);
 }
 
 static bool call_function(struct loop_state *state, struct error *error)
@@ -109,10 +148,13 @@ static const struct loop_steps loop_steps[] = {
     [LOOP_KERNEL] = {.begin = bare_begin, .cycle = bare_kernel},
     [LOOP_QUEUE] = {.begin = bare_begin, .cycle = bare_queue},
     [LOOP_BUILD] = {.begin = bare_begin, .cycle = bare_build},
+    [LOOP_PROGRAM_FIRST] = {.begin = bare_begin, .cycle = bare_program_first},
     [LOOP_CONTEXT] = {.begin = bare_begin, .cycle = bare_context},
+
     [LOOP_FRESH_THREADS] = {.begin = open_engine, .cycle = train_on_fresh_thread},
     [LOOP_OTHER_LABELS] = {.begin = open_engine, .cycle = whole_training},
     [LOOP_OPEN] = {.begin = open_engine, .cycle = reopen},
+    [LOOP_LIVE_THREADS] = {.begin = open_for_live_threads, .cycle = train_on_live_thread},
     [LOOP_CPU] = {.begin = open_engine, .cycle = whole_training},
     [LOOP_LOAD] = {.begin = open_engine, .cycle = only_load},
     [LOOP_TRAIN] = {.begin = open_engine, .cycle = only_train},
@@ -127,6 +169,7 @@ const struct loop_steps *loop_steps_of(const struct job *job)
 
 void loop_state_close(struct loop_state *state)
 {
+    end_live_threads(&state->live);
     session_close(&state->session);
     opencl_release_kernel(state->kernel);
     opencl_release_buffer(state->buffer);

@@ -1,6 +1,7 @@
 #include "bench/worker/leak/gauges.h"
 
 #include "base/text.h"
+#include "bench/engines/cuda.h"
 #include "bench/worker/common/session.h"
 #include "probes/counters/drm.h"
 #include "probes/counters/process.h"
@@ -27,7 +28,7 @@ static double read_device(const struct instruments *instruments, const struct ga
     (void)gauge;
     if (instruments->device_source == FROM_WHOLE_DEVICE)
         return gpu_meter_read(&instruments->meter).used_bytes;
-    return instruments->device_source == FROM_DRM ? drm_own_bytes("")
+    return instruments->device_source == FROM_DRM ? drm_own_bytes("", instruments->pci_address)
                                                   : gpu_meter_own_bytes(&instruments->meter);
 }
 
@@ -36,26 +37,26 @@ static struct memory_room host_room(void)
     return memory_room("");
 }
 
-enum { PAGES = GAUGE_NATIVE | GAUGE_PAGED, SOME_PAGES = 64 << 10 };
+static struct memory_room thread_room(void)
+{
+    return room_for_threads("");
+}
 
 /* clang-format off */
 #define OBJECTS(id, type) \
-    {.resource = (id), .use = GAUGE_NATIVE | GAUGE_OPENCL, .resolution = 0.5, \
+    {.resource = (id), .use = GAUGE_NATIVE | GAUGE_OPENCL, \
      .read_instrument = read_objects, .object = (type)}
 
 const struct gauge gauges[GAUGE_COUNT] = {
-    {.resource = RESOURCE_HEAP, .use = GAUGE_NATIVE, .resolution = 128,
+    {.resource = RESOURCE_HEAP, .use = GAUGE_NATIVE,
      .read_process = process_heap_bytes, .room = host_room},
-    {.resource = RESOURCE_BLOCKS, .use = GAUGE_NATIVE, .resolution = 2,
-     .read_instrument = read_blocks},
-    {.resource = RESOURCE_VALGRIND, .use = GAUGE_VALGRIND, .resolution = 128,
-     .read_process = process_valgrind_bytes},
-    {.resource = RESOURCE_DEVICE, .use = PAGES | GAUGE_GPU, .resolution = 1 << 20,
-     .read_instrument = read_device},
-    {.resource = RESOURCE_DESCRIPTORS, .use = GAUGE_NATIVE, .resolution = 0.5,
+    {.resource = RESOURCE_BLOCKS, .use = GAUGE_NATIVE, .read_instrument = read_blocks},
+    {.resource = RESOURCE_VALGRIND, .use = GAUGE_VALGRIND, .read_process = process_valgrind_bytes},
+    {.resource = RESOURCE_DEVICE, .use = GAUGE_NATIVE | GAUGE_GPU, .read_instrument = read_device},
+    {.resource = RESOURCE_DESCRIPTORS, .use = GAUGE_NATIVE,
      .read_process = process_descriptors, .room = room_for_descriptors},
-    {.resource = RESOURCE_THREADS, .use = GAUGE_NATIVE, .resolution = 0.5,
-     .read_process = process_threads, .room = room_for_threads},
+    {.resource = RESOURCE_THREADS, .use = GAUGE_NATIVE,
+     .read_process = process_threads, .room = thread_room},
     OBJECTS(RESOURCE_CONTEXTS, LEDGER_CONTEXT),
     OBJECTS(RESOURCE_QUEUES, LEDGER_QUEUE),
     OBJECTS(RESOURCE_PROGRAMS, LEDGER_PROGRAM),
@@ -63,13 +64,13 @@ const struct gauge gauges[GAUGE_COUNT] = {
     OBJECTS(RESOURCE_BUFFERS, LEDGER_BUFFER),
     OBJECTS(RESOURCE_EVENTS, LEDGER_EVENT),
     OBJECTS(RESOURCE_SAMPLERS, LEDGER_SAMPLER),
-    {.resource = RESOURCE_RESIDENT, .use = PAGES | GAUGE_UNTRIMMED, .resolution = SOME_PAGES,
+    {.resource = RESOURCE_RESIDENT, .use = GAUGE_NATIVE | GAUGE_UNTRIMMED,
      .read_process = process_resident_bytes, .room = host_room},
-    {.resource = RESOURCE_TRIMMED, .use = PAGES | GAUGE_TRIMS, .resolution = SOME_PAGES,
+    {.resource = RESOURCE_TRIMMED, .use = GAUGE_NATIVE | GAUGE_TRIMS,
      .read_process = process_trimmed_bytes, .room = host_room},
-    {.resource = RESOURCE_MAPPED, .use = PAGES, .resolution = SOME_PAGES,
+    {.resource = RESOURCE_MAPPED, .use = GAUGE_NATIVE,
      .read_process = process_mapped_bytes, .room = room_for_address_space},
-    {.resource = RESOURCE_MAPPINGS, .use = PAGES, .resolution = 2,
+    {.resource = RESOURCE_MAPPINGS, .use = GAUGE_NATIVE,
      .read_process = process_mappings, .room = room_for_mappings},
 };
 /* clang-format on */
@@ -94,6 +95,9 @@ void instruments_open(struct instruments *instruments, const struct job *job)
     *instruments = (struct instruments){.ledger = ledger_find()};
     if (!job->on_gpu)
         return;
+    instruments->pci_address = job->pci_address;
+    if (text_equal(job->spec.device, CUDA_DEVICE)) /* "?" is the address of no DRM client */
+        instruments->pci_address = text_or(cuda_pci_address(&(struct error){0}), "?");
     if (!session_open_gpu_meter(job, &instruments->meter, &no_meter))
         instruments->no_meter = text_copy(no_meter.message);
     while (instruments->device_source < FROM_WHOLE_DEVICE && isnan(read_device(instruments, NULL)))
@@ -102,6 +106,9 @@ void instruments_open(struct instruments *instruments, const struct job *job)
 
 bool gauge_applies(const struct gauge *gauge, const struct job *job)
 {
+    /* Each live thread has its stack and its buffers, which is no leak. */
+    if (job->loop.id == LOOP_LIVE_THREADS)
+        return gauge->resource == RESOURCE_THREADS;
     bool on_opencl = !case_is_on_cpu(&job->spec) && !text_equal(job->spec.device, CUDA_DEVICE);
     return gauge->use & (process_is_under_valgrind() ? GAUGE_VALGRIND : GAUGE_NATIVE) &&
            (on_opencl || !(gauge->use & GAUGE_OPENCL)) &&

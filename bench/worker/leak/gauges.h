@@ -9,6 +9,7 @@
 /* What the gauges read, beyond the process itself. */
 struct instruments {
     struct ledger *ledger;
+    const char *pci_address; /* of the GPU under test, if it says */
     struct gpu_meter meter;
     const char *no_meter; /* why there is none */
     enum { FROM_DRM, FROM_NVML_PROCESS, FROM_WHOLE_DEVICE } device_source;
@@ -21,13 +22,12 @@ enum gauge_use {
     GAUGE_GPU = 8,
     GAUGE_UNTRIMMED = 16, /* until trimming starts, which would hide what the allocator retains */
     GAUGE_TRIMS = 32,
-    GAUGE_PAGED = 64, /* coarse, and slow to level off */
+
 };
 
 struct gauge {
     enum resource_id resource;
     unsigned use;
-    double resolution;
 
     /* It has one of these: a counter of the process, or one that needs the instruments. */
     double (*read_process)(void);

@@ -3,33 +3,49 @@
 #include "base/os/clock.h"
 #include "base/os/pages.h"
 #include "base/text.h"
-#include "reports/analysis/growth.h"
+#include "probes/counters/process.h"
+#include "reports/analysis/loop_verdict.h"
 #include "reports/result/schema.h"
 
 #include <math.h>
 #include <string.h>
 
-/* Allocators and drivers have been seen to spread over new pages for 120 cycles. */
-enum { TRACK_SAMPLES = 1024, LEAST_PAGED_CYCLES = 256 };
+enum { TRACK_SAMPLES = 512 };
 
-static const double HUGE_LEAK_BYTES = 0x1p28;
-
+/* What fills one resource of the loop. */
 struct track {
+    const struct gauge *gauge;
     bool is_running;
-    size_t first_cycle, cycles, stride, count;
-    struct memory_room room;
+    size_t cycles, stride;
     double samples[TRACK_SAMPLES];
 };
 
 struct history {
-    const struct job *job;
     struct instruments instruments;
-    size_t cycles;
     double started_at;
     long made_before[LEDGER_OBJECTS];
-    bool out_of_room;
-    struct track tracks[GAUGE_COUNT];
+    struct loop loop;
+    struct resource resources[GAUGE_COUNT];
+    struct track tracks[GAUGE_COUNT]; /* one for each resource */
 };
+
+static void add_track(struct history *history, const struct gauge *gauge)
+{
+    size_t index = history->loop.resources.count++;
+    struct track *track = &history->tracks[index];
+    track->gauge = gauge;
+    track->is_running = !(gauge->use & GAUGE_TRIMS);
+    track->stride = 1;
+    struct memory_room room = gauge_room(gauge, &history->instruments);
+    struct resource *resource = &history->resources[index];
+    record_init(&resource_record, resource);
+    resource->id = gauge->resource;
+    resource->unit = text_or(resource_types[gauge->resource].counted, "bytes");
+    resource->unknown = "the loop ended first";
+    resource->room = room.bytes;
+    resource->limit = room.limit;
+    resource->samples.items = track->samples;
+}
 
 struct history *history_open(const struct job *job, struct error *error)
 {
@@ -37,17 +53,17 @@ struct history *history_open(const struct job *job, struct error *error)
     if (!history)
         return NULL;
     memset(history, 0, sizeof *history);
-    history->job = job;
     instruments_open(&history->instruments, job);
-    for (size_t i = 0; i < GAUGE_COUNT; i++) {
-        struct track *track = &history->tracks[i];
-        track->is_running = gauge_applies(&gauges[i], job) && !(gauges[i].use & GAUGE_TRIMS);
-        track->first_cycle = track->stride = 1;
-        track->room = gauge_room(&gauges[i], &history->instruments);
-    }
+    record_init(&loop_record, &history->loop);
+    history->loop.id = job->loop.id;
+    history->loop.resources.items = history->resources;
+    for (size_t i = 0; i < GAUGE_COUNT; i++)
+        if (gauge_applies(&gauges[i], job))
+            add_track(history, &gauges[i]);
     for (size_t i = 0; history->instruments.ledger && i < LEDGER_OBJECTS; i++)
         history->made_before[i] = history->instruments.ledger->made[i];
     history->started_at = clock_seconds();
+    history->loop.startup_s = history->started_at - job->spawned_at;
     return history;
 }
 
@@ -56,167 +72,123 @@ void history_close(struct history *history)
     pages_free(history);
 }
 
-static void add_sample(struct track *track, double sample)
+static bool is_due(const struct track *track)
 {
-    if (track->count == TRACK_SAMPLES) {
-        track->count /= 2;
-        track->stride *= 2;
-        for (size_t at = 0; at < track->count; at++)
-            track->samples[at] = track->samples[2 * at];
+    return track->is_running && track->cycles % track->stride == 0;
+}
+
+static void thin_out(struct track *track, number_list *samples)
+{
+    samples->count /= 2;
+    track->stride *= 2;
+    for (size_t at = 0; at < samples->count; at++)
+        samples->items[at] = samples->items[2 * at];
+}
+
+static void take_sample(struct history *history, struct track *track, struct resource *resource)
+{
+    double sample = gauge_read(track->gauge, &history->instruments);
+    if (history->loop.id == LOOP_LIVE_THREADS) /* the loop's own threads do not count */
+        sample -= (double)history->loop.cycles;
+    number_list *samples = &resource->samples;
+    if (samples->count == 0 && isnan(sample)) {
+        resource->unknown = gauge_why_unread(track->gauge, &history->instruments);
+        track->is_running = false;
+        return;
     }
-    track->samples[track->count++] = sample;
+    if (samples->count == 0) {
+        resource->unknown = NULL;
+        resource->first_cycle = (double)history->loop.cycles;
+    }
+    if (isnan(sample)) /* a counter that fails once must not cost the verdict */
+        sample = samples->items[samples->count - 1];
+    if (samples->count == TRACK_SAMPLES)
+        thin_out(track, samples);
+    samples->items[samples->count++] = sample;
+    resource->cycles_per_sample = (double)track->stride;
 }
 
-static double rise_of(const struct track *track)
+void history_add_cycle(struct history *history)
 {
-    return track->count ? track->samples[track->count - 1] - track->samples[0] : 0;
-}
-
-bool history_add_cycle(struct history *history)
-{
-    history->cycles++;
+    struct loop *loop = &history->loop;
+    loop->cycles++;
     if (history->instruments.ledger)
         history->instruments.ledger->finish_queues();
-    for (size_t i = 0; i < GAUGE_COUNT; i++) {
+    for (size_t i = 0; i < loop->resources.count; i++) {
         struct track *track = &history->tracks[i];
-        if (track->is_running && track->cycles++ % track->stride == 0)
-            add_sample(track, gauge_read(&gauges[i], &history->instruments));
-        history->out_of_room |= rise_of(track) > track->room.bytes / 2;
+        if (is_due(track))
+            take_sample(history, track, &history->resources[i]);
+        track->cycles++;
     }
-    return !history->out_of_room;
+    loop->cycle_s = (clock_seconds() - history->started_at) / (double)loop->cycles;
 }
 
+/* Trimming is slow, and a fast loop need not pay for it at every cycle. */
 void history_start_trimming(struct history *history)
 {
-    for (size_t i = 0; i < GAUGE_COUNT; i++) {
+    enum { CYCLES_FOR_A_STRIDE = 1024, LONGEST_FIRST_STRIDE = 16 };
+    history->loop.trim_freed_bytes = process_trim();
+    for (size_t i = 0; i < history->loop.resources.count; i++) {
         struct track *track = &history->tracks[i];
-        track->is_running &= !(gauges[i].use & GAUGE_UNTRIMMED);
-        if (gauges[i].use & GAUGE_TRIMS && !track->is_running) {
-            track->is_running = gauge_applies(&gauges[i], history->job);
-            track->first_cycle = history->cycles + 1;
+        if (track->gauge->use & GAUGE_UNTRIMMED)
+            track->is_running = false;
+        if (track->gauge->use & GAUGE_TRIMS) {
+            track->is_running = true;
+            track->cycles = 0;
+            track->stride =
+                MIN_OF(1 + 4 * history->loop.cycles / CYCLES_FOR_A_STRIDE, LONGEST_FIRST_STRIDE);
         }
     }
 }
 
-size_t history_cycles(const struct history *history)
+struct loop *history_loop(struct history *history)
 {
-    return history->cycles;
-}
-
-static struct series series_of(const struct history *history, size_t gauge)
-{
-    const struct track *track = &history->tracks[gauge];
-    return (struct series){.samples = track->samples,
-                           .count = track->count,
-                           .cycles_per_sample = (double)track->stride,
-                           .resolution = gauges[gauge].resolution};
-}
-
-static struct growth judge(const struct history *history, size_t gauge)
-{
-    struct growth growth = growth_judge(series_of(history, gauge));
-    bool early_for_pages = growth.verdict == GROWTH_LEAK && gauges[gauge].use & GAUGE_PAGED &&
-                           history->cycles < LEAST_PAGED_CYCLES;
-    if (!history->out_of_room && (history->cycles < LEAST_CYCLES || early_for_pages))
-        growth.verdict = GROWTH_INCONCLUSIVE;
-    return growth;
-}
-
-static bool is_read(const struct track *track)
-{
-    return track->count > 0 && !isnan(track->samples[0]);
-}
-
-bool history_is_settled(const struct history *history)
-{
-    bool settled = true;
-    for (size_t i = 0; i < GAUGE_COUNT; i++) {
-        const struct track *track = &history->tracks[i];
-        if (!track->is_running || !is_read(track))
-            continue;
-        enum growth_verdict verdict = judge(history, i).verdict;
-        if (verdict == GROWTH_LEAK && rise_of(track) > HUGE_LEAK_BYTES &&
-            history->cycles >= LEAST_PAGED_CYCLES)
-            return true;
-        settled &= verdict <= GROWTH_PLATEAU &&
-                   (gauges[i].use & GAUGE_PAGED || growth_is_flat(series_of(history, i)));
-    }
-    return settled;
+    return &history->loop;
 }
 
 /* The whole device's counter includes other programs, which would go on growing while we rest. */
-static bool grows_at_rest(const struct history *history, size_t gauge, double per_cycle)
+static bool grows_at_rest(const struct history *history, const struct gauge *gauge,
+                          double per_cycle)
 {
-    const struct instruments *instruments = &history->instruments;
-    double per_second =
-        per_cycle * (double)history->cycles / (clock_seconds() - history->started_at);
-    double rest_s = fmin(fmax(4 * gauges[gauge].resolution / per_second, 0.5), 5);
-    double before = gauge_read(&gauges[gauge], instruments);
+    double per_second = per_cycle / history->loop.cycle_s;
+    double resolution = resource_types[gauge->resource].resolution;
+    double rest_s = fmin(fmax(4 * resolution / per_second, 0.5), 5);
+    double before = gauge_read(gauge, &history->instruments);
     clock_pause(rest_s);
-    return gauge_read(&gauges[gauge], instruments) - before > per_second * rest_s / 3;
-}
-
-/* A series that never moves is kept as its two ends. */
-static void record_samples(const struct track *track, struct resource *resource,
-                           struct error *error)
-{
-    size_t step = MAX_OF(track->count, 2) - 1;
-    for (size_t i = 1; i < track->count; i++)
-        step = track->samples[i] == track->samples[0] ? step : 1;
-    resource->first_cycle = (double)track->first_cycle;
-    resource->cycles_per_sample = (double)(track->stride * step);
-    for (size_t i = 0; i < track->count; i += step) {
-        double *sample = LIST_ADD(&resource->samples, error);
-        if (sample)
-            *sample = track->samples[i];
-    }
+    return gauge_read(gauge, &history->instruments) - before > per_second * rest_s / 3;
 }
 
 static void record_resource(const struct history *history, size_t index, struct resource *resource,
                             struct error *error)
 {
-    const struct gauge *gauge = &gauges[index];
-    const struct track *track = &history->tracks[index];
+    const struct gauge *gauge = history->tracks[index].gauge;
     const struct instruments *instruments = &history->instruments;
-    record_init(&resource_record, resource);
-    resource->id = gauge->resource;
-    resource->unit = text_or(resource_types[gauge->resource].counted, "bytes");
-    resource->growth = judge(history, index);
-    if (!is_read(track))
-        resource->unknown =
-            track->count ? gauge_why_unread(gauge, instruments) : "the loop ended first";
-    else if (gauge->use & GAUGE_GPU && resource->growth.verdict == GROWTH_LEAK &&
-             instruments->device_source == FROM_WHOLE_DEVICE &&
-             grows_at_rest(history, index, resource->growth.per_cycle))
+    *resource = history->resources[index];
+    resource->samples = (number_list){0};
+    if (gauge->use & GAUGE_GPU && resource->growth.verdict == GROWTH_LEAK &&
+        instruments->device_source == FROM_WHOLE_DEVICE &&
+        grows_at_rest(history, gauge, resource->growth.per_cycle))
         resource->unknown = "another program is filling the device's memory";
-    if (resource->unknown) {
-        resource->growth = growth_judge((struct series){0});
+    if (resource->unknown)
         return;
-    }
     if (gauge->use & GAUGE_OPENCL)
         resource->made_per_cycle = (double)(instruments->ledger->made[gauge->object] -
                                             history->made_before[gauge->object]) /
-                                   (double)history->cycles;
-    if (resource->growth.verdict == GROWTH_LEAK) {
-        resource->room = track->room.bytes;
-        resource->limit = track->room.limit;
+                                   (double)history->loop.cycles;
+    LIST_EACH (sample, &history->resources[index].samples) {
+        double *copy = LIST_ADD(&resource->samples, error);
+        if (copy)
+            *copy = *sample;
     }
-    record_samples(track, resource, error);
 }
 
-/* Blocks only refine the heap's figure: a library that binds its own `free` would skew them. */
-void history_record(const struct history *history, struct loop *loop, struct error *error)
+void history_record(struct history *history, struct loop *loop, struct error *error)
 {
-    loop->cycles = history->cycles;
-    loop->cycle_s = (clock_seconds() - history->started_at) / (double)history->cycles;
-    for (size_t i = 0; i < GAUGE_COUNT; i++) {
-        bool is_blocks = gauges[i].resource == RESOURCE_BLOCKS;
-        struct resource *heap = is_blocks ? loop_resource(loop, RESOURCE_HEAP) : NULL;
-        if (heap && is_read(&history->tracks[i]))
-            heap->blocks_per_cycle = judge(history, i).per_cycle;
-        struct resource *resource = !is_blocks && gauge_applies(&gauges[i], history->job)
-                                        ? LIST_ADD(&loop->resources, error)
-                                        : NULL;
+    loop_judge(&history->loop);
+    *loop = history->loop;
+    memset(&loop->resources, 0, sizeof loop->resources);
+    for (size_t i = 0; i < history->loop.resources.count; i++) {
+        struct resource *resource = LIST_ADD(&loop->resources, error);
         if (resource)
             record_resource(history, i, resource, error);
     }

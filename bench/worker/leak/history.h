@@ -10,17 +10,15 @@ struct history;
 struct history *history_open(const struct job *job, struct error *error);
 void history_close(struct history *history);
 
-/* Drains the queues and samples the gauges, after one more cycle. Returns false once a resource has
- * used up half of its room, so that the loop ends before the machine suffers. */
-bool history_add_cycle(struct history *history);
+/* Counts one more cycle, drains the queues, and samples the gauges that are due. Ever fewer cycles
+ * are sampled. */
+void history_add_cycle(struct history *history);
 
 /* From now on `trimmed` is sampled, and `resident` is not. */
 void history_start_trimming(struct history *history);
 
-size_t history_cycles(const struct history *history);
+/* The loop so far. It lies in the history's own pages, and may be judged in place. */
+struct loop *history_loop(struct history *history);
 
-/* Whether more cycles are unlikely to change anything: nothing grows, or a leak is already huge. */
-bool history_is_settled(const struct history *history);
-
-/* Fills the loop's resources, each with its verdict. */
-void history_record(const struct history *history, struct loop *loop, struct error *error);
+/* Copies it, and says which resources could not be measured, and why. */
+void history_record(struct history *history, struct loop *loop, struct error *error);
