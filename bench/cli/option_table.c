@@ -111,7 +111,7 @@ enum {
 /* clang-format off */
 static const struct option_row option_table[] = {
     {.name = "--json", .type = OPTION_FLAG,
-     .commands = ANSWERING, .offset = AT(json),
+     .commands = ANSWERING | FOR_REPORT, .offset = AT(json),
      .help = "print the result as JSON, in place of text"},
     {.name = "-o", .value_name = "PATH", .type = OPTION_TEXT,
      .commands = MEASURING | FOR_REPORT | FOR_COMPARE | FOR_BUNDLE | FOR_BISECT, .offset = AT(output),

@@ -3,6 +3,7 @@
 #include "base/os/file.h"
 #include "base/text.h"
 #include "bench/cli/command.h"
+#include "bench/supervisor/plan/capacity.h"
 #include "reports/compare/compare.h"
 #include "reports/compare/result_set.h"
 #include "reports/render/formats.h"
@@ -25,13 +26,16 @@ static const struct format *format_asked_for(const struct request *request)
     return request->format ? format_named(request->format) : format_for_path(request->output);
 }
 
-/* When the report goes to a file, the terminal gets the answer. */
+/* When the report goes to a file, the terminal gets the answer, or else the JSON. */
 static void deliver_report(const struct result *result, const struct format *format,
                            const struct request *request, struct error *error)
 {
     result_writer *write = format_writer(format, request->shows_all);
     const char *path = request->output;
-    if (!path) {
+    if (request->json) {
+        if (!path || deliver(result, write, path, stderr, error))
+            result_write(result, result_write_json, stdout, error);
+    } else if (!path) {
         result_write(result, write, stdout, error);
     } else if (result_save(result, write, path, error) && file_is_regular(path)) {
         terminal_write(result, false, stdout, error);
@@ -53,6 +57,8 @@ enum exit_code command_report(const struct command *command, const struct reques
     else if (ok &&
              (ok = result_load_inputs(&summary, request->files.items, request->files.count, error)))
         result_set_conclude(&summary, error);
+    LIST_EACH (input, &summary.inputs)
+        capacity_work_out(input);
     if (ok)
         deliver_report(&summary, format ? format : format_named("html"), request, error);
     result_free(&summary);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "reports/analysis/timings.h"
+#include "reports/compare/scores.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -18,20 +19,11 @@ static struct score *new_scores(size_t count, struct error *error)
     return scores;
 }
 
-typedef const char *place_finder(const struct result *result, const struct case_spec *spec);
-
 static const char *kind_of_device(const struct result *result, const struct case_spec *spec)
 {
     if (case_is_on_cpu(spec))
         return spec->device;
     return result_is_gpu(result, spec->device) ? "gpu" : "a CPU driver";
-}
-
-static const char *any_device(const struct result *result, const struct case_spec *spec)
-{
-    (void)result;
-    (void)spec;
-    return "the fastest device";
 }
 
 static size_t find_track(struct result_set *set, const char *name, struct error *error)
@@ -41,17 +33,20 @@ static size_t find_track(struct result_set *set, const char *name, struct error 
         index++;
     struct track *added = index == set->tracks.count ? LIST_ADD(&set->tracks, error) : NULL;
     if (added)
-        *added = (struct track){.name = name, .scores = new_scores(set->count, error)};
+        *added = (struct track){.name = name,
+                                .has_scores = set->count <= FEW_RESULTS,
+                                .scores = new_scores(set->count, error)};
     return index;
 }
 
 static struct task *find_task(struct result_set *set, const struct result *result,
-                              const struct case_spec *spec, place_finder *place,
-                              struct error *error)
+                              const struct case_spec *spec, struct error *error)
 {
     struct case_spec placed = *spec;
-    placed.device = place(result, spec);
+    placed.device = kind_of_device(result, spec);
     size_t track = find_track(set, case_backend(&placed), error);
+    if (track < set->tracks.count && !score_covers(result, spec))
+        set->tracks.items[track].has_scores = false;
     LIST_EACH (task, &set->tasks)
         if (task->track == track && task->workload_version == result->workload_version &&
             case_same_task(task->spec, spec) && case_same_engine(task->spec, spec))
@@ -66,13 +61,12 @@ static struct task *find_task(struct result_set *set, const struct result *resul
     return error->kind == ERROR_NONE ? task : NULL;
 }
 
-static void add_times(struct result_set *set, size_t index, place_finder *place,
-                      struct error *error)
+static void add_times(struct result_set *set, size_t index, struct error *error)
 {
     LIST_EACH (item, &set->results[index].cases) {
         struct trimmed logs = timings_log_summary(item);
         struct task *task = logs.kept > 0 && error->kind == ERROR_NONE
-                                ? find_task(set, &set->results[index], &item->spec, place, error)
+                                ? find_task(set, &set->results[index], &item->spec, error)
                                 : NULL;
         if (task && task->hashes)
             task->hashes[index] = item->used.model_hash;
@@ -82,27 +76,6 @@ static void add_times(struct result_set *set, size_t index, place_finder *place,
                 .error = logs.kept > 1 ? sqrt(logs.squares / (logs.kept - 1) / logs.kept)
                                        : UNKNOWN_ERROR};
     }
-}
-
-static bool times_a_gpu(const struct result *result)
-{
-    LIST_EACH (item, &result->cases)
-        if (item->samples.count && result_is_gpu(result, item->spec.device))
-            return true;
-    return false;
-}
-
-/* If only some of a few machines have a GPU, like against like would leave the GPUs out. */
-static void add_all_times(struct result_set *set, struct error *error)
-{
-    size_t with_gpu = 0;
-    for (size_t i = 0; i < set->count; i++)
-        with_gpu += times_a_gpu(&set->results[i]);
-    bool is_mixed = set->count <= FEW_RESULTS && with_gpu > 0 && with_gpu < set->count;
-    for (size_t i = 0; is_mixed && i < set->count; i++)
-        add_times(set, i, any_device, error);
-    for (size_t i = 0; i < set->count; i++)
-        add_times(set, i, kind_of_device, error);
 }
 
 /* NaN unless two results have the task, or there is nothing to set against it. */
@@ -199,7 +172,8 @@ bool result_set_open(struct result_set *set, const struct result *summary, struc
                                .kinds = allocate(count, sizeof *set->kinds, error),
                                .in_time = allocate(count, sizeof(const struct result *), error)};
     double *scratch = allocate(2 * count, sizeof *scratch, error);
-    add_all_times(set, error);
+    for (size_t i = 0; i < count; i++)
+        add_times(set, i, error);
     bool ok = scratch && set->kinds && set->in_time && error->kind == ERROR_NONE;
     for (size_t track = 0; ok && track < set->tracks.count; track++)
         score_track(set, track, scratch, scratch + count);

@@ -15,6 +15,7 @@ struct score {
 /* One engine on one kind of device, whatever its id on each machine. */
 struct track {
     const char *name;
+    bool has_scores;      /* those of scores.h say all that there is to say of its speed */
     struct score *scores; /* for each result: the mean over the tasks, against the yardstick */
 };
 

@@ -4,6 +4,7 @@
 #include "reports/compare/drift.h"
 #include "reports/compare/names.h"
 #include "reports/compare/result_set.h"
+#include "reports/compare/scores.h"
 
 #include <math.h>
 
@@ -162,7 +163,9 @@ void result_set_conclude(struct result *summary, struct error *error)
             if (result_set_begins_kind(&set, i))
                 find_in_kind(summary, &set, set.kinds[i], error);
         LIST_EACH (track, &set.tracks)
-            say_range(summary, &set, track, error);
+            if (!track->has_scores)
+                say_range(summary, &set, track, error);
+        scores_add(summary, error);
     }
     result_set_close(&set);
 }

@@ -3,6 +3,7 @@
 
 #include "base/units.h"
 #include "reports/compare/answer.h"
+#include "reports/render/scores.h"
 
 #include <stdlib.h>
 
@@ -177,10 +178,13 @@ static void write_result_set(struct answer *answer, const struct result *result,
                              struct error *error)
 {
     answer->headline = text_format("%zu results stand side by side", result->inputs.count);
+    if (scores_are_shown(result))
+        answer_scores(answer, result, error);
     sheets_for_speeds(result, &answer->sheets, error);
     add_explanations(answer, result, error);
-    answer_add_essential(answer, NULL, "These figures describe the runs, and are not verdicts.",
-                         error);
+    if (!scores_are_shown(result))
+        answer_add_essential(answer, NULL, "These figures describe the runs, and are not verdicts.",
+                             error);
 }
 
 static void write_comparison(struct answer *answer, const struct result *result,

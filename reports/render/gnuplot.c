@@ -7,10 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-/* Okabe and Ito's colours, which people with colour blindness can tell apart. */
-static const char *const colours[] = {"#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00",
-                                      "#56B4E9", "#000000", "#F0E442", "#999999"};
-
 /* gnuplot runs backticks, and does not escape all that it puts in an SVG. So only plain characters
  * get through, in single quotes. */
 static void write_quoted(struct buffer *script, const char *text, const char *percent_sign)
@@ -39,29 +35,15 @@ static void write_tic_label(struct buffer *script, const char *text)
     write_quoted(script, text, "%%");
 }
 
-/* Long names tend to differ at one end or the other. */
-static const char *shortened(const char *name)
-{
-    enum { KEPT = 21, CONTINUATION_BITS = 0xC0, CONTINUATION = 0x80 };
-    if (strlen(name) <= 2 * KEPT + 3)
-        return name;
-    int head = KEPT;
-    const char *tail = name + strlen(name) - KEPT;
-    while (head > 0 && (name[head] & CONTINUATION_BITS) == CONTINUATION)
-        head--;
-    while ((*tail & CONTINUATION_BITS) == CONTINUATION)
-        tail++;
-    return text_format("%.*s...%s", head, name, tail);
-}
-
 /* gnuplot would leave room for wider letters than these are. */
 static void write_rows(struct buffer *script, const struct plot *plot)
 {
+    enum { KEPT_OF_ROW_NAME = 21 };
     size_t longest = 0;
     buffer_format(script, "set yrange [%zu.6:-0.6]\nset ytics scale 0 font ',13' (",
                   plot->rows.count - 1);
     for (size_t i = 0; i < plot->rows.count; i++) {
-        const char *name = shortened(text_or(plot->rows.items[i], ""));
+        const char *name = plot_shorten(text_or(plot->rows.items[i], ""), KEPT_OF_ROW_NAME);
         longest = MAX_OF(longest, strlen(name));
         write_tic_label(script, name);
         buffer_format(script, " %zu%s", i, i + 1 < plot->rows.count ? ", " : ")\n");
@@ -95,7 +77,8 @@ static void write_frame(struct buffer *script, const struct plot *plot, size_t n
         script,
         "set encoding utf8\n"
         "set terminal svg size 560,%zu dynamic noenhanced font 'sans-serif,16' name 'plot%zu'\n"
-        "set border 3 linecolor '#888888'\nset tics nomirror\nset grid linetype 1 linecolor "
+        "set border 3 linecolor '#888888'\nset tics nomirror textcolor '#333333'\nset grid "
+        "linetype 1 linecolor "
         "'#e4e4e4'\n"
         "set key below left Left reverse samplen 2\n%s\n",
         (plot->rows.count ? 120 + 28 * plot->rows.count : 340) + 22 * named, number,
@@ -110,15 +93,38 @@ static void write_frame(struct buffer *script, const struct plot *plot, size_t n
     write_label(script, plot->y_label);
 }
 
-static void write_script(struct buffer *script, const struct plot *plot, size_t number)
+/* Lines that share a colour differ in their dashes. */
+static size_t dash_type(const struct plot *plot, const struct plot_line *line)
+{
+    enum { DASH_TYPES = 5 };
+    size_t earlier = 0;
+    for (const struct plot_line *other = plot->lines.items; other < line; other++)
+        earlier += line->machine && other->machine == line->machine;
+    return line->style == PLOT_GUIDE ? 2 : 1 + earlier % DASH_TYPES;
+}
+
+/* Each line has its own shape of point, so that none depends on colour alone. */
+static void write_style(struct buffer *script, const struct plot *plot,
+                        const struct plot_line *line, size_t number)
 {
     static const char *const styles[] = {
-        [PLOT_POINTS] = "1:2 with linespoints pointtype 7 pointsize 0.6 linewidth 2",
+        [PLOT_POINTS] = "1:2 with linespoints pointsize 0.7 linewidth 2",
         [PLOT_CURVE] = "1:2 with lines linewidth 2",
-        [PLOT_GUIDE] = "1:2 with lines dashtype 2 linewidth 2",
-        [PLOT_INTERVALS] = "1:2:3:4 with xerrorbars pointtype 7 pointsize 0.6",
-        [PLOT_BARS] = "1:2:3:4:($2-0.35):($2+0.35) with boxxyerror fillstyle solid",
+        [PLOT_GUIDE] = "1:2 with lines linewidth 2",
+        [PLOT_INTERVALS] = "1:2:3:4 with xerrorbars pointsize 0.6",
+        [PLOT_BARS] = "1:2:3:4:($2-0.35):($2+0.35) with boxxyerror fillstyle solid border "
+                      "linecolor '#ffffff'",
     };
+    static const int point_types[] = {7, 5, 9, 13, 11, 6, 4, 8};
+    const char *colour = plot_colour(line->machine ? line->machine - 1 : number);
+    buffer_format(script, "%s dashtype %zu linecolor '%s'", styles[line->style],
+                  dash_type(plot, line), line->style == PLOT_GUIDE ? "#666666" : colour);
+    if (line->style == PLOT_POINTS || line->style == PLOT_INTERVALS)
+        buffer_format(script, " pointtype %d", point_types[number % COUNT_OF(point_types)]);
+}
+
+static void write_script(struct buffer *script, const struct plot *plot, size_t number)
+{
     write_frame(script, plot, number);
     for (size_t i = 0; i < plot->lines.count; i++) {
         buffer_format(script, "\n$line%zu << END\n", i);
@@ -129,10 +135,10 @@ static void write_script(struct buffer *script, const struct plot *plot, size_t 
     }
     for (size_t i = 0, coloured = 0; i < plot->lines.count; i++) {
         const struct plot_line *line = &plot->lines.items[i];
-        buffer_format(script, "%s $line%zu using %s linecolor '%s' title ", i ? "," : "\nplot", i,
-                      styles[line->style],
-                      line->style == PLOT_GUIDE ? "#666666"
-                                                : colours[coloured++ % COUNT_OF(colours)]);
+        buffer_format(script, "%s $line%zu using ", i ? "," : "\nplot", i);
+        write_style(script, plot, line, coloured);
+        coloured += line->style != PLOT_GUIDE;
+        buffer_add(script, " title ");
         write_label(script, line->name);
     }
     buffer_add(script, "\n");

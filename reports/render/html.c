@@ -5,6 +5,7 @@
 #include "reports/render/answer.h"
 #include "reports/render/formats.h"
 #include "reports/render/plot.h"
+#include "reports/render/scores.h"
 
 static const char HEAD[] =
     "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
@@ -34,6 +35,16 @@ static const char HEAD[] =
     "dd.alone{grid-column:1/-1}\n"
     ".plots{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(21rem,100%),1fr));gap:0 "
     "1.2rem}\n"
+    ".bars{display:grid;grid-template-columns:fit-content(9rem) 1fr max-content;gap:.2rem .7rem;"
+    "align-items:center;margin-bottom:.7rem;overflow-wrap:anywhere;print-color-adjust:exact;"
+    "-webkit-print-color-adjust:exact}\n"
+    ".bars h3{grid-column:1/-1;font-size:.95rem;margin:.7rem 0 0}\n"
+    ".track{position:relative;height:1.35rem}\n"
+    ".track i{display:block;height:100%;border-radius:0 3px 3px 0}\n"
+    ".track u{position:absolute;top:30%;height:40%;border:solid #1c2430;border-width:0 2px;"
+    "background:linear-gradient(#1c2430,#1c2430) center/100% 2px no-repeat}\n"
+    ".beside{display:flex;flex-wrap:wrap;gap:0 2rem}\n"
+    ".beside>section{max-width:100%}\n"
     "figure{margin:0;break-inside:avoid}\n"
     "svg{width:100%;height:auto}\n"
     ".wide{overflow-x:auto}\n"
@@ -56,10 +67,20 @@ static const char HEAD[] =
 /* So many findings stand beside the first plot, and the others under it. */
 enum { FIRST_FINDINGS = 3 };
 
-static void write_heading(FILE *out, const struct result *result)
+static const char *list_inputs(const struct result *summary, struct error *error)
+{
+    text_list names = {0};
+    LIST_EACH (input, &summary->inputs)
+        text_list_add(&names, input->name, error);
+    return answer_list(&names);
+}
+
+static void write_heading(FILE *out, const struct result *result, struct error *error)
 {
     const char *machine = answer_machine(result);
     const char *title = text_format("treeprobe %s", text_or(result->command, "report"));
+    if (scores_are_shown(result))
+        machine = list_inputs(result, error);
     if (machine)
         title = text_format("%s: %s", machine, title);
     markup_write(out, "<title>", title, "</title>\n</head>\n<body>\n");
@@ -67,8 +88,9 @@ static void write_heading(FILE *out, const struct result *result)
     const char *duration = result->duration_s > 0
                                ? text_format(", and took %s", show_seconds(result->duration_s))
                                : "";
+    const char *verb = text_equal(result->command, "report") ? "was made" : "started";
     markup_write(out, "<p class=\"aside\">",
-                 text_format("Version %s. It started at %s%s.", text_or(result->version, "?"),
+                 text_format("Version %s. It %s at %s%s.", text_or(result->version, "?"), verb,
                              text_or(result->started, "?"), duration),
                  "</p>\n");
 }
@@ -164,10 +186,10 @@ static void write_sheets(FILE *out, const struct result *result,
     make(result, &sheets, error);
     LIST_EACH (sheet, &sheets) {
         bool folded = all_folded || sheet->is_detail;
-        markup_write(out, folded ? "<details><summary>" : "<h2>", sheet->title,
+        markup_write(out, folded ? "<details><summary>" : "<section><h2>", sheet->title,
                      folded ? "</summary>\n" : "</h2>\n");
         write_table(out, sheet);
-        fputs(folded ? "</details>\n" : "", out);
+        fputs(folded ? "</details>\n" : "</section>\n", out);
     }
     sheets_free(&sheets);
 }
@@ -199,17 +221,23 @@ static void write_summary(FILE *out, const struct result *result, struct error *
     plot_list plots = {0};
     plots_for_result(result, &plots, error);
     const struct plot *lead = plots_lead(&plots);
+    bool scores_lead = scores_are_shown(result) && !(lead && lead->is_history);
+    if (scores_lead)
+        lead = NULL;
     struct error no_plot = {0};
     fputs("<div class=\"opening\">\n", out);
     size_t written = write_answer(out, result, error);
+    if (scores_lead)
+        score_chart_write(out, result, error);
     if (lead)
         write_plot(out, &plots, lead, &no_plot);
     fputs("</div>\n", out);
     if (written < result->findings.count)
         fputs("<h2>Further findings</h2>\n", out);
     write_findings(out, result, written, result->findings.count);
+    fputs(scores_are_shown(result) ? "<div class=\"beside\">\n" : "<div>\n", out);
     write_sheets(out, result, sheets_for_overview, false, error);
-    fputs("<div class=\"plots\">\n", out);
+    fputs("</div>\n<div class=\"plots\">\n", out);
     LIST_EACH (plot, &plots)
         if (plot != lead)
             write_plot(out, &plots, plot, &no_plot);
@@ -242,7 +270,7 @@ static void write_log(FILE *out, const char *id, const struct status *status)
 bool html_write(const struct result *result, FILE *out, struct error *error)
 {
     fputs(HEAD, out);
-    write_heading(out, result);
+    write_heading(out, result, error);
     write_summary(out, result, error);
     write_explanations(out, result);
     write_sheets(out, result, sheets_for_measurements, false, error);

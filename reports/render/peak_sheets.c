@@ -6,11 +6,22 @@
 
 #include <math.h>
 
-static double cells_per_second(const struct profile *profile)
+/* The first release counted cells only on the CPU. The same task has the same trees everywhere. */
+static double cells_of(const struct result *result, const struct bench_case *item)
 {
-    LIST_EACH (phase, &profile->parts)
+    if (item->profile.histogram_cells > 0)
+        return item->profile.histogram_cells;
+    LIST_EACH (other, &result->cases)
+        if (other->profile.histogram_cells > 0 && case_same_task(&other->spec, &item->spec))
+            return other->profile.histogram_cells;
+    return NAN;
+}
+
+static double cells_per_second(const struct result *result, const struct bench_case *item)
+{
+    LIST_EACH (phase, &item->profile.parts)
         if (phase->part == PART_HISTOGRAMS)
-            return profile->histogram_cells / phase->seconds;
+            return cells_of(result, item) / phase->seconds;
     return NAN;
 }
 
@@ -39,7 +50,7 @@ void sheets_for_peak_shares(const struct result *results, size_t count, sheet_li
     for (const struct result *result = results; result < results + count; result++)
         LIST_EACH (item, &result->cases) {
             const char *device = item->spec.device;
-            double rate = cells_per_second(&item->profile);
+            double rate = cells_per_second(result, item);
             double bandwidth = check_value(result, device, "peak.bandwidth");
             if (!(rate > 0 && bandwidth > 0))
                 continue;

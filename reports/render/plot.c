@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct plot_line *plot_add_line(struct plot *plot, const char *name, enum plot_style style,
                                 struct error *error)
@@ -69,4 +70,26 @@ const struct plot *plots_lead(const plot_list *plots)
         if (plot->shows_fault)
             return plot;
     return plots->items;
+}
+
+/* Okabe and Ito's colours, which people with colour blindness can tell apart. */
+const char *plot_colour(size_t number)
+{
+    static const char *const colours[] = {"#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9",
+                                          "#D55E00", "#000000", "#F0E442", "#999999"};
+    return colours[number % COUNT_OF(colours)];
+}
+
+const char *plot_shorten(const char *name, size_t kept)
+{
+    enum { CONTINUATION_BITS = 0xC0, CONTINUATION = 0x80 };
+    if (strlen(name) <= 2 * kept + 3)
+        return name;
+    int head = (int)kept;
+    const char *tail = name + strlen(name) - kept;
+    while (head > 0 && (name[head] & CONTINUATION_BITS) == CONTINUATION)
+        head--;
+    while ((*tail & CONTINUATION_BITS) == CONTINUATION)
+        tail++;
+    return text_format("%.*s...%s", head, name, tail);
 }

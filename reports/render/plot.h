@@ -14,6 +14,7 @@ enum plot_style { PLOT_POINTS, PLOT_CURVE, PLOT_GUIDE, PLOT_INTERVALS, PLOT_BARS
 struct plot_line {
     const char *name; /* NULL to leave it out of the key */
     enum plot_style style;
+    size_t machine; /* among several results, counting from 1: its lines share a colour */
     LIST(struct plot_point) points;
 };
 
@@ -21,6 +22,7 @@ struct plot {
     const char *title, *caption, *x_label, *y_label;
     const char *axes;        /* gnuplot commands of our own; never outside text */
     bool is_about_one;       /* x is a ratio, with a guide at 1 */
+    bool is_history;         /* of one kind of machine, so it leads in place of the scores */
     bool shows_fault;        /* such as a slower case or a leak */
     LIST(const char *) rows; /* names for y = 0, 1, 2 and so on, from the top */
     LIST(struct plot_line) lines;
@@ -48,13 +50,19 @@ const struct plot *plots_lead(const plot_list *plots);
 /* result_plots.c: those that the result has the data for. */
 void plots_for_result(const struct result *result, plot_list *plots, struct error *error);
 
-/* The same plots, with lines for each of a few results. */
+/* The same plots, with lines for each of a few inputs of one summary, given in their order. */
 enum { MOST_EXAMPLES = 3 };
 void plots_for_examples(const struct result *const *results, size_t count, plot_list *plots,
                         struct error *error);
 
 /* summary_plots.c */
 void plots_for_summary(const struct result *summary, plot_list *plots, struct error *error);
+
+/* Keeps so many bytes at each end of a long name, as names tend to differ at one end. */
+const char *plot_shorten(const char *name, size_t kept);
+
+/* The colour of a line, or of a machine wherever it appears on a page; they count from 0. */
+const char *plot_colour(size_t number);
 
 /* gnuplot.c: an <svg> element, or NULL. `number` keeps its ids apart from those of the others. */
 const char *plot_draw(const struct plot *plot, size_t number, struct error *error);

@@ -1,17 +1,21 @@
 /* What a report plots of each result. */
 #include "base/text.h"
 #include "reports/analysis/timings.h"
+#include "reports/compare/result_set.h"
 #include "reports/render/plot.h"
 #include "reports/result/workload.h"
 
 #include <math.h>
 #include <stdlib.h>
 
+enum { KEPT_OF_NAME = 8 };
+
 /* A plot, and a result that is adding its lines to it. */
 struct plot_builder {
     struct plot plot;
     const struct result *result;
     const char *prefix; /* of those lines' names */
+    size_t machine;     /* as a line has it */
     struct error *error;
 };
 
@@ -23,7 +27,11 @@ static const char *name_of(const struct plot_builder *builder, const char *what)
 static struct plot_line *add_line(struct plot_builder *builder, const char *name,
                                   enum plot_style style)
 {
-    return plot_add_line(&builder->plot, name_of(builder, name), style, builder->error);
+    struct plot_line *line =
+        plot_add_line(&builder->plot, name_of(builder, name), style, builder->error);
+    if (line)
+        line->machine = builder->machine;
+    return line;
 }
 
 static void add_sizes(struct plot_builder *builder, const struct bench_case *main)
@@ -121,10 +129,13 @@ static void add_growth(struct plot_builder *builder, const struct leak *leak,
 
 static void add_leaks(struct plot_builder *builder)
 {
-    LIST_EACH (leak, &builder->result->leaks)
+    LIST_EACH (leak, &builder->result->leaks) {
+        if (builder->machine && leak->verdict == GROWTH_CLEAN)
+            continue; /* the flat lines of several machines would only hide each other */
         LIST_EACH (loop, &leak->loops)
             LIST_EACH (resource, &loop->resources)
                 add_growth(builder, leak, loop, resource);
+    }
 }
 
 static void add_moments(struct plot_builder *builder, const char *name, size_t member_offset,
@@ -205,6 +216,16 @@ static void add_result(struct plot_builder *builder, const struct plot_type *typ
     }
 }
 
+/* Among a few results it is the place in their list, so that the lead chart has the same colours.
+ */
+static size_t machine_number(const struct result *const *results, size_t count, size_t index)
+{
+    if (count == 1)
+        return 0;
+    bool are_few = results[count - 1] - results[0] < FEW_RESULTS;
+    return 1 + (are_few ? (size_t)(results[index] - results[0]) : index);
+}
+
 void plots_for_examples(const struct result *const *results, size_t count, plot_list *plots,
                         struct error *error)
 {
@@ -213,7 +234,9 @@ void plots_for_examples(const struct result *const *results, size_t count, plot_
         struct plot_builder builder = {.plot = type->plot, .error = error};
         for (size_t i = 0; i < count; i++) {
             builder.result = results[i];
-            builder.prefix = results[i]->name ? text_format("%.16s: ", results[i]->name) : "";
+            builder.machine = machine_number(results, count, i);
+            const char *name = results[i]->name;
+            builder.prefix = name ? text_format("%s: ", plot_shorten(name, KEPT_OF_NAME)) : "";
             add_result(&builder, type);
         }
         if (type->at_end)

@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "reports/compare/result_set.h"
 #include "reports/compare/settings.h"
+#include "reports/render/scores.h"
 #include "reports/render/sheet.h"
 #include "reports/result/schema.h"
 
@@ -58,6 +59,10 @@ static const char *describe_machine(const struct result *result)
 
 void sheets_for_inputs(const struct result *summary, sheet_list *sheets, struct error *error)
 {
+    if (summary->inputs.count <= FEW_RESULTS && !result_is_comparison(summary)) {
+        sheets_for_hardware(summary, sheets, error);
+        return;
+    }
     if (summary->inputs.count > FEW_RESULTS) {
         struct result_set set;
         if (result_set_open(&set, summary, error))
@@ -74,19 +79,28 @@ void sheets_for_inputs(const struct result *summary, sheet_list *sheets, struct 
             text_format("%s. Started %s.", describe_machine(input), text_or(input->started, "?")));
 }
 
-static const char *show_speed(struct score score)
+static const char *show_score(struct score score)
 {
-    if (isnan(score.value))
-        return "-";
-    return score.error > 0 ? text_format("%.2f (%.2f to %.2f)", exp(-score.value),
-                                         exp(-score.value - 2 * score.error),
-                                         exp(-score.value + 2 * score.error))
-                           : text_format("%.2f", exp(-score.value));
+    return show_speed((struct speed){.value = exp(-score.value),
+                                     .low = exp(-score.value - 2 * score.error),
+                                     .high = exp(-score.value + 2 * score.error)});
+}
+
+static bool is_shared(const struct result_set *set, const struct track *track)
+{
+    for (size_t i = 0; i < set->count; i++)
+        if (!isnan(track->scores[i].value))
+            return true;
+    return false;
 }
 
 static void add_speeds(const struct result_set *set, sheet_list *sheets, struct error *error)
 {
-    size_t tracks = MIN_OF(set->tracks.count, MOST_TRACKS);
+    const struct track *shown[MOST_TRACKS];
+    size_t tracks = 0;
+    LIST_EACH (track, &set->tracks)
+        if (!track->has_scores && is_shared(set, track) && tracks < MOST_TRACKS)
+            shown[tracks++] = track;
     struct sheet *sheet =
         tracks ? add_table(sheets, "Relative speed", left_then_right(tracks), error) : NULL;
     if (!sheet)
@@ -98,12 +112,12 @@ static void add_speeds(const struct result_set *set, sheet_list *sheets, struct 
         set->count <= FEW_RESULTS ? "the first result that has each case" : "the median");
     struct sheet_row row = {.cells = {"result"}};
     for (size_t track = 0; track < tracks; track++)
-        row.cells[1 + track] = set->tracks.items[track].name;
+        row.cells[1 + track] = shown[track]->name;
     sheet_add_row(sheet, row, error);
     for (size_t i = 0; i < set->count; i++) {
         row.cells[0] = set->results[i].name;
         for (size_t track = 0; track < tracks; track++)
-            row.cells[1 + track] = show_speed(set->tracks.items[track].scores[i]);
+            row.cells[1 + track] = show_score(shown[track]->scores[i]);
         sheet_add_row(sheet, row, error);
     }
 }
@@ -114,6 +128,8 @@ static void add_times(const struct result_set *set, size_t track, sheet_list *sh
     struct sheet *sheet =
         add_table(sheets, text_format("Prepare + boost: %s", set->tracks.items[track].name),
                   left_then_right(set->count), error);
+    if (sheet)
+        sheet->is_detail = set->tracks.items[track].has_scores;
     struct sheet_row row = {.cells = {"case, at its best thread count"}};
     for (size_t i = 0; i < set->count; i++)
         row.cells[1 + i] = set->results[i].name;
@@ -209,7 +225,7 @@ static void add_variants(const variant_list *variants, size_t results, bool is_m
         sheet_add_lines(sheet, variant->key, lines, error);
     }
     if (sheet)
-        sheet->is_detail = is_minor;
+        sheet->is_detail = is_minor || results <= FEW_RESULTS; /* those have a table of hardware */
 }
 
 static void add_differences(const struct result *summary, sheet_list *sheets, struct error *error)
@@ -236,6 +252,8 @@ void sheets_for_speeds(const struct result *summary, sheet_list *sheets, struct 
 
 void sheets_for_result_set(const struct result *summary, sheet_list *sheets, struct error *error)
 {
+    if (scores_are_shown(summary))
+        sheets_for_scores(summary, sheets, error);
     struct result_set set;
     if (result_set_open(&set, summary, error)) {
         add_speeds(&set, sheets, error);

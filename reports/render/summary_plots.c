@@ -94,6 +94,7 @@ static void plot_history(const struct result_set *set, const char *kind, plot_li
     struct plot plot = {
         .title = "History",
         .caption = text_format("%s. A dashed line marks a lasting step.", kind),
+        .is_history = true,
         .x_label = "started (UTC)",
         .y_label = "time, against the first level",
         .axes = days > 4 ? "set yrange [0:*]\nset xtics time rotate by -30 format '%d %b'"
@@ -135,7 +136,8 @@ void plots_for_summary(const struct result *summary, plot_list *plots, struct er
             if (result_set_begins_kind(&set, i))
                 plot_history(&set, set.kinds[i], plots, error);
         for (size_t i = 0; i < MIN_OF(set.tracks.count, MOST_PLOTS); i++)
-            plot_speeds(&set, &set.tracks.items[i], plots, error);
+            if (!set.tracks.items[i].has_scores)
+                plot_speeds(&set, &set.tracks.items[i], plots, error);
         count = choose_examples(&set, examples);
     }
     for (size_t i = MAX_OF(set.count, 2) - 2; summary->comparisons.count && i < set.count; i++)

@@ -10,6 +10,7 @@
 #include "reports/result/fact.h"
 #include "reports/result/finding.h"
 #include "reports/result/leak.h"
+#include "reports/result/score.h"
 #include "reports/result/watch.h"
 
 enum { RESULT_SCHEMA = 1 };
@@ -27,6 +28,7 @@ struct device {
     const char *platform, *driver_version;
     double compute_units, max_allocation_bytes, global_memory_bytes;
     fact_list facts;
+    double largest_table_rows; /* see the result's own */
 };
 
 typedef LIST(struct platform) platform_list;
@@ -90,7 +92,8 @@ struct result {
     fact_list environment;
     platform_list platforms;
     device_list devices;
-    bool has_cuda; /* CUDA is in no list of devices */
+    double largest_table_rows; /* of the usual width, that fit in memory; `report` works it out */
+    bool has_cuda;             /* CUDA is in no list of devices */
     struct data_summary data;
     check_list checks;
     LIST(struct bench_case) cases;
@@ -106,6 +109,7 @@ struct result {
     double threshold;
     LIST(struct comparison) comparisons;
     LIST(struct change) changes;
+    LIST(struct speed_score) scores;
     LIST(struct result) inputs;
 };
 

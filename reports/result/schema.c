@@ -58,6 +58,7 @@ static const struct field device_fields[] = {
     FIELD(compute_units, NUMBER),
     FIELD(max_allocation_bytes, NUMBER),
     FIELD(global_memory_bytes, NUMBER),
+    FIELD(largest_table_rows, NUMBER),
     NESTED_FIELD(facts, RECORDS, fact_record),
 };
 const struct record device_record = RECORD_OF(device_fields);
@@ -417,6 +418,30 @@ static const struct field bisection_fields[] = {
 static const struct record bisection_record = RECORD_OF(bisection_fields);
 #undef OWNER
 
+static const char *const score_device_names[] = {"gpu", "cpu", "fastest", NULL};
+static const char *const table_class_names[] = {"large", "small", NULL};
+
+#define OWNER struct speed_score
+#define SPEED_FIELDS(key, member)                                                                  \
+    FIELD_AS(key, member.value, NUMBER), FIELD_AS(key "_low", member.low, NUMBER),                 \
+        FIELD_AS(key "_high", member.high, NUMBER)
+static const struct field score_fields[] = {
+    FIELD(result, TEXT),
+    FIELD(against, TEXT),
+    TEXT_FIELD(engine, PUBLIC),
+    FIELD(engine_parameters, TEXT),
+    FIELD(library_number, UNSIGNED),
+    ENUM_FIELD(device, score_device_names),
+    ENUM_FIELD_AS("class", tables, table_class_names),
+    SPEED_FIELDS("speed", own),
+    SPEED_FIELDS("prepare_speed", prepare),
+    SPEED_FIELDS("total_speed", total),
+    FIELD(cases, SIZE),
+    FIELD(rounds_differ, BOOL),
+};
+static const struct record score_record = RECORD_OF(score_fields);
+#undef OWNER
+
 static const struct record input_record;
 
 #define OWNER struct result
@@ -439,10 +464,12 @@ static const struct field result_fields[] = {
     FIELD(threshold, NUMBER),
     NESTED_FIELD(comparisons, RECORDS, comparison_record),
     NESTED_FIELD(changes, RECORDS, change_record),
+    NESTED_FIELD(scores, RECORDS, score_record),
     NESTED_FIELD(environment, RECORDS, fact_record),
     NESTED_FIELD(platforms, RECORDS, platform_record),
     NESTED_FIELD(devices, RECORDS, device_record),
     FIELD(has_cuda, BOOL),
+    FIELD(largest_table_rows, NUMBER),
     NESTED_FIELD(data, RECORD, data_record),
     NESTED_FIELD(checks, RECORDS, check_result_record),
     NESTED_FIELD(cases, RECORDS, case_record),

@@ -61,24 +61,51 @@ Test(report, a_result_with_fields_missing_still_opens)
 Test(report, machines_stand_side_by_side)
 {
     const char *page = shell("treeprobe report" SAMPLES).out;
-    static const char *const parts[] = {"Relative speed: reference on cpu",
-                                        "h100 is the fastest",
-                                        "reference on the fastest device: h100 is the fastest",
+    static const char *const parts[] = {"On large tables, h100 is about",
+                                        "That is its GPU against a CPU",
+                                        "<h3>CPU, small tables</h3>",
+                                        "<td>Largest table</td><td>904 million rows</td><td>-</td>",
+                                        "<td>Launch time</td>",
                                         "Time by phase",
-                                        "share of the peaks",
-                                        "What differs",
-                                        "Memory against cycle"};
+                                        "<td>h100: nvidia-gpu0</td>",
+                                        "What differs"};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         EXPECT_IN(page, parts[i]);
     cr_assert_null(strstr(page, "Plots are missing"));
 }
 
+Test(report, the_lead_chart_needs_no_gnuplot_and_names_stay_text)
+{
+    const char *page = shell("cp $SOURCE/docs/samples/h100.json '<i>.json'; cp '<i>.json' b.json; "
+                             "PATH=$FAKES/../.. treeprobe report '<i>.json' b.json")
+                           .out;
+    EXPECT_IN(page, "<span>&#60;i&#62;</span><span class=\"track\">");
+    EXPECT_IN(page, "the GPUs are level");
+    cr_assert_null(strstr(page, "<i>"));
+}
+
+Test(report, json_has_the_scores_beside_a_page)
+{
+    write_file("read.py", "import json, sys\n"
+                          "for row in json.load(sys.stdin)['scores']:\n"
+                          "    assert row['speed_low'] <= row['speed'] <= row['speed_high']\n"
+                          "    keys = 'result', 'engine', 'device', 'class'\n"
+                          "    print(*(row[key] for key in keys), row['speed'] < 1)\n");
+    struct outcome_of_run run =
+        shell("treeprobe report --json -o both.html" SAMPLES " | python3 read.py");
+    cr_assert_eq(run.code, 0, "%s", run.err);
+    EXPECT_IN(run.out, "h100 reference cpu large False");
+    EXPECT_IN(run.out, "cpu-only reference cpu small True");
+    EXPECT_IN(shell("cat both.html").out, "Training speed");
+}
+
 Test(report, plots_tell_machines_apart_whatever_their_names)
 {
-    const char *page = shell("for name in 東京 $(printf %%060d 1) $(printf %%060d 2); do cp "
-                             "$SOURCE/docs/samples/h100.json $name.json; done; treeprobe report "
-                             "*.json | grep '<text'")
-                           .out;
+    const char *page =
+        shell("for name in a b c d 東京 $(printf %%060d 1) $(printf %%060d 2); do cp "
+              "$SOURCE/docs/samples/h100.json $name.json; done; treeprobe report "
+              "*.json | grep '<text'")
+            .out;
     static const char *const labels[] = {">東京<", "...000000000000000000001<",
                                          "...000000000000000000002<"};
     for (size_t i = 0; i < COUNT_OF(labels); i++)
@@ -112,7 +139,7 @@ Test(report, a_label_is_never_a_format)
         "cp $SOURCE/docs/samples/h100.json '%s.json'; treeprobe report '%s.json' "
         "$SOURCE/docs/samples/cpu-only.json -o page.html >&2; grep -c '<svg' page.html";
     const char *usual = shell(count_plots, "load50", "load50").out;
-    cr_assert_geq(strtol(usual, NULL, 10), 6);
+    cr_assert_geq(strtol(usual, NULL, 10), 3);
     cr_assert_str_eq(shell(count_plots, "load50%s", "load50%s").out, usual);
     EXPECT_IN(shell("grep '<text' page.html").out, "load50%s");
 }

@@ -79,7 +79,7 @@ struct result *made_up_input(struct result *summary, struct simulation *machine,
     fact_add_number(&result->environment, "cpu.usable", 2, NULL, &error);
     struct device *device = record_add(&device_record, &result->devices, &error);
     *device = (struct device){"acme-gpu0", "Acme 100", DEVICE_GPU, "Acme", "1.0",
-                              32,          0x1p30,     0x1p32,     {0}};
+                              32,          0x1p30,     0x1p32,     {0},    NAN};
     add_cases(result, CPU_DEVICE);
     add_cases(result, device->id);
     for (int round = 0; round < 6; round++)

@@ -137,7 +137,7 @@ Test(compare, it_names_the_phase_the_kind_of_time_and_the_kind_of_cost)
 static void add_device(struct result *result, const char *id, const char *name, const char *address)
 {
     struct device *device = record_add(&device_record, &result->devices, &error);
-    *device = (struct device){id, name, DEVICE_GPU, "Acme", "1.0", 32, 0x1p30, 0x1p32, {0}};
+    *device = (struct device){id, name, DEVICE_GPU, "Acme", "1.0", 32, 0x1p30, 0x1p32, {0}, NAN};
     fact_add_text(&device->facts, "pci_address", address, &error);
 }
 
