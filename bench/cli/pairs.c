@@ -7,6 +7,7 @@
 #include "bench/supervisor/suite/table.h"
 #include "bench/supervisor/timing/sample.h"
 #include "bench/supervisor/timing/stage.h"
+#include "bench/supervisor/watch/python_facts.h"
 #include "bench/supervisor/watch/watcher.h"
 #include "reports/analysis/findings.h"
 #include "reports/compare/compare.h"
@@ -94,12 +95,25 @@ static bool check_plans(const struct runner runners[2], struct error *error)
                a, b, why_cases_are_missing(runners));
 }
 
+/* A path to an interpreter, or a script's first line, wins over an activated environment. */
+static bool check_python(const struct runner *runner, struct error *error)
+{
+    const char *executable = fact_text(&runner->suite.result.environment, "python.executable");
+    const struct side *side = runner->side;
+    return !executable || !side->prefix || python_lies_in(executable, side->prefix) ||
+           FAIL(error, ERROR_USAGE,
+                "%s names the environment %s, but the Python that ran is %s. Start it as plain "
+                "`python`, without a path, and check that the environment has one",
+                side->flag, side->prefix, executable);
+}
+
 static bool take_sample(struct runner *runner, size_t index, struct error *error)
 {
-    if (times_a_command(&runner->suite))
-        return watcher_run(&runner->watcher, error);
-    return bench_take_sample(&runner->suite, &runner->expected_models,
-                             &runner->suite.result.cases.items[index], error);
+    struct suite *suite = &runner->suite;
+    bool ok = times_a_command(suite) ? watcher_run(&runner->watcher, error)
+                                     : bench_take_sample(suite, &runner->expected_models,
+                                                         &suite->result.cases.items[index], error);
+    return ok && check_python(runner, error);
 }
 
 static bool needs_pair(const struct suite *suite, const struct runner runners[2], size_t index)
@@ -182,7 +196,7 @@ static void conclude(struct result *summary, struct runner runners[2], bool is_c
         const struct side *side = runners[i].side;
         struct result *result = &runners[i].suite.result;
         fact_add_text(&result->environment, SIDE_FACT,
-                      text_format("%s, in %s", side_names(side), side->flag), error);
+                      text_format("%s sets %s", side->flag, side_names(side)), error);
         find_problems(&runners[i], is_complete, error);
         adopt_findings(summary, result, error);
         result->partial = !is_complete;

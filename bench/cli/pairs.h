@@ -3,9 +3,6 @@
 
 #include "bench/cli/side.h"
 
-/* The fact that names what a side sets. */
-#define SIDE_FACT "variable.(given to ab)"
-
 /* The suite is freshly opened, for the command "ab" and with a request that was parsed for it. That
  * says what to time: cases, or a command. Its result gets both sides' results as inputs, and the
  * comparisons, changes and findings. Ratios are B over A. */

@@ -126,3 +126,10 @@ struct tree_reading tree_read(int skipped, const char **drivers, struct error *e
     free(table.processes.items);
     return reading;
 }
+
+bool tree_process_is_alive(int id)
+{
+    char text[STAT_SIZE];
+    const char *state = read_stat(text, "/proc", text_format("%d", id));
+    return state && *state != 'Z' && *state != 'X';
+}

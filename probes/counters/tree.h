@@ -11,3 +11,6 @@ struct tree_reading {
 /* Leaves out `skipped`. If `drivers` is not NULL, it gains a line for each driver, threading
  * runtime or trainer that they have mapped and that it lacks. */
 struct tree_reading tree_read(int skipped, const char **drivers, struct error *error);
+
+/* False for a process that has ended, even if its parent has not collected it yet. */
+bool tree_process_is_alive(int id);

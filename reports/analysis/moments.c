@@ -1,16 +1,34 @@
 #include "reports/analysis/moments.h"
 
+#include "reports/analysis/growth.h"
+
 #include <math.h>
 
-struct spread moments_spread(const struct watch *watch, size_t member_offset)
+enum { MOST_MOMENTS = 1024, LEAST_FOR_GROWTH = 32 };
+
+static bool is_in_fits(const struct watch *watch, const struct moment *moment)
 {
-    double values[1024];
+    return watch->fits.count == 0 || moment->calling_processes > 0;
+}
+
+struct spread moments_spread(const struct watch *watch, size_t member_offset, bool in_fits)
+{
+    double values[MOST_MOMENTS];
     size_t count = 0;
-    for (size_t i = 0; i < watch->moments.count && count < COUNT_OF(values); i++) {
-        values[count] = moment_member(&watch->moments.items[i], member_offset);
-        count += isnan(values[count]) ? 0 : 1;
+    LIST_EACH (moment, &watch->moments) {
+        double value = moment_member(moment, member_offset);
+        if (count < MOST_MOMENTS && !isnan(value) && (!in_fits || is_in_fits(watch, moment)))
+            values[count++] = value;
     }
     return spread_of(values, count);
+}
+
+size_t moments_in_fits(const struct watch *watch)
+{
+    size_t count = 0;
+    LIST_EACH (moment, &watch->moments)
+        count += is_in_fits(watch, moment);
+    return count;
 }
 
 double moments_gpu_busy_share(const struct watch *watch, double *seconds)
@@ -19,10 +37,43 @@ double moments_gpu_busy_share(const struct watch *watch, double *seconds)
     double sum = 0;
     double count = 0;
     LIST_EACH (moment, &watch->moments)
-        if (moment->gpu_memory_bytes >= least_context_bytes && !isnan(moment->gpu_busy_share)) {
+        if (moment->gpu_memory_bytes >= least_context_bytes && !isnan(moment->gpu_busy_share) &&
+            is_in_fits(watch, moment)) {
             sum += moment->gpu_busy_share;
             count++;
         }
     *seconds = count * watch->interval_s;
     return sum / count;
+}
+
+struct memory_growth moments_growth(const struct watch *watch, size_t member_offset)
+{
+    double samples[MOST_MOMENTS];
+    size_t count = 0;
+    double last = 0;
+    double imported = 0;
+    LIST_EACH (moment, &watch->moments) {
+        double value = moment_member(moment, member_offset);
+        if (moment->is_importing)
+            imported += fmax(value - last, 0);
+        else if (count < MOST_MOMENTS)
+            samples[count++] = value - imported;
+        last = value;
+    }
+    if (count < LEAST_FOR_GROWTH)
+        return (struct memory_growth){.bytes = NAN, .bytes_per_s = NAN};
+    double rate = growth_to_the_end((struct series){.samples = samples,
+                                                    .count = count,
+                                                    .cycles_per_sample = watch->interval_s,
+                                                    .resolution = 1 << 20});
+    return (struct memory_growth){.bytes = rate * (double)count * watch->interval_s,
+                                  .bytes_per_s = rate};
+}
+
+double moments_import_seconds(const struct watch *watch)
+{
+    double count = 0;
+    LIST_EACH (moment, &watch->moments)
+        count += moment->is_importing && !(moment->calling_processes > 0);
+    return count * watch->interval_s;
 }

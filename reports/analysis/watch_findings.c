@@ -2,26 +2,77 @@
  * fault. */
 #include "base/text.h"
 #include "base/units.h"
+#include "reports/analysis/call_sites.h"
 #include "reports/analysis/findings.h"
-#include "reports/analysis/growth.h"
 #include "reports/analysis/moments.h"
+
+#include <math.h>
+#include <stdlib.h>
 
 enum { LEAST_MOMENTS = 10 };
 
 typedef struct finding watch_rule(const struct result *result, const struct bench_case *item);
 
+/* LightGBM 4's estimators pass over OMP_NUM_THREADS, so the advice names the call's own setting. */
+static const char *thread_setting_of(const struct call_site *site)
+{
+    if (site->thread_setting)
+        return site->thread_setting;
+    if (text_equal(site->library, "catboost"))
+        return "thread_count";
+    if (text_equal(site->library, "sklearn"))
+        return NULL;
+    if (text_starts_with(site->function, "XGB") || text_starts_with(site->function, "LGBM"))
+        return "n_jobs";
+    return text_equal(site->library, "xgboost") ? "nthread" : "num_threads";
+}
+
+static struct finding blame_threads(const struct result *result, const struct call_site *site,
+                                    double runnable, double usable)
+{
+    double processes = ceil(FIT_SPREAD(&result->watch, calling_processes).median);
+    double callers = fmax(processes, floor(runnable / site->threads));
+    const char *variable = fact_text(&result->environment, "variable.OMP_NUM_THREADS");
+    const char *setting = thread_setting_of(site);
+    const char *message = text_format(
+        "%s runs %s with %s%s. Usually %s wanted to run on %s.", site_place(site),
+        library_title(site->library), show_plural(site->threads, "thread"),
+        processes > 1 ? text_format(" in each of %s processes", show_number(processes)) : "",
+        show_plural(runnable, "thread"), show_plural(usable, "usable CPU"));
+    if (setting && variable && strtod(variable, NULL) < site->threads)
+        message = text_format("%s OMP_NUM_THREADS=%s did not limit them.", message, variable);
+    return finding_make(FINDING_TOO_MANY_THREADS, message,
+                        text_format("Set %s=%s%s%s.", text_or(setting, "OMP_NUM_THREADS"),
+                                    show_number(fmax(floor(usable / callers), 1)),
+                                    setting ? " for that call" : "",
+                                    processes > 1 ? ", or use fewer processes" : ""));
+}
+
+/* Threads that wait for each other sleep for much of the time, so those of the calls count too. */
 static struct finding too_many_threads(const struct result *result, const struct bench_case *item)
 {
     (void)item;
-    double runnable = MOMENT_SPREAD(&result->watch, runnable_threads).median;
+    const struct watch *watch = &result->watch;
+    const struct call_site *site = watch->fits.count ? watch->fits.items : NULL;
+    double runnable = FIT_SPREAD(watch, runnable_threads).median;
     double usable = fact_number(&result->environment, "cpu.usable");
-    if (result->watch.moments.count < LEAST_MOMENTS || !(runnable > 1.5 * usable + 0.5))
+    double most = 1.5 * usable + 0.5;
+    bool is_threaded = site && site->threads > 1;
+    bool has_too_many = is_threaded && runnable > usable &&
+                        site->threads * FIT_SPREAD(watch, calling_processes).median > most;
+    if (moments_in_fits(watch) < LEAST_MOMENTS || !(runnable > most || has_too_many))
         return (struct finding){0};
+    if (is_threaded)
+        return blame_threads(result, site, runnable, usable);
     return finding_make(
         FINDING_TOO_MANY_THREADS,
-        text_format("For most of its time, the command had %s wanting to run on %s.",
-                    show_plural(runnable, "thread"), show_plural(usable, "usable CPU")),
-        text_format("Try OMP_NUM_THREADS=%s, or fewer processes.", show_number(usable)));
+        text_format("For most of %s, the command had %s wanting to run on %s.",
+                    watch->fits.count ? "its fits" : "its time", show_plural(runnable, "thread"),
+                    show_plural(usable, "usable CPU")),
+        site && site->threads == 1
+            ? text_format("Each call has one thread, so run at most %s at once.",
+                          show_number(usable))
+            : text_format("Try OMP_NUM_THREADS=%s, or fewer processes.", show_number(usable)));
 }
 
 static struct finding throttled(const struct result *result, const struct bench_case *item)
@@ -54,49 +105,76 @@ static struct finding idle_gpu(const struct result *result, const struct bench_c
     const double least_s = 3; /* a GPU averages its busy share over up to a second */
     double seconds = 0;
     double busy = moments_gpu_busy_share(&result->watch, &seconds);
+    bool has_fits = result->watch.fits.count > 0;
     (void)item;
     if (!(busy < 0.5 && seconds >= least_s))
         return (struct finding){0};
     return finding_make(
         FINDING_GPU_IDLE,
-        text_format("The command held GPU memory for %s. The GPU was only %s busy then, and %.1f "
-                    "CPUs were busy. That time may include reading data.",
-                    show_seconds(seconds), show_share(busy),
-                    MOMENT_SPREAD(&result->watch, cpus_used).median),
+        text_format("The command held GPU memory for %s%s. The GPU was only %s busy then, and %.1f "
+                    "CPUs were busy.%s",
+                    show_seconds(seconds), has_fits ? " of its fits" : "", show_share(busy),
+                    FIT_SPREAD(&result->watch, cpus_used).median,
+                    has_fits ? "" : " That time may include reading data."),
         "Run `treeprobe bench --device cpu,gpu` with your --engine and --data, to see which wins.");
 }
 
-static struct finding growth_in(const struct watch *watch, size_t member_offset, const char *what)
+static const char *advice_on_growth(const struct result *result)
 {
-    enum { MOST_SAMPLES = 1024 };
-    double samples[MOST_SAMPLES];
-    size_t count = MIN_OF(watch->moments.count, MOST_SAMPLES);
-    for (size_t i = 0; i < count; i++)
-        samples[i] = moment_member(&watch->moments.items[i], member_offset);
-    double rate = growth_to_the_end((struct series){.samples = samples,
-                                                    .count = count,
-                                                    .cycles_per_sample = watch->interval_s,
-                                                    .resolution = 1 << 20});
-    if (rate == 0)
+    if (!watch_is_of_python(result))
+        return "Run `treeprobe leak` with your --engine and --device, to see whether the library "
+               "leaks.";
+    return text_format("%s whether a call leaks, run `%s`.",
+                       site_that_piles_up(&result->watch) ? "Mend that first. Then, to see"
+                                                          : "To see",
+                       leak_command_for(result));
+}
+
+static struct finding growth_in(const struct result *result, double rate, const char *what)
+{
+    if (!(rate > 0))
         return (struct finding){0};
-    return finding_make(
-        FINDING_MEMORY_GROWTH,
-        text_format("The command's %s grew to the end, by %s a second. From outside, a leak looks "
-                    "the same as a growing model or kept results.",
-                    what, show_bytes(rate)),
-        "Run `treeprobe leak` with your --engine and --device, to see whether the library leaks.");
+    const struct call_site *pile = site_that_piles_up(&result->watch);
+    const char *cause =
+        pile ? text_format("The first suspect is the pile-up at %s.", site_place(pile))
+             : "From outside, a leak looks the same as a growing model or kept results.";
+    return finding_make(FINDING_MEMORY_GROWTH,
+                        text_format("The command's %s grew to the end, by %s a second. %s", what,
+                                    show_bytes(rate), cause),
+                        advice_on_growth(result));
+}
+
+/* It is only a note if memory did not suffer. */
+static struct finding pile_up(const struct result *result, const struct bench_case *item)
+{
+    const struct call_site *site = site_that_piles_up(&result->watch);
+    if (!site)
+        return (struct finding){0};
+    bool holds_tables = text_has(site->parameters, "keep_training_booster=True");
+    return finding_make_graded(
+        FINDING_PILE_UP,
+        SAMPLE_SPREAD(item, growth_bytes).high == 0 && site->alive < site->most_alive,
+        text_format("%s made %s, and %s were alive at once%s.", site_place(site),
+                    show_made(site, site->made), show_number(site->most_alive),
+                    site->processes > 1 ? " in one process" : ""),
+        text_format("Keep only those that you need, or save them to files.%s",
+                    holds_tables ? " With keep_training_booster=True, a booster also holds its "
+                                   "data set."
+                                 : ""));
 }
 
 static struct finding host_growth(const struct result *result, const struct bench_case *item)
 {
     (void)item;
-    return growth_in(&result->watch, offsetof(struct moment, resident_bytes), "resident memory");
+    return growth_in(result, MOMENT_GROWTH(&result->watch, resident_bytes).bytes_per_s,
+                     "resident memory");
 }
 
 static struct finding gpu_growth(const struct result *result, const struct bench_case *item)
 {
     (void)item;
-    return growth_in(&result->watch, offsetof(struct moment, gpu_memory_bytes), "GPU memory");
+    return growth_in(result, MOMENT_GROWTH(&result->watch, gpu_memory_bytes).bytes_per_s,
+                     "GPU memory");
 }
 
 static const char *last_line(const char *text)
@@ -122,6 +200,11 @@ static struct finding failure(const struct result *result, const struct bench_ca
 
 static const char *describe_view(const struct watch *watch)
 {
+    if (watch->fits.count > 0)
+        return text_format("Calls and their times are exact. Threads, memory and GPUs are sampled "
+                           "every %s (%s). Shared pages count once for each process.",
+                           show_seconds(watch->interval_s),
+                           show_plural((double)watch->moments.count, "sample"));
     return text_format(
         "This view from outside is coarse. Total time and CPU use are exact, but the rest is "
         "sampled every %s (%s), and misses what is briefer. It cannot tell loading from training, "
@@ -132,8 +215,8 @@ static const char *describe_view(const struct watch *watch)
 
 void find_watch_problems(struct result *result, struct error *error)
 {
-    static watch_rule *const rules[] = {too_many_threads, throttled,  crowded, idle_gpu,
-                                        host_growth,      gpu_growth, failure};
+    static watch_rule *const rules[] = {too_many_threads, throttled,   crowded,    idle_gpu,
+                                        pile_up,          host_growth, gpu_growth, failure};
     const struct bench_case *item = result->cases.items;
     for (size_t i = 0; i < COUNT_OF(rules); i++)
         finding_add(&result->findings, rules[i](result, item), error);

@@ -40,6 +40,9 @@ static const char *what_is_slower(const struct result *summary)
     if (!row)
         return NULL;
     const char *group = text_or(row->group, "?");
+    if (row->kind == OF_MEMORY || row->kind == OF_GROWTH)
+        return text_format("The command needs more memory%s.",
+                           result_is_interleaved(summary) ? " on side B" : "");
     if (find(summary, FINDING_MACHINE_SLOWER))
         return text_format("The whole machine is slower: training takes %.2f times as long.",
                            tally_of(summary).usual_ratio);
@@ -126,6 +129,9 @@ static const char *what_was_compared(const struct result *summary)
     if (result_is_interleaved(summary) && is_of_a_command(summary))
         return text_format("It ran the command %s on each side, in turns.",
                            show_plural((double)baseline->cases.items[0].samples.count, "time"));
+    if (is_of_a_command(summary))
+        return text_format("It compared the command's time and memory with the baseline of %.10s.",
+                           text_or(baseline->started, "?"));
     if (result_is_interleaved(summary))
         return text_format("It timed %s on both sides, in turns.", list);
     return text_format("It compared %s with the baseline of %.10s.", list,
@@ -174,6 +180,23 @@ static const char *what_could_be_missed(const struct result *summary)
                        opening, usual, worst);
 }
 
+static const char *what_of_memory(const struct result *summary)
+{
+    const struct comparison *peak = NULL;
+    bool has_growth = false;
+    LIST_EACH (row, &summary->comparisons) {
+        peak = row->kind == OF_MEMORY ? row : peak;
+        has_growth |= row->kind == OF_GROWTH;
+    }
+    const char *text = NULL;
+    if (peak && peak->verdict == COMPARISON_INCONCLUSIVE)
+        text = "Peak memory varies too much from run to run for a verdict.";
+    if (peak && !has_growth)
+        text =
+            text_join(text, " ", "Memory growth was not judged, as that needs 4 s after imports.");
+    return text;
+}
+
 /* A fault's own advice names the suspects. */
 static const char *what_changed(const struct result *summary)
 {
@@ -201,7 +224,8 @@ static const char *what_was_left_out(const struct result *summary)
 void comparison_grounds(const struct result *summary, text_list *sentences, struct error *error)
 {
     static const char *(*const writers[])(const struct result *) = {
-        what_the_gpu_did, what_was_compared, what_could_be_missed, what_changed, what_was_left_out};
+        what_the_gpu_did, what_was_compared, what_could_be_missed,
+        what_of_memory,   what_changed,      what_was_left_out};
     for (size_t i = 0; i < COUNT_OF(writers); i++) {
         const char *sentence = writers[i](summary);
         if (sentence)

@@ -154,6 +154,7 @@ static void compare_pairs(struct comparer *comparer, const struct bench_case *a,
     row->unit = "s";
     row->note = text_join(row->verdict == COMPARISON_SLOWER ? where_case_slowed(a, b) : NULL, "; ",
                           show_plural((double)MIN_OF(a->samples.count, b->samples.count), "pair"));
+    compare_memory(comparer, a, b);
 }
 
 void compare_interleaved(struct result *summary, struct error *error)

@@ -6,6 +6,9 @@
 
 #define DEFAULT_THRESHOLD 0.05
 
+/* The fact that names what a side of `ab` sets, since most variables are not recorded. */
+#define SIDE_FACT "variable.(given to ab)"
+
 /* Of all the comparisons in one result together, in each direction. */
 #define FALSE_ALARM_SHARE 0.05
 

@@ -113,8 +113,16 @@ void compare_checks(struct comparer *comparer);
 void compare_limits(struct comparer *comparer);
 void list_changes(struct comparer *comparer);
 
+/* memory.c. The first adds rows only for a command. */
+void compare_memory(struct comparer *comparer, const struct bench_case *before,
+                    const struct bench_case *after);
+const char *describe_more_memory(const struct comparison *row);
+
 /* where.c */
 const char *where_case_slowed(const struct bench_case *before, const struct bench_case *after);
+
+/* A sentence with a space before it, or "". */
+const char *where_command_slowed(const struct watch *before, const struct watch *after);
 
 struct slowed_case {
     const struct bench_case *before, *after;

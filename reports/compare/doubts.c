@@ -67,6 +67,11 @@ static void report_open_cases(struct comparer *comparer, struct tally tally)
                              ? "Give it a longer --duration, fewer cases, or a higher --threshold."
                              : "Give several baseline files. On your own machine, use `treeprobe "
                                "check`, which measures such cases again.";
+    if (comparer->latest->after->watch.command)
+        advice =
+            result_is_interleaved(comparer->summary)
+                ? "Give it more pairs with --repeats, or a higher --threshold."
+                : "Watch each side with `--repeats 5`, or run both in turns with `treeprobe ab`.";
     finding_add(&comparer->summary->findings,
                 finding_make_graded(FINDING_NOISY, !matters, message, advice), comparer->error);
 }

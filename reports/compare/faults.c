@@ -1,6 +1,7 @@
 /* From the rows of a comparison to the findings that say what got worse. */
 #include "base/text.h"
 #include "base/units.h"
+#include "reports/analysis/call_sites.h"
 #include "reports/compare/comparer.h"
 #include "reports/compare/tally.h"
 
@@ -26,6 +27,8 @@ static const char *suspects(const struct comparer *comparer, const char *step_af
         return "The other hardware is the likeliest cause.";
     if (names)
         return text_format("Suspects: %s.%s", names, next);
+    if (comparer->latest->after->watch.command)
+        return "Nothing that treeprobe records has changed, so look at the program and its data.";
     return text_format("Nothing that treeprobe records has changed, so look at power settings, "
                        "cooling and firmware.%s",
                        next);
@@ -85,8 +88,10 @@ static const char *describe_slowdown(const struct comparer *comparer,
         return text_format("The GPU's own work takes %.2f times as long in %s%s: %s went %s.",
                            worst->ratio, worst->group, others, worst->label, values);
     if (comparer->latest->after->watch.command)
-        return text_format("The command's time went %s%s%s.", values, worst->note ? ": " : "",
-                           text_or(worst->note, ""));
+        return text_format("The command's time went %s%s%s.%s", values, worst->note ? ": " : "",
+                           text_or(worst->note, ""),
+                           where_command_slowed(&comparer->latest->before->watch,
+                                                &comparer->latest->after->watch));
     return text_format("%s takes %.2f times as long at %s%s: %s.%s", worst->group, worst->ratio,
                        worst->label, others, text_or(worst->note, values),
                        cost_of(comparer, worst));
@@ -113,10 +118,24 @@ static bool report_whole_machine(struct comparer *comparer)
     return true;
 }
 
+static bool is_of_memory(const struct comparison *row)
+{
+    return row->kind == OF_MEMORY || row->kind == OF_GROWTH;
+}
+
+static void report_more_memory(struct comparer *comparer, const struct comparison *row)
+{
+    const struct result *after = comparer->latest->after;
+    const char *advice = suspects(comparer, "");
+    if (row->kind == OF_GROWTH && watch_is_of_python(after))
+        advice = text_format("To see whether a call leaks, run `%s`.", leak_command_for(after));
+    add(comparer, FINDING_MORE_MEMORY, describe_more_memory(row), advice);
+}
+
 static bool goes_with_machine(const struct comparer *comparer, const struct comparison *worst)
 {
     const double leeway = 2;
-    return worst->verdict == COMPARISON_SLOWER && worst->kind != OF_LIMIT &&
+    return worst->verdict == COMPARISON_SLOWER && worst->kind != OF_LIMIT && !is_of_memory(worst) &&
            worst->ratio_low < leeway * exp(comparer->drift.machine);
 }
 
@@ -154,6 +173,8 @@ void report_faults(struct comparer *comparer)
             continue;
         if (row->verdict == COMPARISON_WRONG)
             report_regression(comparer, row, count);
+        else if (is_of_memory(row))
+            report_more_memory(comparer, row);
         else
             add(comparer, row->kind == OF_LIMIT ? FINDING_LIMIT_LOWERED : FINDING_SLOWER,
                 describe_slowdown(comparer, worst, count), suspects(comparer, ACCEPT));

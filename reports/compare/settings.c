@@ -1,6 +1,12 @@
 #include "reports/compare/settings.h"
 
+#include "base/os/file.h"
 #include "base/text.h"
+#include "base/units.h"
+#include "reports/analysis/call_sites.h"
+#include "reports/analysis/moments.h"
+
+#include <string.h>
 
 static void add(setting_list *settings, enum setting_kind kind, const char *key, const char *value,
                 struct error *error)
@@ -55,6 +61,40 @@ static void add_engines(setting_list *settings, const struct result *result, str
     }
 }
 
+/* The key is the name without its version, such as libgomp for libgomp-a34b3233.so.1. */
+static void add_loaded(setting_list *settings, const struct watch *watch, struct error *error)
+{
+    for (const char *rest = watch->drivers; !text_is_empty(rest);) {
+        const char *path = text_split(&rest, '\n');
+        const char *name = path_name(path);
+        size_t length = strcspn(name, ".");
+        if (text_starts_with(name, "libgomp-") || text_starts_with(name, "libomp-"))
+            length = strcspn(name, "-");
+        const char *key = text_format("loaded.%s", text_part(name, length));
+        if (!settings_find(settings, key))
+            add(settings, SETTING_MAIN, key, text_format("%s, from %s", name, path_folder(path)),
+                error);
+    }
+}
+
+/* What is sampled or measured counts only where there is enough of it to be steady. */
+static void add_command(setting_list *settings, const struct watch *watch, struct error *error)
+{
+    enum { LEAST_MOMENTS = 5 };
+    LIST_EACH (site, &watch->fits) {
+        const char *key = text_format("threads.%s", site_place(site));
+        if (site->seconds >= watch->library_s / 10 && site->threads > 0 &&
+            !settings_find(settings, key))
+            add(settings, SETTING_ENGINE, key, show_number(site->threads), error);
+    }
+    if (watch->moments.count < LEAST_MOMENTS)
+        return;
+    if (watch->fits.count == 0)
+        add(settings, SETTING_ENGINE, "command.threads",
+            show_number(MOMENT_SPREAD(watch, threads).high), error);
+    add_loaded(settings, watch, error);
+}
+
 setting_list settings_of(const struct result *result, bool with_every_property, device_namer *namer,
                          const void *context, struct error *error)
 {
@@ -66,6 +106,7 @@ setting_list settings_of(const struct result *result, bool with_every_property, 
         add(&settings, SETTING_MAIN, text_format("device.%s.name", id), device->name, error);
     }
     add_engines(&settings, result, error);
+    add_command(&settings, &result->watch, error);
     add_facts(&settings, NULL, &result->environment, error);
     add(&settings, SETTING_MAIN, "treeprobe.version", result->version, error);
     add(&settings, SETTING_MAIN, "treeprobe.build_id", result->build_id, error);

@@ -14,8 +14,14 @@ static const struct suspect_kind {
 } kinds[] = {
     {"device.*.driver_version", "the driver of "},
     {"engine.*", "the library "},
-    {"package.*", ""},
+    {"threads.*", "the threads at "},
+    {"package.xgboost", "xgboost"},
+    {"package.lightgbm", "lightgbm"},
+    {"package.catboost", "catboost"},
+    {"package.sklearn", "scikit-learn"},
+    {"command.threads", "the command's threads"},
     {"python.version", "Python"},
+    {"package.*", ""},
     {"os.nvidia_module", "NVIDIA's kernel module"},
     {"os.kernel", "the kernel"},
     {"cpu.governor", "the CPU governor"},
@@ -24,6 +30,7 @@ static const struct suspect_kind {
     {"cpu.usable", "the number of usable CPUs"},
     {"variable.*", "the variable "},
     {"mitigation.*", "the mitigation for "},
+    {"loaded.*", "the library "},
     {"os.name", "the system"},
     {"os.libc", "the C library"},
     {"os.huge_pages", "the setting for huge pages"},
@@ -64,18 +71,31 @@ static const char *describe(const char *subject, const struct change *change)
     return text_format("%s went from %s to %s", subject, before, after);
 }
 
+static const struct suspect_kind *first_kind_of(const struct change *change)
+{
+    for (size_t i = 0; i < COUNT_OF(kinds) && !text_equal(change->key, SIDE_FACT); i++)
+        if (wildcard_matches(kinds[i].pattern, text_or(change->key, "")))
+            return &kinds[i];
+    return NULL;
+}
+
 const char *name_suspects(const struct result *summary)
 {
     const char *list = NULL;
     size_t named = 0;
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         LIST_EACH (change, &summary->changes)
-            if (named < MOST_NAMED &&
-                wildcard_matches(kinds[i].pattern, text_or(change->key, ""))) {
+            if (named < MOST_NAMED && first_kind_of(change) == &kinds[i]) {
                 list = text_join(list, "; ", describe(subject_of(&kinds[i], change->key), change));
                 named++;
             }
     size_t others = summary->changes.count - named;
+    LIST_EACH (change, &summary->changes)
+        if (text_equal(change->key, SIDE_FACT)) {
+            list = text_or(list, text_join(change->before, ", and ", text_or(change->after, "?")));
+            named++;
+            others--;
+        }
     if (others == 0)
         return list;
     const char *rest = show_plural((double)others, named ? "lesser thing" : "minor thing");

@@ -1,6 +1,7 @@
 /* Where the extra time went. */
 #include "base/text.h"
 #include "base/units.h"
+#include "reports/analysis/call_sites.h"
 #include "reports/analysis/timings.h"
 #include "reports/compare/comparer.h"
 #include "reports/result/workload.h"
@@ -58,6 +59,39 @@ const char *where_case_slowed(const struct bench_case *before, const struct benc
 {
     const char *cpu = by_cpu_time(before, after);
     return cpu ? text_join(by_phase(before, after), "; ", cpu) : by_phase(before, after);
+}
+
+/* The sites of a pool's processes overlap, so their sum is not the time that was waited. */
+static const struct call_site *slowed_site(const struct watch *before, const struct watch *after,
+                                           double *earlier_s)
+{
+    const struct call_site *worst = NULL;
+    LIST_EACH (now, &after->fits)
+        LIST_EACH (then, &before->fits)
+            if (text_equal(site_place(now), site_place(then)) &&
+                text_equal(now->function, then->function) &&
+                (!worst || now->seconds - then->seconds > worst->seconds - *earlier_s)) {
+                worst = now;
+                *earlier_s = then->seconds;
+            }
+    return worst;
+}
+
+const char *where_command_slowed(const struct watch *before, const struct watch *after)
+{
+    double outside = after->outside_s - before->outside_s;
+    double extra = outside + after->library_s - before->library_s;
+    double earlier_s = 0;
+    const struct call_site *site = slowed_site(before, after, &earlier_s);
+    if (!site || !(extra > 0))
+        return "";
+    if (outside >= MOST * extra)
+        return text_format(" The extra time is outside %s.", text_or(libraries_called(after), "?"));
+    if (site->seconds - earlier_s < extra / 4)
+        return "";
+    return text_format(" In the last run, %s at %s went from %s to %s.",
+                       text_or(site->function, "?"), site_place(site), show_seconds(earlier_s),
+                       show_seconds(site->seconds));
 }
 
 enum { FIXED, PER_ROUND, PER_ROW, PER_ROW_AND_ROUND, IN_PROPORTION, MODELS };

@@ -143,18 +143,6 @@ static void write_call_check(struct answer *answer, const struct result *result,
     answer_add_essential(answer, "Not tested", "whether its results are right.", error);
 }
 
-static void write_watch(struct answer *answer, const struct result *result, struct error *error)
-{
-    const struct bench_case *item = result->cases.items;
-    answer->headline = "The command was not run";
-    if (item) {
-        answer->headline = watch_summary(result, item);
-        sheets_for_watch(result, item, &answer->sheets, error);
-    }
-    add_explanations(answer, result, error);
-    answer_add_essential(answer, "Not tested", "whether the command's results are right.", error);
-}
-
 static void write_replay(struct answer *answer, const struct result *result, struct error *error)
 {
     static const struct {
@@ -238,7 +226,7 @@ static const struct answer_type command_types[] = {
      .write = write_leak,
      .next_step = "To find a smaller leak, loop for longer: add `--duration 10m`."},
     {.command = "watch",
-     .write = write_watch,
+     .write = answer_watch,
      .next_step = "To find the best device and thread count, run `treeprobe bench`."},
     {.command = "replay", .write = write_replay, .has_own_verdict = true},
 };

@@ -53,14 +53,16 @@ const char *answer_fastest(const struct result *result);
 
 /* answer_call.c. The second also sets the headline, if there are times. */
 answer_writer answer_python, answer_call_time;
+/* Its version and path, and the versions of the main packages; NULL if no Python ran. */
+const char *answer_describe_python(const struct result *result);
 /* The case of --call, or NULL if the result is about something else. */
 const struct case_spec *answer_called_function(const struct result *result);
 
 /* answer_table.c */
 answer_writer answer_table;
 
-/* answer_sides.c */
-answer_writer answer_sides;
+/* answer_sides.c and answer_watch.c */
+answer_writer answer_sides, answer_watch;
 
 /* answer_bisect.c */
 answer_writer answer_bisection;

@@ -15,14 +15,14 @@ const struct case_spec *answer_called_function(const struct result *result)
     return spec && spec->call_name ? spec : NULL;
 }
 
-void answer_python(struct answer *answer, const struct result *result, struct error *error)
+const char *answer_describe_python(const struct result *result)
 {
     static const char *const main_packages[] = {"xgboost", "lightgbm", "catboost",
                                                 "sklearn", "pandas",   "numpy"};
     const fact_list *facts = &result->environment;
     const char *text = fact_text(facts, "python.version");
     if (!text)
-        return;
+        return NULL;
     text = text_format("%s (%s)", text, text_or(fact_text(facts, "python.executable"), "?"));
     const char *separator = ", with ";
     for (size_t i = 0; i < COUNT_OF(main_packages); i++) {
@@ -32,7 +32,12 @@ void answer_python(struct answer *answer, const struct result *result, struct er
         text = text_format("%s%s%s %s", text, separator, main_packages[i], version);
         separator = ", ";
     }
-    answer_add(answer, "Python", text_format("%s.", text), error);
+    return text_format("%s.", text);
+}
+
+void answer_python(struct answer *answer, const struct result *result, struct error *error)
+{
+    answer_add(answer, "Python", answer_describe_python(result), error);
 }
 
 void answer_call_time(struct answer *answer, const struct result *result, struct error *error)

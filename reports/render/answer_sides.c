@@ -11,7 +11,9 @@ static const char *describe_side(const struct result *side, struct error *error)
                                            text_or(item->used.version, "of unknown version"),
                                            item->used.library),
                                error);
-    return answer_list(&libraries);
+    const char *names = answer_list(&libraries);
+    const char *python = answer_describe_python(side);
+    return names || !python ? names : text_format("Python %s", python);
 }
 
 void answer_sides(struct answer *answer, const struct result *result, struct error *error)

@@ -13,9 +13,10 @@ const char *comparison_verdict_word(const struct comparison *row)
 {
     static const struct {
         const char *better, *worse;
-    } words[] = {[OF_TIME] = {"faster", "slower"},   [OF_PEAK] = {"faster", "slower"},
-                 [OF_LIMIT] = {"larger", "smaller"}, [OF_ANSWER] = {"better", "worse"},
-                 [OF_LEAK] = {"better", "worse"},    [OF_GPU_WORK] = {"faster", "slower"}};
+    } words[] = {[OF_TIME] = {"faster", "slower"},    [OF_PEAK] = {"faster", "slower"},
+                 [OF_LIMIT] = {"larger", "smaller"},  [OF_ANSWER] = {"better", "worse"},
+                 [OF_LEAK] = {"better", "worse"},     [OF_GPU_WORK] = {"faster", "slower"},
+                 [OF_MEMORY] = {"smaller", "larger"}, [OF_GROWTH] = {"smaller", "larger"}};
     if (row->verdict == COMPARISON_FASTER)
         return words[row->kind].better;
     if (row->verdict == COMPARISON_SLOWER)
@@ -142,7 +143,8 @@ static int by_gravity(const void *left, const void *right)
 static const char *describe_change(const struct comparison *row)
 {
     const char *word = comparison_verdict_word(row);
-    bool is_speed = row->kind == OF_TIME || row->kind == OF_GPU_WORK || row->kind == OF_PEAK;
+    bool is_speed = row->kind == OF_TIME || row->kind == OF_GPU_WORK || row->kind == OF_PEAK ||
+                    row->kind == OF_MEMORY;
     if (!is_speed || !has_changed(row) || row->verdict == COMPARISON_WRONG || !(row->ratio > 0))
         return word;
     double factor = fmax(row->ratio, 1 / row->ratio);
@@ -182,7 +184,8 @@ void sheets_for_changed_rows(const struct result *result, sheet_list *sheets, st
     bool shows_every_row = is_ab && result->comparisons.count <= FEW_ROWS;
     LIST(struct comparison) rows = {0};
     LIST_EACH (row, &result->comparisons) {
-        bool is_shown = has_changed(row) || (shows_every_row && row->kind == OF_TIME);
+        bool is_figure = row->kind == OF_TIME || row->kind == OF_MEMORY || row->kind == OF_GROWTH;
+        bool is_shown = has_changed(row) || (shows_every_row && is_figure);
         struct comparison *added = is_shown ? LIST_ADD(&rows, error) : NULL;
         if (added)
             *added = *row;

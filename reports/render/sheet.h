@@ -66,6 +66,8 @@ const char *result_traceback(const struct result *result);
 
 /* Short, narrow sheets that are themselves a command's answer. */
 void sheets_for_times(const struct result *result, sheet_list *sheets, struct error *error);
+void sheets_for_watch_in_short(const struct result *result, const struct bench_case *item,
+                               sheet_list *sheets, struct error *error);
 void sheets_for_leak_figures(const struct result *result, sheet_list *sheets, struct error *error);
 void sheets_for_steps(const struct result *result, sheet_list *sheets, struct error *error);
 void sheets_for_speeds(const struct result *summary, sheet_list *sheets, struct error *error);
@@ -74,6 +76,3 @@ void sheets_for_first_changes(const struct result *result, sheet_list *sheets, s
 
 /* The verdict in the word that fits its kind: a limit is "larger", and not "faster". */
 const char *comparison_verdict_word(const struct comparison *row);
-
-/* One sentence on a watched command, without its full stop. */
-const char *watch_summary(const struct result *result, const struct bench_case *item);

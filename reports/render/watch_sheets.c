@@ -1,11 +1,12 @@
 /* A watched command. */
 #include "base/text.h"
 #include "base/units.h"
+#include "reports/analysis/call_sites.h"
 #include "reports/analysis/moments.h"
 #include "reports/render/sheet.h"
 
 #include <math.h>
-#include <stdlib.h>
+#include <stdint.h>
 
 static const char *describe_gpu(const struct watch *watch)
 {
@@ -26,10 +27,12 @@ static void add_sampled_rows(const struct watch *watch, struct sheet *sheet, str
         SHEET_ROW(sheet, "Samples", "none, because the command ended too soon");
         return;
     }
-    SHEET_ROW(sheet, "Threads",
-              text_format("up to %s; usually %s busy",
-                          show_number(MOMENT_SPREAD(watch, threads).high),
-                          show_number(MOMENT_SPREAD(watch, runnable_threads).median)));
+    double busy = FIT_SPREAD(watch, runnable_threads).median;
+    const char *threads = text_format("up to %s", show_number(MOMENT_SPREAD(watch, threads).high));
+    if (!isnan(busy))
+        threads = text_format("%s; usually %s busy%s", threads, show_number(busy),
+                              watch->fits.count ? " during the fits" : "");
+    SHEET_ROW(sheet, "Threads", threads);
     SHEET_ROW(sheet, "Processes",
               text_format("up to %s", show_number(MOMENT_SPREAD(watch, processes).high)));
     const char *course = NULL;
@@ -40,12 +43,64 @@ static void add_sampled_rows(const struct watch *watch, struct sheet *sheet, str
                 watch->moments.items[(watch->moments.count - 1) * quarter / 4].resident_bytes));
     SHEET_ROW(sheet, "Memory by quarters", course);
     SHEET_ROW(sheet, "GPU", describe_gpu(watch));
-    sheet_add_lines(sheet, "Loaded",
-                    text_or(watch->drivers, "no driver or trainer that treeprobe knows"), error);
 }
 
-void sheets_for_watch(const struct result *result, const struct bench_case *item,
-                      sheet_list *sheets, struct error *error)
+static const char *show_table(const struct call_site *site)
+{
+    if (isnan(site->columns))
+        return show_count(site->rows);
+    return text_format("%s x %s", show_count(site->rows), show_count(site->columns));
+}
+
+/* The longest of both lists, in order. `next` counts what has been taken from each. */
+static const struct call_site *next_site(const struct watch *watch, size_t next[2])
+{
+    bool has_fit = next[0] < watch->fits.count;
+    bool has_other = next[1] < watch->preparations.count;
+    if (has_fit && (!has_other || watch->fits.items[next[0]].seconds >=
+                                      watch->preparations.items[next[1]].seconds))
+        return &watch->fits.items[next[0]++];
+    return has_other ? &watch->preparations.items[next[1]++] : NULL;
+}
+
+static void add_sites(const struct watch *watch, size_t most, sheet_list *sheets,
+                      struct error *error)
+{
+    size_t count = watch->fits.count + watch->preparations.count;
+    const char *title = text_format("Calls of %s", text_or(libraries_called(watch), "libraries"));
+    if (count > most)
+        title = text_format("%s (the longest %zu of %zu)", title, most, count);
+    struct sheet *sheet = count ? sheet_add(sheets, title, "llrrrrr", error) : NULL;
+    if (!sheet)
+        return;
+    sheet->has_headings = true;
+    sheet->key_columns = 2;
+    SHEET_ROW(sheet, "line", "call", "calls", "time", "table", "threads", "alive");
+    size_t next[2] = {0};
+    for (size_t i = 0; i < MIN_OF(count, most); i++) {
+        const struct call_site *site = next_site(watch, next);
+        if (site)
+            SHEET_ROW(sheet, site_place(site), site->function, show_number(site->count),
+                      show_seconds(site->seconds), show_table(site), show_number(site->threads),
+                      site->made > 0 ? show_number(site->alive) : "-");
+    }
+}
+
+static void add_settings(const struct watch *watch, size_t most, sheet_list *sheets,
+                         struct error *error)
+{
+    struct sheet *sheet = NULL;
+    LIST_EACH (site, &watch->fits) {
+        if (!site->parameters || site->kind != CALL_TRAIN || (sheet && sheet->rows.count >= most))
+            continue;
+        if (!sheet)
+            sheet = sheet_add(sheets, "Their settings", "ll", error);
+        SHEET_ROW(sheet, site_place(site), site->parameters);
+    }
+}
+
+static struct sheet *add_totals(const struct result *result, const struct bench_case *item,
+                                sheet_list *sheets, struct error *error)
 {
     struct sheet *sheet =
         sheet_add(sheets, text_format("Watched: %s", case_shape(&item->spec)), "ll", error);
@@ -64,16 +119,32 @@ void sheets_for_watch(const struct result *result, const struct bench_case *item
     SHEET_ROW(sheet, "Memory",
               text_format("up to %s", show_bytes(SAMPLE_SPREAD(item, peak_memory_bytes).high)));
     add_sampled_rows(&result->watch, sheet, error);
+    return sheet;
 }
 
-const char *watch_summary(const struct result *result, const struct bench_case *item)
+static void add_loaded(const struct watch *watch, struct sheet *sheet, struct error *error)
 {
-    if (!timings_has_times(item))
-        return "The command was not timed";
-    double wall = SAMPLE_MEDIAN(item, boost_s);
-    double cpu = SAMPLE_MEDIAN(item, user_s) + SAMPLE_MEDIAN(item, system_s);
-    return text_format("The command took %s, kept %.1f of %s busy, and used up to %s",
-                       show_seconds(wall), cpu / wall,
-                       show_plural(fact_number(&result->environment, "cpu.usable"), "CPU"),
-                       show_bytes(SAMPLE_SPREAD(item, peak_memory_bytes).high));
+    if (watch->moments.count > 0)
+        sheet_add_lines(sheet, "Loaded",
+                        text_or(watch->drivers, "no driver or trainer that treeprobe knows"),
+                        error);
+}
+
+void sheets_for_watch(const struct result *result, const struct bench_case *item,
+                      sheet_list *sheets, struct error *error)
+{
+    add_loaded(&result->watch, add_totals(result, item, sheets, error), error);
+    add_sites(&result->watch, SIZE_MAX, sheets, error);
+    add_settings(&result->watch, SIZE_MAX, sheets, error);
+}
+
+void sheets_for_watch_in_short(const struct result *result, const struct bench_case *item,
+                               sheet_list *sheets, struct error *error)
+{
+    enum { MOST_SITES = 8, MOST_SETTINGS = 3 };
+    struct sheet *totals = add_totals(result, item, sheets, error);
+    if (result->watch.fits.count == 0)
+        add_loaded(&result->watch, totals, error);
+    add_sites(&result->watch, MOST_SITES, sheets, error);
+    add_settings(&result->watch, MOST_SETTINGS, sheets, error);
 }

@@ -32,6 +32,7 @@ struct sample {
     double predict_batch_s, predict_row_s; /* of a library that the user named */
     double iteration_s, update_s;          /* of BFGS, where `boost_s` is the whole minimisation */
     double peak_memory_bytes, training_memory_bytes;
+    double growth_bytes;    /* what a command's memory gained if it rose to the end, and else 0 */
     double throttled_share; /* of the cgroup's periods */
     double other_load_cpus; /* other processes and the hypervisor, on the CPUs that we may use */
     double other_gpu_share; /* how busy other programs kept the case's GPU */

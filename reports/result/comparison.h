@@ -23,7 +23,16 @@ enum comparison_verdict {
     COMPARISON_INCOMPARABLE
 };
 
-enum comparison_kind { OF_TIME, OF_PEAK, OF_LIMIT, OF_ANSWER, OF_LEAK, OF_GPU_WORK };
+enum comparison_kind {
+    OF_TIME,
+    OF_PEAK,
+    OF_LIMIT,
+    OF_ANSWER,
+    OF_LEAK,
+    OF_GPU_WORK,
+    OF_MEMORY,
+    OF_GROWTH
+};
 
 /* Above 1, the ratio is for the worse: after over before for a time, and the inverse for a rate or
  * a limit. */

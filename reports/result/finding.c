@@ -25,6 +25,8 @@ const struct finding_type finding_types[] = {
     [FINDING_THREAD_TEAMS] = {.name = "thread-teams", .severity = SEVERITY_WARNING, .can_be_minor = true},
     [FINDING_COMMAND_FAILED] = {.name = "command-failed", .severity = SEVERITY_FAULT},
     [FINDING_MEMORY_GROWTH] = {.name = "memory-growth", .severity = SEVERITY_WARNING},
+    [FINDING_PILE_UP] = {.name = "pile-up", .severity = SEVERITY_WARNING, .can_be_minor = true},
+    [FINDING_MORE_MEMORY] = {.name = "more-memory", .severity = SEVERITY_FAULT},
     [FINDING_SLOWER] = {.name = "slower", .severity = SEVERITY_FAULT},
     [FINDING_REGRESSION] = {.name = "regression", .severity = SEVERITY_FAULT},
     [FINDING_LIMIT_LOWERED] = {.name = "limit-lowered", .severity = SEVERITY_FAULT},

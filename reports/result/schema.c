@@ -10,8 +10,8 @@ static const char *const loop_kind_names[] = {"engine", "stage", "driver", "cpu"
 const char *const verdict_names[] = {"clean", "plateau", "retained", "inconclusive", "leak", NULL};
 const char *const comparison_names[] = {"same",         "faster",       "slower", "wrong",
                                         "inconclusive", "incomparable", NULL};
-const char *const comparison_kind_names[] = {"time", "peak",     "limit", "answer",
-                                             "leak", "gpu-work", NULL};
+const char *const comparison_kind_names[] = {"time",     "peak",   "limit",  "answer", "leak",
+                                             "gpu-work", "memory", "growth", NULL};
 const char *const device_type_names[] = {"", "cpu", "gpu", "accelerator", "other", NULL};
 const char *const topic_names[] = {
     [TOPIC_OTHER] = "",
@@ -126,6 +126,7 @@ static const struct field sample_fields[] = {
     FIELD(update_s, NUMBER),
     FIELD(peak_memory_bytes, NUMBER),
     FIELD(training_memory_bytes, NUMBER),
+    FIELD(growth_bytes, NUMBER),
     FIELD(throttled_share, NUMBER),
     FIELD(other_load_cpus, NUMBER),
     FIELD(other_gpu_share, NUMBER),
@@ -296,11 +297,42 @@ const struct record leak_record = RECORD_OF(leak_fields);
 
 #define OWNER struct moment
 static const struct field moment_fields[] = {
-    FIELD(at_s, NUMBER),           FIELD(cpus_used, NUMBER),        FIELD(processes, NUMBER),
-    FIELD(threads, NUMBER),        FIELD(runnable_threads, NUMBER), FIELD(resident_bytes, NUMBER),
-    FIELD(gpu_busy_share, NUMBER), FIELD(gpu_memory_bytes, NUMBER),
+    FIELD(at_s, NUMBER),
+    FIELD(cpus_used, NUMBER),
+    FIELD(processes, NUMBER),
+    FIELD(threads, NUMBER),
+    FIELD(runnable_threads, NUMBER),
+    FIELD(resident_bytes, NUMBER),
+    FIELD(gpu_busy_share, NUMBER),
+    FIELD(gpu_memory_bytes, NUMBER),
+    FIELD(calling_processes, NUMBER),
+    FIELD(is_importing, BOOL),
 };
 static const struct record moment_record = RECORD_OF(moment_fields);
+#undef OWNER
+
+static const char *const call_kind_names[] = {"train", "predict", "prepare", "load", NULL};
+
+#define OWNER struct call_site
+static const struct field call_site_fields[] = {
+    ENUM_FIELD(kind, call_kind_names),
+    TEXT_FIELD(library, PUBLIC),
+    FIELD(function, TEXT),
+    TEXT_FIELD(caller, SECRET),
+    TEXT_FIELD(callable, SECRET),
+    FIELD(count, NUMBER),
+    FIELD(seconds, NUMBER),
+    FIELD(processes, NUMBER),
+    FIELD(rows, NUMBER),
+    FIELD(columns, NUMBER),
+    FIELD(threads, NUMBER),
+    FIELD(thread_setting, TEXT),
+    TEXT_FIELD(parameters, LEFT_OUT),
+    FIELD(made, NUMBER),
+    FIELD(alive, NUMBER),
+    FIELD(most_alive, NUMBER),
+};
+const struct record call_site_record = RECORD_OF(call_site_fields);
 #undef OWNER
 
 #define OWNER struct watch
@@ -309,6 +341,11 @@ static const struct field watch_fields[] = {
     FIELD(interval_s, NUMBER),
     FIELD(drivers, TEXT),
     FIELD(gpu_unknown, TEXT),
+    FIELD(python_unknown, TEXT),
+    FIELD(library_s, NUMBER),
+    FIELD(outside_s, NUMBER),
+    NESTED_FIELD(fits, RECORDS, call_site_record),
+    NESTED_FIELD(preparations, RECORDS, call_site_record),
     NESTED_FIELD(moments, RECORDS, moment_record),
 };
 static const struct record watch_record = RECORD_OF(watch_fields);

@@ -98,3 +98,18 @@ Test(ab, a_command_that_fails_on_one_side_shows_its_last_line)
                    "command-failed", SEVERITY_FAULT,
                    "Side B: The command failed: it exited with code 4. Its last line was: no such");
 }
+
+Test(ab, an_environment_that_the_command_passes_over_is_refused)
+{
+    shell("python3 -m venv --without-pip new");
+    expect_refusal("--b VIRTUAL_ENV=new -- $(command -v python3) -c pass",
+                   "the Python that ran is");
+}
+
+Test(ab, a_command_s_peak_memory_is_judged)
+{
+    write_file("job.py", "import os\nb'x' * int(os.environ['N'])\n");
+    const struct result *result = measure(
+        1, "sh -c 'treeprobe ab \"$0\" --a N=1 --b N=60000000 --duration 0.1 -- python3 job.py'");
+    expect_finding(result, "more-memory", SEVERITY_FAULT, "--a sets N, and --b sets N");
+}

@@ -7,16 +7,25 @@
 EMBED_TEXT(arrays_module, "bench/python/treeprobe_arrays.py");
 EMBED_TEXT(call_module, "bench/python/treeprobe_call.py");
 EMBED_TEXT(failure_module, "bench/python/treeprobe_failure.py");
+EMBED_TEXT(imports_module, "bench/python/treeprobe_imports.py");
+EMBED_TEXT(look_module, "bench/python/treeprobe_look.py");
 EMBED_TEXT(packages_module, "bench/python/treeprobe_packages.py");
 EMBED_TEXT(table_module, "bench/python/treeprobe_table.py");
+EMBED_TEXT(record_module, "bench/python/treeprobe_record.py");
+EMBED_TEXT(sites_module, "bench/python/treeprobe_sites.py");
+EMBED_TEXT(start_up_module, "bench/python/sitecustomize.py");
+EMBED_TEXT(wrappers_module, "bench/python/treeprobe_wrappers.py");
 EMBED_TEXT(worker_module, "bench/python/treeprobe_worker.py");
 
 static const struct module {
     const char *file, *text;
 } modules[] = {
-    {"treeprobe_arrays.py", arrays_module},   {"treeprobe_call.py", call_module},
-    {"treeprobe_failure.py", failure_module}, {"treeprobe_packages.py", packages_module},
-    {"treeprobe_table.py", table_module},     {"treeprobe_worker.py", worker_module},
+    {"sitecustomize.py", start_up_module},      {"treeprobe_arrays.py", arrays_module},
+    {"treeprobe_call.py", call_module},         {"treeprobe_failure.py", failure_module},
+    {"treeprobe_imports.py", imports_module},   {"treeprobe_look.py", look_module},
+    {"treeprobe_packages.py", packages_module}, {"treeprobe_record.py", record_module},
+    {"treeprobe_sites.py", sites_module},       {"treeprobe_table.py", table_module},
+    {"treeprobe_worker.py", worker_module},     {"treeprobe_wrappers.py", wrappers_module},
 };
 
 static bool write_module(const char *folder, const struct module *module, struct error *error)

@@ -9,9 +9,11 @@
 #include "base/text.h"
 
 #include "bench/supervisor/watch/meter.h"
+#include "bench/supervisor/watch/records.h"
 #include "probes/counters/tree.h"
 #include "probes/counters/usage.h"
 
+#include "reports/analysis/moments.h"
 #include "reports/result/schema.h"
 
 #include <math.h>
@@ -23,6 +25,7 @@ static const double FIRST_INTERVAL_S = 0.1;
 struct watch_run {
     struct suite *suite;
     struct meter meter;
+    struct records records;
     int output;  /* a file in memory that takes the command's output, or NO_DESCRIPTOR */
     int command; /* its id, and 0 once it has ended */
     struct process_status ending;
@@ -105,6 +108,7 @@ static void halve_moments(struct watch *watch)
     for (size_t i = 0; i < watch->moments.count; i++) {
         struct moment first = moments[2 * i];
         moments[i] = moments[2 * i + 1];
+        moments[i].is_importing |= first.is_importing;
         moments[i].cpus_used = (first.cpus_used + moments[i].cpus_used) / 2;
         moments[i].gpu_busy_share = (first.gpu_busy_share + moments[i].gpu_busy_share) / 2;
     }
@@ -121,23 +125,28 @@ static void add_moment(struct watch_run *run, struct error *error)
     double now = clock_seconds();
     double cpu_s = fmax(tree.user_s + tree.system_s + run->reaped.user_s + run->reaped.system_s,
                         run->last_cpu_s);
-    struct moment *moment = LIST_ADD(&watch->moments, error);
-    if (moment)
-        *moment = (struct moment){.at_s = now - run->started_at,
-                                  .cpus_used = (cpu_s - run->last_cpu_s) / (now - run->last_at),
-                                  .processes = tree.processes,
-                                  .threads = tree.threads,
-                                  .runnable_threads = tree.runnable_threads,
-                                  .resident_bytes = tree.resident_bytes,
-                                  .gpu_busy_share = run->meter.reading.busy_share,
-                                  .gpu_memory_bytes = run->meter.reading.added_bytes};
+    struct moment moment = {.at_s = now - run->started_at,
+                            .cpus_used = (cpu_s - run->last_cpu_s) / (now - run->last_at),
+                            .processes = tree.processes,
+                            .threads = tree.threads,
+                            .runnable_threads = tree.runnable_threads,
+                            .resident_bytes = tree.resident_bytes,
+                            .gpu_busy_share = run->meter.reading.busy_share,
+                            .gpu_memory_bytes = run->meter.reading.added_bytes};
+    records_sample(&run->records, &moment, error);
+    /* A process that is on its way out has no memory left to see. */
+    struct moment *added = tree.resident_bytes > 0 ? LIST_ADD(&watch->moments, error) : NULL;
+    if (added)
+        *added = moment;
     run->peak_bytes = fmax(run->peak_bytes, tree.resident_bytes);
     run->last_at = now;
     run->last_cpu_s = cpu_s;
     if (watch->moments.count == MAX_MOMENTS)
         halve_moments(watch);
-    if (watch->moments.count % MOMENTS_PER_SAVE == 0)
+    if (watch->moments.count % MOMENTS_PER_SAVE == 0) {
+        records_report(&run->records, moment.at_s, &run->suite->result, error);
         suite_save_partial(run->suite, error);
+    }
     text_scope_close(scope);
 }
 
@@ -178,7 +187,8 @@ static struct status status_of(const struct watch_run *run, struct error *error)
 static void add_sample(struct watcher *watcher, struct watch_run *run, struct usage before,
                        struct error *error)
 {
-    struct bench_case *item = watcher->suite->result.cases.items;
+    struct result *result = &watcher->suite->result;
+    struct bench_case *item = result->cases.items;
     struct usage after = usage_read(watcher->usage);
     count_the_living(run, 1, error);
     after.user_s = before.user_s + run->reaped.user_s;
@@ -190,6 +200,9 @@ static void add_sample(struct watcher *watcher, struct watch_run *run, struct us
     sample->prepare_s = 0;
     sample->boost_s = after.wall_s - run->started_at;
     sample->peak_memory_bytes = run->peak_bytes;
+    sample->growth_bytes = MOMENT_GROWTH(&result->watch, resident_bytes).bytes;
+    records_report(&run->records, sample->boost_s, result, error);
+    python_facts_give(&run->records.python, &result->environment, error);
     if (!self_is_asked_to_stop())
         item->status = status_of(run, error);
 }
@@ -200,15 +213,22 @@ bool watcher_run(struct watcher *watcher, struct error *error)
     struct watch_run run = {.suite = suite, .output = NO_DESCRIPTOR};
     suite->result.watch.moments.count = 0;
     suite->result.watch.interval_s = FIRST_INTERVAL_S;
+    struct text_scope scope = text_scope_open();
+    if (suite->result.cases.items[0].samples.count == 0)
+        records_prepare(suite, &watcher->environment, error);
     bool ok = meter_start(suite, &run.meter, error);
+    suite->result.watch.gpu_unknown = intern(suite->result.watch.gpu_unknown);
+    run.records = records_open(suite, &watcher->environment, error);
     count_the_living(&run, -1, error);
     struct usage before = usage_read(watcher->usage);
     if (ok && start_command(watcher, &run, error)) {
         sample_until_end(&run, error);
         add_sample(watcher, &run, before, error);
     }
+    records_close(&run.records);
     descriptor_close(&run.output);
     meter_stop(&run.meter);
+    text_scope_close(scope);
     return suite_checkpoint(suite, error) &&
            (!self_is_asked_to_stop() || FAIL(error, ERROR_UNAVAILABLE, "stopped by a signal"));
 }

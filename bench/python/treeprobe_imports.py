@@ -1,0 +1,127 @@
+"""Notices the program's imports, and wraps the libraries' functions as their modules load."""
+
+from __future__ import annotations
+
+import atexit
+import os
+import sys
+
+import treeprobe_sites
+import treeprobe_wrappers
+from treeprobe_record import IMPORTS, record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from importlib.machinery import ModuleSpec
+    from types import ModuleType
+    from typing import Any
+
+    Foreign = Any  # an object of a library, or of the program
+
+TRAINERS = {"train", "cv"}
+METHODS = {
+    *("fit", "partial_fit", "fit_predict", "update", "grid_search", "randomized_search"),
+    *("select_features", "predict", "predict_proba", "predict_log_proba", "inplace_predict"),
+    *("decision_function", "transform", "fit_transform", "construct", "quantize", "load_model"),
+}
+CONSTRUCTED = {"Booster", "Dataset", "DMatrix", "QuantileDMatrix", "ExtMemQuantileDMatrix", "Pool"}
+BOOSTING_MODULES = {
+    *("xgboost.core", "xgboost.training", "xgboost.sklearn"),
+    *("lightgbm.basic", "lightgbm.engine", "lightgbm.sklearn", "catboost.core"),
+}
+
+# These mostly call other estimators or the user's code, and it is those that are of interest.
+SKLEARN_LEFT_OUT = tuple(
+    "sklearn." + name
+    for name in (
+        *("base", "calibration", "compose", "ensemble._stacking", "ensemble._voting", "externals"),
+        *("feature_selection", "frozen", "model_selection", "multiclass", "multioutput"),
+        *("pipeline", "preprocessing._function_transformer", "utils"),
+    )
+)
+
+
+def is_wanted(name: str) -> bool:
+    if name.startswith("sklearn."):
+        return not name.startswith(SKLEARN_LEFT_OUT)
+    return name in BOOSTING_MODULES or name == "joblib.parallel"
+
+
+def wrap_class(library: str, owner: type) -> None:
+    names = METHODS | {"__init__"} if owner.__name__ in CONSTRUCTED else METHODS
+    for name in names.intersection(vars(owner)):
+        method = vars(owner)[name]
+        if type(method) is type(wrap_class):
+            setattr(owner, name, treeprobe_wrappers.wrap(library, name, method))
+        elif type(method).__name__ == "_AvailableIfDescriptor":
+            method.fn = treeprobe_wrappers.wrap(library, name, method.fn)
+
+
+def wrap_module(module: ModuleType) -> None:
+    library = module.__name__.partition(".")[0]
+    if library == "joblib":
+        module.Parallel.__call__ = treeprobe_wrappers.wrap_dispatch(module.Parallel.__call__)
+        return
+    for name, value in list(vars(module).items()):
+        if isinstance(value, type) and value.__module__ == module.__name__:
+            wrap_class(library, value)
+        elif name in TRAINERS and getattr(value, "__module__", None) == module.__name__:
+            setattr(module, name, treeprobe_wrappers.wrap(library, name, value))
+
+
+def wrap_after_loading(loader: Foreign) -> None:
+    """The module keeps its real loader, which is changed only until it is used."""
+    execute = loader.exec_module
+
+    @treeprobe_wrappers.unseen
+    def execute_and_wrap(module: ModuleType) -> None:
+        loader.__dict__.pop("exec_module", None)
+        try:
+            execute(module)
+        except BaseException as problem:
+            treeprobe_wrappers.leave_traceback(problem)
+            raise
+        try:
+            if is_wanted(module.__name__):
+                wrap_module(module)
+        except Exception:  # a version that we do not know must still load
+            pass
+
+    if "exec_module" not in vars(loader):
+        loader.exec_module = execute_and_wrap
+
+
+class Finder:
+    """It finds nothing itself."""
+
+    known_modules = 0
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        # Libraries try optional imports again at every call, and those load nothing.
+        if len(sys.modules) > self.known_modules:
+            self.known_modules = len(sys.modules)
+            record.counters[IMPORTS] += 1
+        if not is_wanted(name):
+            return None
+        for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
+            spec = finder.find_spec(name, path, target) if hasattr(finder, "find_spec") else None
+            if spec:
+                if hasattr(spec.loader, "exec_module") and hasattr(spec.loader, "__dict__"):
+                    wrap_after_loading(spec.loader)
+                return spec
+        return None
+
+
+def finish() -> None:
+    """What Python frees on its way out still counts as alive."""
+    treeprobe_sites.living.clear()
+    record.write_facts()
+
+
+def start() -> None:
+    sys.meta_path.insert(0, Finder())
+    os.register_at_fork(after_in_child=treeprobe_sites.start_afresh)
+    atexit.register(finish)

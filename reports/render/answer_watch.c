@@ -1,0 +1,81 @@
+/* What an answer says of a watched command. */
+#include "base/units.h"
+#include "reports/analysis/call_sites.h"
+#include "reports/analysis/moments.h"
+#include "reports/render/answer.h"
+
+#include <math.h>
+
+static const char *describe_totals(const struct result *result, const struct bench_case *item)
+{
+    if (!timings_has_times(item))
+        return "The command was not timed";
+    double wall = SAMPLE_MEDIAN(item, boost_s);
+    double cpu = SAMPLE_MEDIAN(item, user_s) + SAMPLE_MEDIAN(item, system_s);
+    return text_format("The command took %s, kept %.1f of %s busy, and used up to %s",
+                       show_seconds(wall), cpu / wall,
+                       show_plural(fact_number(&result->environment, "cpu.usable"), "CPU"),
+                       show_bytes(SAMPLE_SPREAD(item, peak_memory_bytes).high));
+}
+
+static const char *describe_split(const struct watch *watch, const char *libraries)
+{
+    double seconds = watch->library_s + watch->outside_s;
+    bool is_outside = watch->outside_s > watch->library_s;
+    return text_format("Most of the time is %s %s: %s of %s", is_outside ? "outside" : "inside",
+                       libraries, show_share(fmax(watch->outside_s, watch->library_s) / seconds),
+                       show_seconds(seconds));
+}
+
+static void add_split(struct answer *answer, const struct watch *watch, struct error *error)
+{
+    double import_s = fmin(moments_import_seconds(watch), watch->outside_s);
+    const char *text = text_format("%s in the calls above, and %s outside them.",
+                                   show_seconds(watch->library_s), show_seconds(watch->outside_s));
+    if (import_s > 0)
+        text = text_format("%s Imports took about %.1f s of that.", text, import_s);
+    answer_add_essential(answer, "Time", text, error);
+    if (watch->outside_s - import_s > fmax(watch->library_s, import_s))
+        answer_add_essential(answer, "Outside",
+                             "A faster device or library would gain little. To see where that "
+                             "time goes, run the script with `python -m cProfile -s cumtime`.",
+                             error);
+}
+
+static const char *describe_untested(const struct result *result, const struct bench_case *item)
+{
+    const char *text = "whether the command's results are right";
+    if (isnan(SAMPLE_MEDIAN(item, growth_bytes)))
+        text = text_format("%s, and memory growth, which needs 4 s after any imports", text);
+    if (result->watch.python_unknown)
+        return text_format("%s. Python's calls were not seen: %s.", text,
+                           result->watch.python_unknown);
+    if (!watch_is_of_python(result) && text_has(result->watch.command, "python"))
+        return text_format("%s. Python's calls were not seen: that needs Python 3.9 or later, "
+                           "without -I, -E or -S, and with PYTHONPATH kept.",
+                           text);
+    return text_format("%s.", text);
+}
+
+void answer_watch(struct answer *answer, const struct result *result, struct error *error)
+{
+    const struct watch *watch = &result->watch;
+    const struct bench_case *item = result->cases.items;
+    const char *libraries = libraries_called(watch);
+    answer->headline = "The command was not run";
+    if (!item)
+        return;
+    answer->headline = libraries ? describe_split(watch, libraries) : describe_totals(result, item);
+    sheets_for_watch_in_short(result, item, &answer->sheets, error);
+    if (libraries)
+        add_split(answer, watch, error);
+    else if (watch_is_of_python(result))
+        answer_add(answer, "Calls", "None of XGBoost, LightGBM, CatBoost or scikit-learn.", error);
+    answer_python(answer, result, error);
+    LIST_EACH (explanation, &result->explanations)
+        answer_add(answer, "Samples", explanation->text, error);
+    answer_add_essential(answer, "Not tested", describe_untested(result, item), error);
+    if (watch_is_of_python(result))
+        answer->next_step = "To see whether another environment or setting is faster, run "
+                            "`treeprobe ab --b 'NAME=VALUE' -- COMMAND`.";
+}
