@@ -97,7 +97,7 @@ $(BUILD)/bench/supervisor/leak/ledger_setup.o: $(BUILD)/ledger.so
 # This goes into the executable too, and the user's Python loads it. The linker keeps only what its
 # one function needs.
 $(BUILD)/python-worker.so: $(filter-out $(BUILD)/bench/cli/% $(BUILD)/bench/supervisor/%,$(OBJECTS))
-	$(CC) $(CFLAGS) $(LDFLAGS) -s -shared -Wl,--gc-sections -o $@ $^ $(filter-out -lcsv -lz,$(LIBRARIES))
+	$(CC) $(CFLAGS) $(LDFLAGS) -s -shared -Wl,--gc-sections,--exclude-libs,ALL -o $@ $^ $(filter-out -lcsv -lz,$(LIBRARIES))
 
 $(BUILD)/bench/supervisor/python/worker_command.o: $(BUILD)/python-worker.so
 
@@ -145,12 +145,12 @@ test-oclgrind: test-programs
 
 lint: $(TIDY)
 	clang-format --dry-run --Werror $(ALL_CODE)
-	shellcheck -x .ci/* $$(grep -lE '^#!.*sh$$' scripts/*)
+	shellcheck -x .ci/* packaging/*.sh $$(grep -lE '^#!.*sh$$' scripts/*)
 	scripts/check-includes
-	ruff check --no-cache $(PYTHON_MODULES) $(PYTHON_SCRIPTS) $(PYTHON_TESTS)
-	ruff format --no-cache --check $(PYTHON_MODULES) $(PYTHON_SCRIPTS) $(PYTHON_TESTS)
+	ruff check --no-cache packaging $(PYTHON_MODULES) $(PYTHON_SCRIPTS) $(PYTHON_TESTS)
+	ruff format --no-cache --check packaging $(PYTHON_MODULES) $(PYTHON_SCRIPTS) $(PYTHON_TESTS)
 	mypy --strict --cache-dir $(BUILD)/mypy $(PYTHON_MODULES)
-	for script in $(PYTHON_SCRIPTS); do mypy --strict --cache-dir $(BUILD)/mypy $$script || exit; done
+	for script in $(PYTHON_SCRIPTS) packaging/*.py; do mypy --strict --cache-dir $(BUILD)/mypy $$script || exit; done
 
 $(TIDY): tidy/%:
 	@clang-tidy --quiet $* -- $(STANDARD) $(call system_flags,$*) 2>/dev/null

@@ -7,6 +7,7 @@
         opencl-c-headers ocl-icd-libopencl1 gnuplot-nox)
     test_packages=(libcriterion-dev pocl-opencl-icd clinfo hwloc-nox libxgboost0 python3-pip libgomp1
         ocl-icd-opencl-dev procps)
+    release_packages=(dpkg-dev python3-pip autoconf automake libtool)
     lint_packages=(dpkg-dev libclang-rt-dev g++ clang clang-format clang-tidy shellcheck oclgrind)
 }
 

@@ -1,0 +1,50 @@
+# shellcheck shell=bash
+# Builds the five libraries that treeprobe links, from Debian's sources, for another system than this.
+
+# apt gets lists of its own here, so the system's settings stay as they are.
+fetch_sources() {
+    local folder=$1 apt
+    [[ -e $folder/fetched ]] && return
+    mkdir -p "$folder/lists/partial"
+    # shellcheck disable=SC2016 # these are apt's own placeholders
+    apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)' \
+        'Created-By: Packages' "Release: $(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)" |
+        sort -u >"$folder/sources.list"
+    apt=(apt-get -qq -o "Dir::Etc::SourceList=$folder/sources.list" -o Dir::Etc::SourceParts=-
+        -o "Dir::State::Lists=$folder/lists" -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache=
+        -o "APT::Sandbox::User=$(id -un)")
+    "${apt[@]}" update
+    (cd "$folder" && "${apt[@]}" source hwloc jansson libcsv libmd zlib)
+    autoreconf -i "$folder"/jansson-*/ &>/dev/null # it comes without its configure script
+    touch "$folder/fetched"
+}
+
+# build_library NAME "FOLDERS TO MAKE" CONFIGURE-FLAGS...
+build_library() (
+    local folder
+    [[ ! -e $prefix/$1.built ]] || exit 0
+    rm -rf "$prefix/work"
+    cp -a "$sources/$1"-*/ "$prefix/work"
+    cd "$prefix/work" || exit
+    CFLAGS='-O2 -fPIC -w' ./configure --prefix="$prefix" "${@:3}" >/dev/null
+    for folder in $2; do
+        # Debian's patches leave files newer than what was made from them.
+        make -s -j"$(nproc)" -C "$folder" install AUTOCONF=: AUTOHEADER=: AUTOMAKE=: ACLOCAL=: >/dev/null
+    done
+    rm -rf "$prefix/work"
+    touch "$prefix/$1.built"
+)
+
+# build_libraries SOURCES PREFIX HOST, with CC and AR set for that host.
+# libcsv is under the LGPL, so it stays a shared library that a user can replace.
+build_libraries() {
+    local sources=$1 prefix=$2 cross=(--build=x86_64-linux-gnu --host="$3" --disable-dependency-tracking)
+    local static=("${cross[@]}" --enable-static --disable-shared)
+    mkdir -p "$prefix/include"
+    cp -rp /usr/include/CL /usr/include/valgrind "$prefix/include"
+    build_library hwloc "include hwloc" "${static[@]}" --disable-{io,libxml2,libudev,cairo,readme}
+    build_library jansson src "${static[@]}"
+    build_library libmd "include src" "${static[@]}"
+    build_library libcsv . "${cross[@]}" --disable-static
+    build_library zlib . --static
+}
