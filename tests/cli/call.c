@@ -68,6 +68,14 @@ Test(call, shows_an_exception_with_its_traceback_and_blames_no_driver)
     expect_finding(measure(1, BENCH "bad.py:leave"), "exception", SEVERITY_FAULT, "SystemExit");
 }
 
+Test(call, says_nothing_of_opencl_unless_a_device_is_named)
+{
+    write_file("none/f.py", "def fit(): pass\n");
+    const char *command = "OCL_ICD_VENDORS=$PWD/none " BENCH "none/f.py:fit";
+    cr_expect_null(finding_of(measure(0, "%s", command), "no-platform"));
+    cr_expect(finding_of(measure(3, "%s --device opencl", command), "no-platform"));
+}
+
 Test(call, names_the_phase_of_a_crash)
 {
     write_file("crash.py", "import os\ndef fit(): os.abort()\n");

@@ -47,11 +47,21 @@ static bool probe_host(struct suite *suite, struct error *error)
     return ok;
 }
 
+/* The drivers are still recorded for the user's own code, as they may be what changed. But what is
+ * amiss with OpenCL is no answer to a question about code that may never use it. */
+static bool asks_about_opencl(const struct request *request)
+{
+    bool is_users_own = request->call || (request->command && *request->command);
+    return !is_users_own || request->devices.count > 0;
+}
+
 bool stage_probe(struct suite *suite, struct error *error)
 {
     struct result *result = &suite->result;
     if (!probe_host(suite, error) || !drivers_probe(suite, error))
         return false;
+    if (!asks_about_opencl(suite->request))
+        result->findings.count = 0;
     gpus_probe("", result, error);
     devices_explain_words(result, error);
     find_host_limits(result, error);
