@@ -123,14 +123,16 @@ static const char *interpreter_of(const struct steps *steps)
 
 static bool open_pip(struct steps *steps, struct error *error)
 {
-    const char *python = interpreter_of(steps);
-    if (!pip_open(&steps->pip, python, &steps->suite->environment, error))
+    if (!pip_open(&steps->pip, interpreter_of(steps), &steps->suite->environment, error))
         return false;
+    const char *command = NULL;
+    LIST_EACH (word, &steps->pip.command)
+        command = text_join(command, " ", *word);
     wrap_write(stderr,
-               text_format("`%s -m pip` will download each version that is tried, and install it "
+               text_format("`%s` will download each version that is tried, and install it "
                            "into the scratch folder %s. That folder is removed at the end, and "
                            "your environment is not changed.",
-                           python, steps->pip.scratch),
+                           command, steps->pip.scratch),
                (struct wrap){.has_commands = true});
     return true;
 }
@@ -155,7 +157,7 @@ void steps_close(struct steps *steps)
     }
     free(steps->all.items);
     request_free(&steps->request);
-    scratch_remove(steps->pip.scratch);
+    pip_close(&steps->pip);
 }
 
 static void announce(const struct steps *steps, const struct step *step, const char *action)

@@ -168,7 +168,7 @@ Test(bisect, pip_installs_each_version_apart_and_leaves_nothing)
     expect_verdicts(result, "ggsb");
     cr_expect_str_eq(result->bisect.last_good, "toy-cpu==2.0");
     cr_expect_str_eq(result->bisect.first_bad, "toy-cpu==4.0");
-    EXPECT_IN(result->bisect.steps.items[2].detail, "pip cannot install it");
+    EXPECT_IN(result->bisect.steps.items[2].detail, "No matching distribution");
     cr_expect_str_eq(shell("find tmp own -mindepth 1 | sort").out,
                      "own/toy\nown/toy/__init__.py\n");
     shell("treeprobe bundle r.json -o b.tar.gz");

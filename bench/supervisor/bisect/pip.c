@@ -5,6 +5,7 @@
 #include "bench/engines/engine.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* So pip cannot take it for an option, a path or an address. */
@@ -56,18 +57,31 @@ static const char *last_complaint(const struct command_result *run)
     return text_or(last_error, text_or(last, process_describe(run->status)));
 }
 
-static bool run_pip(const struct pip *pip, const char *const *arguments,
-                    const struct environment *environment, const char *what, struct error *error)
+static void add_words(text_list *list, const char *const *words, struct error *error)
 {
+    for (; *words; words++)
+        text_list_add(list, *words, error);
+}
+
+static bool run_pip(const struct pip *pip, const char *const *words,
+                    const struct environment *environment, struct error *error)
+{
+    text_list arguments = {0};
+    LIST_EACH (word, &pip->command)
+        text_list_add(&arguments, *word, error);
+    add_words(&arguments, words, error);
+    text_list_add(&arguments, NULL, error);
     struct environment own = {0};
     struct command_result run = {0};
     environment_copy(&own, environment, error);
     environment_set(&own, "TMPDIR", pip->scratch, error);
     environment_set(&own, "PYTHONDONTWRITEBYTECODE", "1", error);
-    struct command_call call = {.arguments = arguments, .environment = &own, .deadline = INFINITY};
-    bool ok = command_run(&call, &run, error) &&
+    struct command_call call = {
+        .arguments = arguments.items, .environment = &own, .deadline = INFINITY};
+    bool ok = error->kind == ERROR_NONE && command_run(&call, &run, error) &&
               (process_succeeded(run.status) ||
-               FAIL(error, ERROR_UNAVAILABLE, "%s: %s", what, last_complaint(&run)));
+               FAIL(error, ERROR_UNAVAILABLE, "pip says \"%s\"", last_complaint(&run)));
+    free(arguments.items);
     buffer_free(&run.output);
     environment_free(&own);
     return ok;
@@ -77,18 +91,32 @@ bool pip_open(struct pip *pip, const char *python, const struct environment *env
               struct error *error)
 {
     const char *scratch = scratch_make(environment, error);
-    *pip = (struct pip){.python = python, .scratch = scratch ? path_resolve(scratch) : NULL};
+    *pip = (struct pip){.scratch = scratch ? path_resolve(scratch) : NULL};
     if (!pip->scratch)
         return false;
     if (strchr(pip->scratch, ':'))
         return FAIL(error, ERROR_USAGE,
                     "PYTHONPATH cannot hold %s, as it has a colon. Set TMPDIR to another folder",
                     pip->scratch);
-    const char *const arguments[] = {python, "-m", "pip", "--version", NULL};
-    return run_pip(pip, arguments, environment,
-                   "--pip needs an interpreter that has pip. Install pip, or make an environment "
-                   "for each version and give those with --step VIRTUAL_ENV=FOLDER. Python says",
-                   error);
+    /* uv and others make environments without pip. The pip on the path can install for those. */
+    const char *const commands[][4] = {{python, "-m", "pip", NULL},
+                                       {"pip3", "--python", python, NULL}};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        pip->command.count = 0;
+        add_words(&pip->command, commands[i], error);
+        if (run_pip(pip, (const char *const[]){"--version", NULL}, environment, &(struct error){0}))
+            return error->kind == ERROR_NONE;
+    }
+    return FAIL(error, ERROR_UNAVAILABLE,
+                "neither `%s -m pip` nor `pip3 --python %s` works. Install pip, or make an "
+                "environment for each version, and give each with --step VIRTUAL_ENV=FOLDER",
+                python, python);
+}
+
+void pip_close(struct pip *pip)
+{
+    free(pip->command.items);
+    scratch_remove(pip->scratch);
 }
 
 /* Without its dependencies, so that the steps differ in this one package. */
@@ -96,10 +124,7 @@ const char *pip_install(const struct pip *pip, const char *requirement,
                         const struct environment *environment, struct error *error)
 {
     const char *folder = text_format("%s/%s", pip->scratch, requirement);
-    const char *const arguments[] = {pip->python,
-                                     "-m",
-                                     "pip",
-                                     "install",
+    const char *const arguments[] = {"install",
                                      "--no-deps",
                                      "--no-user",
                                      "--no-cache-dir",
@@ -110,7 +135,7 @@ const char *pip_install(const struct pip *pip, const char *requirement,
                                      folder,
                                      requirement,
                                      NULL};
-    return run_pip(pip, arguments, environment, "pip cannot install it", error) ? folder : NULL;
+    return run_pip(pip, arguments, environment, error) ? folder : NULL;
 }
 
 static const char *bytecode_folder(const struct pip *pip)

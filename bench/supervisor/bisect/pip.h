@@ -6,16 +6,18 @@
 #include "bench/supervisor/suite/suite.h"
 
 struct pip {
-    const char *python;
+    text_list command;   /* the words that start pip for the interpreter */
     const char *scratch; /* holds every release, and the bytecode of all that is imported */
 };
 
 /* Adds NAME==V1, NAME==V2 and so on for the text NAME==V1,V2,... Fails for any other text. */
 bool pip_read_requirements(const char *text, text_list *requirements, struct error *error);
 
-/* Fails if the interpreter has no pip. `scratch_remove` follows, even after a failure. */
+/* Fails if there is no pip for the interpreter. `pip_close` follows, even after a failure. */
 bool pip_open(struct pip *pip, const char *python, const struct environment *environment,
               struct error *error);
+
+void pip_close(struct pip *pip);
 
 /* Gives the release's folder, or NULL with pip's reason in the error. */
 const char *pip_install(const struct pip *pip, const char *requirement,
