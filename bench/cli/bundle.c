@@ -28,6 +28,7 @@ struct packing {
     struct sighting seen;
     struct reproducer reproducer;
     const char *scratch, *folder;
+    const char *call_name; /* as it was before it was made private */
 };
 
 static bool load(struct result *result, const struct request *request, struct error *error)
@@ -156,6 +157,23 @@ static bool add_table(struct packing *packing, struct error *error)
                      text_format("%s/" BUNDLED_TABLE, packing->folder), error);
 }
 
+static bool check_code(const struct packing *packing, struct error *error)
+{
+    if (!packing->request->includes_code || packing->rerun.backend.call_file)
+        return true;
+    if (!packing->manifest.fault.spec.call_name)
+        return FAIL(error, ERROR_USAGE, "--include-code is for a fault that was found with --call");
+    return FAIL(error, ERROR_USAGE,
+                "--include-code needs --call FILE.py:FUNCTION, as treeprobe packs no file just "
+                "because a result names it");
+}
+
+static bool add_code(const struct packing *packing, struct error *error)
+{
+    return file_link(packing->rerun.backend.call_file,
+                     text_format("%s/" BUNDLED_CODE, packing->folder), error);
+}
+
 static const char *remark_on_rerun(const struct packing *packing)
 {
     static const char *const openings[] = {
@@ -175,6 +193,10 @@ static bool pack(struct packing *packing, struct error *error)
     struct fault *fault = &packing->manifest.fault;
     struct privacy *privacy = &packing->privacy;
     bool keeps_table = packing->request->includes_data;
+    bool keeps_code = packing->request->includes_code;
+    packing->call_name = fault->spec.call_name;
+    if (keeps_code) /* --call may name another function than the result does */
+        fault->spec.call_name = packing->rerun.backend.call_name;
     privacy_scrub_result(privacy, &packing->result);
     if (!reproducer_make(&packing->rerun, fault, result_newest(&packing->result), shows(packing),
                          privacy, packing->scratch, packing->folder, &packing->reproducer, error))
@@ -184,8 +206,10 @@ static bool pack(struct packing *packing, struct error *error)
                         .fault = fault,
                         .others = &packing->others,
                         .remark = privacy_scrub(privacy, remark_on_rerun(packing)),
-                        .reproducer = &packing->reproducer};
+                        .reproducer = &packing->reproducer,
+                        .has_code = keeps_code};
     return (!keeps_table || add_table(packing, error)) &&
+           (!keeps_code || add_code(packing, error)) &&
            documents_write_libraries(packing->folder, &packing->rerun, privacy, error) &&
            documents_write(packing->folder, &page, error) &&
            archive_pack(packing->scratch, &packing->manifest, packing->request->output, error);
@@ -209,17 +233,32 @@ static void print_others(const fault_list *others)
     printf("  --case %s\n", text_clean(text_for_shell(next->id), false));
 }
 
+static void print_what_code_is_in(const struct packing *packing)
+{
+    if (packing->request->includes_code)
+        print_paragraph("Your file is in the bundle as it is, under the name " BUNDLED_CODE
+                        ". Files that it reads or imports are not.");
+    else
+        print_paragraph(
+            "Your code is not in the bundle, and neither is its name or what it printed. "
+            "The vendor cannot run the fault without it. To send the file, add "
+            "--include-code.");
+}
+
 static void print_summary(const struct packing *packing)
 {
     const struct fault *fault = &packing->manifest.fault;
-    const char *where = fault->uses_engine ? text_format(" at %s", case_label(&fault->spec)) : "";
+    bool is_call = fault->spec.call_name != NULL;
+    const char *where =
+        fault->uses_engine && !is_call ? text_format(" at %s", case_label(&fault->spec)) : "";
     print_paragraph(text_format("%s%s.", fault_title(fault), where));
-    if (fault->kind != FAULT_NONE) {
-        print_paragraph(remark_on_rerun(packing));
+    print_paragraph(remark_on_rerun(packing));
+    if (is_call)
+        print_what_code_is_in(packing);
+    else if (fault->kind != FAULT_NONE)
         print_paragraph(text_format(
             "%s%s", packing->reproducer.build_line ? "There is a reproducer in C. " : "",
             packing->reproducer.remark));
-    }
     if (!shows(packing) && fault->spec.library && !packing->request->engines.count)
         print_paragraph("treeprobe loads no library that a file names. Give the library's path "
                         "with --engine, or add --trust.");
@@ -238,12 +277,13 @@ enum exit_code command_bundle(const struct command *command, const struct reques
     struct fault *fault = &packing.manifest.fault;
     bool ok = load(&packing.result, request, error) &&
               fault_pick(&packing.result, request->case_id, fault, &packing.others, error) &&
-              privacy_open(&packing.privacy, request->includes_data, error) &&
+              privacy_open(&packing.privacy, request, error) &&
               rerun_open(&packing.rerun, command->name, request, error) &&
               make_folder(&packing, error) &&
               rerun_prepare(&packing.rerun, fault, result_newest(&packing.result), error) &&
-              investigate(&packing, error) && pack(&packing, error);
+              check_code(&packing, error) && investigate(&packing, error) && pack(&packing, error);
     rerun_close(&packing.rerun);
+    fault->spec.call_name = packing.call_name;
     if (ok)
         print_summary(&packing);
     scratch_remove(packing.scratch);

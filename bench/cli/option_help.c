@@ -46,7 +46,11 @@ static const struct {
              "command)"},
     {.name = "--duration",
      .commands = FOR_BUNDLE,
-     .help = "the most time to spend shrinking the case, such as 90 or 5m (120 s)"},
+     .help = "the most time to spend shrinking the case, such as 90 or 5m; the other steps then "
+             "get 20 s more (120 s)"},
+    {.name = "--call",
+     .commands = FOR_BUNDLE | FOR_REPLAY,
+     .help = "the Python function that had the fault, to run it again"},
     {.name = "--repeats", .commands = FOR_WATCH, .help = "how many times to run the command (1)"},
     {.name = "--repeats",
      .commands = FOR_AB,

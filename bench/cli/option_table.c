@@ -177,7 +177,7 @@ static const struct option_row option_table[] = {
      .commands = TRAINING, .offset = AT(sweeps), .check = check_sweep,
      .help = "a case for each value of a library's parameter; write ENGINE:NAME=A,B,C for only one engine"},
     {.name = "--call", .value_name = "FILE.py:FUNCTION", .type = OPTION_TEXT,
-     .commands = FOR_CHECK | FOR_BENCH | FOR_AB | FOR_LEAK, .offset = AT(call), .check = check_call,
+     .commands = FOR_CHECK | FOR_BENCH | FOR_AB | FOR_LEAK | RERUNNING, .offset = AT(call), .check = check_call,
      .help = "measure your own Python function, which takes no arguments, in place of a trainer"},
     {.name = "--python", .value_name = "PATH", .type = OPTION_TEXT,
      .commands = TRAINING | RERUNNING, .offset = AT(python), .check = check_python,
@@ -239,9 +239,12 @@ static const struct option_row option_table[] = {
     {.name = "--include-data", .type = OPTION_FLAG,
      .commands = FOR_BUNDLE, .offset = AT(includes_data),
      .help = "put the table of --data in the bundle"},
+    {.name = "--include-code", .type = OPTION_FLAG,
+     .commands = FOR_BUNDLE, .offset = AT(includes_code),
+     .help = "put the Python file of --call in the bundle"},
     {.name = "--trust", .type = OPTION_FLAG,
      .commands = RERUNNING, .offset = AT(is_trusting),
-     .help = "use the library path, engine parameters and variables that the file names"},
+     .help = "use the library path, engine parameters, variables and Python code that the file names or holds"},
 };
 /* clang-format on */
 

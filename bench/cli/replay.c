@@ -49,6 +49,9 @@ static bool read_bundle(struct replay *replay, struct error *error)
         replay->request.table = replay->manifest.fault.table;
         replay->request.table_path = archive_member(path, &replay->manifest, BUNDLED_TABLE, error);
     }
+    /* Only code that is in the bundle can be meant, and not a file here that it names. */
+    replay->manifest.fault.spec.call_file =
+        archive_member(path, &replay->manifest, BUNDLED_CODE, error);
     if (error->kind == ERROR_NONE && result_load(&replay->theirs, result, error))
         recall_failure(replay, error);
     return error->kind == ERROR_NONE;
@@ -70,6 +73,17 @@ static void record_own_variables(fact_list *facts, const struct environment *own
     facts->count = kept;
 }
 
+/* Python wants a file with a name and a folder, for its tracebacks and its own module. */
+static bool unpack_code(struct replay *replay, struct error *error)
+{
+    struct case_spec *spec = &replay->manifest.fault.spec;
+    if (!spec->call_file || !replay->request.is_trusting)
+        return true;
+    const char *member = spec->call_file;
+    spec->call_file = text_format("%s/" BUNDLED_CODE, replay->scratch);
+    return archive_unpack_member(member, spec->call_file, error);
+}
+
 /* Drivers and libraries write caches. HOME moves last, as the engine may be under it. */
 static bool open_in_scratch(struct replay *replay, const struct side *side, struct error *error)
 {
@@ -77,7 +91,7 @@ static bool open_in_scratch(struct replay *replay, const struct side *side, stru
     if (rerun_open(&replay->rerun, "replay", &replay->request, error) &&
         side_apply(side, environment, error))
         replay->scratch = scratch_make(environment, error);
-    if (!replay->scratch)
+    if (!replay->scratch || !unpack_code(replay, error))
         return false;
     struct environment own = {0};
     environment_copy(&own, environment, error);

@@ -338,7 +338,11 @@ bool step_run(struct steps *steps, struct step *step, struct error *error)
     struct error cause = {0};
     if (install(steps, step, &cause)) {
         announce(steps, step, "Running");
-        run_alone(steps, step, &cause);
+        /* The first run with a release compiles all that Python imports, which may take its time.
+         */
+        if (run_alone(steps, step, &cause) && step->result.unanswered && step->release &&
+            steps->runs == 0)
+            run_alone(steps, step, &cause);
     }
     return finish(steps, step, &cause, error);
 }

@@ -47,9 +47,7 @@ static bool is_complaint(const char *line)
     return false;
 }
 
-/* The last complaint in the log, since a note or a backtrace often follows. Without one, a crash is
- * best told by its last words. */
-static const char *telling_line(const struct status *status)
+const char *telling_line(const struct status *status)
 {
     const char *complaint = NULL;
     const char *last = NULL;

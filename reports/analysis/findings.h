@@ -9,6 +9,10 @@
 void find_failure(struct result *result, const char *what, bool in_driver,
                   const struct status *status, struct error *error);
 
+/* The last complaint in the log, since a note or a backtrace often follows. Without one, a crash is
+ * best told by its last words. NULL if there is none, or if the reason has it. */
+const char *telling_line(const struct status *status);
+
 void find_host_limits(struct result *result, struct error *error);
 
 /* Whether the case is the first to show its way of failing on its backend, and has no finding yet.

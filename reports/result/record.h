@@ -28,6 +28,8 @@ enum field_privacy {
     PRIVACY_SECRET, /* it is taken out wherever it occurs */
     PRIVACY_LEFT_OUT, /* it is not in a bundle at all */
     PRIVACY_TABLE,    /* it comes from the user's table, and goes unless the table is included */
+    PRIVACY_CODE, /* a line or a variable of the user's code; it goes unless the code is included */
+    PRIVACY_LOG,  /* it goes if the user's code may have printed it, unless the code is included */
 };
 
 struct field {

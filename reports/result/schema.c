@@ -70,7 +70,7 @@ static const struct field status_fields[] = {
     FIELD(reason, TEXT),
     FIELD(is_put_off, BOOL),
     OPEN_ENUM_FIELD_AS("phase", phase.kind, phase_names, phase.step),
-    FIELD(log, TEXT),
+    TEXT_FIELD(log, LOG),
     TEXT_FIELD(traceback, LEFT_OUT),
 };
 
@@ -243,15 +243,16 @@ static const struct field origin_fields[] = {
     FIELD(function, TEXT),
     FIELD(offset, TEXT),
     FIELD(callers, TEXT),
-    FIELD(python_line, TEXT),
+    TEXT_FIELD(python_line, CODE),
 };
 static const struct record origin_record = RECORD_OF(origin_fields);
 #undef OWNER
 
 #define OWNER struct kept_objects
 static const struct field kept_objects_fields[] = {
-    FIELD(type, TEXT),        FIELD(variable, TEXT),    FIELD(package, TEXT),
-    FIELD(python_line, TEXT), FIELD(per_cycle, NUMBER), FIELD(bytes_per_cycle, NUMBER),
+    FIELD(type, TEXT),        TEXT_FIELD(variable, CODE),
+    FIELD(package, TEXT),     TEXT_FIELD(python_line, CODE),
+    FIELD(per_cycle, NUMBER), FIELD(bytes_per_cycle, NUMBER),
 };
 const struct record kept_objects_record = RECORD_OF(kept_objects_fields);
 #undef OWNER

@@ -87,6 +87,17 @@ static bool run_pip(const struct pip *pip, const char *const *words,
     return ok;
 }
 
+/* pip's --python looks no name up. */
+static const char *path_of(const char *python, const struct environment *environment)
+{
+    const char *const arguments[] = {python, "-c", "import sys; print(sys.executable, end='')",
+                                     NULL};
+    struct buffer path = {0};
+    command_output(&(struct command_call){.arguments = arguments, .environment = environment},
+                   &path, &(struct error){0});
+    return text_or(buffer_finish(&path), python);
+}
+
 bool pip_open(struct pip *pip, const char *python, const struct environment *environment,
               struct error *error)
 {
@@ -100,7 +111,7 @@ bool pip_open(struct pip *pip, const char *python, const struct environment *env
                     pip->scratch);
     /* uv and others make environments without pip. The pip on the path can install for those. */
     const char *const commands[][4] = {{python, "-m", "pip", NULL},
-                                       {"pip3", "--python", python, NULL}};
+                                       {"pip3", "--python", path_of(python, environment), NULL}};
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         pip->command.count = 0;
         add_words(&pip->command, commands[i], error);

@@ -88,8 +88,17 @@ static bool write_bytes(const void *context, FILE *out, struct error *error)
 {
     const struct buffer *packed = context;
     (void)error;
-    fwrite(packed->bytes, 1, packed->length, out);
+    if (packed->bytes)
+        fwrite(packed->bytes, 1, packed->length, out);
     return true;
+}
+
+bool archive_unpack_member(const char *member, const char *path, struct error *error)
+{
+    struct buffer bytes = {0};
+    bool ok = file_contents(member, &bytes, error) && file_save(&bytes, write_bytes, path, error);
+    buffer_free(&bytes);
+    return ok;
 }
 
 bool archive_pack(const char *scratch, struct manifest *manifest, const char *path,

@@ -43,3 +43,6 @@ bool archive_read_manifest(const char *path, struct manifest *manifest, struct e
  * manifest does not list it. */
 const char *archive_member(const char *path, const struct manifest *manifest, const char *name,
                            struct error *error);
+
+/* Saves what `archive_member` gave under a path of the caller's choice. */
+bool archive_unpack_member(const char *member, const char *path, struct error *error);

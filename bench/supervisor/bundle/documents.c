@@ -17,6 +17,21 @@ static void write_items(FILE *out, const char *lines, size_t most)
         markdown_write_text(out, "- ", text_split(&rest, '\n'), "\n");
 }
 
+static const char *list_python(const fact_list *facts)
+{
+    const char *prefix = "package.";
+    const char *version = fact_text(facts, "python.version");
+    const char *packages = NULL;
+    LIST_EACH (fact, facts)
+        if (text_starts_with(fact->key, prefix))
+            packages = text_join(packages, ", ",
+                                 text_format("%s %s", fact->key + strlen(prefix), fact_show(fact)));
+    if (!version)
+        return "";
+    return text_format("\nPython: %s\nPackages: %s", version,
+                       text_clean(text_or(packages, "none was imported"), false));
+}
+
 static const char *list_versions(const struct result *result, const struct fault *fault)
 {
     const fact_list *host = &result->environment;
@@ -35,8 +50,9 @@ static const char *list_versions(const struct result *result, const struct fault
         lines = text_format("%s\nEngine: %s, %s; libraries.txt has its hash", lines,
                             text_or(fault->spec.engine, "?"),
                             text_or(fault->engine_version, "version unknown"));
+    lines = text_format("%s%s", lines, list_python(host));
     LIST_EACH (fact, host)
-        if (text_starts_with(fact->key, "variable."))
+        if (text_starts_with(fact->key, "variable.") && strchr(fact->key, '(') == NULL)
             lines = text_format("%s\nSet: %s=%s", lines, strchr(fact->key, '.') + 1,
                                 text_clean(fact->text, false));
     return text_format("%s\ntreeprobe %s, workload %u", lines, text_or(result->version, "?"),
@@ -68,6 +84,29 @@ static void write_code(FILE *out, const char *code, size_t most_lines)
         fprintf(out, "    %s\n", text_split(&rest, '\n'));
     if (!text_is_empty(rest))
         fputs("    ...\n", out);
+}
+
+static void write_call_steps(FILE *out, const struct page *page)
+{
+    const struct fault *fault = page->fault;
+    fputs("\n## Steps\n\n", out);
+    if (!page->has_code) {
+        fputs(
+            "The fault shows in a Python function of the user's, whose code is private and not in "
+            "this bundle. To see the fault, you need that code, and the packages that are listed "
+            "below. Ask for a bundle that is made with `--include-code`. Or, with a function of "
+            "your own that does the same, run:\n\n"
+            "    treeprobe replay BUNDLE.tar.gz --call FILE.py:FUNCTION --python PYTHON\n",
+            out);
+        return;
+    }
+    markdown_write_text(
+        out, BUNDLED_CODE " is the user's file, and ",
+        strrchr(text_or(fault->spec.call_name, ":"), ':') + 1,
+        " is the function, which is called without arguments. Files that it reads or "
+        "imports are not included. Read it, install the packages that are listed "
+        "below, and run:\n\n"
+        "    treeprobe replay BUNDLE.tar.gz --trust --python PYTHON\n");
 }
 
 static void write_kernel(FILE *out, const struct reproducer *reproducer)
@@ -124,7 +163,7 @@ static bool write_page(const char *folder, const struct page *page, struct error
     if (!out)
         return false;
     markdown_write_text(out, "# ", fault_title(fault), "\n\n");
-    if (workload_size(spec) > 0 && fault->uses_engine)
+    if (workload_size(spec) > 0 && fault->uses_engine && !spec->call_name)
         markdown_write_text(out, "**Case:** ",
                             text_format("%s%s, on %s data%s%s.", case_label(spec),
                                         spec->constant_labels ? ", constant labels" : "",
@@ -136,9 +175,14 @@ static bool write_page(const char *folder, const struct page *page, struct error
         markdown_write_text(out, "**Settings:** ", spec->settings, "\n\n");
     markdown_write_text(out, "**Expected:** ", text_or(fault->expected, "No fault."), "\n\n");
     markdown_write_text(out, "**Actual:** ", text_or(fault->actual, "No fault was found."), "\n\n");
+    if (fault->where)
+        markdown_write_text(out, "**Where:** ", fault->where, "\n\n");
     markdown_write_text(out, "", page->remark, "\n");
     write_bisection(out, &page->result->bisect);
-    write_steps(out, fault, page->reproducer);
+    if (spec->call_name)
+        write_call_steps(out, page);
+    else
+        write_steps(out, fault, page->reproducer);
     write_kernel(out, page->reproducer);
     fputs("\n## Versions\n\n", out);
     write_items(out, list_versions(result_newest(page->result), fault), 2 * (size_t)MOST_LINES);

@@ -11,6 +11,7 @@ struct page {
     const fault_list *others; /* of the result, which are not packed */
     const char *remark;       /* whether the fault showed again */
     const struct reproducer *reproducer;
+    bool has_code; /* the user's Python file is in the bundle */
 };
 
 /* report.md, report.html, logs.txt and result.json; for a comparison also before.json and

@@ -17,6 +17,7 @@ static const struct field fault_fields[] = {
     TEXT_FIELD(id, ID),
     FIELD(expected, TEXT),
     FIELD(actual, TEXT),
+    FIELD(where, TEXT),
     FIELD(ruled_out, TEXT),
     NESTED_FIELD(spec, RECORD, case_spec_record),
     TEXT_FIELD(engine_version, PUBLIC),
@@ -52,7 +53,10 @@ static bool can_be_run(const struct case_spec *spec)
     }
     if ((spec->training.objective == OBJECTIVE_MULTICLASS) != (spec->training.classes > 0))
         return false;
-    return !workload_of(spec)->is_users_own && is_within(spec->threads, 1, MAX_THREADS);
+    if (spec->workload == WORKLOAD_CALL)
+        return text_has(spec->call_name, ":");
+    return !workload_of(spec)->is_users_own && !spec->call_name &&
+           is_within(spec->threads, 1, MAX_THREADS);
 }
 
 bool fault_is_sound(const struct fault *fault, struct error *error)
@@ -87,6 +91,8 @@ const char *fault_title(const struct fault *fault)
     case FAULT_LISTING:
         return "Listing the OpenCL devices fails";
     case FAULT_LEAK:
+        if (fault->spec.call_name)
+            return text_format("%s leaks", what);
         return text_format("%s leaks in the loop \"%s\"",
                            fault->uses_engine
                                ? what

@@ -20,6 +20,7 @@ struct fault {
     enum fault_kind kind;
     const char *id; /* of its case, check or leak check */
     const char *expected, *actual;
+    const char *where;     /* the functions that allocate what leaks */
     const char *ruled_out; /* a line each */
     struct case_spec spec;
     const char *engine_version;

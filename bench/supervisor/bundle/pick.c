@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "bench/supervisor/bundle/sighting.h"
 #include "reports/analysis/leaks.h"
+#include "reports/analysis/origins.h"
 #include "reports/compare/compare.h"
 #include "reports/result/workload.h"
 
@@ -34,7 +35,7 @@ static void add_fault(fault_list *faults, const struct fault *fault, struct erro
 static bool from_case(const struct result *result, const struct bench_case *item,
                       struct fault *fault)
 {
-    if (item->status.outcome == OUTCOME_OK || workload_of(&item->spec)->is_users_own)
+    if (item->status.outcome == OUTCOME_OK || item->spec.workload == WORKLOAD_COMMAND)
         return false;
     fault->kind = FAULT_CASE;
     fault->uses_engine = true;
@@ -43,6 +44,8 @@ static bool from_case(const struct result *result, const struct bench_case *item
     fault->expected = case_is_reference(&item->spec) && workload_of(&item->spec)->trains_a_model
                           ? "It trains, and gives the same model as the CPU, bit for bit."
                           : "It runs to its end on the device that was asked for.";
+    if (item->spec.call_name)
+        fault->expected = "The function returns.";
     fault->actual = fault_describe_status(&item->status);
     LIST_EACH (other, &result->cases)
         if (other->status.outcome == OUTCOME_OK && case_same_task(&other->spec, &item->spec))
@@ -106,6 +109,7 @@ static bool from_leak(const struct leak *leak, struct fault *fault)
     fault->bad = resource->growth.per_cycle;
     fault->expected = "After warm-up, the process holds no more from one cycle to the next.";
     fault->actual = fault_describe_growth(resource, loop->cycles);
+    fault->where = origins_say_where(leak, loop->id);
     if (loop->id == leak->loop && leak->evidence)
         fault_rule_out(fault, "Culprit: %s. %s", text_or(culprit_names[leak->culprit], "unknown"),
                        leak->evidence);
@@ -194,7 +198,7 @@ static bool from_slowdown(const struct comparison *row, struct fault *fault)
 static bool from_time(const struct result *summary, const struct comparison *row,
                       const struct bench_case *after, struct fault *fault)
 {
-    if (workload_of(&after->spec)->is_users_own)
+    if (after->spec.workload == WORKLOAD_COMMAND)
         return false;
     if (from_case(result_newest(summary), after, fault))
         return true;

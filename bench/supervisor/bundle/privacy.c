@@ -1,11 +1,13 @@
 #include "bench/supervisor/bundle/privacy.h"
 
 #include "base/buffer.h"
+#include "base/os/file.h"
 #include "base/os/pattern.h"
 #include "base/os/self.h"
 #include "base/text.h"
 #include "bench/engines/engine.h"
 #include "probes/host/host.h"
+#include "reports/analysis/findings.h"
 #include "reports/result/schema.h"
 
 #include <ctype.h>
@@ -93,10 +95,12 @@ static void sort_secrets(struct privacy *privacy)
         qsort(privacy->secrets.items, privacy->secrets.count, sizeof(char *), longest_first);
 }
 
-bool privacy_open(struct privacy *privacy, bool keeps_table, struct error *error)
+bool privacy_open(struct privacy *privacy, const struct request *request, struct error *error)
 {
-    *privacy = (struct privacy){
-        .homes = {getenv("HOME"), self_user_home()}, .keeps_table = keeps_table, .error = error};
+    *privacy = (struct privacy){.homes = {getenv("HOME"), self_user_home()},
+                                .keeps_table = request->includes_data,
+                                .keeps_code = request->includes_code,
+                                .error = error};
     const char *host = text_or(self_host_name(), "");
     const char *const names[] = {host,
                                  text_part(host, strcspn(host, ".")),
@@ -176,6 +180,10 @@ const char *privacy_scrub(struct privacy *privacy, const char *text)
     text = text_or(text, "");
     LIST_EACH (secret, &privacy->secrets)
         text = replace_word(text, *secret, "[removed]");
+    if (privacy->hidden_call) {
+        text = replace_word(text, privacy->hidden_call, BUNDLED_CODE ":function");
+        text = replace_word(text, call_file_of(privacy->hidden_call), BUNDLED_CODE);
+    }
     for (size_t i = 0; i < COUNT_OF(privacy->homes); i++)
         text = replace_word(text, privacy->homes[i], "~");
     for (size_t rule = 0; rule < PRIVACY_PATTERNS; rule++)
@@ -223,11 +231,11 @@ bool privacy_could_stand_for(const char *scrubbed, const char *text)
     return true;
 }
 
-/* An id starts with an engine and a device, or with "command". */
+/* An id starts with an engine and a device, or with "command" or "call". */
 static const char *scrub_id(struct privacy *privacy, const char *id)
 {
     size_t own = strcspn(id, "/");
-    if (id[own] && !text_starts_with(id, "command/"))
+    if (id[own] && !text_starts_with(id, "command/") && !text_starts_with(id, "call/"))
         own += 1 + strcspn(id + own + 1, "/");
     own += id[own] == '/';
     return text_format("%.*s%s", (int)own, id, privacy_scrub(privacy, id + own));
@@ -238,13 +246,16 @@ static const char *scrub_field(void *context, enum field_privacy treatment, cons
     struct privacy *privacy = context;
     if (treatment == PRIVACY_PUBLIC)
         return text;
-    if (treatment == PRIVACY_LEFT_OUT)
+    if (treatment == PRIVACY_LEFT_OUT || (treatment == PRIVACY_LOG && privacy->hidden_call))
         return NULL;
+    if (treatment == PRIVACY_CODE && !privacy->keeps_code)
+        return "[removed]";
     if (treatment == PRIVACY_TABLE && !privacy->keeps_table)
         return "[removed]";
     return treatment == PRIVACY_ID ? scrub_id(privacy, text) : privacy_scrub(privacy, text);
 }
 
+/* Findings quote a log's telling line, a FILE:LINE as it is, and a variable between backticks. */
 static const char *note_secret(void *context, enum field_privacy treatment, const char *text)
 {
     struct privacy *privacy = context;
@@ -252,6 +263,13 @@ static const char *note_secret(void *context, enum field_privacy treatment, cons
         remember_name(privacy, text);
     if (treatment == PRIVACY_SECRET)
         remember(&privacy->secrets, text, privacy->error);
+    if (treatment == PRIVACY_CODE && !privacy->keeps_code)
+        remember(&privacy->secrets, strchr(text, ':') ? text : text_format("`%s`", text),
+                 privacy->error);
+    if (treatment == PRIVACY_LOG && privacy->hidden_call)
+        remember(&privacy->secrets,
+                 telling_line(&(struct status){.outcome = OUTCOME_CRASHED, .log = text}),
+                 privacy->error);
     return text;
 }
 
@@ -264,8 +282,38 @@ void privacy_scrub_record(struct privacy *privacy, const struct record *record, 
     record_change_texts(record, value, scrub_field, privacy);
 }
 
+static void note_folder(struct privacy *privacy, const char *folder)
+{
+    if (!text_is_empty(folder))
+        remember(&privacy->secrets, text_part(folder, strlen(folder) - 1), privacy->error);
+}
+
+static void note_call(struct privacy *privacy, const struct case_spec *spec)
+{
+    if (spec->call_file)
+        note_folder(privacy, path_folder(spec->call_file));
+    if (spec->call_name && !privacy->keeps_code)
+        privacy->hidden_call = spec->call_name;
+}
+
+/* A project's environment often lies in its folder, or is named after it. */
+static void note_python(struct privacy *privacy, const struct result *result)
+{
+    LIST_EACH (item, &result->cases)
+        note_call(privacy, &item->spec);
+    LIST_EACH (leak, &result->leaks)
+        note_call(privacy, &leak->spec);
+    const char *python = fact_text(&result->environment, "python.executable");
+    const char *folder = python ? path_folder(python) : NULL;
+    if (text_ends_with(folder, "/bin/") && !text_starts_with(folder, "/usr/"))
+        note_folder(privacy, text_part(folder, strlen(folder) - strlen("bin/")));
+}
+
 void privacy_scrub_result(struct privacy *privacy, struct result *result)
 {
+    note_python(privacy, result);
+    LIST_EACH (input, &result->inputs)
+        note_python(privacy, input);
     result->name = NULL;
     LIST_EACH (input, &result->inputs)
         input->name = input == result_newest(result) ? "after" : "before";

@@ -137,6 +137,7 @@ static const char *why_there_is_none(const struct writing *writing)
         {fault->kind == FAULT_NONE || fault->kind == FAULT_MODEL ||
              fault->failure.outcome == OUTCOME_SKIPPED,
          "this kind of fault has none"},
+        {fault->spec.call_name != NULL, "the fault needs the user's Python code"},
         {fault->spec.data_hash != NULL, "it would have to hold the user's table"},
         {case_is_reference(&fault->spec) && case_is_on_cpu(&fault->spec),
          "no driver or library takes part"},
@@ -361,7 +362,8 @@ bool reproducer_make(struct rerun *rerun, const struct fault *fault, const struc
                               .parameters = privacy_scrub(privacy, fault->spec.engine_parameters),
                               .settings = privacy_scrub(privacy, fault->spec.settings),
                               .timeout_s = rerun->request.timeout_s};
-    bool can_record = is_here && result_device(&rerun->suite.result, rerun->backend.device);
+    bool can_record = is_here && !fault->spec.call_name &&
+                      result_device(&rerun->suite.result, rerun->backend.device);
     if (can_record && !writing.engine_part)
         writing.trace = record_calls(rerun, fault, scratch, error);
     const char *reason = why_there_is_none(&writing);

@@ -2,7 +2,6 @@
 
 #include "base/os/file.h"
 #include "base/text.h"
-
 #include "bench/engines/engine.h"
 #include "bench/supervisor/bundle/privacy.h"
 #include "bench/supervisor/leak/check.h"
@@ -40,6 +39,29 @@ static bool may_use_settings(const struct request *request, const struct case_sp
 }
 
 /* Gives what is in the way, or NULL. */
+static const char *choose_call(struct rerun *rerun, const struct case_spec *spec,
+                               const struct result *origin)
+{
+    struct request *request = &rerun->request;
+    const char *python = fact_text(&origin->environment, "python.executable");
+    if (!request->call && !file_is_regular(spec->call_file))
+        return "it needs the user's Python code, which is not here; give that with --call "
+               "FILE.py:FUNCTION";
+    if (!request->call && !request->is_trusting)
+        return "treeprobe runs no Python code just because a file names or holds it; give --call "
+               "FILE.py:FUNCTION, or read the code and give --trust";
+    if (!request->call)
+        request->call = text_format("%s%s", spec->call_file, strrchr(spec->call_name, ':'));
+    if (!request->python && request->is_trusting && file_is_regular(python))
+        request->python = python;
+    request->workload = WORKLOAD_CALL;
+    rerun->device_word = text_or(spec->device, CPU_DEVICE);
+    if (!request->devices.count)
+        request->devices = (text_list){.items = &rerun->device_word, .count = 1};
+    return NULL;
+}
+
+/* The same for an engine. */
 static const char *choose_words(struct rerun *rerun, const struct case_spec *spec)
 {
     struct request *request = &rerun->request;
@@ -134,7 +156,11 @@ bool rerun_prepare(struct rerun *rerun, const struct fault *fault, const struct 
             fault->kind == FAULT_NONE ? "it holds no fault that can be run again" : NULL;
         return true;
     }
-    rerun->obstacle = choose_words(rerun, &fault->spec);
+    if (fault->spec.call_name ? rerun->request.engines.count > 0 : rerun->request.call != NULL)
+        return FAIL(error, ERROR_USAGE, "the fault is of %s, so %s does not apply",
+                    case_backend(&fault->spec), fault->spec.call_name ? "--engine" : "--call");
+    rerun->obstacle = fault->spec.call_name ? choose_call(rerun, &fault->spec, origin)
+                                            : choose_words(rerun, &fault->spec);
     if (!rerun->obstacle && stage_choose_backends(&rerun->suite, error))
         rerun->obstacle = choose_backend(rerun, fault, origin, error);
     return error->kind == ERROR_NONE;
@@ -153,6 +179,8 @@ struct case_spec rerun_spec(const struct rerun *rerun, const struct fault *fault
     spec.device = rerun->backend.device;
     spec.library = rerun->backend.library;
     spec.is_plugin = rerun->backend.is_plugin;
+    spec.call_name = rerun->backend.call_name;
+    spec.call_file = rerun->backend.call_file;
     spec.engine_parameters = rerun->backend.engine_parameters;
     spec.settings = rerun->backend.settings;
     return spec;

@@ -18,8 +18,9 @@ struct rerun {
 bool rerun_open(struct rerun *rerun, const char *command, const struct request *asked,
                 struct error *error);
 
-/* Probes the machine, and finds the engine and the device. The library, the parameters and the
- * variables that `fault` and `origin` name are used only if the user has given --trust. */
+/* Probes the machine, and finds the engine and the device. The library, the parameters, the
+ * variables, the Python code and the interpreter that `fault` and `origin` name are used only if
+ * the user has given --trust. */
 bool rerun_prepare(struct rerun *rerun, const struct fault *fault, const struct result *origin,
                    struct error *error);
 void rerun_close(struct rerun *rerun);
