@@ -33,7 +33,7 @@ FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
 FAKE_SOURCES := $(wildcard tests/fakes/*.c)
 FAKES := $(FAKE_SOURCES:%.c=$(BUILD)/%.so)
 ALL_CODE := $(sort $(shell find $(FOLDERS) tests -name '*.[ch]' -o -name '*.inc' -o -name '*.cpp' -o -name '*.cl'))
-PYTHON_MODULES := $(wildcard bench/python/*.py)
+PYTHON_MODULES := $(wildcard bench/python/*.py bench/supervisor/bundle/parts/*.py)
 PYTHON_TESTS := $(shell find tests -name '*.py')
 PYTHON_SCRIPTS = $(shell grep -l '^\#!.*python' scripts/*)
 TIDY := $(addprefix tidy/,$(SOURCES) $(TEST_SOURCES) $(FAKE_SOURCES) $(FUZZ_SOURCES) \

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "bench/cli/command.h"
+#include "bench/engines/engine.h"
 #include "bench/supervisor/bundle/archive.h"
 #include "bench/supervisor/bundle/documents.h"
 #include "reports/compare/compare.h"
@@ -255,11 +256,15 @@ static void print_summary(const struct packing *packing)
     print_paragraph(remark_on_rerun(packing));
     if (is_call)
         print_what_code_is_in(packing);
+    else if (packing->reproducer.is_python)
+        print_paragraph(
+            text_format("There is a reproducer in Python. %s", packing->reproducer.remark));
     else if (fault->kind != FAULT_NONE)
         print_paragraph(text_format(
             "%s%s", packing->reproducer.build_line ? "There is a reproducer in C. " : "",
             packing->reproducer.remark));
-    if (!shows(packing) && fault->spec.library && !packing->request->engines.count)
+    if (!shows(packing) && fault->spec.library && !packing->request->engines.count &&
+        !engine_runs_in_python(&fault->spec))
         print_paragraph("treeprobe loads no library that a file names. Give the library's path "
                         "with --engine, or add --trust.");
     print_others(&packing->others);

@@ -59,6 +59,10 @@ static bool check_engine(const char *text, struct error *error)
     const char *path = text + length + 1;
     if (!engine->library_file)
         return FAIL(error, ERROR_USAGE, "%s is built in, and takes no path", engine->name);
+    if (engine->runs_in_python)
+        return FAIL(error, ERROR_USAGE,
+                    "%s is a Python package, and takes no path; give its interpreter with --python",
+                    engine->name);
     return check_readable(path, error);
 }
 
@@ -164,7 +168,7 @@ static const struct option_row option_table[] = {
     {.name = "--device", .value_name = "cpu|gpu|opencl|cuda|all,...", .type = OPTION_TEXTS,
      .commands = TRAINING | FOR_VERIFY | RERUNNING, .offset = AT(devices), .check = check_device,
      .help = "the devices to use, which may also be ids from `treeprobe probe` (the CPU and the GPUs)"},
-    {.name = "--engine", .value_name = "reference|xgboost|lightgbm,...", .type = OPTION_TEXTS,
+    {.name = "--engine", .value_name = "reference|xgboost|lightgbm|catboost|sklearn,...", .type = OPTION_TEXTS,
      .commands = TRAINING | RERUNNING, .offset = AT(engines), .check = check_engine,
      .help = "the trainers to use; write NAME=PATH for a certain library, or give a plug-in's path (reference)"},
     {.name = "--param", .value_name = "NAME=VALUE", .type = OPTION_PAIRS,

@@ -13,6 +13,7 @@ static struct cuda {
     int (*DevicePrimaryCtxRetain)(void **context, int device);
     int (*CtxSetCurrent)(void *context);
     int (*CtxSynchronize)(void);
+    int (*MemGetInfo_v2)(size_t *free_bytes, size_t *total_bytes);
     int (*MemAlloc_v2)(uint64_t *address, size_t bytes);
     int (*MemcpyHtoD_v2)(uint64_t to, const void *from, size_t bytes);
     int (*MemFree_v2)(uint64_t address);
@@ -42,7 +43,7 @@ static bool find_device(int *device, struct error *error)
         SYMBOL(Init),          SYMBOL(GetErrorName),      SYMBOL(DeviceGet),
         SYMBOL(DeviceGetName), SYMBOL(DeviceGetPCIBusId), SYMBOL(DevicePrimaryCtxRetain),
         SYMBOL(CtxSetCurrent), SYMBOL(CtxSynchronize),    SYMBOL(MemAlloc_v2),
-        SYMBOL(MemcpyHtoD_v2), SYMBOL(MemFree_v2),
+        SYMBOL(MemcpyHtoD_v2), SYMBOL(MemFree_v2),        SYMBOL(MemGetInfo_v2),
     };
 #undef SYMBOL
     return library_open("libcuda.so.1", symbols, COUNT_OF(symbols), &cuda, error) &&
@@ -75,6 +76,15 @@ bool cuda_open(const char **name, struct error *error)
 bool cuda_enter_thread(struct error *error)
 {
     return !open_context || CALL(ERROR_FAILED, CtxSetCurrent, open_context);
+}
+
+bool cuda_free_bytes(double *bytes, struct error *error)
+{
+    size_t free_bytes = 0;
+    size_t total_bytes = 0;
+    bool ok = CALL(ERROR_FAILED, MemGetInfo_v2, &free_bytes, &total_bytes);
+    *bytes = (double)free_bytes;
+    return ok;
 }
 
 uint64_t cuda_upload(const void *from, size_t bytes, struct error *error)

@@ -16,6 +16,9 @@ bool cuda_open(const char **name, struct error *error);
  * that `cuda_open` made, and does nothing if there is none. */
 bool cuda_enter_thread(struct error *error);
 
+/* Of the GPU that is open. */
+bool cuda_free_bytes(double *bytes, struct error *error);
+
 /* The copy's address, or 0 with the error set. */
 uint64_t cuda_upload(const void *from, size_t bytes, struct error *error);
 void cuda_free(uint64_t address);

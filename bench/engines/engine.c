@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-const struct engine *const outside_engines[] = {&xgboost_engine, &lightgbm_engine, NULL};
+const struct engine *const outside_engines[] = {&xgboost_engine, &lightgbm_engine, &catboost_engine,
+                                                &sklearn_engine, NULL};
 
 const struct engine *engine_find(const char *name, struct error *error)
 {
@@ -37,6 +38,14 @@ bool engine_word_is_plugin(const char *word)
 const struct engine *engine_for(const struct case_spec *spec, struct error *error)
 {
     return spec->is_plugin ? &plugin_engine : engine_find(spec->engine, error);
+}
+
+bool engine_runs_in_python(const struct case_spec *spec)
+{
+    for (const struct engine *const *engine = outside_engines; *engine; engine++)
+        if (text_equal((*engine)->name, spec->engine))
+            return (*engine)->runs_in_python && !spec->is_plugin;
+    return false;
 }
 
 double *predictions_reserve(struct predictions *predictions, size_t rows, size_t per_row,

@@ -20,8 +20,11 @@ struct opencl_place {
     size_t platform, device;
 };
 
-/* The engine's share of a reproducer in C. */
+/* The engine's share of a reproducer. */
 struct engine_reproducer {
+    /* Of a Python engine: code that defines train(X, y) and predict(model, X). The rest is for C.
+     */
+    const char *(*python)(const struct case_spec *spec);
     const char *header, *code; /* the code defines set_up() and cycle(); the header may be NULL */
     const char *argument;      /* what the program's one argument is */
     bool opens_opencl_device;  /* itself, so it needs pick_device() and the loader */
@@ -39,7 +42,9 @@ struct predictions {
 struct engine {
     const char *name;
     bool runs_on_cpu, runs_on_opencl, runs_on_cuda;
+    bool runs_in_python;                       /* so its worker is the user's interpreter */
     const char *library_file, *python_package; /* of an outside engine, to look for it by */
+    const char *pip_name;                      /* if that is not the package's name */
     struct memory_need (*estimate_memory)(const struct case_spec *spec);
     const struct engine_reproducer *reproducer; /* NULL if its OpenCL calls are recorded instead */
 
@@ -80,7 +85,8 @@ struct engine {
     void (*close)(void *state);
 };
 
-extern const struct engine reference_engine, xgboost_engine, lightgbm_engine, plugin_engine;
+extern const struct engine reference_engine, xgboost_engine, lightgbm_engine, catboost_engine,
+    sklearn_engine, plugin_engine;
 
 /* The engines that drive a library of somebody else's. The list ends with NULL. */
 extern const struct engine *const outside_engines[];
@@ -103,6 +109,8 @@ bool engine_word_is_plugin(const char *word);
 
 /* The engine of a case, which may be a plug-in. */
 const struct engine *engine_for(const struct case_spec *spec, struct error *error);
+
+bool engine_runs_in_python(const struct case_spec *spec);
 
 /* The path of an outside engine's library: in the active Python or conda environment if it is
  * there, or else its bare name, for the system's search. */

@@ -1,5 +1,6 @@
 #include "bench/protocol/job.h"
 
+#include "bench/engines/engine.h"
 #include "reports/result/schema.h"
 
 const struct job_type job_types[] = {
@@ -70,6 +71,8 @@ bool job_needs_python(const struct job *job)
     bool runs_the_case =
         job->kind == JOB_TRAIN || job->kind == JOB_CALL || job->kind == JOB_PROFILE ||
         (job->kind == JOB_LOOP && loop_types[job->loop.id].kind != LOOP_KIND_DRIVER);
+    if (engine_runs_in_python(&job->spec))
+        return runs_the_case || job->kind == JOB_LIBRARY;
     return runs_the_case && job->spec.workload == WORKLOAD_CALL;
 }
 

@@ -81,9 +81,12 @@ json_t *vocabulary_resolve(const struct vocabulary *vocabulary, const json_t *se
     const char *name = NULL;
     json_t *value = NULL;
     json_object_foreach ((json_t *)settings, name, value) {
-        if (json_is_null(value))
-            continue;
         const struct known_setting *known = vocabulary_find(vocabulary, name);
+        if (json_is_null(value)) {
+            if (vocabulary->word_for_null && known && known->usual && known->role < ROLE_ROUNDS)
+                json_object_set_new(resolved, name, json_string(vocabulary->word_for_null));
+            continue;
+        }
         const char *winner = known ? name_that_counts(known, settings) : name;
         json_t *counting = json_object_get(settings, winner);
         json_object_set(resolved, known ? known_setting_name(known) : name, counting);

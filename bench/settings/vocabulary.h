@@ -55,6 +55,10 @@ struct vocabulary {
     const char *without_effect; /* more names of ROLE_NO_EFFECT, which have no aliases */
     const char *no_depth_limit; /* the value of the depth that says so */
 
+    /* If a null is a value of its own to the library, and not its default, this word stands for it.
+     */
+    const char *word_for_null;
+
     /* Python that trains the case, given the `params` that the engine described. */
     const char *(*python_call)(const struct case_spec *spec);
 };

@@ -103,6 +103,8 @@ static void find_allocator(void *found, const char *path, const char *build_id)
     for (size_t i = 0; i < COUNT_OF(allocators); i++)
         if (text_has(path_name(path), allocators[i]))
             *(const char **)found = allocators[i];
+    if (text_starts_with(path_name(path), "_catboost."))
+        *(const char **)found = "CatBoost, which has mimalloc built in";
 }
 
 /* NULL if there is none. It leaves nothing on the heap. */

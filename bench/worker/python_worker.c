@@ -6,8 +6,8 @@
 LIBRARY_EXPORT int treeprobe_python_worker(python_handler *handler);
 
 static job_function *const job_functions[] = {
-    [JOB_FRAME] = run_frame_job,     [JOB_TRAIN] = run_train_job, [JOB_CALL] = run_call_job,
-    [JOB_PROFILE] = run_profile_job, [JOB_LOOP] = run_loop_job,
+    [JOB_FRAME] = run_frame_job, [JOB_LIBRARY] = run_library_job, [JOB_TRAIN] = run_train_job,
+    [JOB_CALL] = run_call_job,   [JOB_PROFILE] = run_profile_job, [JOB_LOOP] = run_loop_job,
 };
 
 /* It comes after the job, because a function may import more as it runs. */

@@ -57,6 +57,14 @@ static bool is_too_deep(const struct bench_case *item)
     return item->used.depth > case_depth(&item->spec);
 }
 
+/* As CatBoost does, with a value for each class in each leaf. */
+static bool shares_trees_among_classes(const struct bench_case *item)
+{
+    const struct training *asked = &item->spec.training;
+    return training_outputs(asked) > 1 && item->used.trees == asked->trees &&
+           !(item->used.outputs_per_row > 0);
+}
+
 /* The user's own settings may ask for a forest in each round, and for any loss. */
 static const char *other_work(const struct result *result, const struct bench_case *item)
 {
@@ -69,6 +77,8 @@ static const char *other_work(const struct result *result, const struct bench_ca
     if (is_too_deep(item))
         return text_format("grew trees of depth %s, not %u", show_number(item->used.depth),
                            case_depth(&item->spec));
+    if (shares_trees_among_classes(item))
+        return is_users ? NULL : "grew one tree a round for all classes, and not one for each";
     unsigned trees = asked->trees * training_outputs(asked);
     if (item->used.trees < trees || (item->used.trees > trees && !is_users))
         return text_format("grew %s, not %u", show_plural(item->used.trees, "tree"), trees);
@@ -91,9 +101,10 @@ static void find_other_work(struct result *result, const struct bench_case *item
     const char *advice =
         is_known ? "On this device the library limits only the leaves, and not the depth."
                  : "It did other work than was asked, so compare its time with care.";
+    bool is_mild = (is_known && !item->spec.own_depth) || shares_trees_among_classes(item);
     if (difference)
         finding_add(&result->findings,
-                    finding_make_graded(FINDING_OTHER_WORK, is_known && !item->spec.own_depth,
+                    finding_make_graded(FINDING_OTHER_WORK, is_mild,
                                         text_format("%s (%s) %s.", case_backend(&item->spec),
                                                     case_shape(&item->spec), difference),
                                         advice),

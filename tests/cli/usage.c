@@ -34,7 +34,7 @@ Test(usage, mistakes_exit_with_2_and_name_their_cause)
         {"bench --json=1", "takes no value"},
         {"bench --objective rank", "regression|binary"},
         {"bench --device banana", "\"banana\" is not cpu"},
-        {"bench --engine catboost", "reference, xgboost, lightgbm"},
+        {"bench --engine xgb", "reference, xgboost, lightgbm, catboost, sklearn"},
         {"bench --engine xgboost=nowhere.so", "nowhere.so"},
         {"bench --engine $FAKES/layer.so", "has no function treeprobe_plugin_entry"},
         {"leak --loops trainig", "there are training, buffer"},

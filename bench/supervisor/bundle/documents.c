@@ -3,6 +3,7 @@
 #include "base/os/escape.h"
 #include "base/os/file.h"
 #include "base/text.h"
+#include "bench/engines/engine.h"
 #include "bench/supervisor/bundle/archive.h"
 #include "reports/render/formats.h"
 #include "reports/render/html.h"
@@ -66,14 +67,18 @@ static void write_steps(FILE *out, const struct fault *fault, const struct repro
         fprintf(out, "%s    %s\n    ./reproducer    # exits with 0 only without the fault\n\n",
                 reproducer->needs_library ? "    LIBRARY=/the/path/of/the/engine/library.so\n" : "",
                 reproducer->build_line);
+    if (reproducer->is_python)
+        fputs("    python3 reproducer.py    # exits with 0 only without the fault\n\n", out);
     fprintf(out, "%s\n", reproducer->remark);
     const char *engine_flag = fault->spec.is_plugin ? " --engine PATH" : " --engine NAME=PATH";
+    if (engine_runs_in_python(&fault->spec))
+        engine_flag = " --python PATH";
     if (fault->kind != FAULT_NONE)
         fprintf(out, "With treeprobe, run `treeprobe replay BUNDLE.tar.gz%s`.\n",
                 fault->spec.library ? engine_flag : "");
     if (fault->kind != FAULT_NONE)
         fprintf(out, "For `git bisect run`, give %s `--git-bisect`.\n",
-                reproducer->build_line ? "either" : "it");
+                reproducer->build_line || reproducer->is_python ? "either" : "it");
 }
 
 /* An indented block stays text, whatever is in it. */

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "bench/supervisor/bundle/archive.h"
 #include "bench/supervisor/bundle/excerpt.h"
+#include "bench/supervisor/bundle/python_reproducer.h"
 #include "bench/supervisor/leak/ledger_setup.h"
 #include "bench/supervisor/plan/workload_plan.h"
 #include "probes/ledger/ledger.h"
@@ -193,12 +194,18 @@ static void define_parameter(struct buffer *out, const struct parameter *paramet
     buffer_format(out, " %.12g\n", value);
 }
 
-static void define_case(struct buffer *out, const struct writing *writing)
+static struct case_spec spec_to_write(const struct writing *writing)
 {
     struct case_spec spec = writing->fault->spec;
     spec.engine_parameters = writing->parameters;
     spec.settings = writing->settings;
     spec.constant_labels = loop_has_constant_labels(writing->fault->loop, &spec);
+    return spec;
+}
+
+static void define_case(struct buffer *out, const struct writing *writing)
+{
+    struct case_spec spec = spec_to_write(writing);
     define_text(out, "PARAMETERS",
                 writing->engine_part->parameters(&spec, place_of_device(writing)));
     define_text(out, "DEVICE_ID", spec.device);
@@ -371,6 +378,11 @@ bool reproducer_make(struct rerun *rerun, const struct fault *fault, const struc
         .needs_library = writing.engine_part != NULL,
         .remark = text_format("There is no standalone reproducer, as %s.", text_or(reason, ""))};
 
+    if (!reason && writing.engine_part && writing.engine_part->python) {
+        struct case_spec spec = spec_to_write(&writing);
+        python_reproducer_make(rerun, fault, &spec, is_here, folder, made, error);
+        return error->kind == ERROR_NONE;
+    }
     FILE *out = reason || error->kind != ERROR_NONE
                     ? NULL
                     : archive_open_file(folder, "reproducer.c", error);

@@ -1,11 +1,13 @@
-/* A reproducer is one C file that shows a fault without treeprobe. */
+/* A reproducer is one file that shows a fault without treeprobe. It is in C, unless the engine is a
+ * Python package. */
 #pragma once
 
 #include "bench/supervisor/bundle/privacy.h"
 #include "bench/supervisor/bundle/rerun.h"
 
 struct reproducer {
-    const char *build_line;           /* NULL if there is no reproducer */
+    const char *build_line; /* NULL if there is no reproducer in C */
+    bool is_python;
     bool needs_library;               /* the line takes the engine's library from $LIBRARY */
     const char *remark;               /* what came of trying it, or why there is none */
     const char *kernel_name, *kernel; /* the last that was launched, and its source; or NULL */

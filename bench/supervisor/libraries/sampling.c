@@ -1,6 +1,8 @@
 #include "bench/supervisor/libraries/sampling.h"
 
+#include "base/intern.h"
 #include "base/os/clock.h"
+#include "bench/engines/engine.h"
 #include "bench/supervisor/timing/controls.h"
 #include "bench/supervisor/timing/sample.h"
 
@@ -36,6 +38,12 @@ static bool sample_within(struct suite *suite, struct bench_case *item, double l
     suite->job_deadline = clock_seconds() + limit_s;
     bool ok = bench_take_sample(suite, &no_models, item, error);
     suite->job_deadline = 0;
+    /* Nobody asked for this case, so a Python that is too old for it must not end the run. */
+    if (error->kind == ERROR_USAGE && engine_runs_in_python(&item->spec)) {
+        item->status = status_skipped(intern(error->message));
+        *error = (struct error){0};
+        ok = true;
+    }
     if (item->status.outcome == OUTCOME_SKIPPED && item->samples.count > 0)
         item->status = (struct status){.outcome = OUTCOME_OK};
     free(no_models.items);

@@ -88,8 +88,13 @@ bool stage_libraries(struct suite *suite, struct error *error)
         return true;
     double deadline = clock_seconds() + ALLOWED_S;
     text_list absent = {0};
+    /* LightGBM on a device comes last, where its first sample may take the longest. */
     for (const struct engine *const *engine = outside_engines; *engine; engine++)
-        plan_library(suite, *engine, &absent, error);
+        if ((*engine)->runs_in_python)
+            plan_library(suite, *engine, &absent, error);
+    for (const struct engine *const *engine = outside_engines; *engine; engine++)
+        if (!(*engine)->runs_in_python)
+            plan_library(suite, *engine, &absent, error);
     bool ok = suite_checkpoint(suite, error) && sample_extra_cases(suite, deadline, error);
     if (ok) {
         coverage_record(&suite->result, &suite->devices, &absent, error);

@@ -52,7 +52,7 @@ static bool describe_engine(struct suite *suite, const char *word, struct engine
             return FAIL(error, ERROR_UNAVAILABLE,
                         "%s has no %s. Install it there, with `%s -m pip install %s`",
                         suite_python(suite), engine->name, text_for_shell(suite_python(suite)),
-                        engine->python_package);
+                        text_or(engine->pip_name, engine->python_package));
     }
     spec->engine = engine->name;
 

@@ -105,6 +105,9 @@ static bool has_our_objective(const struct vocabulary *vocabulary, const json_t 
 static const char *translate(const struct vocabulary *vocabulary, json_t *settings,
                              struct case_spec *spec)
 {
+    if (!vocabulary_find_role(vocabulary, ROLE_MIN_CHILD_WEIGHT))
+        return text_format("it limits the hessians in a leaf, and %s limits the rows",
+                           vocabulary->library);
     double leaves = vocabulary_number(vocabulary, settings, ROLE_LEAVES);
     if (case_depth(spec) == ANY_DEPTH || (leaves > 0 && leaves < exp2(case_depth(spec))))
         return "it grows trees level by level to a depth, and not leaf by leaf";

@@ -113,7 +113,7 @@ static void take_categories(struct sorting *sorting, struct case_spec *backend)
     if (!marks)
         return;
     const json_t *own = value_of(sorting, ROLE_CATEGORIES);
-    if (own && !value_equals(own, "auto") &&
+    if (own && !value_equals(own, "auto") && !value_equals(own, "from_dtype") &&
         !mark_columns(value_to_text(own), marks, is_other_table ? 0 : data->columns))
         remark(sorting, text_format("%s does not number columns of this table, so %s.",
                                     word_of(sorting, ROLE_CATEGORIES),
@@ -178,6 +178,10 @@ bool settings_file_apply(struct suite *suite, const struct engine *engine,
     if (!engine->vocabulary)
         return FAIL(error, ERROR_USAGE, "%s takes no --params; give its settings with --param",
                     engine->name);
+    if (request_values(request, PARAMETER(training.min_child_weight)).count &&
+        !vocabulary_find_role(engine->vocabulary, ROLE_MIN_CHILD_WEIGHT))
+        return FAIL(error, ERROR_USAGE, "%s has no setting for --min-child-weight to replace",
+                    engine->vocabulary->library);
     const struct settings_file *file = request_settings_for(request, engine->name);
     if (!file)
         return FAIL(error, ERROR_USAGE,

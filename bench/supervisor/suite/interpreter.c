@@ -31,6 +31,8 @@ const char *suite_python(const struct suite *suite)
 
 const char *suite_locate_library(const struct suite *suite, const struct engine *engine)
 {
+    if (engine->runs_in_python)
+        return engine_locate_in_python(engine, suite_python(suite), &suite->environment);
     const char *python = text_or(suite->request->python, own_python(suite));
     const char *path = python ? engine_locate_in_python(engine, python, &suite->environment) : NULL;
     return path || suite->request->python ? path : engine_locate(engine, &suite->environment);

@@ -20,7 +20,7 @@ enum { CALL_GROWTH = 4 };
 /* A call that cannot be split gets the time that it would take at these rates. They are about a
  * tenth of what the slowest library manages on one core. */
 static const double LOADED_CELLS_PER_S = 1e6, BOOSTED_CELLS_PER_S = 1e7,
-                    DESCRIBED_LEAVES_PER_S = 2e4;
+                    DESCRIBED_LEAVES_PER_S = 2e4, LEAVES_GROWN_IN_PYTHON_PER_S = 2e3;
 
 /* The first call to predict takes about so many steps down the trees. */
 static const double FIRST_PREDICTION_STEPS = 1e7;
@@ -28,6 +28,11 @@ static const double FIRST_PREDICTION_STEPS = 1e7;
 static double cells_of(const struct table *table)
 {
     return (double)table->rows * (double)table->columns;
+}
+
+static double most_leaves(const struct case_spec *spec)
+{
+    return fmin(1U << spec->training.depth, (double)spec->rows);
 }
 
 /* Drivers compile at a kernel's first launch, and libraries start their threads at the first call.
@@ -106,6 +111,9 @@ bool session_boost(struct session *session, unsigned rounds, struct error *error
     double unsplittable_trees = unsplittable_rounds * training_outputs(&session->spec->training);
     double allowance_s =
         unsplittable_trees * cells_of(&session->dataset.training) / BOOSTED_CELLS_PER_S;
+    if (session->engine->runs_in_python)
+        allowance_s +=
+            unsplittable_trees * most_leaves(session->spec) / LEAVES_GROWN_IN_PYTHON_PER_S;
     while (rounds > 0) {
         unsigned now = MIN_OF(rounds, session->rounds_per_call);
         worker_announce_long(PHASE_BOOST, allowance_s);
@@ -162,7 +170,7 @@ bool session_describe(struct session *session, struct description *used, struct 
 {
     const struct case_spec *spec = session->spec;
     double trees = (double)spec->training.trees * training_outputs(&spec->training);
-    double leaves = trees * fmin(1U << spec->training.depth, (double)spec->rows);
+    double leaves = trees * most_leaves(spec);
     worker_announce_long(PHASE_PREDICT, leaves / DESCRIBED_LEAVES_PER_S);
     if (session->predictions.per_row != training_outputs(&spec->training))
         used->outputs_per_row = (double)session->predictions.per_row;
