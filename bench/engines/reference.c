@@ -102,6 +102,7 @@ static bool describe(void *state, struct description *used, struct error *error)
     gbt_model_hash(&self->model, hash);
     gbt_model_size(&self->model, &leaves, &depth);
     used->model_hash = text_copy(hash);
+    used->model_revision = gbt_model_revision(&self->model);
     used->trees = self->model.grown;
     used->leaves_per_tree = (double)leaves / self->model.grown;
     used->depth = depth;

@@ -1,6 +1,7 @@
 /* One timed sample. */
 #include "base/os/clock.h"
 #include "base/text.h"
+#include "bench/worker/common/constant_loss.h"
 #include "bench/worker/common/session.h"
 #include "bench/worker/prediction_times.h"
 #include "bench/worker/worker.h"
@@ -66,6 +67,7 @@ static bool measure(struct session *session, struct usage_meter *meter,
         !session_describe(session, &outcome->used, error))
         return false;
     outcome->loss = evaluation.loss;
+    outcome->used.constant_loss = constant_loss(&session->dataset, &session->spec->training);
     /* The reference's model is held to its hash, whatever it predicts. */
     return evaluation.is_finite || case_is_reference(session->spec) ||
            FAIL(error, ERROR_WRONG, "its predictions are not finite numbers");

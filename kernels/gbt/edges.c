@@ -2,6 +2,7 @@
 
 #include "base/list.h"
 #include "base/os/pages.h"
+#include "kernels/gbt/rare_values.h"
 
 #include <math.h>
 
@@ -15,6 +16,7 @@ struct edge_job {
     size_t sample_rows, task_columns;
     unsigned *sample; /* row numbers */
     unsigned *keys;   /* for each thread: an array a column, and a spare one to sort through */
+    struct gbt_values *values; /* [column]; NULL if the sample is the whole table */
 };
 
 static float value_of_key(unsigned key)
@@ -111,6 +113,13 @@ static void cut_sorted(const unsigned *keys, size_t count, unsigned max_bins,
     }
 }
 
+static void list_values(const unsigned *sorted, size_t count, struct gbt_values *values)
+{
+    for (size_t i = 0; i < count; i++)
+        if (i == 0 || sorted[i] != sorted[i - 1])
+            values->keys[values->count++] = sorted[i];
+}
+
 static void find_column_edges(void *context, size_t task, unsigned thread)
 {
     const struct edge_job *job = context;
@@ -132,8 +141,11 @@ static void find_column_edges(void *context, size_t task, unsigned thread)
         unsigned *own = keys + column * rows;
         size_t count = counts[column];
         sort_keys(own, keys + width * rows, count, count_equal(own, count, gbt_order_key(0)));
-        cut_sorted(own, count, job->max_bins, &job->edges[first + column]);
-        find_common_value(own, count, rows, &job->edges[first + column]);
+        struct gbt_edges *edges = &job->edges[first + column];
+        cut_sorted(own, count, job->max_bins, edges);
+        find_common_value(own, count, rows, edges);
+        if (job->values && edges->bins < job->max_bins)
+            list_values(own, count, &job->values[first + column]);
     }
 }
 
@@ -146,6 +158,26 @@ static void choose_sample(const struct edge_job *job)
         size_t end = (i + 1) * job->table->rows / job->sample_rows;
         job->sample[i] = (unsigned)(begin + gbt_mix((unsigned)i) % (end - begin));
     }
+}
+
+/* A column with bins to spare has one for each value of its sample. */
+static bool add_rare_values(const struct edge_job *job, struct pool *pool, struct error *error)
+{
+    size_t count = 0;
+    for (size_t column = 0; column < job->table->columns; column++)
+        if (job->edges[column].bins < job->max_bins) {
+            job->values[count] = job->values[column];
+            job->values[count++].column = column;
+        }
+    if (count > 0 &&
+        !gbt_add_rare_values(job->table, job->values, count, job->max_bins, pool, error))
+        return false;
+    for (const struct gbt_values *values = job->values; values < job->values + count; values++) {
+        struct gbt_edges *edges = &job->edges[values->column];
+        edges->has_rare_values = values->count > edges->bins;
+        cut_sorted(values->keys, values->count, job->max_bins, edges);
+    }
+    return true;
 }
 
 bool gbt_find_edges(const struct table *table, unsigned max_bins, struct gbt_edges *edges,
@@ -163,13 +195,17 @@ bool gbt_find_edges(const struct table *table, unsigned max_bins, struct gbt_edg
         .sample = pages_allocate(rows + PREFETCH_ROWS, sizeof(unsigned), error),
         .keys = pages_allocate(threads * (task_columns + 1) * rows, sizeof(unsigned), error),
     };
-    bool ok = job.sample && job.keys;
+    if (rows < table->rows)
+        job.values = pages_allocate(table->columns, sizeof *job.values, error);
+    bool ok = job.sample && job.keys && (job.values || rows == table->rows);
     if (ok) {
         choose_sample(&job);
         pool_run(pool, CEIL_DIV(table->columns, task_columns), find_column_edges, &job);
     }
     pages_free(job.sample);
     pages_free(job.keys);
+    ok = ok && (!job.values || add_rare_values(&job, pool, error));
+    pages_free(job.values);
     return ok;
 }
 

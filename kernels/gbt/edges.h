@@ -1,6 +1,6 @@
 /* A column's edges are the values that separate its bins. They are quantiles of a fixed sample of
  * the rows, so each bin holds about as many rows as the next, and every run finds the same
- * edges. */
+ * edges. Bins that are then left over go to values that the sample missed. */
 #pragma once
 
 #include "kernels/gbt/arithmetic.h"
@@ -14,8 +14,9 @@ struct gbt_edges {
     float upper[GBT_BIN_SLOTS];
     unsigned bins;
 
-    /* The sample's commonest value, which may be NaN. No prediction depends on these two. */
-    float common_value, common_share;
+    /* No prediction depends on the rest. */
+    float common_value, common_share; /* the sample's commonest value, which may be NaN */
+    bool has_rare_values;             /* some bin is for a value that the sample missed */
 };
 
 unsigned gbt_bin_of(const struct gbt_edges *edges, float value);

@@ -186,6 +186,14 @@ void gbt_model_hash(const struct gbt_model *model, char hash[GBT_HASH_SIZE])
     snprintf(hash, GBT_HASH_SIZE, "%.16s", whole);
 }
 
+unsigned gbt_model_revision(const struct gbt_model *model)
+{
+    for (size_t column = 0; column < model->columns; column++)
+        if (model->edges[column].has_rare_values)
+            return 1;
+    return 0;
+}
+
 void gbt_model_size(const struct gbt_model *model, size_t *leaves, unsigned *deepest)
 {
     *leaves = model->grown;

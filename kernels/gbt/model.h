@@ -40,4 +40,8 @@ void gbt_model_predict(const struct gbt_model *model, const struct table *table,
 /* Writes the first 16 hex digits of a SHA-256 over everything that a prediction depends on. */
 void gbt_model_hash(const struct gbt_model *model, char hash[GBT_HASH_SIZE]);
 
+/* Only models of one revision can have the same hash. It is 1 if a value that the sample missed got
+ * a bin, as at first none did, and otherwise 0. */
+unsigned gbt_model_revision(const struct gbt_model *model);
+
 void gbt_model_size(const struct gbt_model *model, size_t *leaves, unsigned *deepest);

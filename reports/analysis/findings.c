@@ -66,7 +66,7 @@ static bool shares_trees_among_classes(const struct bench_case *item)
 }
 
 /* The user's own settings may ask for a forest in each round, and for any loss. */
-static const char *other_work(const struct result *result, const struct bench_case *item)
+static const char *other_work(const struct bench_case *item)
 {
     const struct training *asked = &item->spec.training;
     bool is_users = case_has_users_settings(&item->spec);
@@ -82,20 +82,34 @@ static const char *other_work(const struct result *result, const struct bench_ca
     unsigned trees = asked->trees * training_outputs(asked);
     if (item->used.trees < trees || (item->used.trees > trees && !is_users))
         return text_format("grew %s, not %u", show_plural(item->used.trees, "tree"), trees);
-    LIST_EACH (other, &result->cases)
-        if (!is_users && timings_has_times(other) && case_is_reference(&other->spec) &&
-            case_same_task(&other->spec, &item->spec) &&
-            (double)item->spec.rows >= LOSS_TOLERANCE_FROM_ROWS &&
-            fabs(item->loss / other->loss - 1) > LOSS_TOLERANCE)
-            return text_format("reached a loss of %.4g, against the reference's %.4g", item->loss,
-                               other->loss);
     return NULL;
+}
+
+static void find_other_loss(struct result *result, const struct bench_case *item,
+                            struct error *error)
+{
+    if (case_has_users_settings(&item->spec) || (double)item->spec.rows < LOSS_TOLERANCE_FROM_ROWS)
+        return;
+    LIST_EACH (other, &result->cases) {
+        if (!timings_has_times(other) || !case_is_reference(&other->spec) ||
+            !case_same_task(&other->spec, &item->spec) ||
+            !(fabs(item->loss / other->loss - 1) > LOSS_TOLERANCE))
+            continue;
+        const struct bench_case *worse = item->loss > other->loss ? item : other;
+        const struct bench_case *better = worse == item ? other : item;
+        add(result, FINDING_OTHER_WORK,
+            text_format("%s (%s) reached a loss of %.4g, which is worse than the %.4g of %s.",
+                        case_backend(&worse->spec), case_shape(&worse->spec), worse->loss,
+                        better->loss, case_backend(&better->spec)),
+            "The two did different work, so compare their times with care.", error);
+        return;
+    }
 }
 
 static void find_other_work(struct result *result, const struct bench_case *item,
                             struct error *error)
 {
-    const char *difference = other_work(result, item);
+    const char *difference = other_work(item);
     /* That is no sign of a sick machine. It is a warning only where the depth was the user's. */
     bool is_known = item->used.ignores_depth && is_too_deep(item);
     const char *advice =
@@ -109,6 +123,8 @@ static void find_other_work(struct result *result, const struct bench_case *item
                                                     case_shape(&item->spec), difference),
                                         advice),
                     error);
+    else
+        find_other_loss(result, item, error);
     if (item->used.complaint)
         add(result, FINDING_UNUSED_PARAMETER,
             text_format("%s says: %s", item->spec.engine, item->used.complaint),
@@ -157,5 +173,6 @@ void find_case_problems(struct result *result, struct error *error)
             find_skip(result, item, error);
         else if (!case_is_reference(&item->spec) && workload_of(&item->spec)->trains_a_model)
             find_other_work(result, item, error);
+        find_poor_model(result, item, error);
     }
 }

@@ -23,6 +23,9 @@ bool case_failure_is_news(const struct result *result, const struct bench_case *
  * call adds only what is new. An extra case that was skipped gets no finding. */
 void find_case_problems(struct result *result, struct error *error);
 
+/* poor_model.c: a warning if the case's loss is worse than that of a constant. */
+void find_poor_model(struct result *result, const struct bench_case *item, struct error *error);
+
 /* leak_findings.c */
 void find_leak_problems(struct result *result, const struct leak *leak, struct error *error);
 

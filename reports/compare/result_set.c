@@ -40,8 +40,9 @@ static size_t find_track(struct result_set *set, const char *name, struct error 
 }
 
 static struct task *find_task(struct result_set *set, const struct result *result,
-                              const struct case_spec *spec, struct error *error)
+                              const struct bench_case *item, struct error *error)
 {
+    const struct case_spec *spec = &item->spec;
     struct case_spec placed = *spec;
     placed.device = kind_of_device(result, spec);
     size_t track = find_track(set, case_backend(&placed), error);
@@ -49,13 +50,15 @@ static struct task *find_task(struct result_set *set, const struct result *resul
         set->tracks.items[track].has_scores = false;
     LIST_EACH (task, &set->tasks)
         if (task->track == track && task->workload_version == result->workload_version &&
-            case_same_task(task->spec, spec) && case_same_engine(task->spec, spec))
+            task->model_revision == item->used.model_revision && case_same_task(task->spec, spec) &&
+            case_same_engine(task->spec, spec))
             return task;
     struct task *task = LIST_ADD(&set->tasks, error);
     if (task)
         *task = (struct task){.track = track,
                               .spec = spec,
                               .workload_version = result->workload_version,
+                              .model_revision = item->used.model_revision,
                               .times = new_scores(set->count, error),
                               .hashes = allocate(set->count, sizeof *task->hashes, error)};
     return error->kind == ERROR_NONE ? task : NULL;
@@ -66,7 +69,7 @@ static void add_times(struct result_set *set, size_t index, struct error *error)
     LIST_EACH (item, &set->results[index].cases) {
         struct trimmed logs = timings_log_summary(item);
         struct task *task = logs.kept > 0 && error->kind == ERROR_NONE
-                                ? find_task(set, &set->results[index], &item->spec, error)
+                                ? find_task(set, &set->results[index], item, error)
                                 : NULL;
         if (task && task->hashes)
             task->hashes[index] = item->used.model_hash;

@@ -22,7 +22,7 @@ struct track {
 struct task {
     size_t track;
     const struct case_spec *spec;
-    unsigned workload_version;
+    unsigned workload_version, model_revision;
     struct score *times; /* for each result, at its best thread count and device */
     const char **hashes; /* for each result, of the reference's model */
 };

@@ -71,6 +71,9 @@ bool judge_outcomes(const struct status *before, const struct status *after, boo
 bool judge_models(const struct bench_case *before, const struct bench_case *after,
                   struct comparison *row)
 {
+    if (before->used.model_revision != after->used.model_revision)
+        return settle(row, COMPARISON_INCOMPARABLE,
+                      "another version of treeprobe bins this table's rare values differently");
     if (before->used.model_hash && after->used.model_hash &&
         !text_equal(before->used.model_hash, after->used.model_hash))
         return settle(row, COMPARISON_WRONG,

@@ -11,14 +11,16 @@ struct description {
     const char *device;
     const char *version;
     const char *library;
-    const char *model_hash; /* of the reference engine only */
-    const char *complaint;  /* an outside library's warning about its parameters */
-    const char *settings;   /* a JSON object with all that an outside library was given */
-    bool ignores_depth;     /* on this device the library is known to limit only the leaves */
-    double batch_rows;      /* of the timed prediction */
+    const char *model_hash;  /* of the reference engine only */
+    unsigned model_revision; /* hashes of two revisions are not expected to agree */
+    const char *complaint;   /* an outside library's warning about its parameters */
+    const char *settings;    /* a JSON object with all that an outside library was given */
+    bool ignores_depth;      /* on this device the library is known to limit only the leaves */
+    double batch_rows;       /* of the timed prediction */
     double threads;
     double cpus; /* that the user's function kept busy, with its child processes */
     double trees, leaves_per_tree, depth;
+    double constant_loss;                /* of predicting the same for every row */
     double outputs_per_row;              /* only if that is not what the objective has */
     double iterations, largest_gradient; /* of BFGS */
 };

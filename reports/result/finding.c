@@ -57,6 +57,7 @@ const struct finding_type finding_types[] = {
     [FINDING_BUFFER_CONTENTS] = {.name = "buffer-contents", .severity = SEVERITY_NOTE},
     [FINDING_DEVICE_MISSING] = {.name = "device-missing", .severity = SEVERITY_WARNING},
     [FINDING_SKIPPED] = {.name = "skipped", .severity = SEVERITY_WARNING},
+    [FINDING_POOR_MODEL] = {.name = "poor-model", .severity = SEVERITY_WARNING},
     [FINDING_FALLBACK] = {.name = "fallback", .severity = SEVERITY_WARNING},
     [FINDING_OTHER_WORK] = {.name = "other-work", .severity = SEVERITY_WARNING, .can_be_minor = true},
     [FINDING_UNUSED_PARAMETER] = {.name = "unused-parameter", .severity = SEVERITY_WARNING},

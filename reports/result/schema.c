@@ -101,6 +101,8 @@ static const struct field description_fields[] = {
     FIELD(iterations, NUMBER),
     FIELD(largest_gradient, NUMBER),
     FIELD_AS("trees_grown", trees, NUMBER),
+    FIELD(model_revision, UNSIGNED),
+    FIELD(constant_loss, NUMBER),
     FIELD(leaves_per_tree, NUMBER),
     FIELD_AS("depth_reached", depth, NUMBER),
     FIELD(outputs_per_row, NUMBER),

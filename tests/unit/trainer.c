@@ -247,6 +247,35 @@ Test(trainer, an_outlier_does_not_drown_the_other_rows)
     table_free(&problem.table);
 }
 
+/* Column i has the values 0 and 2, but for three rows that have i - 1: below, between and above. */
+Test(trainer, values_that_the_sample_misses_get_bins_of_their_own)
+{
+    enum { ROWS = 300000, COLUMNS = 6 };
+    struct problem problem = generated_problem(ROWS, COLUMNS, OBJECTIVE_REGRESSION, 1, 1);
+    for (size_t row = 0; row < ROWS; row++)
+        for (size_t column = 0; column < COLUMNS; column++)
+            problem.table.values[row * COLUMNS + column] =
+                row % 7 == 0 ? NAN : (float)(row % 2 * 2);
+    struct gbt_model model;
+    train_on_cpu(&problem, "", 2, &model);
+    cr_assert_eq(gbt_model_revision(&model), 0);
+    gbt_model_free(&model);
+
+    for (size_t column = 0; column < 5; column++)
+        for (size_t row = 1001 + column; row < ROWS; row += ROWS / 3)
+            problem.table.values[row * COLUMNS + column] = (float)column - 1;
+    for (size_t row = 5; row < 1005; row++) /* more values than there are bins */
+        problem.table.values[row * 298 * COLUMNS + 5] = (float)row;
+    train_on_cpu(&problem, "", 2, &model);
+    static const unsigned bins[COLUMNS] = {3, 2, 3, 2, 3, MAX_BINS};
+    for (size_t column = 0; column < COLUMNS; column++)
+        cr_expect_eq(model.edges[column].bins, bins[column], "column %zu", column);
+    cr_expect(model.edges[2].upper[1] == 0.5F && model.edges[2].upper[2] == 1.5F);
+    cr_expect_eq(gbt_model_revision(&model), 1);
+    gbt_model_free(&model);
+    expect_one_hash(problem, 0);
+}
+
 Test(arithmetic, is_as_close_as_its_comments_say)
 {
     for (int i = -30000; i <= 30000; i++) {

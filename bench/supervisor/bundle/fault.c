@@ -33,6 +33,7 @@ static const struct field fault_fields[] = {
     FIELD(cycles, SIZE),
     FIELD(cycle_s, NUMBER),
     FIELD(model_hash, TEXT),
+    FIELD(model_revision, UNSIGNED),
     FIELD(good, NUMBER),
     FIELD(bad, NUMBER),
 };

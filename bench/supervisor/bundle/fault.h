@@ -34,6 +34,7 @@ struct fault {
     size_t cycles;
     double cycle_s;
     const char *model_hash; /* the one that is expected */
+    unsigned model_revision;
     double good, bad; /* a time, a peak or a loss before and after; or `bad` a leak's growth */
 };
 

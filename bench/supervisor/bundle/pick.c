@@ -210,6 +210,7 @@ static bool from_time(const struct result *summary, const struct comparison *row
     LIST_EACH (before, &baseline->cases)
         if (text_equal(before->id, row->id)) {
             fault->model_hash = before->used.model_hash;
+            fault->model_revision = before->used.model_revision;
             fault->good = before->loss;
         }
     fault->kind = FAULT_MODEL;

@@ -136,7 +136,10 @@ struct sighting sighting_in_case(const struct fault *fault, const struct bench_c
     bool is_timed = fault->kind == FAULT_SLOWDOWN;
     seen.figure = is_timed ? exp(timings_log_summary(item).mean) : item->loss;
     judge_figure(fault, is_timed ? "s" : NULL, &seen);
-    if (fault->model_hash) {
+    if (fault->model_hash && fault->model_revision != item->used.model_revision) {
+        seen.verdict = FAULT_IS_UNCLEAR;
+        seen.text = "This version of treeprobe bins the table's rare values differently.";
+    } else if (fault->model_hash) {
         seen.verdict = presence_of(!text_equal(item->used.model_hash, fault->model_hash));
         seen.text = text_format("The model hash is %s here, and was %s.",
                                 text_or(item->used.model_hash, "unknown"), fault->model_hash);
