@@ -11,6 +11,7 @@ import treeprobe_look
 from treeprobe_record import (
     ALIVE,
     COLUMNS,
+    COUNT,
     MADE,
     MOST_ALIVE,
     RECORDS,
@@ -23,7 +24,8 @@ from treeprobe_record import (
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from types import CodeType, FrameType
+    from types import FrameType
+    from typing import Any
 
 # A line in one of these packages is never the program's own.
 GO_BETWEENS = {
@@ -39,8 +41,7 @@ SECONDS_PER_LOOK = 400
 calling: set[int] = set()  # the threads that are in a call
 nested_pools: set[int] = set()  # those of them whose call waits for joblib
 sites: dict[tuple[str, str, str], Site] = {}
-shortcuts: dict[object, Site] = {}
-shortcut_code: list[CodeType] = []  # kept, so that the ids in those keys stay theirs
+caches: list[dict[int, Any]] = []  # the wrappers' shortcuts to them
 living: dict[int, object] = {}  # weak references, by the id of the model or data set
 last_dispatch = ""
 
@@ -51,9 +52,12 @@ class Site:
         self.counters = record.counters[row * COLUMNS : (row + 1) * COLUMNS]
         self.description = treeprobe_look.Description(description)
         self.keeps_count = keeps_count
-        self.is_due = True  # for a look
-        self.due_at = 0.0
+        self.is_direct = True  # the line itself makes the call, and on one class only
+        self.due_at = 0.0  # its seconds at the next look
         self.saved = ""
+
+    def may_be_brief(self) -> bool:
+        return self.is_direct and self.counters[COUNT] >= 20
 
     def save(self) -> None:
         text = self.description.as_json()
@@ -65,6 +69,8 @@ class Site:
         self, function: Callable[..., object], args: tuple[object, ...], kwargs: dict[str, object]
     ) -> treeprobe_look.Look | None:
         """The description is saved before the call too, which may never return."""
+        if self.counters[SECONDS] < self.due_at:
+            return None
         started = monotonic()
         try:
             look = treeprobe_look.Look(function, args, kwargs)
@@ -72,6 +78,7 @@ class Site:
             self.save()
             look.read_clocks()
         except Exception:
+            self.save()
             self.due_at = self.counters[SECONDS] + SECONDS_PER_LOOK * (monotonic() - started)
             return None
         look.cost_s = monotonic() - started
@@ -165,37 +172,32 @@ def add_site(caller: str, library: str, function: str, name: str, owner: type) -
     description: dict[str, object] = {"kind": kind, "library": library, "function": function}
     description["caller"] = caller if row < ROWS - 1 else "other lines"
     record.update_facts()
-    return sites.setdefault((caller, library, function), Site(row, description, keeps_count))
+    site = Site(row, description, keeps_count)
+    for (other_caller, _, other_function), other in list(sites.items()):
+        if other_caller == caller and other_function.endswith("." + name):
+            site.is_direct = other.is_direct = False
+    return sites.setdefault((caller, library, function), site)
 
 
-def find(
-    key: object, frame: FrameType, library: str, name: str, args: tuple[object, ...]
-) -> Site | None:
+def find(frame: FrameType, library: str, name: str, args: tuple[object, ...]) -> Site | None:
     """None for a part of a larger call, such as a forest's tree on a thread of its pool."""
     own = own_frame(frame)
     if not own and nested_pools:
         return None
     caller = place_of(own) if own else dispatching_place()
     owner = type(args[0] if args else None)
-    function = {"train": name, "cv": name, "__init__": owner.__name__}.get(
-        name, f"{owner.__name__}.{name}"
-    )
+    plain_names = {"train": name, "cv": name, "__init__": owner.__name__}
+    function = plain_names.get(name, f"{owner.__name__}.{name}")
     site = sites.get((caller, library, function))
     if not site:
         site = add_site(caller, library, function, name, owner)
         site.description.values["callable"] = own and callable_name(own)
-        site.save()
-    if own is frame:
-        if len(shortcuts) >= ROWS:
-            shortcuts.clear()
-            shortcut_code.clear()
-        shortcuts[key] = site
-        shortcut_code.append(frame.f_code)
+    site.is_direct &= own is frame
     return site
 
 
 def start_afresh() -> None:
     """In a forked child, which must not add to its parent's counters."""
-    for collection in (calling, nested_pools, sites, shortcuts, shortcut_code, living):
+    for collection in (calling, nested_pools, sites, living, *caches):
         collection.clear()
     record.open()

@@ -8,15 +8,21 @@ from time import monotonic
 
 import treeprobe_sites
 from treeprobe_record import BUSY_ROW, BUSY_S, BUSY_SINCE, COUNT, SECONDS, record
-from treeprobe_sites import calling, nested_pools, shortcuts
+from treeprobe_sites import Site, calling, nested_pools
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from types import CodeType, FrameType
     from typing import Any
+
+    from treeprobe_look import Look
 
     Foreign = Any  # an object of a library, or of the program
     Function = Callable[..., Any]
+
+BRIEF_S = 0.002
+NOT_BRIEF = None, None
 
 
 def unseen(function: Function) -> Function:
@@ -41,28 +47,40 @@ def leave_traceback(problem: BaseException) -> None:
     problem.__traceback__ = problem.__traceback__ and problem.__traceback__.tb_next
 
 
-def wrap(library: str, name: str, function: Function) -> Function:
-    """A prediction may take 20 us, so the usual path calls no other function of ours."""
+class Call:
+    """One outermost call, while it runs."""
 
-    def watched(*args: Foreign, **kwargs: Foreign) -> Foreign:
-        thread = get_ident()
-        site = None
-        if thread not in calling:
-            try:
-                frame = sys._getframe(1)
-                key = (id(frame.f_code), frame.f_lasti, id(watched), args and id(type(args[0])))
-                site = shortcuts.get(key) or treeprobe_sites.find(key, frame, library, name, args)
-            except Exception:  # such as a call straight from C, which has no frame
-                pass
-        if site:
-            counters, totals = site.counters, record.counters
-            look = site.begin_look(watched, args, kwargs) if site.is_due else None
-            started = monotonic()
-            if not calling:
-                totals[BUSY_SINCE] = started
-                totals[BUSY_ROW] = site.row
-            counters[COUNT] += 1
-            calling.add(thread)
+    def __init__(self, site: Site, look: Look | None) -> None:
+        self.site, self.look = site, look
+        self.started = monotonic()
+        if not calling:
+            record.counters[BUSY_SINCE] = self.started
+            record.counters[BUSY_ROW] = site.row
+        site.counters[COUNT] += 1
+        calling.add(get_ident())
+
+    def end(self) -> float:
+        ended, site, totals = monotonic(), self.site, record.counters
+        calling.discard(get_ident())
+        if not calling:
+            since, totals[BUSY_SINCE] = totals[BUSY_SINCE], 0
+            totals[BUSY_S] += ended - (since or self.started)
+        site.counters[SECONDS] += ended - self.started
+        if self.look:
+            site.end_look(self.look, ended - self.started)
+        return ended - self.started
+
+
+def wrap(library: str, name: str, function: Function) -> Function:
+    """Scoring one row takes some 50 us, and each step here a few tenths of one. So a site whose
+    calls are brief gets a path of its own, which only counts and times them."""
+    brief_sites: dict[int, tuple[CodeType, Site]] = {}  # by bytecode offset
+    treeprobe_sites.caches.append(brief_sites)
+
+    @unseen
+    def call_in_full(frame: FrameType, args: Foreign, kwargs: Foreign) -> Foreign:
+        site = treeprobe_sites.find(frame, library, name, args)
+        call = site and Call(site, site.begin_look(watched, args, kwargs))
         try:
             result = function(*args, **kwargs)
             if site and site.keeps_count:
@@ -72,16 +90,40 @@ def wrap(library: str, name: str, function: Function) -> Function:
             leave_traceback(problem)
             raise
         finally:
-            if site:
-                ended = monotonic()
+            if site and call and call.end() < BRIEF_S and site.may_be_brief():
+                brief_sites[frame.f_lasti] = frame.f_code, site
+
+    def watched(*args: Foreign, **kwargs: Foreign) -> Foreign:
+        try:
+            thread = get_ident()
+            if thread in calling:
+                return function(*args, **kwargs)
+            try:
+                frame = sys._getframe(1)
+            except ValueError:  # it was called straight from C
+                frame = sys._getframe()
+            code, site = brief_sites.get(frame.f_lasti, NOT_BRIEF)
+            if not site or code is not frame.f_code or calling:
+                return call_in_full(frame, args, kwargs)
+            calling.add(thread)
+            started = monotonic()
+            try:
+                result = function(*args, **kwargs)
+                if site.keeps_count:
+                    site.count_alive(result if name == "train" else args[0])
+                return result
+            finally:
+                seconds = monotonic() - started
                 calling.discard(thread)
-                if not calling:
-                    since, totals[BUSY_SINCE] = totals[BUSY_SINCE], 0
-                    totals[BUSY_S] += ended - (since or started)
-                counters[SECONDS] = seconds = counters[SECONDS] + ended - started
-                if look:
-                    site.end_look(look, ended - started)
-                site.is_due = seconds >= site.due_at
+                counters = site.counters
+                counters[COUNT] += 1.0
+                counters[SECONDS] = total = counters[SECONDS] + seconds
+                record.counters[BUSY_S] += seconds
+                if total >= site.due_at:
+                    brief_sites.pop(frame.f_lasti, None)
+        except BaseException as problem:
+            leave_traceback(problem)
+            raise
 
     return disguise(watched, function)
 

@@ -206,10 +206,9 @@ static const char *describe_view(const struct watch *watch)
                            show_seconds(watch->interval_s),
                            show_plural((double)watch->moments.count, "sample"));
     return text_format(
-        "This view from outside is coarse. Total time and CPU use are exact, but the rest is "
-        "sampled every %s (%s), and misses what is briefer. It cannot tell loading from training, "
-        "counts shared pages once for each process, and reads the GPUs whole, other programs "
-        "included.",
+        "This view from outside is coarse. Time and CPU use are exact, but the rest is sampled "
+        "every %s (%s). It cannot tell loading from training, counts shared pages once for each "
+        "process, and reads the GPUs whole.",
         show_seconds(watch->interval_s), show_plural((double)watch->moments.count, "sample"));
 }
 

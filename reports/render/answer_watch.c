@@ -42,6 +42,27 @@ static void add_split(struct answer *answer, const struct watch *watch, struct e
                              error);
 }
 
+static void name_the_living(const call_site_list *sites, double least, double most,
+                            text_list *names, struct error *error)
+{
+    LIST_EACH (site, sites)
+        if (site->alive >= least && site->alive <= most)
+            text_list_add(names,
+                          text_format("%s from %s", show_made(site, site->alive), site_place(site)),
+                          error);
+}
+
+/* A long list is cut short, so the lines that left only one come last. */
+static const char *describe_the_living(const struct watch *watch, struct error *error)
+{
+    text_list names = {0};
+    name_the_living(&watch->fits, 2, INFINITY, &names, error);
+    name_the_living(&watch->preparations, 2, INFINITY, &names, error);
+    name_the_living(&watch->fits, 1, 1, &names, error);
+    name_the_living(&watch->preparations, 1, 1, &names, error);
+    return text_format("At the end: %s.", text_or(answer_list(&names), "no model or data set"));
+}
+
 static const char *describe_untested(const struct result *result, const struct bench_case *item)
 {
     const char *text = "whether the command's results are right";
@@ -67,13 +88,16 @@ void answer_watch(struct answer *answer, const struct result *result, struct err
         return;
     answer->headline = libraries ? describe_split(watch, libraries) : describe_totals(result, item);
     sheets_for_watch_in_short(result, item, &answer->sheets, error);
-    if (libraries)
+    if (libraries) {
         add_split(answer, watch, error);
-    else if (watch_is_of_python(result))
+        answer_add(answer, "Alive", describe_the_living(watch, error), error);
+    } else if (watch_is_of_python(result)) {
         answer_add(answer, "Calls", "None of XGBoost, LightGBM, CatBoost or scikit-learn.", error);
+    }
     answer_python(answer, result, error);
     LIST_EACH (explanation, &result->explanations)
-        answer_add(answer, "Samples", explanation->text, error);
+        if (watch->fits.count == 0)
+            answer_add(answer, "Samples", explanation->text, error);
     answer_add_essential(answer, "Not tested", describe_untested(result, item), error);
     if (watch_is_of_python(result))
         answer->next_step = "To see whether another environment or setting is faster, run "

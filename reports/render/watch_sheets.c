@@ -70,19 +70,18 @@ static void add_sites(const struct watch *watch, size_t most, sheet_list *sheets
     const char *title = text_format("Calls of %s", text_or(libraries_called(watch), "libraries"));
     if (count > most)
         title = text_format("%s (the longest %zu of %zu)", title, most, count);
-    struct sheet *sheet = count ? sheet_add(sheets, title, "llrrrrr", error) : NULL;
+    struct sheet *sheet = count ? sheet_add(sheets, title, "llrrrr", error) : NULL;
     if (!sheet)
         return;
     sheet->has_headings = true;
     sheet->key_columns = 2;
-    SHEET_ROW(sheet, "line", "call", "calls", "time", "table", "threads", "alive");
+    SHEET_ROW(sheet, "line", "call", "calls", "time", "table", "threads");
     size_t next[2] = {0};
     for (size_t i = 0; i < MIN_OF(count, most); i++) {
         const struct call_site *site = next_site(watch, next);
         if (site)
             SHEET_ROW(sheet, site_place(site), site->function, show_number(site->count),
-                      show_seconds(site->seconds), show_table(site), show_number(site->threads),
-                      site->made > 0 ? show_number(site->alive) : "-");
+                      show_seconds(site->seconds), show_table(site), show_number(site->threads));
     }
 }
 

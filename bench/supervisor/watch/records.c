@@ -67,6 +67,11 @@ static void read_row(const char *record, size_t index, void *row)
     descriptor_close(&counters);
 }
 
+static double unfinished_seconds(const struct process_row *process, double until)
+{
+    return process->busy_since > 0 ? fmax(until - process->busy_since, 0) : 0;
+}
+
 static const char *read_text(const char *path, struct error *error)
 {
     struct buffer contents = {0};
@@ -126,7 +131,7 @@ static void add_record(struct records *records, const char *record, double until
 {
     struct process_row process = {0};
     read_row(record, 0, &process);
-    double unfinished_s = process.busy_since > 0 ? fmax(until - process.busy_since, 0) : 0;
+    double unfinished_s = unfinished_seconds(&process, until);
     totals->busy_s += process.busy_s + unfinished_s;
     totals->longest_busy_s = fmax(totals->longest_busy_s, process.busy_s + unfinished_s);
     totals->imports += process.imports;
@@ -172,24 +177,30 @@ static text_list living_records(struct records *records, struct error *error)
     return paths;
 }
 
+/* A site whose calls are brief does not say when it is in one, so its time must show that. */
 void records_sample(struct records *records, struct moment *moment, struct error *error)
 {
     text_list living = living_records(records, error);
+    double now = clock_seconds();
     double imports = records->ended.imports;
-    moment->calling_processes = 0;
+    double busy_s = records->ended.busy_s;
+    double calling = 0;
     LIST_EACH (record, &living) {
         struct process_row process = {0};
         read_row(*record, 0, &process);
         imports += process.imports;
-        moment->calling_processes += process.busy_since > 0;
+        busy_s += process.busy_s + unfinished_seconds(&process, now);
+        calling += process.busy_since > 0;
     }
-    free(living.items);
+    double interval_s = now - records->sampled_at;
+    double usual = fmin((busy_s - records->busy_s) / interval_s, (double)living.count);
+    moment->calling_processes = fmax(calling, floor(usual + 0.25));
     moment->is_importing = imports > records->imports;
+    records->sampled_busy_s += moment->calling_processes > 0 ? interval_s : 0;
     records->imports = imports;
-    double now = clock_seconds();
-    if (moment->calling_processes > 0)
-        records->sampled_busy_s += now - records->sampled_at;
+    records->busy_s = busy_s;
     records->sampled_at = now;
+    free(living.items);
 }
 
 static int longest_first(const void *left, const void *right)

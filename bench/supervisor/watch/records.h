@@ -18,7 +18,7 @@ struct records {
     const struct environment *environment;
     struct record_totals ended;
     struct python_facts python;
-    double imports;                    /* of all processes, up to the last moment */
+    double imports, busy_s;            /* of all processes, up to the last moment */
     double sampled_at, sampled_busy_s; /* the second sums the moments in which any was in a call */
 };
 

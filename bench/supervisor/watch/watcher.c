@@ -114,6 +114,24 @@ static void halve_moments(struct watch *watch)
     }
 }
 
+/* One large module may take several moments, and only its start is noticed. */
+static void bridge_imports(struct watch *watch)
+{
+    const double longest_cpu_s = 0.5;
+    const double longest_s = 2;
+    struct moment *newest = &watch->moments.items[watch->moments.count - 1];
+    struct moment *first = newest;
+    double cpu_s = 0;
+    for (; first > watch->moments.items && !first[-1].is_importing; first--) {
+        cpu_s += first[-1].cpus_used * watch->interval_s;
+        if (cpu_s > longest_cpu_s || newest->at_s - first[-1].at_s > longest_s ||
+            first[-1].calling_processes > 0)
+            return;
+    }
+    for (; first < newest; first++)
+        first->is_importing = true;
+}
+
 static void add_moment(struct watch_run *run, struct error *error)
 {
     struct text_scope scope = text_scope_open();
@@ -138,6 +156,8 @@ static void add_moment(struct watch_run *run, struct error *error)
     struct moment *added = tree.resident_bytes > 0 ? LIST_ADD(&watch->moments, error) : NULL;
     if (added)
         *added = moment;
+    if (added && moment.is_importing)
+        bridge_imports(watch);
     run->peak_bytes = fmax(run->peak_bytes, tree.resident_bytes);
     run->last_at = now;
     run->last_cpu_s = cpu_s;
