@@ -46,6 +46,7 @@ static const struct field job_fields[] = {
     FIELD(loop.rising.seconds, NUMBER),
     FIELD(loop.suspect.cycles, SIZE),
     FIELD(loop.suspect.seconds, NUMBER),
+    FIELD(loop.too_few_s, NUMBER),
     FIELD(recording.warmup_cycles, SIZE),
     FIELD(recording.least_cycles, SIZE),
     FIELD(recording.most_cycles, SIZE),

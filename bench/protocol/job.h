@@ -59,6 +59,7 @@ struct loop_job {
     size_t cycles;
     double duration_s;
     struct loop_limit flat, rising, suspect;
+    double too_few_s; /* its limit while it has too few cycles for any verdict */
 };
 
 enum {

@@ -16,6 +16,9 @@ static const double STEADY_SHARE = 0.6;
 /* Uneven growth of up to so many times the resolution only raises the detection floor. */
 static const double SLIGHT_RESOLUTIONS = 32;
 
+/* Of the largest step. Steps that come at random often fall between the same two samples. */
+static const double EVEN_STEP_SHARE = 0.45, UNEVEN_STEP_SHARE = 0.12;
+
 /* Growth in the first cycles is start-up, and does not make a plateau. */
 static const double START_UP_CYCLES = 48;
 
@@ -204,24 +207,35 @@ static bool has_stopped(struct series series, struct rises all)
            (all.quiet > 3 * longest_pause(all) && all.quiet >= MAX_OF(series.count / 32, 3));
 }
 
-/* Whether they are clear steps of one size at one interval, and the next is not overdue. */
-static bool is_periodic(struct rises rises, double tolerance)
+/* The rises after the first window that are at least so large a share of the largest. Smaller ones
+ * are taken as noise. There are none unless all stand well clear of that noise. */
+static struct rises find_steps(struct series series, const struct history_of_rises *rises,
+                               double share)
 {
-    return rises.count >= 2 && rises.smallest >= 2 * tolerance &&
-           rises.largest <= 2 * rises.smallest &&
-           2 * rises.longest_gap <= 3 * rises.shortest_gap + 2 &&
-           2 * rises.quiet <= 3 * rises.longest_gap;
+    double noise = fmax(rises->tolerance, share * rises->after_start.largest / 2);
+    struct rises steps = rises_find(series, series.count / WINDOWS, noise);
+    return steps.smallest >= 2 * noise ? steps : (struct rises){0};
 }
 
-/* Whether many clear steps come at random, and as often at the end as before. */
-static bool is_frequent(struct series series, const struct history_of_rises *rises)
+/* Whether the steps come at one interval, and the next is not overdue. Two steps always have one
+ * interval, so the wait for the first must match it. */
+static bool is_periodic(struct rises steps)
 {
-    enum { LEAST_RISES = 12 };
-    struct rises steps = rises->after_start;
-    struct rises last_third = rises_find(series, 2 * series.count / 3, rises->tolerance);
-    return !series.is_noisy && steps.count >= LEAST_RISES &&
-           steps.smallest >= 2 * rises->tolerance && steps.quiet <= steps.longest_gap &&
-           4 * last_third.count >= steps.count && 4 * last_third.total >= steps.total;
+    size_t shortest =
+        steps.count == 2 ? MIN_OF(steps.first, steps.shortest_gap) : steps.shortest_gap;
+    return steps.count >= 2 && 2 * steps.longest_gap <= 3 * shortest + 2 &&
+           2 * steps.quiet <= 3 * steps.longest_gap;
+}
+
+/* Whether many steps come at random, and as often at the end as before. */
+static bool is_frequent(struct series series, struct rises steps)
+{
+    enum { LEAST_STEPS = 12 };
+    if (series.is_noisy || steps.count < LEAST_STEPS)
+        return false;
+    struct rises last_third = rises_find(series, 2 * series.count / 3, steps.smallest / 2);
+    return steps.quiet <= steps.longest_gap && 4 * last_third.count >= steps.count &&
+           4 * last_third.total >= steps.total;
 }
 
 /* A leak that strikes now and then makes a staircase. Steps at random are a Poisson process. */
@@ -229,9 +243,11 @@ static void judge_staircase(struct series series, const struct history_of_rises 
                             struct growth *growth)
 {
     enum { LEAST_PERIODIC_RISES = 4 };
-    struct rises steps = rises->after_start;
-    bool periodic = steps.count >= LEAST_PERIODIC_RISES && is_periodic(steps, rises->tolerance);
-    if (!periodic && !is_frequent(series, rises))
+    struct rises steps = find_steps(series, rises, EVEN_STEP_SHARE);
+    bool periodic = steps.count >= LEAST_PERIODIC_RISES && is_periodic(steps);
+    if (!periodic)
+        steps = find_steps(series, rises, UNEVEN_STEP_SHARE);
+    if (!periodic && !is_frequent(series, steps))
         return;
     size_t span = steps.last - steps.first;
     double rate = (steps.total - steps.first_size) / cycles_in(series, span);
@@ -240,14 +256,20 @@ static void judge_staircase(struct series series, const struct history_of_rises 
     call_it_a_leak(growth, rate, rate * (1 - margin), rate * (1 + margin));
 }
 
-/* Whether growth that is no clear leak is too large, or too regular, to be let pass. */
+/* Whether growth that is no clear leak is too regular, or too large and too frequent, to be let
+ * pass. A few uneven steps are common: a table is rehashed, or a thread needs one more stack. */
 static bool leaves_doubt(struct series series, const struct history_of_rises *rises,
                          enum growth_verdict of_windows)
 {
-    if (!series.is_noisy && is_periodic(rises->after_start, rises->tolerance))
+    enum { LEAST_LATE_RISES = 4 };
+    if (!series.is_noisy && is_periodic(find_steps(series, rises, EVEN_STEP_SHARE)))
         return true;
-    return of_windows == GROWTH_INCONCLUSIVE && rises->late.count >= 2 &&
-           rises->late.total > SLIGHT_RESOLUTIONS * series.resolution;
+    struct rises late = rises_find(series, 3 * series.count / WINDOWS,
+                                   fmax(rises->tolerance, UNEVEN_STEP_SHARE * rises->late.largest));
+    bool goes_on =
+        of_windows == GROWTH_INCONCLUSIVE || (!series.is_noisy && late.quiet <= late.longest_gap);
+    return goes_on && late.count >= LEAST_LATE_RISES &&
+           late.total > SLIGHT_RESOLUTIONS * series.resolution;
 }
 
 /* Rises that have not stopped may be a rare leak, which has at most one rise more than was seen.

@@ -59,17 +59,26 @@ static const char *advice_for(const struct leak *leak)
                               : "Send this result to the library's maker.";
 }
 
-/* A leak so small is worth telling its maker, but is seldom why a job ran out of memory. */
-static const char *describe_weight(const struct leak *leak, const struct resource *resource)
+/* A cycle of an engine stands for a whole training, of which few jobs do a million. The user's own
+ * function runs at its true pace, so the time until the limit counts too. */
+static bool is_small(const struct leak *leak, const struct loop *loop)
 {
-    const double many_cycles = 1e5, small_bytes = 1024, far_cycles = 1e6;
+    const double small_bytes = 1024;
+    const double far_cycles = 1e6;
+    const double far_s = 24 * 3600;
+    return !resource_types[leak->resource].counted && leak->bytes_per_cycle < small_bytes &&
+           leak->cycles_to_limit > far_cycles &&
+           (!leak->spec.call_name || leak->cycles_to_limit * loop->cycle_s > far_s);
+}
+
+static const char *describe_weight(const struct leak *leak, const struct loop *loop)
+{
     if (!leak->limit)
         return "";
-    if (resource && resource_is_bytes(resource) && leak->bytes_per_cycle < small_bytes &&
-        leak->cycles_to_limit > far_cycles)
-        return text_format(" That is small: 100,000 cycles lose %s, so a shorter job did not run "
-                           "out of memory because of it.",
-                           show_bytes(many_cycles * leak->bytes_per_cycle));
+    if (is_small(leak, loop))
+        return text_format(" That is small: 100,000 such cycles lose %s. It is worth reporting, "
+                           "but is unlikely to be why a job ran out of memory.",
+                           show_bytes(1e5 * leak->bytes_per_cycle));
     return text_format(" At that rate it would exhaust %s in about %s cycles.", leak->limit,
                        show_rough(leak->cycles_to_limit));
 }
@@ -79,8 +88,7 @@ static const char *describe_leak(const struct leak *leak, const struct loop *loo
     return text_format("%s keeps growing over %s of the loop \"%s\": %s.%s Culprit: %s. %s",
                        case_backend(&leak->spec), show_plural((double)loop->cycles, "cycle"),
                        loop_name(loop->id), text_or(describe_growth(loop), ""),
-                       describe_weight(leak, loop_resource(loop, leak->resource)),
-                       culprit_names[leak->culprit], leak->evidence);
+                       describe_weight(leak, loop), culprit_names[leak->culprit], leak->evidence);
 }
 
 /* Both orders of release build a program, so a leak in the build shows in both. */
@@ -136,7 +144,9 @@ static void find_open_question(struct result *result, const struct leak *leak, s
                             loop_name(main->id),
                             growth ? text_format("this growth may yet level off: %s", growth)
                                    : "that is too few to judge"),
-                text_format("Run it again with --cycles %zu.", MAX_OF(4 * main->cycles, 64))),
+                text_format(
+                    "Run it again with --cycles %zu.",
+                    MAX_OF(4 * main->cycles, growth ? LEAST_PAGED_CYCLES : 2 * LEAST_CYCLES))),
             error);
     if (main->private_allocator)
         finding_add(&result->findings,

@@ -5,9 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Allocators and drivers have been seen to spread over new pages for 120 cycles. */
-enum { LEAST_PAGED_CYCLES = 256 };
-
 /* Cycles so slow would take minutes to reach the usual number. */
 static const double SLOW_CYCLE_S = 0.5;
 enum { LEAST_SLOW_CYCLES = 12 };
@@ -109,18 +106,19 @@ static bool has_a_say(const struct loop *loop, const struct resource *resource)
     return true;
 }
 
-/* Resources come with the most exact first, and of equals the first counts. But a buffer that is
- * lost on a device also leaves a little on the heap, which must not stand for it. And `trimmed` has
- * seen more cycles than `resident`. */
+/* Resources come with the most exact first, and of equals the first counts. But memory that is lost
+ * on a device or in a private allocator also leaves a little on the heap, which must not stand for
+ * it. And `trimmed` has seen more cycles than `resident`. */
 static bool is_worse(const struct resource *resource, const struct resource *worst)
 {
     if (resource->growth.verdict != worst->growth.verdict)
         return resource->growth.verdict > worst->growth.verdict;
     if (resource->growth.verdict != GROWTH_LEAK)
         return false;
+    double times = resource->growth.per_cycle / worst->growth.per_cycle;
     if (resource->id == RESOURCE_TRIMMED)
-        return worst->id == RESOURCE_RESIDENT;
-    return resource->id == RESOURCE_DEVICE && resource->growth.per_cycle > worst->growth.per_cycle;
+        return worst->id == RESOURCE_RESIDENT || (worst->id == RESOURCE_HEAP && times > 2);
+    return resource->id == RESOURCE_DEVICE && times > 1;
 }
 
 void loop_conclude(struct loop *loop)

@@ -205,6 +205,9 @@ struct leak {
 /* Fewer cycles give no verdict, unless they are very slow or the loop ran out of room. */
 enum { LEAST_CYCLES = 32 };
 
+/* A leak of pages needs more: allocators and drivers have spread over new ones for 120 cycles. */
+enum { LEAST_PAGED_CYCLES = 256 };
+
 /* Indexed by their enums, and ending with a NULL name. */
 extern const struct resource_type resource_types[];
 extern const struct loop_type loop_types[];

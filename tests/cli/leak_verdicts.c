@@ -37,6 +37,13 @@ Test(leak_verdicts, a_few_even_steps_are_a_leak_and_are_not_blamed_on_a_loop_tha
     cr_expect(!has_words(result->leaks.items[0].evidence, "thread"));
 }
 
+Test(leak_verdicts, a_little_on_the_heap_does_not_stand_for_much_in_a_private_allocator)
+{
+    const struct leak *leak =
+        measure(1, "FAULT=leak-load=64,lose=9000,in-arena" TRAINING " --cycles 400")->leaks.items;
+    cr_assert_float_eq(leak->bytes_per_cycle, 9000, 200);
+}
+
 Test(leak_verdicts, each_verdict_says_what_it_has_ruled_out)
 {
     const char *text = shell(TRAINING " --cycles 3000").out;
@@ -44,7 +51,7 @@ Test(leak_verdicts, each_verdict_says_what_it_has_ruled_out)
     EXPECT_IN(text, "a leak that begins after cycle 1000, or strikes less than once in so many");
     text = shell("FAULT=lose=900" TRAINING " --cycles 1024").out;
     EXPECT_IN(text, "no cache that holds under 641 KiB, or that fills within 760 cycles");
-    EXPECT_IN(text, "That is small: 100,000 cycles lose 85.4 MiB");
+    EXPECT_IN(text, "That is small: 100,000 such cycles lose 85.4 MiB");
     EXPECT_IN(shell("FAULT=lose=50000" TRAINING " --cycles 64").out, "it would exhaust");
 }
 

@@ -172,6 +172,39 @@ Test(growth, a_cache_is_a_plateau_soon_after_it_is_full)
     }
 }
 
+static bool at_random(int cycle, int seed)
+{
+    uint64_t state = (uint64_t)seed * RUN + (uint64_t)cycle;
+    return random_share(&state) < 0.08;
+}
+
+Test(growth, a_leak_that_strikes_at_random_is_mostly_found_and_never_hidden)
+{
+    int found = 0;
+    for (int seed = 0; seed < 200; seed++) {
+        struct growth growth = judge_steps(at_random, seed);
+        found += growth.verdict == GROWTH_LEAK;
+        cr_assert(growth.verdict >= GROWTH_INCONCLUSIVE || growth.detection_floor > 80, "%d", seed);
+    }
+    cr_assert_geq(found, 160);
+}
+
+/* As CatBoost's heap does, whenever more of its threads happen to overlap than before. */
+static bool three_times(int cycle, int shift)
+{
+    return cycle == 55 + shift || cycle == 290 + shift || cycle == 330 + shift;
+}
+
+Test(growth, a_few_uneven_steps_only_raise_the_floor)
+{
+    for (int shift = 0; shift < 40; shift++) {
+        struct growth growth = judge_steps(three_times, shift);
+        cr_assert(growth.verdict == GROWTH_PLATEAU && growth.is_rising &&
+                      growth.detection_floor > 3000.0 / RUN,
+                  "%d", shift);
+    }
+}
+
 static struct leak conclude_pages(enum growth_verdict trimmed, double trim_freed_bytes)
 {
     static struct resource resources[3];

@@ -104,7 +104,8 @@ static bool from_leak(const struct leak *leak, struct fault *fault)
         fault->spec = (struct case_spec){.engine = REFERENCE_ENGINE, .device = leak->spec.device};
     fault->loop = loop->id;
     fault->resource = resource->id;
-    fault->cycles = MIN_OF(loop->cycles, MOST_CYCLES);
+    fault->cycles =
+        MIN_OF(loop->cycles, MAX_OF(MOST_CYCLES, (size_t)(3 * leak_cycles_to_show(leak))));
     fault->cycle_s = loop->cycle_s;
     fault->bad = resource->growth.per_cycle;
     fault->expected = "After warm-up, the process holds no more from one cycle to the next.";

@@ -126,7 +126,7 @@ void history_add_cycle(struct history *history)
 /* Trimming is slow, and a fast loop need not pay for it at every cycle. */
 void history_start_trimming(struct history *history)
 {
-    enum { CYCLES_FOR_A_STRIDE = 1024, LONGEST_FIRST_STRIDE = 16 };
+    enum { CYCLES_FOR_A_STRIDE = 128, LONGEST_FIRST_STRIDE = 16 };
     history->loop.trim_freed_bytes = process_trim();
     for (size_t i = 0; i < history->loop.resources.count; i++) {
         struct track *track = &history->tracks[i];
@@ -136,7 +136,7 @@ void history_start_trimming(struct history *history)
             track->is_running = true;
             track->cycles = 0;
             track->stride =
-                MIN_OF(1 + 4 * history->loop.cycles / CYCLES_FOR_A_STRIDE, LONGEST_FIRST_STRIDE);
+                MIN_OF(1 + history->loop.cycles / CYCLES_FOR_A_STRIDE, LONGEST_FIRST_STRIDE);
         }
     }
 }

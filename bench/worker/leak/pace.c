@@ -7,10 +7,10 @@ static const double HUGE_LEAK_BYTES = 0x1p28;
 
 bool pace_leak_is_huge(const struct loop *loop)
 {
-    enum { LEAST_HUGE_CYCLES = 256 };
+
     LIST_EACH (resource, &loop->resources)
         if (resource->growth.verdict == GROWTH_LEAK && resource->id != RESOURCE_MAPPED &&
-            resource->growth.rise > HUGE_LEAK_BYTES && loop->cycles >= LEAST_HUGE_CYCLES)
+            resource->growth.rise > HUGE_LEAK_BYTES && loop->cycles >= LEAST_PAGED_CYCLES)
             return true;
     return false;
 }
@@ -26,6 +26,8 @@ static bool anything_rises(const struct loop *loop)
 
 struct loop_limit pace_limit(const struct loop *loop, const struct loop_job *job)
 {
+    if (loop->verdict == GROWTH_INCONCLUSIVE && loop->cycles < LEAST_CYCLES)
+        return (struct loop_limit){.cycles = LEAST_CYCLES, .seconds = job->too_few_s};
     if (loop->verdict == GROWTH_LEAK && loop->cycles >= CONVINCING_CYCLES)
         return (struct loop_limit){.cycles = job->suspect.cycles, .seconds = job->flat.seconds};
     if (loop->verdict >= GROWTH_INCONCLUSIVE)
