@@ -207,6 +207,12 @@ static bool has_stopped(struct series series, struct rises all)
            (all.quiet > 3 * longest_pause(all) && all.quiet >= MAX_OF(series.count / 32, 3));
 }
 
+/* The last tooth of a sawtooth has not fallen yet, but is not much higher than those before it. */
+static bool may_be_a_tooth(struct series series, struct rises rises)
+{
+    return rises.total <= 2 * series_largest_fall(series);
+}
+
 /* The rises after the first window that are at least so large a share of the largest. Smaller ones
  * are taken as noise. There are none unless all stand well clear of that noise. */
 static struct rises find_steps(struct series series, const struct history_of_rises *rises,
@@ -214,7 +220,8 @@ static struct rises find_steps(struct series series, const struct history_of_ris
 {
     double noise = fmax(rises->tolerance, share * rises->after_start.largest / 2);
     struct rises steps = rises_find(series, series.count / WINDOWS, noise);
-    return steps.smallest >= 2 * noise ? steps : (struct rises){0};
+    return steps.smallest >= 2 * noise && !may_be_a_tooth(series, steps) ? steps
+                                                                         : (struct rises){0};
 }
 
 /* Whether the steps come at one interval, and the next is not overdue. Two steps always have one
@@ -250,6 +257,8 @@ static void judge_staircase(struct series series, const struct history_of_rises 
     if (!periodic && !is_frequent(series, steps))
         return;
     size_t span = steps.last - steps.first;
+    if (span < series.count / 3)
+        return;
     double rate = (steps.total - steps.first_size) / cycles_in(series, span);
     double margin = periodic ? (double)(steps.longest_gap - steps.shortest_gap + 1) / (double)span
                              : 2 / sqrt((double)steps.count);
@@ -268,8 +277,10 @@ static bool leaves_doubt(struct series series, const struct history_of_rises *ri
                                    fmax(rises->tolerance, UNEVEN_STEP_SHARE * rises->late.largest));
     bool goes_on =
         of_windows == GROWTH_INCONCLUSIVE || (!series.is_noisy && late.quiet <= late.longest_gap);
-    return goes_on && late.count >= LEAST_LATE_RISES &&
-           late.total > SLIGHT_RESOLUTIONS * series.resolution;
+    struct rises last_third = rises_find(series, 2 * series.count / 3, rises->tolerance);
+    bool dies_away = rises->all.quiet > 0 && 4 * last_third.total < late.total;
+    return goes_on && !dies_away && !may_be_a_tooth(series, late) &&
+           late.count >= LEAST_LATE_RISES && late.total > SLIGHT_RESOLUTIONS * series.resolution;
 }
 
 /* Rises that have not stopped may be a rare leak, which has at most one rise more than was seen.

@@ -18,6 +18,17 @@ double series_final_level(struct series series)
     return level;
 }
 
+double series_largest_fall(struct series series)
+{
+    double peak = -INFINITY;
+    double fall = 0;
+    for (size_t at = 0; at < series.count; at++) {
+        peak = fmax(peak, series.samples[at]);
+        fall = fmax(fall, peak - series.samples[at]);
+    }
+    return fall;
+}
+
 static void add_earlier_rise(struct rises *rises, size_t at, double size)
 {
     if (rises->count == 0) {

@@ -27,3 +27,6 @@ struct rises rises_find(struct series series, size_t from, double tolerance);
 
 /* The lowest of the last few samples. A single one might lie on a sawtooth. */
 double series_final_level(struct series series);
+
+/* The most by which it has come down from a peak. */
+double series_largest_fall(struct series series);

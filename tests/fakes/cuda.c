@@ -60,6 +60,12 @@ int cuCtxSynchronize(void)
     return needs_context();
 }
 
+int cuMemGetInfo_v2(size_t *free_bytes, size_t *total_bytes)
+{
+    *free_bytes = *total_bytes = (size_t)1 << 30;
+    return needs_context();
+}
+
 int cuMemAlloc_v2(uint64_t *address, size_t bytes)
 {
     *address = bytes;

@@ -39,6 +39,18 @@ Test(growth, warm_up_sawtooth_and_noise_are_clean)
                  GROWTH_CLEAN);
 }
 
+Test(growth, the_last_tooth_of_a_long_sawtooth_is_no_leak)
+{
+    double samples[CYCLES];
+    for (int period = 3; period < CYCLES / 4; period++)
+        for (int phase = 0; phase < period; phase++) {
+            for (int i = 0; i < CYCLES; i++)
+                samples[i] = 3000 * ((i + phase) % period);
+            cr_assert_leq(growth_judge((struct series){samples, CYCLES, 1, 128, false}).verdict,
+                          GROWTH_PLATEAU, "%d, %d", period, phase);
+        }
+}
+
 Test(growth, a_rise_that_ends_is_never_a_leak)
 {
     struct growth growth = judge((struct shape){.per_cycle = 5e5, .rises_until = 120}, 1);
