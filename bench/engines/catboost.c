@@ -6,7 +6,7 @@
 
 #define SAMPLING_SETTINGS "subsample bagging_temperature mvs_reg"
 
-enum { MOST_GPU_BORDERS = 255 };
+enum { MOST_GPU_BORDERS = 255, PINNED_BYTES = 1 << 30 };
 
 /* A level's histograms hold two sums for each class, in doubles on the CPU. */
 static struct memory_need estimate_memory(const struct case_spec *spec)
@@ -19,10 +19,12 @@ static struct memory_need estimate_memory(const struct case_spec *spec)
     double bins = exp2(fmin(case_depth(spec), 16)) * columns * case_bins(spec) * outputs;
     struct memory_need need = {.host_bytes = PYTHON_ENGINE_BYTES +
                                              rows * (BYTES_PER_CELL * columns + row_bytes)};
-    if (case_is_on_cpu(spec))
+    if (case_is_on_cpu(spec)) {
         need.host_bytes += bins * BYTES_PER_BIN;
-    else
+    } else {
+        need.host_bytes += PINNED_BYTES;
         need.device_bytes = rows * (columns + row_bytes) + bins * BYTES_PER_BIN / 2;
+    }
     return need;
 }
 

@@ -13,7 +13,6 @@ static struct cuda {
     int (*DevicePrimaryCtxRetain)(void **context, int device);
     int (*CtxSetCurrent)(void *context);
     int (*CtxSynchronize)(void);
-    int (*MemGetInfo_v2)(size_t *free_bytes, size_t *total_bytes);
     int (*MemAlloc_v2)(uint64_t *address, size_t bytes);
     int (*MemcpyHtoD_v2)(uint64_t to, const void *from, size_t bytes);
     int (*MemFree_v2)(uint64_t address);
@@ -43,7 +42,7 @@ static bool find_device(int *device, struct error *error)
         SYMBOL(Init),          SYMBOL(GetErrorName),      SYMBOL(DeviceGet),
         SYMBOL(DeviceGetName), SYMBOL(DeviceGetPCIBusId), SYMBOL(DevicePrimaryCtxRetain),
         SYMBOL(CtxSetCurrent), SYMBOL(CtxSynchronize),    SYMBOL(MemAlloc_v2),
-        SYMBOL(MemcpyHtoD_v2), SYMBOL(MemFree_v2),        SYMBOL(MemGetInfo_v2),
+        SYMBOL(MemcpyHtoD_v2), SYMBOL(MemFree_v2),
     };
 #undef SYMBOL
     return library_open("libcuda.so.1", symbols, COUNT_OF(symbols), &cuda, error) &&
@@ -82,7 +81,10 @@ bool cuda_free_bytes(double *bytes, struct error *error)
 {
     size_t free_bytes = 0;
     size_t total_bytes = 0;
-    bool ok = CALL(ERROR_FAILED, MemGetInfo_v2, &free_bytes, &total_bytes);
+    int (*get_info)(size_t * free_bytes, size_t * total_bytes) = NULL;
+    const struct symbol symbol = {.name = "cuMemGetInfo_v2"};
+    bool ok = library_open("libcuda.so.1", &symbol, 1, &get_info, error) &&
+              check(get_info(&free_bytes, &total_bytes), symbol.name, ERROR_FAILED, error);
     *bytes = (double)free_bytes;
     return ok;
 }
