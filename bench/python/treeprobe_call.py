@@ -11,6 +11,7 @@ from collections.abc import Callable
 from treeprobe_failure import BadInput
 
 function: Callable[[], object]
+file_path = ""
 
 
 def run_file(path: str) -> types.ModuleType:
@@ -58,7 +59,8 @@ def find_objection(called: Callable[[], object]) -> str | None:
 
 
 def load(path: str, name: str) -> None:
-    global function
+    global function, file_path
+    file_path = path
     module = run_file(path)
     file_name = os.path.basename(path)
     if not callable(getattr(module, name, None)):

@@ -43,6 +43,7 @@ struct ledger_frame {
 
 /* It lasts as long as the process. */
 struct ledger_stack {
+    uint64_t hash; /* the same for the same calls, wherever on a thread's stack they lay */
     size_t depth;
     struct ledger_frame frames[]; /* innermost first */
 };

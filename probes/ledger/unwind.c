@@ -100,8 +100,10 @@ static __attribute__((noinline)) const struct ledger_stack *learn(uintptr_t base
         return NULL;
     struct ledger_stack *stack = (struct ledger_stack *)(store + offset / sizeof *store);
     stack->depth = walk.depth;
-    for (size_t i = 0; i < walk.depth; i++)
+    for (size_t i = 0; i < walk.depth; i++) {
         stack->frames[i] = walk.frames[i];
+        stack->hash = key_of(stack->hash, walk.frames[i].return_address);
+    }
 
     /* If another thread takes the entry first, this stack is learned again the next time. */
     struct entry *entry = find_entry(key);

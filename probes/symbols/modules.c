@@ -21,7 +21,7 @@ static const struct {
     {"libiomp", MODULE_RUNTIME},     {"libffi", MODULE_RUNTIME},
     {"libtbb", MODULE_RUNTIME},      {"libjemalloc", MODULE_RUNTIME},
     {"libtcmalloc", MODULE_RUNTIME}, {"libmimalloc", MODULE_RUNTIME},
-    {"libOpenCL", MODULE_DRIVER},    {"libcuda.so", MODULE_DRIVER},
+    {"libOpenCL", MODULE_DRIVER},    {"libcuda", MODULE_DRIVER},
     {"libnvidia-", MODULE_DRIVER},   {"libpocl", MODULE_DRIVER},
     {"libintelocl", MODULE_DRIVER},  {"libigdrcl", MODULE_DRIVER},
     {"libamdocl", MODULE_DRIVER},    {"libhsa-", MODULE_DRIVER},

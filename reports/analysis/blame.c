@@ -75,14 +75,46 @@ static const char *by_private_allocator(struct leak_site site, enum culprit *cul
                : NULL;
 }
 
+/* What the user's code makes may also be kept by a library that it was handed to. */
+static const char *by_users_code(struct leak_site site, enum culprit *culprit)
+{
+    const struct origin *origin = main_origin(site, CULPRIT_USER);
+    if (!origin)
+        return NULL;
+    const struct recording *recording = leak_recording(site.leak, site.leak->loop);
+    const struct kept_objects *in_library = origins_kept_by_library(recording);
+    const char *line = origin->holding == HELD_BY_USER ? origin_adding_line(recording, origin)
+                                                       : origin->python_line;
+    line = text_or(line, "an unknown line");
+    bool is_kept = origin->holding == HELD_BY_USER;
+    *culprit = !is_kept && in_library ? CULPRIT_UNKNOWN : CULPRIT_USER;
+    if (is_kept)
+        return text_format("Emptying `%s` frees the memory, which your code keeps at %s.",
+                           origin->variable, line);
+    if (in_library)
+        return text_format("Your code allocates the memory, at %s, and %s keeps objects. Suspects "
+                           "are that package, and a missing call that makes it let go of them.",
+                           line, in_library->package);
+    return text_format("Your code allocates the memory, at %s, and no library takes part.", line);
+}
+
 /* A driver cannot be at fault for memory that it never had. */
 static const char *by_library_stacks(struct leak_site site, enum culprit *culprit)
 {
     const struct origin *origin = main_origin(site, CULPRIT_LIBRARY);
-    *culprit = CULPRIT_LIBRARY;
-    return origin ? text_format("The stacks show that %s allocates the memory, outside any driver.",
-                                text_or(origin->library, "the library"))
-                  : NULL;
+    if (!origin)
+        return NULL;
+    const char *library = text_or(origin->library, "the library");
+    *culprit = origin->holding == HELD_BY_OBJECT ? CULPRIT_UNKNOWN : CULPRIT_LIBRARY;
+    if (origin->holding == HELD_BY_OBJECT)
+        return text_format("The memory is a part of your `%s`. Suspects are %s, and a call that is "
+                           "meant to make that object larger.",
+                           text_or(origin->variable, "?"), library);
+    if (origin->holding == HELD_BY_LIBRARY)
+        return text_format("Emptying a variable of %s frees the memory.", library);
+    return text_format("The stacks show that %s allocates the memory, %s.", library,
+                       site.leak->spec.call_name ? "and none of your variables holds it"
+                                                 : "outside any driver");
 }
 
 /* The bare loop that leaks from the same function of the driver, or LOOP_NONE. */
@@ -121,9 +153,12 @@ static const char *by_driver_stacks(struct leak_site site, enum culprit *culprit
                        allocates);
 }
 
+/* The user's function picks its own devices, and may itself be what keeps the memory. */
 static const char *by_cpu(struct leak_site site, enum culprit *culprit)
 {
     *culprit = CULPRIT_LIBRARY;
+    if (site.leak->spec.call_name)
+        return NULL;
     if (case_is_on_cpu(&site.leak->spec))
         return main_origin(site, CULPRIT_DRIVER) ? NULL : "No driver takes part.";
     return presence_in(site, LOOP_CPU) == PRESENT ? "It leaks on the CPU too, with no driver."
@@ -157,6 +192,8 @@ static const char *by_bare_loops(struct leak_site site, enum culprit *culprit)
 static const char *by_nothing(struct leak_site site, enum culprit *culprit)
 {
     *culprit = CULPRIT_UNKNOWN;
+    if (site.leak->spec.call_name)
+        return "No stack explains it. Suspects are your code, and the libraries that it calls.";
     return text_format(
         "%s %s Suspects are the engine's code for this device, and the driver.",
         loop_resource(site.loop, RESOURCE_BUFFERS)
@@ -205,9 +242,9 @@ static const char *name_conditions(struct leak_site site)
 
 void leak_blame(struct leak *leak)
 {
-    static blame_rule *const rules[] = {by_bare_call,     by_ledger,         by_private_allocator,
-                                        by_cpu,           by_library_stacks, by_bare_loops,
-                                        by_driver_stacks, by_nothing};
+    static blame_rule *const rules[] = {by_bare_call,         by_ledger,        by_users_code,
+                                        by_private_allocator, by_cpu,           by_library_stacks,
+                                        by_bare_loops,        by_driver_stacks, by_nothing};
     struct leak_site site = {.leak = leak, .loop = leak_loop(leak, leak->loop), .resource = NULL};
     site.resource = loop_resource(site.loop, leak->resource);
     leak->culprit = CULPRIT_NONE;

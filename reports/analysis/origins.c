@@ -4,6 +4,8 @@
 #include "base/units.h"
 #include "reports/analysis/findings.h"
 
+#include <math.h>
+
 /* A second origin is worth its words from this share on. */
 static const double LEAST_NAMED_SHARE = 0.03;
 
@@ -39,7 +41,9 @@ const struct origin *origins_largest(const struct leak *leak, enum culprit owner
 
 const char *origin_describe(const struct origin *origin)
 {
-    const char *library = text_or(origin->library, "code that is in no known library");
+    if (!origin->library)
+        return origin->owner == CULPRIT_USER ? "your code" : "code outside any library";
+    const char *library = origin->library;
     if (origin->offset)
         return text_format("%s, at offset %s (build id %s)", library, origin->offset,
                            text_or(origin->build_id, "none"));
@@ -56,10 +60,92 @@ static const char *describe_callers(const struct origin *origin)
     return list ? text_format(", under %s", list) : "";
 }
 
-const char *origins_describe_kept(const struct recording *recording)
+const char *kept_variable(const struct kept_objects *kept)
 {
-    (void)recording;
+    return text_or(kept->variable, kept->library_variable);
+}
+
+static const char *variable_of(const struct origin *origin)
+{
+    return text_or(origin->variable, origin->library_variable);
+}
+
+const struct kept_objects *origins_kept_by_library(const struct recording *recording)
+{
+    LIST_EACH (kept, &recording->objects)
+        if (kept->package)
+            return kept;
     return NULL;
+}
+
+const char *origin_adding_line(const struct recording *recording, const struct origin *origin)
+{
+    LIST_EACH (kept, &recording->objects) {
+        const char *line = text_or(kept->python_line, kept->library_line);
+        if (line && text_equal(kept_variable(kept), variable_of(origin)))
+            return line;
+    }
+    return origin->holding == HELD_BY_USER ? origin->python_line : NULL;
+}
+
+/* Such as "1 dict and 2 str"; NULL if the variable gains no objects. */
+static const char *describe_types(const struct recording *recording, const char *variable)
+{
+    enum { MOST_TYPES = 3 };
+    const char *list = NULL;
+    const char *last = NULL;
+    size_t count = 0;
+    LIST_EACH (kept, &recording->objects) {
+        if (!text_equal(kept_variable(kept), variable) || !(kept->per_cycle > 0) ||
+            count++ >= MOST_TYPES)
+            continue;
+        list = last ? text_join(list, ", ", last) : NULL;
+        last = text_format("%s %s", show_number(kept->per_cycle), text_or(kept->type, "?"));
+    }
+    return last ? text_join(list, " and ", last) : NULL;
+}
+
+static bool is_kept(const struct origin *origin)
+{
+    return origin->holding == HELD_BY_USER || origin->holding == HELD_BY_LIBRARY;
+}
+
+/* Such as "`log` gains 1 dict a call", or "the str in `log` grows". */
+static const char *describe_gain(const struct recording *recording, const char *variable)
+{
+    LIST_EACH (kept, &recording->objects) {
+        if (!text_equal(kept_variable(kept), variable))
+            continue;
+        if (!(kept->per_cycle > 0))
+            return text_format("the %s in `%s` grows", text_or(kept->type, "object"), variable);
+        return text_format("`%s` gains %s a call", variable, describe_types(recording, variable));
+    }
+    return text_format("`%s` grows", variable);
+}
+
+static const char *describe_keeping(const struct recording *recording, const struct origin *first)
+{
+    double bytes = 0;
+    LIST_EACH (origin, &recording->origins)
+        if (is_kept(origin) && text_equal(variable_of(origin), variable_of(first)))
+            bytes += origin->bytes_per_cycle;
+    const char *line = origin_adding_line(recording, first);
+    return text_format("%s a cycle is kept by %s%s: %s.", show_bytes(bytes),
+                       first->holding == HELD_BY_USER ? "your code" : text_or(first->library, "?"),
+                       line ? text_format(", at %s", line) : "",
+                       describe_gain(recording, text_or(variable_of(first), "?")));
+}
+
+/* Of objects that are not in the user's own variables. */
+static const char *describe_other_objects(const struct recording *recording)
+{
+    LIST_EACH (kept, &recording->objects)
+        if (isnan(kept->bytes_per_cycle))
+            return text_format(" %s %s a call.",
+                               kept_variable(kept) ? text_format("`%s` gains", kept_variable(kept))
+                                                   : "Outside any variable, Python gains",
+                               text_or(describe_types(recording, kept_variable(kept)), "objects"));
+    return "";
 }
 
 static const char *describe_amount(const struct origin *origin)
@@ -68,22 +154,51 @@ static const char *describe_amount(const struct origin *origin)
                        origin->resource == RESOURCE_MAPPED ? "mapped" : "allocated");
 }
 
+static const char *describe_first(const struct recording *recording, const struct origin *origin)
+{
+    const char *line =
+        origin->python_line ? text_format(" Your line is %s.", origin->python_line) : "";
+    if (origin->holding == HELD_BY_USER)
+        return describe_keeping(recording, origin);
+    if (origin->holding == HELD_BY_LIBRARY && origin->function)
+        return text_format("%s The largest are made in %s%s.%s",
+                           describe_keeping(recording, origin), origin->function,
+                           describe_callers(origin), line);
+    if (origin->holding == HELD_BY_LIBRARY)
+        return text_format("%s%s", describe_keeping(recording, origin), line);
+    const char *freed =
+        origin->variable ? text_format(" Dropping `%s` frees it.", origin->variable) : "";
+    return text_format("%s %s%s.%s%s%s", describe_amount(origin), origin_describe(origin),
+                       describe_callers(origin), line, freed, describe_other_objects(recording));
+}
+
+/* The largest that the first does not cover, if it is worth its words. */
+static const char *describe_second(const struct recording *recording, const struct origin *first)
+{
+    LIST_EACH (origin, &recording->origins) {
+        bool is_covered = origin == first || (is_kept(first) && is_kept(origin) &&
+                                              text_equal(variable_of(origin), variable_of(first)));
+        if (is_covered || (!origin->library && !is_kept(origin)) ||
+            origin->share < LEAST_NAMED_SHARE)
+            continue;
+        if (is_kept(origin))
+            return text_format(" Another %s", describe_keeping(recording, origin));
+        return text_format(" Another %s %s.", describe_amount(origin), origin_describe(origin));
+    }
+    return "";
+}
+
 const char *origins_say_where(const struct leak *leak, enum loop_id loop)
 {
     const struct recording *recording = leak_recording(leak, loop);
     if (!recording)
         return NULL;
-    if (recording->status.outcome != OUTCOME_OK)
+    if (recording->status.outcome != OUTCOME_OK && recording->origins.count == 0)
         return text_format("No stacks were recorded: %s.", first_line(recording->status.reason));
     const struct origin *first = recording->origins.items;
     if (!first)
         return text_format("No call to malloc or mmap piled up in %s. The memory may come from a "
                            "private allocator, or from the kernel.",
                            show_plural((double)recording->cycles, "cycle"));
-    const char *text = text_format("%s %s%s.", describe_amount(first), origin_describe(first),
-                                   describe_callers(first));
-    if (recording->origins.count > 1 && first[1].share >= LEAST_NAMED_SHARE)
-        text = text_format("%s Another %s %s.", text, describe_amount(first + 1),
-                           origin_describe(first + 1));
-    return text;
+    return text_format("%s%s", describe_first(recording, first), describe_second(recording, first));
 }

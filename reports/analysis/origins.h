@@ -13,8 +13,14 @@ const struct origin *origins_largest(const struct leak *leak, enum culprit owner
 /* Such as "libxgboost.so, in xgboost::Learner::Create". */
 const char *origin_describe(const struct origin *origin);
 
-/* Such as "1 Booster and 3 dict objects"; NULL if the user's own code keeps none. */
-const char *origins_describe_kept(const struct recording *recording);
+/* The user's or a library's; NULL if no variable leads to the objects. */
+const char *kept_variable(const struct kept_objects *kept);
+
+/* The first objects that pile up in a library, or NULL. */
+const struct kept_objects *origins_kept_by_library(const struct recording *recording);
+
+/* The line that adds to the variable which holds an origin's memory, or NULL. */
+const char *origin_adding_line(const struct recording *recording, const struct origin *origin);
 
 /* A few sentences on where the loop leaks; NULL if it has no recording. */
 const char *origins_say_where(const struct leak *leak, enum loop_id loop);

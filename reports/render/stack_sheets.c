@@ -33,8 +33,10 @@ static void add_objects(const struct recording *recording, sheet_list *sheets, s
     SHEET_ROW(sheet, "type", "a cycle", "own size", "held by", "variable", "added at");
     LIST_EACH (kept, &recording->objects)
         SHEET_ROW(sheet, kept->type, show_number(kept->per_cycle),
-                  show_bytes(kept->bytes_per_cycle), text_or(kept->package, "your code"),
-                  text_or(kept->variable, "-"), text_or(kept->python_line, "-"));
+                  show_bytes(kept->bytes_per_cycle),
+                  text_or(kept->package, kept->variable ? "your code" : "Python"),
+                  text_or(kept_variable(kept), "-"),
+                  text_or(kept->python_line, text_or(kept->library_line, "-")));
 }
 
 static void add_stack(const struct leak *leak, const struct stack *stack, sheet_list *sheets,

@@ -82,6 +82,8 @@ const char *const culprit_names[] = {
     NULL,
 };
 
+const char *const holding_names[] = {"", "user", "library", "object", NULL};
+
 const char *loop_name(enum loop_id id)
 {
     return loop_types[id].name;

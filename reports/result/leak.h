@@ -2,6 +2,7 @@
  * and samples each resource after each cycle. The growth of those samples gives the verdict. */
 #pragma once
 
+#include "base/text.h"
 #include "reports/result/case.h"
 
 /* In rising order of concern. */
@@ -146,28 +147,41 @@ struct stack {
 
 typedef LIST(struct stack) stack_list;
 
+/* What keeps the memory of the user's function, as far as emptying a variable showed. */
+enum holding {
+    HELD_BY_UNKNOWN,
+    HELD_BY_USER,    /* their variable gains objects */
+    HELD_BY_LIBRARY, /* a variable of a library does */
+    HELD_BY_OBJECT,  /* one object of a library, which the user has, grows inside */
+};
+
 /* An origin sums up the growing stacks that allocate in the same function. */
 struct origin {
     enum resource_id resource; /* the heap, or mapped pages */
     double bytes_per_cycle, blocks_per_cycle;
     double share; /* of the growth that the loop measured */
 
-    /* Who allocates. That is evidence, but a driver also allocates what an engine forgets. */
+    /* Who holds the memory if that is known, and else who allocates it. That is only evidence: a
+     * driver also allocates what an engine forgets. */
     enum culprit owner;
     const char *library, *build_id;
     const char *function;    /* NULL if it has no name */
     const char *offset;      /* in the library, for a function without a name */
     const char *callers;     /* a few of the largest stack, a line each, innermost first */
     const char *python_line; /* the innermost one of the user's code, as FILE:LINE */
+    enum holding holding;
+    const char *variable, *library_variable; /* whichever frees the memory when it is emptied */
 };
 
-/* Python objects of one type that pile up under one variable. */
+/* Python objects of one type that pile up under one variable, and the line that adds them if that
+ * was seen. The user's names stand apart from a library's, as a bundle shows only the latter. */
 struct kept_objects {
-    const char *type;
-    const char *variable;    /* NULL if no variable leads to them */
-    const char *package;     /* that holds them; NULL if the user's code does */
-    const char *python_line; /* at which the user's code adds them, if that was seen */
-    double per_cycle, bytes_per_cycle;
+    const char *type, *users_class; /* the second repeats the first, if the user defined it */
+    const char *package;            /* of the library that holds them, if one does */
+    const char *variable, *python_line;
+    const char *library_variable, *library_line; /* or the name of its module */
+    double per_cycle;
+    double bytes_per_cycle; /* their own size; NaN unless they are the user's */
 };
 
 /* A recording runs a leaking loop again, with the stack of each allocation. */
@@ -178,6 +192,7 @@ struct recording {
     double cycle_s;
     LIST(struct origin) origins; /* the largest first */
     LIST(struct kept_objects) objects;
+    text_list users_frames; /* the lines of the stacks that are in the user's code */
 };
 
 /* All but the lists sums up the loop and the resource that the verdict rests on. */
@@ -211,7 +226,7 @@ enum { LEAST_PAGED_CYCLES = 256 };
 /* Indexed by their enums, and ending with a NULL name. */
 extern const struct resource_type resource_types[];
 extern const struct loop_type loop_types[];
-extern const char *const culprit_names[];
+extern const char *const culprit_names[], *const holding_names[];
 
 const char *loop_name(enum loop_id id);
 const char *resource_name(enum resource_id id);

@@ -246,15 +246,24 @@ static const struct field origin_fields[] = {
     FIELD(offset, TEXT),
     FIELD(callers, TEXT),
     TEXT_FIELD(python_line, CODE),
+    ENUM_FIELD_AS("held_by", holding, holding_names),
+    TEXT_FIELD(variable, CODE),
+    FIELD(library_variable, TEXT),
 };
 static const struct record origin_record = RECORD_OF(origin_fields);
 #undef OWNER
 
 #define OWNER struct kept_objects
 static const struct field kept_objects_fields[] = {
-    FIELD(type, TEXT),        TEXT_FIELD(variable, CODE),
-    FIELD(package, TEXT),     TEXT_FIELD(python_line, CODE),
-    FIELD(per_cycle, NUMBER), FIELD(bytes_per_cycle, NUMBER),
+    FIELD(type, TEXT),
+    TEXT_FIELD(variable, CODE),
+    FIELD(package, TEXT),
+    TEXT_FIELD(users_class, LEFT_OUT),
+    FIELD(library_variable, TEXT),
+    FIELD(library_line, TEXT),
+    TEXT_FIELD(python_line, CODE),
+    FIELD(per_cycle, NUMBER),
+    FIELD(bytes_per_cycle, NUMBER),
 };
 const struct record kept_objects_record = RECORD_OF(kept_objects_fields);
 #undef OWNER
@@ -267,6 +276,7 @@ static const struct field recording_fields[] = {
     FIELD(cycle_s, NUMBER),
     NESTED_FIELD(origins, RECORDS, origin_record),
     NESTED_FIELD(objects, RECORDS, kept_objects_record),
+    {FIELD_AT("users_frames", users_frames, TEXTS), .privacy = PRIVACY_CODE},
 };
 const struct record recording_record = RECORD_OF(recording_fields);
 #undef OWNER

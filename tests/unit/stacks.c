@@ -1,4 +1,7 @@
 #include "bench/supervisor/leak/stacks.h"
+#include "probes/symbols/elf_file.h"
+#include "probes/symbols/names.h"
+#include "reports/analysis/leaks.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>
@@ -18,4 +21,59 @@ Test(stacks, records_of_old_and_new_valgrinds_are_read)
               leak.stacks.items[1].bytes_per_cycle == 64 &&
               strcmp(leak.stacks.items[1].frames, "malloc (a.c:1)\nnewer (b.c:9)") == 0);
     free(leak.stacks.items);
+}
+
+Test(stacks, a_name_loses_its_types_and_keeps_its_scopes)
+{
+    static const char *const cases[][2] = {
+        {"_ZN1a1bIiEEvT_", "a::b"},
+        {"_Znwm", "operator new"},
+        {"_ZNSt6vectorIiSaIiEE17_M_default_appendEm.cold", "std::vector::_M_default_append"},
+        {"_ZN1a12_GLOBAL__N_14growEv", "a::grow"},
+        {"_ZZN1a3runEvENKUliE_clEi", "a::run"},
+        {"_ZN1a1bIiEltERKS1_", "a::b::operator<"},
+        {"_ZN1a4nameB5cxx11Ev", "a::name"},
+        {"pocl_build.part.0", "pocl_build"},
+        {"_Znonsense", "_Znonsense"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        cr_expect_str_eq(name_shorten(name_demangle(cases[i][0])), cases[i][1]);
+}
+
+Test(stacks, a_file_that_is_cut_short_has_no_symbols)
+{
+    struct elf_file whole = elf_open("/proc/self/exe");
+    uintptr_t address = 0;
+    while (address < whole.size && !elf_function_at(&whole, address))
+        address += 4096;
+    cr_assert_lt(address, whole.size);
+    for (size_t size = 0; size < whole.size; size = 3 * size + 1)
+        cr_expect_null(elf_function_at(&(struct elf_file){whole.bytes, size / 2}, address));
+    elf_close(&whole);
+}
+
+/* A loader that takes no layers leaves the engine's OpenCL objects uncounted. */
+Test(stacks, a_driver_is_accused_under_any_loader_if_the_same_function_leaks_with_no_engine)
+{
+    struct resource heap = {.id = RESOURCE_HEAP, .growth = {.verdict = GROWTH_LEAK}};
+    struct loop loop = {.id = LOOP_TRAINING, .resource = RESOURCE_HEAP, .resources = {&heap, 1}};
+    struct origin in_training = {.resource = RESOURCE_HEAP,
+                                 .share = 1,
+                                 .owner = CULPRIT_DRIVER,
+                                 .library = "libdriver.so",
+                                 .function = "compile"};
+    struct origin in_build = in_training;
+    struct recording recordings[] = {{.loop = LOOP_TRAINING, .origins = {&in_training, 1}},
+                                     {.loop = LOOP_BUILD, .origins = {&in_build, 1}}};
+    struct leak leak = {.spec = {.engine = "lightgbm", .device = "intel-cpu0"},
+                        .verdict = GROWTH_LEAK,
+                        .loop = LOOP_TRAINING,
+                        .resource = RESOURCE_HEAP,
+                        .loops = {&loop, 1},
+                        .recordings = {recordings, 2}};
+    leak_blame(&leak);
+    cr_expect_eq(leak.culprit, CULPRIT_DRIVER);
+    in_training.function = "create_buffer";
+    leak_blame(&leak);
+    cr_expect_eq(leak.culprit, CULPRIT_UNKNOWN);
 }

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "bench/engines/engine.h"
 #include "bench/supervisor/bundle/archive.h"
+#include "bench/supervisor/bundle/leak_page.h"
 #include "reports/render/formats.h"
 #include "reports/render/html.h"
 
@@ -189,6 +190,7 @@ static bool write_page(const char *folder, const struct page *page, struct error
     else
         write_steps(out, fault, page->reproducer);
     write_kernel(out, page->reproducer);
+    leak_page_write(out, result_newest(page->result), fault);
     fputs("\n## Versions\n\n", out);
     write_items(out, list_versions(result_newest(page->result), fault), 2 * (size_t)MOST_LINES);
     fputs("\n## What was ruled out\n\n", out);

@@ -14,17 +14,40 @@ static const double FIRST_TALLY_S = 0.1;
  * warm-up, as no stack may ever explain the growth. */
 static const double SLOWDOWN = 3, LONGEST_S = 600;
 
-static const struct growth *leak_of(const struct loop *loop, enum resource_id id)
+static const struct resource *leak_of(const struct loop *loop, enum resource_id id)
 {
     const struct resource *resource = loop_resource(loop, id);
-    return resource && resource->growth.verdict == GROWTH_LEAK ? &resource->growth : NULL;
+    return resource && resource->growth.verdict == GROWTH_LEAK ? resource : NULL;
 }
 
 /* Where the heap leaks, the resident pages follow it, and say nothing of mappings. */
-static const struct growth *leak_of_pages(const struct loop *loop)
+static const struct resource *leak_of_pages(const struct loop *loop)
 {
-    const struct growth *mapped = leak_of(loop, RESOURCE_MAPPED);
+    const struct resource *mapped = leak_of(loop, RESOURCE_MAPPED);
     return mapped || leak_of(loop, RESOURCE_HEAP) ? mapped : leak_of(loop, RESOURCE_TRIMMED);
+}
+
+/* The cycle from which the samples follow the line of their second half. What grows before that may
+ * be a cache, and a late leak has not begun. Far from that half, the line is less certain. */
+static double find_onset(const struct resource *resource)
+{
+    const double slope_error = 0.1;
+    if (!resource || resource->samples.count < 4)
+        return 0;
+    const double *samples = resource->samples.items;
+    size_t last = resource->samples.count - 1;
+    size_t middle = last / 2;
+    double slope = (samples[last] - samples[middle]) / (double)(last - middle);
+    double scatter = 2 * fabs(slope);
+    for (size_t i = middle; i < last; i++)
+        scatter = fmax(scatter, fabs(samples[middle] + slope * (double)(i - middle) - samples[i]));
+    for (size_t i = middle; i-- > 0;) {
+        double rise = slope * (double)(middle - i);
+        if (fabs(samples[middle] - rise - samples[i]) > 2 * scatter + slope_error * rise)
+            return fmax(resource->first_cycle + (double)i * resource->cycles_per_sample,
+                        resource->growth.warmup_cycles);
+    }
+    return fmax(resource->growth.warmup_cycles, 0);
 }
 
 bool recording_is_useful(const struct leak *leak, const struct loop *loop)
@@ -38,13 +61,9 @@ bool recording_is_useful(const struct leak *leak, const struct loop *loop)
 /* The loop's own length was enough to show the leak, however rare or late that is. */
 static struct recording_job plan_for(const struct loop *loop)
 {
-    const struct growth none = {0};
-    const struct growth *heap = leak_of(loop, RESOURCE_HEAP);
-    const struct growth *pages = leak_of_pages(loop);
-    heap = heap ? heap : &none;
-    pages = pages ? pages : &none;
-    double cycles = (double)loop->cycles;
-    double warmup = fmin(fmax(fmax(heap->warmup_cycles, pages->warmup_cycles), 0), 0.75 * cycles);
+    const struct resource *heap = leak_of(loop, RESOURCE_HEAP);
+    const struct resource *pages = leak_of_pages(loop);
+    double warmup = fmin(fmax(find_onset(heap), find_onset(pages)), 0.75 * (double)loop->cycles);
     double first =
         fmin(fmax(FIRST_TALLY_S / loop->cycle_s, FEWEST_FIRST_CYCLES), USUAL_FIRST_CYCLES);
     return (struct recording_job){.warmup_cycles = (size_t)warmup,
@@ -52,8 +71,8 @@ static struct recording_job plan_for(const struct loop *loop)
                                   .most_cycles =
                                       MAX_OF(loop->cycles, (size_t)warmup + FEWEST_CYCLES),
                                   .longest_s = SLOWDOWN * warmup * loop->cycle_s + LONGEST_S,
-                                  .heap_growth = heap->per_cycle,
-                                  .mapped_growth = pages->per_cycle};
+                                  .heap_growth = heap ? heap->growth.per_cycle : 0,
+                                  .mapped_growth = pages ? pages->growth.per_cycle : 0};
 }
 
 static void keep(struct leak *leak, enum loop_id id, struct job_result *done, struct error *error)

@@ -8,7 +8,9 @@ EMBED_TEXT(arrays_module, "bench/python/treeprobe_arrays.py");
 EMBED_TEXT(call_module, "bench/python/treeprobe_call.py");
 EMBED_TEXT(catboost_module, "bench/python/treeprobe_catboost.py");
 EMBED_TEXT(engine_module, "bench/python/treeprobe_engine.py");
+EMBED_TEXT(census_module, "bench/python/treeprobe_census.py");
 EMBED_TEXT(failure_module, "bench/python/treeprobe_failure.py");
+EMBED_TEXT(holders_module, "bench/python/treeprobe_holders.py");
 EMBED_TEXT(imports_module, "bench/python/treeprobe_imports.py");
 EMBED_TEXT(look_module, "bench/python/treeprobe_look.py");
 EMBED_TEXT(packages_module, "bench/python/treeprobe_packages.py");
@@ -24,7 +26,8 @@ static const struct module {
     const char *file, *text;
 } modules[] = {
     {"sitecustomize.py", start_up_module},      {"treeprobe_arrays.py", arrays_module},
-    {"treeprobe_call.py", call_module},         {"treeprobe_failure.py", failure_module},
+    {"treeprobe_call.py", call_module},         {"treeprobe_census.py", census_module},
+    {"treeprobe_failure.py", failure_module},   {"treeprobe_holders.py", holders_module},
     {"treeprobe_imports.py", imports_module},   {"treeprobe_look.py", look_module},
     {"treeprobe_packages.py", packages_module}, {"treeprobe_record.py", record_module},
     {"treeprobe_sites.py", sites_module},       {"treeprobe_table.py", table_module},

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NEAREST_CALLERS = 2 };
+enum { NEAREST_CALLERS = 2, LEAST_FRAMES = 3 };
 
 enum frame_kind { FRAME_LEDGER, FRAME_OWN, FRAME_RUNTIME, FRAME_DRIVER, FRAME_LIBRARY };
 
@@ -173,13 +173,17 @@ const char *frames_describe(struct frame_reader *reader, const struct ledger_sta
                             struct error *error)
 {
     const char *lines = NULL;
-    const char *to_last_library = NULL;
+    const char *shown = NULL;
+    size_t count = 0;
+    bool has_library = false;
     for (size_t i = 0; stack && i < stack->depth; i++) {
         struct frame frame = read_frame(reader, &stack->frames[i], error);
-        if (frame.kind != FRAME_LEDGER)
-            lines = text_join(lines, "\n", describe_frame(&frame));
-        if (frame.kind == FRAME_DRIVER || frame.kind == FRAME_LIBRARY)
-            to_last_library = lines;
+        if (frame.kind == FRAME_LEDGER)
+            continue;
+        lines = text_join(lines, "\n", describe_frame(&frame));
+        has_library |= frame.kind >= FRAME_DRIVER;
+        if (frame.kind >= FRAME_DRIVER || (!has_library && ++count <= LEAST_FRAMES))
+            shown = lines;
     }
-    return to_last_library ? to_last_library : lines;
+    return shown;
 }

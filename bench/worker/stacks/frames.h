@@ -20,7 +20,7 @@ void frame_reader_close(struct frame_reader *reader);
 void frames_find_origin(struct frame_reader *reader, const struct ledger_stack *stack,
                         struct origin *origin, struct error *error);
 
-/* A line for each frame, down to the last that is not treeprobe's own. Files go by their names, and
- * never by their paths. */
+/* A line for each frame, down to the last that is in a library or a driver. Files go by their
+ * names, and never by their paths. */
 const char *frames_describe(struct frame_reader *reader, const struct ledger_stack *stack,
                             struct error *error);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "bench/worker/common/announce.h"
 #include "bench/worker/stacks/frames.h"
+#include "bench/worker/stacks/python_lines.h"
 
 #include <stdlib.h>
 
@@ -22,6 +23,20 @@ static struct origin origin_of(struct frame_reader *reader, const struct site *s
                             .blocks_per_cycle = site->blocks,
                             .share = origin_share_of(site, &reader->job->recording)};
     frames_find_origin(reader, site->block.stack, &origin, error);
+    python_lines_find_origin(&site->block, &origin, error);
+    origin.holding = site->holding;
+    if (site->holding == HELD_BY_LIBRARY)
+        origin.library_variable = site->variable;
+    else
+        origin.variable = site->variable;
+    if (site->holding == HELD_BY_USER)
+        origin.owner = CULPRIT_USER;
+    /* NumPy makes the arrays that other libraries keep, and is not at fault for that. What a
+     * package keeps but did not make was handed to it by the user's code. */
+    if (site->holding != HELD_BY_USER && !text_is_empty(site->package)) {
+        python_lines_find_package(site->block.place, site->package, &origin, error);
+        origin.owner = origin.function ? CULPRIT_LIBRARY : CULPRIT_USER;
+    }
     if (origin.owner == CULPRIT_NONE)
         origin.owner = CULPRIT_UNKNOWN;
     return origin;
@@ -31,7 +46,9 @@ static bool is_same_origin(const struct origin *a, const struct origin *b)
 {
     return a->resource == b->resource && a->owner == b->owner &&
            text_equal(a->library, b->library) && text_equal(a->offset, b->offset) &&
-           text_equal(a->function, b->function) && text_equal(a->python_line, b->python_line);
+           text_equal(a->function, b->function) && text_equal(a->python_line, b->python_line) &&
+           text_equal(a->variable, b->variable) &&
+           text_equal(a->library_variable, b->library_variable);
 }
 
 static void add_origin(struct recording *recording, struct origin origin, struct error *error)
@@ -111,14 +128,18 @@ static void add_site(struct frame_reader *reader, const struct site *site, bool 
     worker_announce_step("stacks");
     struct origin origin = origin_of(reader, site, error);
     add_origin(&reply->recording, origin, error);
-    if (with_frames)
-        add_stack(&reply->stacks,
-                  (struct stack){.resource = origin.resource,
-                                 .bytes_per_cycle = site->bytes,
-                                 .blocks_per_cycle = site->blocks,
-                                 .library = origin.library,
-                                 .frames = frames_describe(reader, site->block.stack, error)},
-                  error);
+    if (!with_frames)
+        return;
+    const char *frames = frames_describe(reader, site->block.stack, error);
+    const char *python_frames = python_lines_describe(site->block.place, &reply->recording, error);
+    add_stack(
+        &reply->stacks,
+        (struct stack){.resource = origin.resource,
+                       .bytes_per_cycle = site->bytes,
+                       .blocks_per_cycle = site->blocks,
+                       .library = origin.library,
+                       .frames = python_frames ? text_join(frames, "\n", python_frames) : frames},
+        error);
 }
 
 bool origins_describe(const tally *growth, const struct job *job, struct reply *reply,

@@ -6,8 +6,11 @@
 
 #include "base/os/clock.h"
 #include "base/os/library.h"
+#include "bench/engines/python.h"
 #include "bench/worker/common/ledger.h"
+#include "bench/worker/stacks/holders.h"
 #include "bench/worker/stacks/origins.h"
+#include "bench/worker/stacks/python_lines.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -36,6 +39,8 @@ struct recorded_run {
 static bool run_to_mark(struct recorded_run *run, size_t cycle, struct error *error)
 {
     double start = clock_seconds();
+    if (python_is_attached() && !python_lines_follow(run->recorder, error))
+        return false;
     bool ok = true;
     run->recorder->pause(false);
     for (; ok && run->cycles < cycle; run->cycles++) {
@@ -43,6 +48,8 @@ static bool run_to_mark(struct recorded_run *run, size_t cycle, struct error *er
         ledger_find()->finish_queues();
     }
     run->recorder->pause(true);
+    if (python_is_attached())
+        python_lines_stop();
     struct mark reused = {.cycle = cycle, .sites = run->marks[OLDEST].sites};
     run->marks[OLDEST] = run->marks[MIDDLE];
     run->marks[MIDDLE] = run->marks[NEWEST];
@@ -121,6 +128,17 @@ static bool run_marks(struct recorded_run *run, struct error *error)
     return error->kind == ERROR_NONE;
 }
 
+/* The cycles between the last two marks were enough to show the growth. Looking for the lines that
+ * add objects takes a call that is not recorded, so one more recorded cycle follows that. */
+static bool find_holders(struct recorded_run *run, struct recording *recording, struct error *error)
+{
+    size_t cycles = run->marks[NEWEST].cycle - run->marks[MIDDLE].cycle;
+    return holders_count(error) && run_to_mark(run, run->cycles + cycles, error) &&
+           holders_find_growth(cycles, recording, error) &&
+           run_to_mark(run, run->cycles + 1, error) &&
+           holders_release(&run->growth, cycles, run->recorder, error);
+}
+
 bool record_stacks(const struct job *job, struct cycle_call cycle, struct reply *reply,
                    struct error *error)
 {
@@ -130,7 +148,9 @@ bool record_stacks(const struct job *job, struct cycle_call cycle, struct reply 
         return FAIL(error, ERROR_UNAVAILABLE, "the ledger could not be preloaded");
     if (!run.recorder->start())
         return FAIL(error, ERROR_UNAVAILABLE, "there is no address space for the stacks");
-    bool ok = run_marks(&run, error) && origins_describe(&run.growth, job, reply, error);
+    bool ok = run_marks(&run, error) &&
+              (!python_is_attached() || find_holders(&run, &reply->recording, error)) &&
+              origins_describe(&run.growth, job, reply, error);
     reply->recording.cycles = run.cycles;
     reply->recording.cycle_s = run.seconds / (double)run.cycles;
     for (size_t i = 0; i < MARKS; i++)

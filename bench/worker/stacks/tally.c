@@ -3,12 +3,17 @@
 #include <math.h>
 #include <stdlib.h>
 
+static uint64_t hash_of(const struct ledger_block *block)
+{
+    return block->stack ? block->stack->hash : 0;
+}
+
 static int by_site(const void *left, const void *right)
 {
     const struct ledger_block *a = left;
     const struct ledger_block *b = right;
-    if (a->stack != b->stack)
-        return (uintptr_t)a->stack < (uintptr_t)b->stack ? -1 : 1;
+    if (hash_of(a) != hash_of(b))
+        return hash_of(a) < hash_of(b) ? -1 : 1;
     if (a->place != b->place)
         return a->place < b->place ? -1 : 1;
     return a->is_mapping - b->is_mapping;

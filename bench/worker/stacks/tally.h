@@ -4,11 +4,14 @@
 
 #include "base/list.h"
 #include "probes/ledger/ledger.h"
+#include "reports/result/leak.h"
 
 struct site {
     struct ledger_block block; /* any one of them; its address and size say nothing */
     double bytes, blocks;
-    bool is_held_by_user; /* it came back when the user's variables were emptied */
+    /* Of the user's function. The variable frees the memory when it is emptied. */
+    enum holding holding;
+    const char *variable, *package;
 };
 
 typedef LIST(struct site) tally;
