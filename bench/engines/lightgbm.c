@@ -32,17 +32,26 @@ static struct api {
     int (*BoosterDumpModel)(void *booster, int first_round, int rounds, int importance,
                             int64_t room, int64_t *size, char *json);
     int (*BoosterFree)(void *booster);
+
+    /* Of the OpenCL loader that it uses, which pip's build has inside itself. */
+    __typeof__(clGetPlatformIDs) *GetPlatformIDs;
+    __typeof__(clGetDeviceIDs) *GetDeviceIDs;
 } lgbm;
 
 #define SYMBOL(name)                                                                               \
     {                                                                                              \
         "LGBM_" #name, offsetof(struct api, name), false                                           \
     }
+#define OPENCL_SYMBOL(name)                                                                        \
+    {                                                                                              \
+        "cl" #name, offsetof(struct api, name), true                                               \
+    }
 static const struct symbol symbols[] = {
     SYMBOL(GetLastError),         SYMBOL(RegisterLogCallback),   SYMBOL(DatasetCreateFromMat),
     SYMBOL(DatasetSetField),      SYMBOL(DatasetFree),           SYMBOL(BoosterCreate),
     SYMBOL(BoosterUpdateOneIter), SYMBOL(BoosterPredictForMat),  SYMBOL(BoosterDumpModel),
-    SYMBOL(BoosterFree),          SYMBOL(BoosterCalcNumPredict),
+    SYMBOL(BoosterFree),          SYMBOL(BoosterCalcNumPredict), OPENCL_SYMBOL(GetPlatformIDs),
+    OPENCL_SYMBOL(GetDeviceIDs),
 };
 
 enum { FLOAT32 = 0, BY_ROW = 1, USUAL_OUTPUT = 0, RAW_SCORE = 1, ALL_ROUNDS = -1, LINE_SIZE = 256 };
@@ -64,6 +73,7 @@ struct lightgbm {
     struct case_spec spec;
     struct opencl_place place;
     const char *library, *cuda_name;
+    char opencl_name[LINE_SIZE]; /* of the device that was asked for */
     void *dataset, *booster;
 };
 
@@ -89,36 +99,66 @@ static void log_message(const char *message)
         fprintf(stderr, "%s\n", message);
 }
 
-/* LightGBM picks a device by its place in the loader's lists. */
-static bool find_opencl_place(const char *id, struct opencl_place *place, struct error *error)
+/* Loaders list the drivers in different orders, but a device's handle comes from its driver. */
+static bool find_in_own_loader(cl_device_id wanted, struct opencl_place *place)
 {
-    struct opencl_inventory inventory = {0};
-    const struct opencl_device *found = NULL;
-    if (opencl_load(error) && opencl_enumerate(&inventory, error))
-        LIST_EACH (device, &inventory.devices)
-            if (text_equal(device->id, id))
-                found = device;
-    while (found && inventory.platforms.items[place->platform] != found->platform)
-        place->platform++;
-    for (const struct opencl_device *other = inventory.devices.items; found && other < found;
-         other++)
-        if (other->platform == found->platform)
-            place->device++;
-    bool is_listed = found != NULL;
-    opencl_inventory_free(&inventory);
-    if (!is_listed && error->kind == ERROR_NONE)
-        error_set(error, ERROR_UNAVAILABLE,
-                  "its OpenCL loader, %s, does not list %s; conda's looks only in its own "
-                  "folder, unless OCL_ICD_VENDORS=/etc/OpenCL/vendors/ is set",
-                  opencl_loader_path(), id);
-    return is_listed;
+    enum { MOST = 256 };
+    cl_platform_id platforms[MOST];
+    cl_device_id devices[MOST];
+    cl_uint platform_count = 0;
+    if (lgbm.GetPlatformIDs(MOST, platforms, &platform_count) != CL_SUCCESS)
+        return false;
+    for (cl_uint platform = 0; platform < MIN_OF(platform_count, MOST); platform++) {
+        cl_uint count = 0;
+        if (lgbm.GetDeviceIDs(platforms[platform], CL_DEVICE_TYPE_ALL, MOST, devices, &count) !=
+            CL_SUCCESS)
+            continue;
+        for (cl_uint device = 0; device < MIN_OF(count, MOST); device++)
+            if (devices[device] == wanted) {
+                *place = (struct opencl_place){.platform = platform, .device = device};
+                return true;
+            }
+    }
+    return false;
+}
+
+/* LightGBM picks a device by its place in its own loader's lists. A build that shows no loader has
+ * either no OpenCL or a hidden one, and gets the place in ours. */
+static bool find_opencl_place(struct lightgbm *self, struct error *error)
+{
+    struct opencl_device device;
+    if (!opencl_load(error))
+        return false;
+    if (!lgbm.GetPlatformIDs || !lgbm.GetDeviceIDs) {
+        lgbm.GetPlatformIDs = cl.GetPlatformIDs;
+        lgbm.GetDeviceIDs = cl.GetDeviceIDs;
+    }
+    if (!opencl_find_device(self->spec.device, &device, &(struct error){0}))
+        return FAIL(error, ERROR_UNAVAILABLE,
+                    "its OpenCL loader, %s, does not list %s; conda's looks only in its own "
+                    "folder, unless OCL_ICD_VENDORS=/etc/OpenCL/vendors/ is set",
+                    opencl_loader_path(), self->spec.device);
+    cl.GetDeviceInfo(device.device, CL_DEVICE_NAME, LINE_SIZE - 1, self->opencl_name, NULL);
+    return find_in_own_loader(device.device, &self->place) ||
+           FAIL(error, ERROR_UNAVAILABLE,
+                "its own OpenCL loader does not list %s; for that one, OCL_ICD_VENDORS must be a "
+                "folder",
+                self->spec.device);
+}
+
+static bool check_opencl_device(const struct lightgbm *self, struct error *error)
+{
+    return !*self->opencl_name || !*opencl_device_name ||
+           text_equal(self->opencl_name, opencl_device_name) ||
+           FAIL(error, ERROR_UNAVAILABLE, "it took the device \"%s\", and not \"%s\"",
+                opencl_device_name, self->opencl_name);
 }
 
 static bool find_device(struct lightgbm *self, struct error *error)
 {
     if (text_equal(self->spec.device, CUDA_DEVICE))
         return cuda_open(&self->cuda_name, error);
-    return case_is_on_cpu(&self->spec) || find_opencl_place(self->spec.device, &self->place, error);
+    return case_is_on_cpu(&self->spec) || find_opencl_place(self, error);
 }
 
 static void *open_lightgbm(const struct case_spec *spec, struct gbt_profile *profile,
@@ -221,7 +261,8 @@ static bool load(void *state, const struct table *table, const struct training *
                 (int32_t)table->columns, BY_ROW, parameters, NULL, &self->dataset) &&
            CALL(DatasetSetField, self->dataset, "label", table->targets, (int)table->rows,
                 FLOAT32) &&
-           CALL(BoosterCreate, self->dataset, parameters, &self->booster);
+           CALL(BoosterCreate, self->dataset, parameters, &self->booster) &&
+           check_opencl_device(self, error);
 }
 
 static bool boost(void *state, unsigned rounds, struct error *error)

@@ -75,12 +75,19 @@ static const struct known_objective known_objectives[] = {
 };
 /* clang-format on */
 
+/* A QuantileDMatrix is the fastest input, but only the method hist takes one. */
 static const char *python_call(const struct case_spec *spec)
 {
-    return text_format("data = xgboost.DMatrix(X, y%s)\n"
-                       "model = xgboost.train(params, data, num_boost_round=%u)",
-                       case_categories(spec) ? ", enable_categorical=True" : "",
-                       spec->training.trees);
+    json_t *own = settings_of_user(&xgboost_vocabulary, spec);
+    const json_t *method = json_object_get(own, "tree_method");
+    bool is_hist = (method ? value_equals(method, "hist") : !spec->settings) &&
+                   !value_equals(json_object_get(own, "booster"), "gblinear");
+    json_decref(own);
+    return text_format(
+        "data = xgboost.%s%s)\n"
+        "model = xgboost.train(params, data, num_boost_round=%u)",
+        is_hist ? text_format("QuantileDMatrix(X, y, max_bin=%u", case_bins(spec)) : "DMatrix(X, y",
+        case_categories(spec) ? ", enable_categorical=True" : "", spec->training.trees);
 }
 
 const struct vocabulary xgboost_vocabulary = {

@@ -44,6 +44,23 @@ double sample_time(const struct sample *sample)
     return isnan(sample->iteration_s) ? sample->prepare_s + sample->boost_s : sample->iteration_s;
 }
 
+static double batch_time(const struct sample *sample)
+{
+    return sample->predict_batch_s;
+}
+
+static double row_time(const struct sample *sample)
+{
+    return sample->predict_row_s;
+}
+
+sample_figure *timings_prediction_figure(enum comparison_kind kind)
+{
+    if (kind == OF_PREDICTED_BATCH)
+        return batch_time;
+    return kind == OF_PREDICTED_ROW ? row_time : NULL;
+}
+
 double timings_median(const struct bench_case *item)
 {
     double times[MAX_SAMPLES];
@@ -55,11 +72,16 @@ double timings_median(const struct bench_case *item)
 
 struct trimmed timings_log_summary(const struct bench_case *item)
 {
+    return timings_log_summary_of(item, sample_time);
+}
+
+struct trimmed timings_log_summary_of(const struct bench_case *item, sample_figure *figure)
+{
     double logs[MAX_SAMPLES];
     size_t count = 0;
     for (size_t i = 0; timings_has_times(item) && i < MIN_OF(item->samples.count, MAX_SAMPLES);
          i++) {
-        logs[count] = log(sample_time(&item->samples.items[i]));
+        logs[count] = log(figure(&item->samples.items[i]));
         count += isfinite(logs[count]) ? 1 : 0;
     }
     sort_values(logs, count);

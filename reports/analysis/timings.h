@@ -20,11 +20,17 @@ struct spread timings_total(const struct bench_case *item);
 /* What verdicts rest on: prepare plus boost, or for BFGS an iteration, as their number varies. */
 double sample_time(const struct sample *sample);
 
+typedef double sample_figure(const struct sample *sample);
+
+/* The time that a comparison of predictions rests on; NULL for any other kind. */
+sample_figure *timings_prediction_figure(enum comparison_kind kind);
+
 /* The median of those times. */
 double timings_median(const struct bench_case *item);
 
 /* Of the logarithms of those times. */
 struct trimmed timings_log_summary(const struct bench_case *item);
+struct trimmed timings_log_summary_of(const struct bench_case *item, sample_figure *figure);
 
 /* Reorders the values. */
 struct spread spread_of(double *values, size_t count);

@@ -1,6 +1,7 @@
 #include "reports/compare/answer.h"
 
 #include "base/units.h"
+#include "reports/analysis/timings.h"
 #include "reports/compare/compare.h"
 #include "reports/compare/tally.h"
 
@@ -48,6 +49,9 @@ static const char *what_is_slower(const struct result *summary)
                            tally_of(summary).usual_ratio);
     if (row->kind == OF_LIMIT)
         return text_format("A limit of %s is lower now.", group);
+    if (timings_prediction_figure(row->kind))
+        return text_format("Prediction is slower%s: %s takes up to %.2f times as long.",
+                           result_is_interleaved(summary) ? " on side B" : "", group, row->ratio);
     if (row->kind == OF_PEAK)
         return text_format("A peak of %s is %.2f times worse.", group, row->ratio);
     if (is_of_a_command(summary))
@@ -159,6 +163,24 @@ static const char *what_the_gpu_did(const struct result *summary)
                        show_seconds(largest->before), show_seconds(largest->after));
 }
 
+static const char *what_prediction_did(const struct result *summary)
+{
+    size_t counts[COMPARISON_INCOMPARABLE + 1] = {0};
+    LIST_EACH (row, &summary->comparisons)
+        counts[row->verdict] += timings_prediction_figure(row->kind) != NULL;
+    static const char *const words[] = {[COMPARISON_SAME] = "the same",
+                                        [COMPARISON_FASTER] = "faster",
+                                        [COMPARISON_SLOWER] = "slower",
+                                        [COMPARISON_INCONCLUSIVE] = "too noisy to judge"};
+    const char *list = NULL;
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (counts[i] && words[i])
+            list = text_join(list, ", ", text_format("%zu %s", counts[i], words[i]));
+    if (!list || find(summary, FINDING_SAME_RUN))
+        return NULL;
+    return text_format("Times of prediction, for a batch and for one row: %s.", list);
+}
+
 static const char *show_slowdown(double ratio)
 {
     return ratio < 2 ? text_format("%.0f%%", ceil(100 * (ratio - 1)))
@@ -224,7 +246,7 @@ static const char *what_was_left_out(const struct result *summary)
 void comparison_grounds(const struct result *summary, text_list *sentences, struct error *error)
 {
     static const char *(*const writers[])(const struct result *) = {
-        what_the_gpu_did, what_was_compared, what_could_be_missed,
+        what_the_gpu_did, what_was_compared, what_prediction_did, what_could_be_missed,
         what_of_memory,   what_changed,      what_was_left_out};
     for (size_t i = 0; i < COUNT_OF(writers); i++) {
         const char *sentence = writers[i](summary);

@@ -92,6 +92,7 @@ static void compare_case(struct comparer *comparer, const struct bench_case *bef
     if (compare_is_gpu_work(pairing->after, spec))
         compare_gpu_work(comparer, before, after);
     compare_memory(comparer, before, after);
+    compare_predictions(comparer, before, after);
 }
 
 void compare_cases(struct comparer *comparer)

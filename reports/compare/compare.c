@@ -87,22 +87,12 @@ static void judge_far_apart(const struct bench_case *a, const struct bench_case 
     row->ratio_high = now.high / then.low;
 }
 
-/* The order within each pair is random, so without a difference each side wins half of the pairs,
- * whatever the machine does meanwhile. */
 static void judge_pairs(const struct bench_case *a, const struct bench_case *b, size_t cases,
                         struct comparison *row)
 {
-    double logs[MAX_SAMPLES];
-    size_t count = MIN_OF(MIN_OF(a->samples.count, b->samples.count), COUNT_OF(logs));
-    for (size_t i = 0; i < count; i++)
-        logs[i] = log(sample_time(&b->samples.items[i]) / sample_time(&a->samples.items[i]));
-    sort_values(logs, count);
-    struct interval interval = anytime_median(logs, count, FALSE_ALARM_SHARE / 2 / (double)cases);
-    row->ratio = exp(quantile_of(logs, count, 0.5));
-    row->ratio_low = exp(interval.low);
-    row->ratio_high = exp(interval.high);
-    if (isinf(interval.high))
-        judge_far_apart(a, b, count, row);
+    judge_paired_figure(a, b, sample_time, cases, row);
+    if (isinf(row->ratio_high))
+        judge_far_apart(a, b, MIN_OF(a->samples.count, b->samples.count), row);
 }
 
 /* The sides may have been given other flags, and then need not. */
@@ -119,8 +109,10 @@ bool compare_is_decided(const struct bench_case *a, const struct bench_case *b, 
     struct comparison row;
     judge_pairs(a, b, cases, &row);
     double near = 1 + threshold;
-    return !agree_on_model(a, b, &row) || row.ratio_low > near || row.ratio_high < 1 / near ||
-           (row.ratio_high <= near && row.ratio_low >= 1 / near);
+    bool is_clear = row.ratio_low > near || row.ratio_high < 1 / near ||
+                    (row.ratio_high <= near && row.ratio_low >= 1 / near);
+    return !agree_on_model(a, b, &row) ||
+           (is_clear && predictions_are_decided(a, b, cases, threshold));
 }
 
 /* A skipped case did not break. If it was skipped, the row gets its verdict. */
@@ -155,6 +147,7 @@ static void compare_pairs(struct comparer *comparer, const struct bench_case *a,
     row->note = text_join(row->verdict == COMPARISON_SLOWER ? where_case_slowed(a, b) : NULL, "; ",
                           show_plural((double)MIN_OF(a->samples.count, b->samples.count), "pair"));
     compare_memory(comparer, a, b);
+    compare_predictions(comparer, a, b);
 }
 
 void compare_interleaved(struct result *summary, struct error *error)

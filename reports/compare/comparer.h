@@ -2,7 +2,7 @@
  * and what is known of their noise. Only the files of this folder use it. */
 #pragma once
 
-#include "reports/analysis/statistics.h"
+#include "reports/analysis/timings.h"
 #include "reports/compare/compare.h"
 #include "reports/compare/drift.h"
 
@@ -77,6 +77,10 @@ struct estimate estimate_case(const struct comparer *comparer, const struct benc
 struct estimate estimate_gpu_work(const struct comparer *comparer, const struct bench_case *before,
                                   const struct bench_case *after);
 
+/* Of any other time that the samples have. */
+struct estimate estimate_figure(const struct comparer *comparer, const struct bench_case *before,
+                                const struct bench_case *after, sample_figure *figure);
+
 /* The standard deviation of one sample's logarithm, over all cases on a device of "after". */
 double noise_of_device(const struct comparer *comparer, const char *device);
 
@@ -91,6 +95,18 @@ void judge_gpu_work(const struct comparer *comparer, struct estimate estimate, d
  * could have made. */
 void allow_for_crowding(const struct comparer *comparer, bool before, bool after,
                         struct comparison *row);
+
+/* For samples that were taken in pairs, with so many rows under test. It sets no verdict. */
+void judge_paired_figure(const struct bench_case *a, const struct bench_case *b,
+                         sample_figure *figure, size_t rows, struct comparison *row);
+
+/* predictions.c. Adds rows only where both cases timed their predictions. */
+void compare_predictions(struct comparer *comparer, const struct bench_case *before,
+                         const struct bench_case *after);
+
+/* Whether the pairs so far give a verdict on each of those times. */
+bool predictions_are_decided(const struct bench_case *a, const struct bench_case *b, size_t cases,
+                             double threshold);
 
 /* verdicts.c */
 struct comparison *add_row(struct comparer *comparer, enum comparison_kind kind, const char *id,

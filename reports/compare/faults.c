@@ -84,6 +84,9 @@ static const char *describe_slowdown(const struct comparer *comparer,
     if (worst->kind == OF_PEAK)
         return text_format("On %s, %s is %.2f times worse%s: it went %s.", worst->group,
                            worst->label, worst->ratio, others, values);
+    if (timings_prediction_figure(worst->kind))
+        return text_format("%s takes %.2f times as long for %s%s: it went %s.", worst->group,
+                           worst->ratio, worst->label, others, values);
     if (worst->kind == OF_GPU_WORK)
         return text_format("The GPU's own work takes %.2f times as long in %s%s: %s went %s.",
                            worst->ratio, worst->group, others, worst->label, values);

@@ -81,3 +81,19 @@ void judge_host_work(const struct comparer *comparer, struct estimate estimate, 
     allow_for_crowding(comparer, drift_crowds_before(drift, comparer->latest->before, threads),
                        drift_crowds_after(drift, comparer->latest->after, threads), row);
 }
+
+/* The order within each pair is random, so without a difference each side wins half of the pairs,
+ * whatever the machine does meanwhile. */
+void judge_paired_figure(const struct bench_case *a, const struct bench_case *b,
+                         sample_figure *figure, size_t rows, struct comparison *row)
+{
+    double logs[MAX_SAMPLES];
+    size_t count = MIN_OF(MIN_OF(a->samples.count, b->samples.count), COUNT_OF(logs));
+    for (size_t i = 0; i < count; i++)
+        logs[i] = log(figure(&b->samples.items[i]) / figure(&a->samples.items[i]));
+    sort_values(logs, count);
+    struct interval interval = anytime_median(logs, count, FALSE_ALARM_SHARE / 2 / (double)rows);
+    row->ratio = exp(quantile_of(logs, count, 0.5));
+    row->ratio_low = exp(interval.low);
+    row->ratio_high = exp(interval.high);
+}

@@ -10,8 +10,6 @@ static const double BORROWED_FREEDOM = 6;
 
 static const double LEAST_NOISE = 0.004, UNKNOWN_NOISE = 0.1;
 
-typedef double sample_figure(const struct sample *sample);
-
 static double boost_time(const struct sample *sample)
 {
     return sample->boost_s;
@@ -176,5 +174,12 @@ struct estimate estimate_gpu_work(const struct comparer *comparer, const struct 
                                   const struct bench_case *after)
 {
     return estimate_from(comparer, noise_of_case(comparer, after, before, boost_time),
+                         after->spec.device);
+}
+
+struct estimate estimate_figure(const struct comparer *comparer, const struct bench_case *before,
+                                const struct bench_case *after, sample_figure *figure)
+{
+    return estimate_from(comparer, noise_of_case(comparer, after, before, figure),
                          after->spec.device);
 }

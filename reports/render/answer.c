@@ -92,9 +92,10 @@ static void write_verify(struct answer *answer, const struct result *result, str
 static void write_bench(struct answer *answer, const struct result *result, struct error *error)
 {
     answer->headline = text_or(answer_fastest(result), "Nothing was timed");
-    sheets_for_times(result, &answer->sheets, error);
+    answer_choices(answer, result, error);
     answer_crossovers(answer, result, error);
-    answer_threads(answer, result, error);
+    if (result->recommendations.count == 0)
+        answer_threads(answer, result, error);
     answer_table(answer, result, error);
     answer_samples(answer, result, error);
     answer_add_essential(answer, "Not tested", "leaks, and the limits that the devices state.",

@@ -17,8 +17,10 @@ struct answer {
     enum severity severity;
     LIST(struct answer_row) rows;
     const char *next_step; /* NULL where a finding's advice is the next step */
+    const char *code;      /* lines of Python to paste, which are never wrapped or cut; or NULL */
     sheet_list sheets;     /* narrow tables that are themselves the answer */
-    bool hides_notes;      /* from a terminal, as they would be beside the point */
+    enum finding_id told_in_sheets; /* so a terminal does not repeat those findings */
+    bool hides_notes;               /* from a terminal, as they would be beside the point */
 };
 
 /* `answer_free` follows, even after a failure. */
@@ -66,6 +68,9 @@ answer_writer answer_sides, answer_watch;
 
 /* answer_bisect.c */
 answer_writer answer_bisection;
+
+/* answer_choices.c. It adds the tables of times, and any recommendation as the headline. */
+answer_writer answer_choices;
 
 /* answer_leaks.c */
 answer_writer answer_leaks;

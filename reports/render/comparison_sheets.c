@@ -1,6 +1,7 @@
 /* Before against after. */
 #include "base/text.h"
 #include "base/units.h"
+#include "reports/analysis/timings.h"
 #include "reports/render/sheet.h"
 #include "reports/result/schema.h"
 
@@ -13,10 +14,16 @@ const char *comparison_verdict_word(const struct comparison *row)
 {
     static const struct {
         const char *better, *worse;
-    } words[] = {[OF_TIME] = {"faster", "slower"},    [OF_PEAK] = {"faster", "slower"},
-                 [OF_LIMIT] = {"larger", "smaller"},  [OF_ANSWER] = {"better", "worse"},
-                 [OF_LEAK] = {"better", "worse"},     [OF_GPU_WORK] = {"faster", "slower"},
-                 [OF_MEMORY] = {"smaller", "larger"}, [OF_GROWTH] = {"smaller", "larger"}};
+    } words[] = {[OF_TIME] = {"faster", "slower"},
+                 [OF_PEAK] = {"faster", "slower"},
+                 [OF_LIMIT] = {"larger", "smaller"},
+                 [OF_ANSWER] = {"better", "worse"},
+                 [OF_LEAK] = {"better", "worse"},
+                 [OF_GPU_WORK] = {"faster", "slower"},
+                 [OF_MEMORY] = {"smaller", "larger"},
+                 [OF_GROWTH] = {"smaller", "larger"},
+                 [OF_PREDICTED_BATCH] = {"faster", "slower"},
+                 [OF_PREDICTED_ROW] = {"faster", "slower"}};
     if (row->verdict == COMPARISON_FASTER)
         return words[row->kind].better;
     if (row->verdict == COMPARISON_SLOWER)
@@ -144,7 +151,7 @@ static const char *describe_change(const struct comparison *row)
 {
     const char *word = comparison_verdict_word(row);
     bool is_speed = row->kind == OF_TIME || row->kind == OF_GPU_WORK || row->kind == OF_PEAK ||
-                    row->kind == OF_MEMORY;
+                    row->kind == OF_MEMORY || timings_prediction_figure(row->kind);
     if (!is_speed || !has_changed(row) || row->verdict == COMPARISON_WRONG || !(row->ratio > 0))
         return word;
     double factor = fmax(row->ratio, 1 / row->ratio);
@@ -181,7 +188,10 @@ static void add_gravest(const struct comparison *rows, size_t count, bool is_ab,
 void sheets_for_changed_rows(const struct result *result, sheet_list *sheets, struct error *error)
 {
     bool is_ab = result_is_interleaved(result);
-    bool shows_every_row = is_ab && result->comparisons.count <= FEW_ROWS;
+    size_t cases = 0;
+    LIST_EACH (row, &result->comparisons)
+        cases += row->kind == OF_TIME;
+    bool shows_every_row = is_ab && cases <= FEW_ROWS;
     LIST(struct comparison) rows = {0};
     LIST_EACH (row, &result->comparisons) {
         bool is_figure = row->kind == OF_TIME || row->kind == OF_MEMORY || row->kind == OF_GROWTH;

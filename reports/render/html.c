@@ -151,6 +151,8 @@ static size_t write_answer(FILE *out, const struct result *result, struct error 
     write_findings(out, result, 0, count);
     if (result_traceback(result))
         markup_write(out, "<pre>", result_traceback(result), "</pre>\n");
+    if (answer.code)
+        markup_write(out, "<p>To train this way in Python:</p>\n<pre>", answer.code, "</pre>\n");
     if (answer.next_step) {
         fputs("<p>", out);
         write_step(out, answer.next_step);

@@ -58,10 +58,10 @@ static void write_findings(FILE *out, const struct result *result)
 }
 
 /* Indented code needs no fence, so no line of it can end the block. */
-static void write_traceback(FILE *out, const char *traceback)
+static void write_code(FILE *out, const char *title, const char *code)
 {
-    fputs("\n### Traceback\n\n", out);
-    for (const char *rest = traceback; rest;)
+    fprintf(out, "\n### %s\n\n", title);
+    for (const char *rest = code; rest;)
         fprintf(out, "    %s\n", text_clean(text_split(&rest, '\n'), false));
 }
 
@@ -82,6 +82,8 @@ static void write_answer(FILE *out, const struct result *result, struct error *e
     write_findings(out, result);
     if (answer.next_step)
         markdown_write_text(out, "- **Next**: ", answer.next_step, "\n");
+    if (answer.code)
+        write_code(out, "To train this way in Python", answer.code);
     answer_free(&answer);
 }
 
@@ -89,7 +91,7 @@ bool markdown_write(const struct result *result, FILE *out, struct error *error)
 {
     write_answer(out, result, error);
     if (result_traceback(result))
-        write_traceback(out, result_traceback(result));
+        write_code(out, "Traceback", result_traceback(result));
     sheet_list sheets = {0};
     sheets_for_overview(result, &sheets, error);
     sheets_for_measurements(result, &sheets, error);

@@ -37,10 +37,11 @@ static void add_timing_row(struct sheet *sheet, const struct bench_case *item, s
     const struct case_spec *spec = &item->spec;
     const struct training *training = &spec->training;
     bool has_times = timings_has_times(item);
-    struct sheet_row row = {.cells = {show_table_size(spec), show_number(training->trees),
-                                      show_number(training->depth), show_number(training->bins),
-                                      show_threads(spec), "-",
-                                      outcome_names[item->status.outcome]}};
+    struct sheet_row row = {
+        .cells = {show_table_size(spec), show_number(training->trees),
+                  case_depth(spec) == ANY_DEPTH ? "any" : show_number(case_depth(spec)),
+                  show_number(case_bins(spec)), show_threads(spec), "-",
+                  outcome_names[item->status.outcome]}};
     const char *const figures[] = {show_seconds(SAMPLE_MEDIAN(item, prepare_s)),
                                    show_seconds(SAMPLE_MEDIAN(item, boost_s)),
                                    show_spread(item),
@@ -159,6 +160,8 @@ void sheets_for_measurements(const struct result *result, sheet_list *sheets, st
     LIST_EACH (item, &result->cases)
         if (timings_begins_backend(result, item))
             backend_sheets[item->spec.workload](result, item, sheets, error);
+    sheets_for_choices(result, sheets, error);
+    sheets_for_settings(result, sheets, error);
     add_checks(result, sheets, error);
     sheets_for_peak_shares(result, 1, sheets, error);
     LIST_EACH (leak, &result->leaks)

@@ -137,11 +137,27 @@ static void cut(struct screen *screen, size_t most_lines)
     screen->findings.count = kept;
 }
 
+/* For `free`. */
+static finding_list untold(const struct answer *answer, const finding_list *findings,
+                           struct error *error)
+{
+    finding_list kept = {0};
+    LIST_EACH (finding, findings) {
+        bool is_told = answer->told_in_sheets && finding->id == answer->told_in_sheets;
+        struct finding *added = is_told ? NULL : LIST_ADD(&kept, error);
+        if (added)
+            *added = *finding;
+    }
+    return kept;
+}
+
 struct screen screen_of(const struct answer *answer, const finding_list *findings,
                         size_t most_lines, struct error *error)
 {
     struct layout layout = {.may_cut = most_lines > 0, .error = error};
     struct screen *screen = &layout.screen;
+    finding_list left = untold(answer, findings, error);
+    findings = &left;
     screen->headline = fit(&layout, answer->headline, (struct wrap){.most_lines = HEADLINE_LINES});
     screen->next_step = "";
     if (answer->next_step)
@@ -156,6 +172,7 @@ struct screen screen_of(const struct answer *answer, const finding_list *finding
     screen->hidden_findings = findings->count - screen->findings.count;
     screen->hides_only_notes = screen->hidden_findings <= finding_count(findings, SEVERITY_NOTE);
     screen->is_cut |= screen->hidden_findings > 0;
+    free(left.items);
     return layout.screen;
 }
 

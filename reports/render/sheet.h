@@ -44,6 +44,11 @@ bool host_fact_is_main(const char *key);
 /* The file, its size and its target. */
 const char *data_summary_line(const struct data_summary *data);
 
+/* settings_sheets.c. The first also holds the notes on the settings, and says whether it added its
+ * sheet. The second adds a sheet for each size of table, if predictions were timed. */
+bool sheets_for_settings(const struct result *result, sheet_list *sheets, struct error *error);
+void sheets_for_choices(const struct result *result, sheet_list *sheets, struct error *error);
+
 /* measurement_sheets.c */
 void sheets_for_measurements(const struct result *result, sheet_list *sheets, struct error *error);
 

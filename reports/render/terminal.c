@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-enum { ANSWER_LINES = 23, CHECK_ANSWER_LINES = 21, INDENT = 2 };
+enum { ANSWER_LINES = 23, CHECK_ANSWER_LINES = 21, MOST_CODE_LINES = 8, INDENT = 2 };
 
 #define BOLD "1"
 
@@ -44,6 +44,13 @@ static void write_traceback(FILE *out, const struct result *result)
     const char *traceback = result_traceback(result);
     if (traceback)
         fprintf(out, "%s\n", text_clean(traceback, true));
+}
+
+/* It has no indent, so that it can be pasted as it is. */
+static void write_code(FILE *out, const char *code)
+{
+    write_title(out, "To train this way in Python:");
+    fprintf(out, "%s\n", text_clean(code, true));
 }
 
 static void write_paragraphs(FILE *out, const paragraph_list *paragraphs)
@@ -104,17 +111,27 @@ bool terminal_write(const struct result *result, bool shows_all, FILE *out, stru
 {
     size_t most_lines = text_equal(result->command, "check") ? CHECK_ANSWER_LINES : ANSWER_LINES;
     struct answer answer = answer_of(result, error);
+    /* Long code stands before the answer, as the tables do. */
+    size_t code_lines = answer.code ? wrap_line_count(answer.code) + 1 : 0;
+    bool ends_with_code = answer.code && code_lines <= MOST_CODE_LINES;
+    most_lines -= ends_with_code ? code_lines : 0;
     struct screen screen = screen_of(&answer, &result->findings, most_lines, error);
     if (shows_all)
         write_details(out, result, error);
     else
         write_sheets(out, &answer.sheets);
     write_traceback(out, result);
+    if (answer.code && !ends_with_code) {
+        write_code(out, answer.code);
+        fputc('\n', out);
+    }
     if (shows_all && screen.is_cut)
         write_uncut(out, result, &answer, error);
     fprintf(out, "%s\n", styled(out, severity_colours[answer.severity], screen.headline));
     write_paragraphs(out, &screen.rows);
     write_paragraphs(out, &screen.findings);
+    if (ends_with_code)
+        write_code(out, answer.code);
     if (*screen.next_step)
         fprintf(out, "%s\n", screen.next_step);
     write_what_is_left(out, &screen, shows_all);

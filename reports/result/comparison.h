@@ -31,7 +31,9 @@ enum comparison_kind {
     OF_LEAK,
     OF_GPU_WORK,
     OF_MEMORY,
-    OF_GROWTH
+    OF_GROWTH,
+    OF_PREDICTED_BATCH,
+    OF_PREDICTED_ROW
 };
 
 /* Above 1, the ratio is for the worse: after over before for a time, and the inverse for a rate or

@@ -44,6 +44,15 @@ struct data_summary {
     const char *remarks;    /* a line for each thing converted or left out */
 };
 
+/* The fastest of the user's choices whose loss is as good as the best. */
+struct recommendation {
+    const char *id, *against; /* of its case, and of the case that it is set against, if any */
+    double saving;            /* a share of that case's time; NaN if noise could explain it */
+    const char *headline;     /* without its full stop */
+    const char *on_speed, *on_loss;
+    const char *python; /* lines that train this way */
+};
+
 /* Whether `run` or `check` tried an outside library on a device. */
 struct library_test {
     const char *engine;
@@ -97,6 +106,7 @@ struct result {
     struct data_summary data;
     check_list checks;
     LIST(struct bench_case) cases;
+    LIST(struct recommendation) recommendations; /* at most one, from `bench` */
     LIST(struct library_test) libraries;
     LIST(struct leak) leaks;
     struct watch watch;

@@ -10,8 +10,9 @@ static const char *const loop_kind_names[] = {"engine", "stage", "driver", "cpu"
 const char *const verdict_names[] = {"clean", "plateau", "retained", "inconclusive", "leak", NULL};
 const char *const comparison_names[] = {"same",         "faster",       "slower", "wrong",
                                         "inconclusive", "incomparable", NULL};
-const char *const comparison_kind_names[] = {"time",     "peak",   "limit",  "answer", "leak",
-                                             "gpu-work", "memory", "growth", NULL};
+const char *const comparison_kind_names[] = {"time",          "peak",        "limit",  "answer",
+                                             "leak",          "gpu-work",    "memory", "growth",
+                                             "predict-batch", "predict-row", NULL};
 const char *const device_type_names[] = {"", "cpu", "gpu", "accelerator", "other", NULL};
 const char *const topic_names[] = {
     [TOPIC_OTHER] = "",
@@ -401,6 +402,14 @@ static const struct field data_fields[] = {
 const struct record data_record = RECORD_OF(data_fields);
 #undef OWNER
 
+#define OWNER struct recommendation
+static const struct field recommendation_fields[] = {
+    TEXT_FIELD(id, ID),    TEXT_FIELD(against, ID), FIELD(saving, NUMBER), FIELD(headline, TEXT),
+    FIELD(on_speed, TEXT), FIELD(on_loss, TEXT),    FIELD(python, TEXT),
+};
+static const struct record recommendation_record = RECORD_OF(recommendation_fields);
+#undef OWNER
+
 #define OWNER struct library_test
 static const struct field library_fields[] = {
     TEXT_FIELD(engine, PUBLIC),
@@ -523,6 +532,7 @@ static const struct field result_fields[] = {
     NESTED_FIELD(data, RECORD, data_record),
     NESTED_FIELD(checks, RECORDS, check_result_record),
     NESTED_FIELD(cases, RECORDS, case_record),
+    NESTED_FIELD(recommendations, RECORDS, recommendation_record),
     NESTED_FIELD(libraries, RECORDS, library_record),
     NESTED_FIELD(leaks, RECORDS, leak_record),
     NESTED_FIELD(watch, RECORD, watch_record),

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "bench/protocol/table_options.h"
 #include "reports/analysis/findings.h"
+#include "reports/analysis/timings.h"
 #include "reports/result/schema.h"
 #include "reports/result/workload.h"
 
@@ -32,6 +33,8 @@ static const struct field fault_fields[] = {
     ENUM_FIELD(resource, resource_types),
     FIELD(cycles, SIZE),
     FIELD(cycle_s, NUMBER),
+    {FIELD_AT("slowed", slowed, ENUM), .names = comparison_kind_names,
+     .name_stride = sizeof(char *)},
     FIELD(model_hash, TEXT),
     FIELD(model_revision, UNSIGNED),
     FIELD(good, NUMBER),
@@ -100,7 +103,8 @@ const char *fault_title(const struct fault *fault)
                                : text_format("The driver of %s", text_or(fault->spec.device, "?")),
                            loop_name(fault->loop));
     case FAULT_SLOWDOWN:
-        return text_format("%s has become slower", what);
+        return text_format("%s has become slower%s", what,
+                           timings_prediction_figure(fault->slowed) ? " at predicting" : "");
     case FAULT_MODEL:
         return text_format("%s gives another model than before", what);
     default:

@@ -35,6 +35,7 @@ struct fault {
     double cycle_s;
     const char *model_hash; /* the one that is expected */
     unsigned model_revision;
+    enum comparison_kind slowed; /* tells a slower prediction from a slower training */
     double good, bad; /* a time, a peak or a loss before and after; or `bad` a leak's growth */
 };
 

@@ -4,6 +4,7 @@
 #include "bench/supervisor/bundle/sighting.h"
 #include "reports/analysis/leaks.h"
 #include "reports/analysis/origins.h"
+#include "reports/analysis/timings.h"
 #include "reports/compare/compare.h"
 #include "reports/result/workload.h"
 
@@ -186,6 +187,7 @@ static void add_own_faults(const struct result *result, fault_list *faults, stru
 static bool from_slowdown(const struct comparison *row, struct fault *fault)
 {
     fault->kind = FAULT_SLOWDOWN;
+    fault->slowed = row->kind;
     fault->good = row->before;
     fault->bad = row->after;
     fault->expected = text_format("About %s, as before.", show_quantity(row->before, row->unit));
@@ -226,7 +228,8 @@ static bool from_row(const struct result *summary, const struct comparison *row,
 {
     const struct result *after = result_newest(summary);
     LIST_EACH (item, &after->cases)
-        if ((row->kind == OF_TIME || row->kind == OF_GPU_WORK) &&
+        if ((row->kind == OF_TIME || row->kind == OF_GPU_WORK ||
+             timings_prediction_figure(row->kind)) &&
             text_equal(item->id, row->id_after))
             return from_time(summary, row, item, fault);
     LIST_EACH (leak, &after->leaks)

@@ -14,6 +14,7 @@
 #include "bench/supervisor/plan/workload_plan.h"
 #include "probes/ledger/ledger.h"
 #include "probes/opencl/trace.h"
+#include "reports/analysis/timings.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -144,6 +145,7 @@ static const char *why_there_is_none(const struct writing *writing)
          "no driver or library takes part"},
         {fault->kind == FAULT_SLOWDOWN && is_only_opencl(fault),
          "the time includes treeprobe's own work on the host"},
+        {timings_prediction_figure(fault->slowed) != NULL, "it would time only the training"},
         {resource_is_on_device(fault->resource), "it could not count what leaks"},
         {needs_trace && !writing->trace,
          "its calls can be recorded only where the fault shows, and in the time allowed"},

@@ -134,7 +134,10 @@ struct sighting sighting_in_case(const struct fault *fault, const struct bench_c
     if (item->status.outcome != OUTCOME_OK || fault->kind == FAULT_CASE)
         return seen;
     bool is_timed = fault->kind == FAULT_SLOWDOWN;
-    seen.figure = is_timed ? exp(timings_log_summary(item).mean) : item->loss;
+    sample_figure *prediction = timings_prediction_figure(fault->slowed);
+    seen.figure =
+        is_timed ? exp(timings_log_summary_of(item, prediction ? prediction : sample_time).mean)
+                 : item->loss;
     judge_figure(fault, is_timed ? "s" : NULL, &seen);
     if (fault->model_hash && fault->model_revision != item->used.model_revision) {
         seen.verdict = FAULT_IS_UNCLEAR;

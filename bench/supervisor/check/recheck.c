@@ -8,6 +8,7 @@
 #include "bench/supervisor/timing/sample.h"
 
 #include "bench/supervisor/timing/stage.h"
+#include "reports/analysis/timings.h"
 #include "reports/compare/compare.h"
 
 #include <stdlib.h>
@@ -53,9 +54,12 @@ static bool is_in_doubt(const struct passes *passes, const comparison_list *rows
     if (!passes->baseline)
         return has_time(passes) &&
                (kind == OF_TIME || compare_is_gpu_work(&passes->suite->result, &item->spec));
-    LIST_EACH (row, rows)
-        if (row->kind == kind && text_equal(row->id_after, item->id) && is_doubtful(passes, row))
+    LIST_EACH (row, rows) {
+        enum comparison_kind timed_with =
+            timings_prediction_figure(row->kind) ? OF_TIME : row->kind;
+        if (timed_with == kind && text_equal(row->id_after, item->id) && is_doubtful(passes, row))
             return true;
+    }
     return false;
 }
 

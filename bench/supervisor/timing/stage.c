@@ -2,7 +2,10 @@
  * a slow spell of the machine is spread over them. */
 #include "bench/supervisor/timing/stage.h"
 
+#include "base/os/clock.h"
 #include "base/text.h"
+#include "bench/supervisor/advice/choices.h"
+#include "bench/supervisor/advice/recommend.h"
 #include "bench/supervisor/plan/workload_plan.h"
 #include "bench/supervisor/timing/controls.h"
 #include "bench/supervisor/timing/failures.h"
@@ -66,6 +69,31 @@ static bool sweep(struct suite *suite, struct error *error)
     progress_end(&suite->progress);
     free(expected_models.items);
     return ok && suite_time_controls(suite, error);
+}
+
+/* Where noise leaves the recommendation open, its two cases get more samples. That takes at most as
+ * long again as the run so far. */
+static bool settle_choice(struct suite *suite, struct error *error)
+{
+    enum { MORE_ROUNDS = 9 };
+    if (suite->request->repeats || suite->request->quick)
+        return true;
+    struct pick pick = choices_pick(&suite->result, error);
+    free(pick.choices.items);
+    if (!pick_is_in_doubt(&pick))
+        return error->kind == ERROR_NONE;
+    double deadline = 2 * clock_seconds() - suite->started_at;
+    expected_model_list expected_models = {0};
+    progress_begin(&suite->progress, "bench", 0, 0);
+    progress_step(&suite->progress, "timing the closest choices again", 1);
+    for (int round = 0; round < MORE_ROUNDS && clock_seconds() < deadline; round++)
+        LIST_EACH (item, &suite->result.cases)
+            if ((item == pick.chosen || item == pick.rival) && bench_is_waiting(item) &&
+                error->kind == ERROR_NONE)
+                bench_take_sample(suite, &expected_models, item, error);
+    progress_end(&suite->progress);
+    free(expected_models.items);
+    return error->kind == ERROR_NONE;
 }
 
 /* An outside library on a CPU shows us nothing that its samples do not. */
@@ -139,8 +167,9 @@ bool bench_explain_failures(struct suite *suite, struct error *error)
 
 bool stage_bench(struct suite *suite, struct error *error)
 {
+    bool recommends = text_equal(suite->result.command, "bench");
     if (!bench_plan(suite, false, error) || !sweep(suite, error) ||
-        !profile_main_cases(suite, error))
+        (recommends && !settle_choice(suite, error)) || !profile_main_cases(suite, error))
         return false;
     LIST_EACH (item, &suite->result.cases)
         suite->result.unanswered |=
@@ -152,5 +181,7 @@ bool stage_bench(struct suite *suite, struct error *error)
     if (workload_plan_of(suite->request->workload)->yardstick_section)
         judge_checks(&suite->result, error);
     explain_timings(&suite->result, error);
+    if (recommends)
+        recommend(&suite->result, error);
     return suite_checkpoint(suite, error);
 }
