@@ -77,7 +77,7 @@ Test(choices, neither_the_reference_nor_a_worse_loss_is_recommended)
 Test(choices, a_saving_is_counted_from_the_value_in_the_users_file)
 {
     add("lightgbm", 2, "num_leaves=255", 8, 0.499);
-    add("lightgbm", 2, "num_leaves=63", 2, 0.5);
+    add("lightgbm", 2, "num_leaves=63", 2, 0.55);
     add("lightgbm", 2, "num_leaves=31", 1, 0.5);
     LIST_EACH (item, &result.cases)
         item->spec.settings = "{\"num_leaves\":63}";

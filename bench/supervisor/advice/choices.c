@@ -112,12 +112,12 @@ static bool is_as_good(const struct pick *pick, const struct bench_case *item)
     return item->loss <= pick->lowest_loss->loss * (1 + pick->tolerance);
 }
 
-static const struct bench_case *find_fastest(const struct pick *pick, bool as_good,
-                                             const struct bench_case *except)
+static const struct bench_case *find_fastest_as_good(const struct pick *pick,
+                                                     const struct bench_case *except)
 {
     const struct bench_case *fastest = NULL;
     LIST_EACH (item, &pick->choices)
-        if (*item != except && is_as_good(pick, *item) == as_good &&
+        if (*item != except && is_as_good(pick, *item) &&
             (!fastest || timings_median(*item) < timings_median(fastest)))
             fastest = *item;
     return fastest;
@@ -155,6 +155,21 @@ static bool is_surely_faster(const struct pick *pick, const struct bench_case *f
     return b.mean - a.mean > student_critical(tail, freedom) * sqrt(variance);
 }
 
+/* The present one if that is such, and otherwise the one that comes nearest in loss. */
+static const struct bench_case *find_faster_but_worse(const struct pick *pick)
+{
+    const struct bench_case *found = NULL;
+    LIST_EACH (item, &pick->choices) {
+        if (is_as_good(pick, *item) || timings_median(*item) >= timings_median(pick->chosen))
+            continue;
+        if (*item == pick->present)
+            return *item;
+        if (!found || (*item)->loss < found->loss)
+            found = *item;
+    }
+    return found;
+}
+
 struct pick choices_pick(const struct result *result, struct error *error)
 {
     struct pick pick = {.choices = list_choices(result, error)};
@@ -166,18 +181,18 @@ struct pick choices_pick(const struct result *result, struct error *error)
             pick.lowest_loss = *item;
     pick.tolerance = tolerance_on(result, &pick.lowest_loss->spec);
     pick.present = find_present(&pick.choices);
-    pick.chosen = find_fastest(&pick, true, NULL);
+    pick.chosen = find_fastest_as_good(&pick, NULL);
     if (!pick.chosen)
         return pick;
     bool may_stay = is_as_good(&pick, pick.present) && pick.present != pick.chosen;
-    pick.rival = may_stay ? pick.present : find_fastest(&pick, true, pick.chosen);
+    pick.rival = pick.present;
+    if (!may_stay && !leads(pick.chosen, pick.present))
+        pick.rival = find_fastest_as_good(&pick, pick.chosen);
     pick.is_sure = pick.rival && is_surely_faster(&pick, pick.chosen, pick.rival);
     if (may_stay && !pick.is_sure) {
         pick.rival = pick.chosen;
         pick.chosen = pick.present;
     }
-    const struct bench_case *worse = find_fastest(&pick, false, NULL);
-    if (worse && timings_median(worse) < timings_median(pick.chosen))
-        pick.faster_but_worse = worse;
+    pick.faster_but_worse = find_faster_but_worse(&pick);
     return pick;
 }

@@ -13,7 +13,8 @@ struct pick {
     const struct bench_case *present;
 
     /* `chosen` is the fastest whose loss is as good, unless noise could explain its lead over the
-     * present one. `rival` is as good too, and may be NULL. */
+     * present one. `rival` is the other of those two; or else the next fastest that is as good, or
+     * NULL. */
     const struct bench_case *chosen, *rival;
     bool is_sure; /* that `chosen` is faster than `rival` */
 

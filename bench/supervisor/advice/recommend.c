@@ -40,9 +40,10 @@ static double saving_of(const struct bench_case *fast, const struct bench_case *
 
 static const char *headline_of(const struct pick *pick)
 {
+    bool stays = pick->chosen == pick->present;
     const char *opening =
-        text_format("%s %s%s", pick->chosen == pick->present ? "Keep" : "Use",
-                    name_of(pick, pick->chosen), pick_is_in_doubt(pick) ? " for now" : "");
+        text_format("%s %s%s", stays ? "Keep" : "Use", name_of(pick, pick->chosen),
+                    stays && pick_is_in_doubt(pick) ? " for now" : "");
     const char *time = show_seconds(timings_median(pick->chosen));
     if (pick->choices.count == 1)
         return text_format("%s takes %s, and is the only choice here that you can adopt",
