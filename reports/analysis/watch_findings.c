@@ -27,19 +27,29 @@ static const char *thread_setting_of(const struct call_site *site)
     return text_equal(site->library, "xgboost") ? "nthread" : "num_threads";
 }
 
+/* A call's threads are counted when it returns. Until then, the samples must do. */
+static double threads_of(const struct watch *watch, const struct call_site *site)
+{
+    if (!isnan(site->threads))
+        return site->threads;
+    return ceil(FIT_SPREAD(watch, runnable_threads).median /
+                FIT_SPREAD(watch, calling_processes).median);
+}
+
 static struct finding blame_threads(const struct result *result, const struct call_site *site,
                                     double runnable, double usable)
 {
+    double threads = threads_of(&result->watch, site);
     double processes = ceil(FIT_SPREAD(&result->watch, calling_processes).median);
-    double callers = fmax(processes, floor(runnable / site->threads));
+    double callers = fmax(processes, floor(runnable / threads));
     const char *variable = fact_text(&result->environment, "variable.OMP_NUM_THREADS");
     const char *setting = thread_setting_of(site);
     const char *message = text_format(
         "%s runs %s with %s%s. Usually %s wanted to run on %s.", site_place(site),
-        library_title(site->library), show_plural(site->threads, "thread"),
+        library_title(site->library), show_plural(threads, "thread"),
         processes > 1 ? text_format(" in each of %s processes", show_number(processes)) : "",
         show_plural(runnable, "thread"), show_plural(usable, "usable CPU"));
-    if (setting && variable && strtod(variable, NULL) < site->threads)
+    if (setting && variable && strtod(variable, NULL) < threads)
         message = text_format("%s OMP_NUM_THREADS=%s did not limit them.", message, variable);
     return finding_make(FINDING_TOO_MANY_THREADS, message,
                         text_format("Set %s=%s%s%s.", text_or(setting, "OMP_NUM_THREADS"),
@@ -57,9 +67,10 @@ static struct finding too_many_threads(const struct result *result, const struct
     double runnable = FIT_SPREAD(watch, runnable_threads).median;
     double usable = fact_number(&result->environment, "cpu.usable");
     double most = 1.5 * usable + 0.5;
-    bool is_threaded = site && site->threads > 1;
+    double threads = site ? threads_of(watch, site) : 0;
+    bool is_threaded = site && threads > 1;
     bool has_too_many = is_threaded && runnable > usable &&
-                        site->threads * FIT_SPREAD(watch, calling_processes).median > most;
+                        threads * FIT_SPREAD(watch, calling_processes).median > most;
     if (moments_in_fits(watch) < LEAST_MOMENTS || !(runnable > most || has_too_many))
         return (struct finding){0};
     if (is_threaded)
@@ -69,7 +80,7 @@ static struct finding too_many_threads(const struct result *result, const struct
         text_format("For most of %s, the command had %s wanting to run on %s.",
                     watch->fits.count ? "its fits" : "its time", show_plural(runnable, "thread"),
                     show_plural(usable, "usable CPU")),
-        site && site->threads == 1
+        threads == 1
             ? text_format("Each call has one thread, so run at most %s at once.",
                           show_number(usable))
             : text_format("Try OMP_NUM_THREADS=%s, or fewer processes.", show_number(usable)));

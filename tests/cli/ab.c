@@ -1,4 +1,7 @@
+#include "reports/compare/compare.h"
 #include "tests/support/shell.h"
+
+#include <stdlib.h>
 
 #define SMALL " --device cpu --rows 1000 --trees 5 --quick --trainings 1 --duration 0.1"
 
@@ -112,4 +115,33 @@ Test(ab, a_command_s_peak_memory_is_judged)
     const struct result *result = measure(
         1, "sh -c 'treeprobe ab \"$0\" --a N=1 --b N=60000000 --duration 0.1 -- python3 job.py'");
     expect_finding(result, "more-memory", SEVERITY_FAULT, "--a sets N, and --b sets N");
+}
+
+static void add_runs(struct bench_case *item, const double *seconds, size_t count)
+{
+    *item = (struct bench_case){.spec = {.workload = WORKLOAD_COMMAND}};
+    for (size_t i = 0; i < count; i++)
+        *LIST_ADD(&item->samples, &(struct error){0}) = (struct sample){.boost_s = seconds[i]};
+}
+
+static bool is_decided(const double a_seconds[3], const double b_seconds[3], size_t pairs)
+{
+    struct bench_case a;
+    struct bench_case b;
+    add_runs(&a, a_seconds, pairs);
+    add_runs(&b, b_seconds, pairs);
+    bool decided = compare_is_decided(&a, &b, 1, DEFAULT_THRESHOLD);
+    free(a.samples.items);
+    free(b.samples.items);
+    return decided;
+}
+
+Test(ab, three_pairs_decide_only_for_long_runs_that_are_far_apart)
+{
+    const double usual[] = {4, 5, 4};
+    const double far[] = {17, 90, 30};
+    cr_expect(is_decided(usual, far, 3) && is_decided(far, usual, 3));
+    cr_expect(!is_decided(usual, far, 2));
+    cr_expect(!is_decided(usual, (double[]){9, 90, 30}, 3));
+    cr_expect(!is_decided((double[]){0.01, 0.01, 0.01}, (double[]){0.1, 0.1, 0.1}, 3));
 }

@@ -162,12 +162,23 @@ static void expect_fit(const struct result *result, double rows, const char *fun
     cr_expect(text_has(found->parameters, parameter), "%s has %s", function, found->parameters);
 }
 
+Test(watch_python, a_run_that_is_cut_short_does_not_replace_a_whole_one)
+{
+    write_file("job.py", START "if os.path.exists('ran'): open('again', 'w'); time.sleep(60)\n"
+                               "open('ran', 'w'); lightgbm.train({}, table)\n");
+    shell(STAND_IN "treeprobe watch --repeats 2 -o w.json python3 job.py & "
+                   "while ! test -e again; do sleep 0.1; done; kill $!; wait");
+    const char *out = shell("treeprobe report w.json --format text").out;
+    EXPECT_IN(out, "job.py:4");
+    cr_expect(!text_has(out, "2 runs"), "%s", out);
+}
+
 Test(watch_python, the_four_real_libraries_are_seen)
 {
     if (!getenv("TREEPROBE_TEST_PYTHON"))
         cr_skip_test("TREEPROBE_TEST_PYTHON is not set");
     const struct result *result =
-        measure(0, "cp $SOURCE/tests/fixtures/python/libraries.py .; OMP_NUM_THREADS=1 "
+        measure(0, "cp $SOURCE/tests/fixtures/python/programs/libraries.py .; OMP_NUM_THREADS=1 "
                    "sh -c 'treeprobe watch \"$0\" \"$TREEPROBE_TEST_PYTHON\" libraries.py'");
     expect_fit(result, 101, "train", 1, "eta=0.2");
     expect_fit(result, 102, "Booster.inplace_predict", 1, "");

@@ -17,6 +17,7 @@
 #include "reports/result/schema.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { MAX_MOMENTS = 512, MOMENTS_PER_SAVE = 16 };
 
@@ -29,7 +30,7 @@ struct watch_run {
     int output;  /* a file in memory that takes the command's output, or NO_DESCRIPTOR */
     int command; /* its id, and 0 once it has ended */
     struct process_status ending;
-    bool was_told_to_stop;
+    bool was_told_to_stop, counts;
     double started_at, last_at, last_cpu_s;
     /* Of the command, and of the orphans that came to us; less what those of earlier runs had used.
      */
@@ -227,24 +228,57 @@ static void add_sample(struct watcher *watcher, struct watch_run *run, struct us
         item->status = status_of(run, error);
 }
 
+/* Gives what the run before has left, which the caller then owns. */
+static struct watch start_afresh(struct watch *watch)
+{
+    struct watch earlier = *watch;
+    *watch = (struct watch){.command = earlier.command,
+                            .interval_s = FIRST_INTERVAL_S,
+                            .drivers = earlier.drivers,
+                            .library_s = NAN,
+                            .outside_s = NAN,
+                            .python_unknown = earlier.python_unknown};
+    return earlier;
+}
+
+static void free_watch(struct watch watch)
+{
+    free(watch.moments.items);
+    free(watch.fits.items);
+    free(watch.preparations.items);
+}
+
+/* A run that was cut short counts only if there is no whole one. */
+static void sample_run(struct watcher *watcher, struct watch_run *run, struct error *error)
+{
+    struct result *result = &watcher->suite->result;
+    count_the_living(run, -1, error);
+    struct usage before = usage_read(watcher->usage);
+    if (!start_command(watcher, run, error))
+        return;
+    sample_until_end(run, error);
+    run->counts = !self_is_asked_to_stop() || result->cases.items[0].samples.count == 0;
+    if (run->counts)
+        add_sample(watcher, run, before, error);
+}
+
 bool watcher_run(struct watcher *watcher, struct error *error)
 {
     struct suite *suite = watcher->suite;
-    struct watch_run run = {.suite = suite, .output = NO_DESCRIPTOR};
-    suite->result.watch.moments.count = 0;
-    suite->result.watch.interval_s = FIRST_INTERVAL_S;
+    struct watch *watch = &suite->result.watch;
     struct text_scope scope = text_scope_open();
     if (suite->result.cases.items[0].samples.count == 0)
         records_prepare(suite, &watcher->environment, error);
-    bool ok = meter_start(suite, &run.meter, error);
-    suite->result.watch.gpu_unknown = intern(suite->result.watch.gpu_unknown);
+    struct watch earlier = start_afresh(watch);
+    struct watch_run run = {.suite = suite, .output = NO_DESCRIPTOR};
+    bool has_meter = meter_start(suite, &run.meter, error);
+    watch->gpu_unknown = intern(watch->gpu_unknown);
     run.records = records_open(suite, &watcher->environment, error);
-    count_the_living(&run, -1, error);
-    struct usage before = usage_read(watcher->usage);
-    if (ok && start_command(watcher, &run, error)) {
-        sample_until_end(&run, error);
-        add_sample(watcher, &run, before, error);
-    }
+    if (has_meter)
+        sample_run(watcher, &run, error);
+    free_watch(run.counts ? earlier : *watch);
+    if (!run.counts)
+        *watch = earlier;
     records_close(&run.records);
     descriptor_close(&run.output);
     meter_stop(&run.meter);
