@@ -86,7 +86,7 @@ static bool confirm(struct packing *packing, struct error *error)
 static bool rule_out_the_cpu(struct packing *packing, struct error *error)
 {
     struct fault *fault = &packing->manifest.fault;
-    if (fault->kind != FAULT_CASE || case_is_on_cpu(&fault->spec))
+    if (fault->kind != FAULT_CASE || case_is_on_cpu(&fault->spec) || fault->spec.is_long)
         return true;
     struct sighting seen;
     const char *device = packing->rerun.backend.device;

@@ -1,6 +1,7 @@
 /* Our own trainer, on native threads or on an OpenCL device. */
 #include "base/text.h"
 #include "bench/engines/engine.h"
+#include "kernels/gbt/cells.h"
 #include "kernels/gbt/cpu/trainer.h"
 #include "kernels/gbt/opencl/trainer.h"
 
@@ -10,7 +11,9 @@ struct reference {
     struct gbt_profile *profile;
     struct pool *pool;
     struct gbt_model model;
-    size_t outputs; /* for each row */
+    struct table table;      /* that it is trained on */
+    unsigned opening_rounds; /* 0 unless the case is a long one */
+    size_t outputs;          /* for each row */
 
     const struct gbt_loops *loops; /* NULL on an OpenCL device */
     struct gbt_cpu *on_cpu;
@@ -45,6 +48,7 @@ static void *open_reference(const struct case_spec *spec, struct gbt_profile *pr
     if (!self)
         return NULL;
     self->profile = profile;
+    self->opening_rounds = spec->is_long ? case_opening_rounds(spec) : 0;
     self->outputs = training_outputs(&spec->training);
     if (open_device(self, spec, error))
         self->pool = pool_open(spec->threads, self->loops ? POOL_PINNED : POOL_FLOATING, error);
@@ -64,6 +68,7 @@ static bool load(void *state, const struct table *table, const struct training *
                  struct error *error)
 {
     struct reference *self = state;
+    self->table = *table;
     if (self->loops)
         self->on_cpu = gbt_cpu_load(&self->model, table, training, self->loops, self->pool,
                                     self->profile, error);
@@ -92,17 +97,29 @@ static bool predict(void *state, const struct table *table, struct predictions *
     return outputs != NULL;
 }
 
+/* The hash that the model had after so many rounds. */
+static const char *hash_after(const struct gbt_model *model, unsigned rounds)
+{
+    char hash[GBT_HASH_SIZE];
+    struct gbt_model opening = *model;
+    opening.grown = MIN_OF(model->grown, rounds * model->outputs);
+    gbt_model_hash(&opening, hash);
+    return text_copy(hash);
+}
+
 static bool describe(void *state, struct description *used, struct error *error)
 {
     (void)error;
     struct reference *self = state;
-    char hash[GBT_HASH_SIZE];
     size_t leaves = 0;
     unsigned depth = 0;
-    gbt_model_hash(&self->model, hash);
     gbt_model_size(&self->model, &leaves, &depth);
-    used->model_hash = text_copy(hash);
     used->model_revision = gbt_model_revision(&self->model);
+    used->model_hash = hash_after(&self->model, self->model.training.trees);
+    if (self->opening_rounds)
+        used->opening_hash = hash_after(&self->model, self->opening_rounds);
+    if (self->profile && self->on_device)
+        self->profile->cells = gbt_estimate_histogram_cells(&self->model, &self->table);
     used->trees = self->model.grown;
     used->leaves_per_tree = (double)leaves / self->model.grown;
     used->depth = depth;

@@ -75,6 +75,8 @@ static bool profile_phases(const struct job *job, struct profile *profile, struc
     profile->prepare_s = clock_seconds() - start;
     ok = ok && session_boost(&session, job->spec.training.trees, error);
     profile->boost_s = clock_seconds() - start - profile->prepare_s;
+    /* A device's cells are worked out from its model. */
+    ok = ok && session_describe(&session, &(struct description){0}, error);
     session_close(&session);
     if (ok)
         record_phases(job, &phases, profile, error);

@@ -5,6 +5,7 @@
 #include "bench/worker/common/session.h"
 #include "bench/worker/prediction_times.h"
 #include "bench/worker/worker.h"
+#include "probes/counters/energy.h"
 #include "probes/counters/process.h"
 #include "probes/counters/threads.h"
 #include "probes/counters/usage.h"
@@ -49,14 +50,30 @@ static bool time_training(struct session *session, struct usage_meter *meter, st
     return true;
 }
 
-static bool measure(struct session *session, struct usage_meter *meter,
+/* Only the first training is measured so, as one that suits a GPU's counter is never repeated. */
+static bool time_with_energy(const struct job *job, struct session *session,
+                             struct usage_meter *meter, struct sample *sample, struct error *error)
+{
+    struct gpu_meter gpu = {0};
+    if (job->on_gpu && !session_open_gpu_meter(job, &gpu, &(struct error){0}))
+        gpu = (struct gpu_meter){0};
+    struct energy_meter energy_meter;
+    energy_start(&energy_meter, "", &gpu);
+    bool ok = time_training(session, meter, sample, error);
+    struct energy energy = energy_stop(&energy_meter);
+    sample->gpu_joules = energy.gpu_joules;
+    sample->cpu_joules = energy.cpu_joules;
+    return ok;
+}
+
+static bool measure(const struct job *job, struct session *session, struct usage_meter *meter,
                     struct sample_reply *outcome, struct error *error)
 {
     struct sample *sample = &outcome->sample;
     double earlier_peak = process_peak_resident_bytes();
     double resident = process_reset_peak() ? process_peak_resident_bytes() : (double)NAN;
     thread_times threads = {0};
-    bool ok = threads_read(&threads, error) && time_training(session, meter, sample, error);
+    bool ok = threads_read(&threads, error) && time_with_energy(job, session, meter, sample, error);
     outcome->used.threads = threads_count_working(&threads, error);
     free(threads.items);
     double peak = process_peak_resident_bytes();
@@ -119,7 +136,7 @@ bool run_train_job(const struct job *job, struct reply *reply, struct error *err
     if (ok && case_fell_back(&job->spec, &session.warm_up))
         outcome->used = session.warm_up;
     else
-        ok = ok && measure(&session, meter, outcome, error) &&
+        ok = ok && measure(job, &session, meter, outcome, error) &&
              keep_fastest(job, &session, meter, outcome, error) &&
              (!job->sample.times_prediction || time_predictions(&session, outcome, error));
     session_close(&session);

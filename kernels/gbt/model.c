@@ -113,7 +113,7 @@ void gbt_model_scale_targets(const struct gbt_model *model, const struct table *
     pool_run(pool, CEIL_DIV(table->rows, SCALING_TASK_ROWS), scale_rows, &job);
 }
 
-static float predict_tree(const struct gbt_model *model, size_t tree, const float *values)
+static inline size_t path_in_tree(const struct gbt_model *model, size_t tree, const float *values)
 {
     const unsigned *splits = model->splits + tree * model->paths;
     size_t path = 0;
@@ -129,7 +129,17 @@ static float predict_tree(const struct gbt_model *model, size_t tree, const floa
                          : (bin == 0) | (values[column] > model->edges[column].upper[bin]);
         path += right * level_start;
     }
-    return model->leaves[tree * model->paths + path];
+    return path;
+}
+
+size_t gbt_model_path(const struct gbt_model *model, size_t tree, const float *values)
+{
+    return path_in_tree(model, tree, values);
+}
+
+static float predict_tree(const struct gbt_model *model, size_t tree, const float *values)
+{
+    return model->leaves[tree * model->paths + path_in_tree(model, tree, values)];
 }
 
 struct prediction {

@@ -33,6 +33,9 @@ void gbt_model_free(struct gbt_model *model);
 void gbt_model_scale_targets(const struct gbt_model *model, const struct table *table,
                              float *targets, struct pool *pool);
 
+/* The path of the leaf that a row reaches in one tree. */
+size_t gbt_model_path(const struct gbt_model *model, size_t tree, const float *values);
+
 /* Writes each row's outputs: the target itself, its log-odds, or a score for each class. */
 void gbt_model_predict(const struct gbt_model *model, const struct table *table, double *outputs,
                        struct pool *pool);

@@ -23,6 +23,7 @@ static const struct symbol symbols[] = {
     SYMBOL(DeviceGetGraphicsRunningProcesses_v3, true),
     SYMBOL(DeviceGetProcessUtilization, true),
     SYMBOL(DeviceGetMemoryInfo_v2, true),
+    SYMBOL(DeviceGetTotalEnergyConsumption, true),
     SYMBOL(DeviceGetPciInfo_v3, true),
 };
 

@@ -55,6 +55,7 @@ extern struct nvml {
     int (*DeviceGetProcessUtilization)(void *device, struct nvml_process_load *loads,
                                        unsigned *count, unsigned long long since_us);
     int (*DeviceGetMemoryInfo_v2)(void *device, struct nvml_memory *memory);
+    int (*DeviceGetTotalEnergyConsumption)(void *device, unsigned long long *millijoules);
     int (*DeviceGetPciInfo_v3)(void *device, struct nvml_pci *pci);
 } nvml;
 

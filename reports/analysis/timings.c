@@ -133,7 +133,7 @@ const struct bench_case *timings_main_case(const struct result *result,
 {
     const struct bench_case *largest = NULL;
     LIST_EACH (item, &result->cases)
-        if (is_timed_on(item, backend) &&
+        if (is_timed_on(item, backend) && !item->spec.is_long &&
             (!largest || work_in(&item->spec) > work_in(&largest->spec)))
             largest = item;
     return largest ? timings_best(result, backend, &largest->spec) : NULL;

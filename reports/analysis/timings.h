@@ -41,7 +41,8 @@ bool timings_has_times(const struct bench_case *item);
 const struct bench_case *timings_best(const struct result *result, const struct case_spec *backend,
                                       const struct case_spec *task);
 
-/* The backend's largest task, at its fastest thread count. */
+/* The backend's largest task, at its fastest thread count. The long cases are passed over, as no
+ * other backend has them. */
 const struct bench_case *timings_main_case(const struct result *result,
                                            const struct case_spec *backend);
 

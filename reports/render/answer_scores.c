@@ -1,5 +1,6 @@
 /* Which of a few machines suits which work, and why. */
 #include "base/units.h"
+#include "reports/analysis/timings.h"
 #include "reports/compare/score_reasons.h"
 #include "reports/render/scores.h"
 
@@ -123,10 +124,38 @@ static void add_library_rows(struct answer *answer, const struct result *summary
                 text, text_format("%s, %s: %s.", score_device_words[category->device],
                                   table_class_words[category->tables], describe_briefly(&gap)));
         if (i + 1 == categories->count || categories->items[i + 1].engine != category->engine) {
-            answer_add(answer, category->engine->engine, text, error);
+            answer_add(answer, category->engine->engine,
+                       text_join(category->engine->swept, ": ", text), error);
             text = NULL;
         }
     }
+}
+
+static double joules_a_round(const struct bench_case *item)
+{
+    double joules = case_is_on_cpu(&item->spec) ? SAMPLE_MEDIAN(item, cpu_joules)
+                                                : SAMPLE_MEDIAN(item, gpu_joules);
+    return joules / item->spec.training.trees;
+}
+
+/* On the largest shared case of the first category that has a figure for it on both sides. */
+static const char *describe_energy(const struct result *summary, const category_list *categories)
+{
+    LIST_EACH (category, categories) {
+        struct matchup gap = widest_gap(summary, category);
+        if (category->device == SCORE_FASTEST ||
+            isnan(joules_a_round(gap.main) + joules_a_round(gap.against_main)))
+            continue;
+        const struct case_spec *spec = &gap.main->spec;
+        double rounds = gap.score.rounds_differ ? 1 : spec->training.trees;
+        return text_format(
+            "%s of %s x %zu takes %s on %s's %s, against %s on %s's.",
+            gap.score.rounds_differ ? "A round" : "A training", show_count((double)spec->rows),
+            spec->columns, show_quantity(rounds * joules_a_round(gap.main), "J"),
+            name_of(gap.result), score_device_words[category->device],
+            show_quantity(rounds * joules_a_round(gap.against_main), "J"), name_of(gap.against));
+    }
+    return NULL;
 }
 
 static void add_memory_row(struct answer *answer, const struct result *summary, struct error *error)
@@ -231,6 +260,7 @@ void answer_scores(struct answer *answer, const struct result *result, struct er
             add_reference_row(answer, result, category, error);
     add_library_rows(answer, result, &categories, error);
     add_memory_row(answer, result, error);
+    answer_add(answer, "Energy", describe_energy(result, &categories), error);
     answer_add_essential(answer, "Not compared", list_gaps(&categories, error), error);
     answer->next_step = "To rank them on your own table, report on a result from each of "
                         "`treeprobe bench --engine xgboost --data FILE -o NAME.json`.";

@@ -21,6 +21,15 @@ static const char *show_table_size(const struct case_spec *spec)
     return text_format("%s x %zu", show_count((double)spec->rows), spec->columns);
 }
 
+/* A long case's classes are all that sets it apart from the other rows. */
+static const char *show_trees(const struct case_spec *spec)
+{
+    const struct training *training = &spec->training;
+    if (spec->is_long && training->classes)
+        return text_format("%u x %u", training->trees, training->classes);
+    return show_number(training->trees);
+}
+
 static const char *show_spread(const struct bench_case *item)
 {
     struct spread boost = SAMPLE_SPREAD(item, boost_s);
@@ -35,10 +44,9 @@ static const char *show_loss(const struct bench_case *item)
 static void add_timing_row(struct sheet *sheet, const struct bench_case *item, struct error *error)
 {
     const struct case_spec *spec = &item->spec;
-    const struct training *training = &spec->training;
     bool has_times = timings_has_times(item);
     struct sheet_row row = {
-        .cells = {show_table_size(spec), show_number(training->trees),
+        .cells = {show_table_size(spec), show_trees(spec),
                   case_depth(spec) == ANY_DEPTH ? "any" : show_number(case_depth(spec)),
                   show_number(case_bins(spec)), show_threads(spec), "-",
                   outcome_names[item->status.outcome]}};
@@ -164,6 +172,7 @@ void sheets_for_measurements(const struct result *result, sheet_list *sheets, st
     sheets_for_settings(result, sheets, error);
     add_checks(result, sheets, error);
     sheets_for_peak_shares(result, 1, sheets, error);
+    sheets_for_energy(result, 1, sheets, error);
     LIST_EACH (leak, &result->leaks)
         sheets_for_leak(leak, sheets, error);
     sheets_for_comparison(result, sheets, error);

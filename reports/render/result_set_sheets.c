@@ -262,6 +262,8 @@ void sheets_for_result_set(const struct result *summary, sheet_list *sheets, str
     }
     result_set_close(&set);
     sheets_for_peak_shares(summary->inputs.items, summary->inputs.count, sheets, error);
+    if (summary->inputs.count <= FEW_RESULTS)
+        sheets_for_energy(summary->inputs.items, summary->inputs.count, sheets, error);
     add_leaks(summary, sheets, error);
     add_differences(summary, sheets, error);
 }

@@ -58,6 +58,8 @@ void sheets_for_result_set(const struct result *summary, sheet_list *sheets, str
 void sheets_for_comparison(const struct result *result, sheet_list *sheets, struct error *error);
 void sheets_for_peak_shares(const struct result *results, size_t count, sheet_list *sheets,
                             struct error *error);
+void sheets_for_energy(const struct result *results, size_t count, sheet_list *sheets,
+                       struct error *error);
 void sheets_for_leak(const struct leak *leak, sheet_list *sheets, struct error *error);
 void sheets_for_stacks(const struct leak *leak, sheet_list *sheets, struct error *error);
 void sheets_for_watch(const struct result *result, const struct bench_case *item,

@@ -116,6 +116,14 @@ bool case_has_users_settings(const struct case_spec *spec)
     return spec->settings || !text_is_empty(spec->engine_parameters);
 }
 
+/* The second round is the first whose gradients come from trees. */
+unsigned case_opening_rounds(const struct case_spec *spec)
+{
+    enum { OPENING_TREES = 8, LEAST_ROUNDS = 2 };
+    unsigned rounds = MAX_OF(OPENING_TREES / training_outputs(&spec->training), LEAST_ROUNDS);
+    return MIN_OF(rounds, spec->training.trees);
+}
+
 bool case_is_reference(const struct case_spec *spec)
 {
     return text_equal(spec->engine, REFERENCE_ENGINE);

@@ -11,12 +11,13 @@ struct description {
     const char *device;
     const char *version;
     const char *library;
-    const char *model_hash;  /* of the reference engine only */
-    unsigned model_revision; /* hashes of two revisions are not expected to agree */
-    const char *complaint;   /* an outside library's warning about its parameters */
-    const char *settings;    /* a JSON object with all that an outside library was given */
-    bool ignores_depth;      /* on this device the library is known to limit only the leaves */
-    double batch_rows;       /* of the timed prediction */
+    const char *model_hash;   /* of the reference engine only */
+    const char *opening_hash; /* of a long case's first rounds; see `case_opening_rounds` */
+    unsigned model_revision;  /* hashes of two revisions are not expected to agree */
+    const char *complaint;    /* an outside library's warning about its parameters */
+    const char *settings;     /* a JSON object with all that an outside library was given */
+    bool ignores_depth;       /* on this device the library is known to limit only the leaves */
+    double batch_rows;        /* of the timed prediction */
     double threads;
     double cpus; /* that the user's function kept busy, with its child processes */
     double trees, leaves_per_tree, depth;
@@ -34,8 +35,9 @@ struct sample {
     double predict_batch_s, predict_row_s; /* of a library that the user named */
     double iteration_s, update_s;          /* of BFGS, where `boost_s` is the whole minimisation */
     double peak_memory_bytes, training_memory_bytes;
-    double growth_bytes;    /* what a command's memory gained if it rose to the end, and else 0 */
-    double throttled_share; /* of the cgroup's periods */
+    double growth_bytes; /* what a command's memory gained if it rose to the end, and else 0 */
+    double gpu_joules, cpu_joules; /* of the first training, if it was long enough to measure */
+    double throttled_share;        /* of the cgroup's periods */
     double other_load_cpus; /* other processes and the hypervisor, on the CPUs that we may use */
     double other_gpu_share; /* how busy other programs kept the case's GPU */
     const char *other_gpu_programs; /* their names, as far as they can be seen */
@@ -110,6 +112,9 @@ const char *case_categories(const struct case_spec *spec);
 
 /* Whether --params, --param or --sweep has a say in the training. */
 bool case_has_users_settings(const struct case_spec *spec);
+
+/* How many rounds of a long case the CPU trains too, to check its model. */
+unsigned case_opening_rounds(const struct case_spec *spec);
 
 bool case_is_reference(const struct case_spec *spec);
 bool case_is_on_cpu(const struct case_spec *spec);

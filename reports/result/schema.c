@@ -90,6 +90,7 @@ static const struct record status_record = {RECORD_WITH(status_fields), .read_mo
 #define OWNER struct description
 static const struct field description_fields[] = {
     FIELD(model_hash, TEXT),
+    FIELD(opening_hash, TEXT),
     FIELD_AS("device_used", device, TEXT),
     FIELD_AS("threads_used", threads, NUMBER),
     FIELD_AS("cpus_used", cpus, NUMBER),
@@ -130,6 +131,8 @@ static const struct field sample_fields[] = {
     FIELD(peak_memory_bytes, NUMBER),
     FIELD(training_memory_bytes, NUMBER),
     FIELD(growth_bytes, NUMBER),
+    FIELD(gpu_joules, NUMBER),
+    FIELD(cpu_joules, NUMBER),
     FIELD(throttled_share, NUMBER),
     FIELD(other_load_cpus, NUMBER),
     FIELD(other_gpu_share, NUMBER),

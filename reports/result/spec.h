@@ -44,6 +44,7 @@ struct case_spec {
     /* Of trees. The held-out rows come on top of `rows`. */
     size_t rows, columns;
     struct training training;
+    bool is_long; /* it keeps a GPU busy for a second or more, and would take a CPU minutes */
     bool constant_labels;
     double zeros, missing; /* the shares of a generated table's cells that are so */
     const char *data_hash; /* of the table that was read; absent for generated data */

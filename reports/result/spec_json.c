@@ -20,6 +20,7 @@ static const struct field spec_fields[] = {
     TEXT_FIELD(device, PUBLIC),
     TEXT_FIELD(instruction_set, PUBLIC),
     FIELD(threads, UNSIGNED),
+    FIELD(is_long, BOOL),
     FIELD(data_hash, TEXT),
     FIELD(call_name, TEXT),
     TEXT_FIELD(call_file, SECRET),

@@ -3,6 +3,7 @@
 #include "bench/supervisor/plan/workload_plan.h"
 #include "reports/result/store.h"
 #include "tests/support/shell.h"
+#include "tests/support/tables.h"
 
 #include <stdlib.h>
 
@@ -44,4 +45,61 @@ Test(model_check, the_short_preset_has_the_right_hashes)
     cr_assert_eq(result->inputs.items[0].cases.count, 2);
     LIST_EACH (item, &result->inputs.items[0].cases)
         cr_expect(item->samples.count > 0 && preset_model_hash(&item->spec), "%s", item->id);
+}
+
+Test(model_check, the_opening_of_a_long_case_is_the_model_of_its_first_rounds)
+{
+    struct problem problems[] = {generated_problem(500, 5, OBJECTIVE_BINARY, 20, 3),
+                                 generated_multiclass_problem(500, 5, 10, 5, 3)};
+    for (struct problem *problem = problems; problem < problems + COUNT_OF(problems); problem++) {
+        struct case_spec spec = {
+            .device = CPU_DEVICE, .threads = 1, .training = problem->training, .is_long = true};
+        struct error error = {0};
+        struct description used = {0};
+        void *state = reference_engine.open(&spec, NULL, &error);
+        cr_assert(state && reference_engine.load(state, &problem->table, &spec.training, &error) &&
+                  reference_engine.boost(state, spec.training.trees, &error) &&
+                  reference_engine.describe(state, &used, &error));
+        reference_engine.unload(state);
+        reference_engine.close(state);
+        struct hash whole = hash_on_cpu(problem, "portable", 2);
+        problem->training.trees = case_opening_rounds(&spec);
+        struct hash opening = hash_on_cpu(problem, "portable", 2);
+        cr_expect_str_eq(used.model_hash, whole.text);
+        cr_expect_str_eq(used.opening_hash, opening.text);
+        cr_expect_str_neq(opening.text, whole.text);
+        table_free(&problem->table);
+    }
+}
+
+/* Gives the reason why the case is wrong, or NULL. */
+static const char *check_long_case(struct expected_model *expected, const char *opening,
+                                   const char *whole)
+{
+    expected_model_list list = {.items = expected, .count = 1};
+    struct bench_case item = {.spec = expected->task,
+                              .used = {.opening_hash = opening, .model_hash = whole}};
+    cr_assert(model_check(NULL, &list, &item, &(struct error){0}));
+    cr_assert_eq(item.status.outcome, item.status.reason ? OUTCOME_WRONG : OUTCOME_OK);
+    return item.status.reason;
+}
+
+Test(model_check, a_long_case_must_open_as_on_the_cpu_and_end_the_same_every_time)
+{
+    struct expected_model expected = {
+        .task = {.device = CPU_DEVICE, .training = {.trees = 1000}, .is_long = true}, .hash = "a"};
+    const char *reason = check_long_case(&expected, "x", "y");
+    EXPECT_IN(reason, "after 8 rounds its model hash is x, and the CPU's portable loops give a");
+    cr_expect_null(check_long_case(&expected, "a", "b"));
+    cr_expect_null(check_long_case(&expected, "a", "b"));
+    EXPECT_IN(check_long_case(&expected, "a", "c"), "two processes gave the model hashes b and c");
+}
+
+Test(model_check, a_device_s_histogram_cells_are_those_that_the_cpu_counts)
+{
+    const struct result *result =
+        measure(0, "treeprobe bench --device cpu,opencl --threads 1 --repeats 1 --trainings 1 "
+                   "--rows 3000 --trees 4");
+    double counted = result->cases.items[0].profile.histogram_cells;
+    cr_assert_float_eq(result->cases.items[1].profile.histogram_cells, counted, 0.02 * counted);
 }

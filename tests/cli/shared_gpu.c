@@ -84,3 +84,15 @@ Test(shared_gpu, the_pci_id_comes_from_nvml_where_sysfs_lacks_it)
     const struct result *result = measure(0, ON_GPU " treeprobe probe");
     EXPECT_IN(fact_text(&result->devices.items[0].facts, "pci_id"), "10de:2330");
 }
+
+/* The layer delays each launch, so that a small training lasts long enough for the counter. */
+Test(shared_gpu, energy_is_given_for_a_training_of_over_a_second)
+{
+    const struct sample *sample =
+        first_sample(measure(0, ON_GPU "watts=300,delay=150000" BENCH "100 -o r.json"));
+    double seconds = sample->prepare_s + sample->boost_s;
+    cr_assert_geq(seconds, 1);
+    cr_expect_geq(sample->gpu_joules, 300 * (seconds - 0.1));
+    cr_expect_leq(sample->gpu_joules, 300 * 2 * seconds);
+    EXPECT_IN(shell("treeprobe report r.json --format md").out, "Energy of a training");
+}

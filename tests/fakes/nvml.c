@@ -5,10 +5,13 @@
  *   busy=PERCENT    how busy the neighbour keeps the GPU
  *   by-process      the GPU says which process is busy
  *   lag=COUNT       so many readings still show the work of a process that has ended
+ *   watts=WATTS     what it takes, on a counter that moves every 0.1 s; without this it has none
  *   free=MIB        what the neighbour leaves of the memory
  *   free-later=MIB  the same, from the second reading on */
 #include "probes/counters/nvml.h"
 #include "tests/fakes/fault.h"
+
+#include <time.h>
 
 enum { NOT_SUPPORTED = 3, NOT_FOUND = 6, ENDED_PROCESS = 99999 };
 
@@ -84,4 +87,14 @@ int nvmlDeviceGetProcessUtilization(void *device, struct nvml_process_load *load
                                           .busy_percent = (unsigned)fault("busy")};
     *count = 2;
     return fault("by-process") ? 0 : NOT_SUPPORTED;
+}
+
+int nvmlDeviceGetTotalEnergyConsumption(void *device, unsigned long long *millijoules)
+{
+    (void)device;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    long long tenths = 10LL * now.tv_sec + now.tv_nsec / 100000000;
+    *millijoules = (unsigned long long)(100 * fault("watts") * (double)tenths);
+    return fault("watts") ? 0 : NOT_SUPPORTED;
 }

@@ -216,3 +216,15 @@ Test(scores, the_fastest_of_three_does_not_hide_its_equal)
     EXPECT_IN(answer_text(summary),
               "r3's GPU is about 2.0 times as fast as r1's, and not clearly ahead of r2.");
 }
+
+Test(scores, energy_is_set_side_by_side_only_if_both_have_it)
+{
+    struct result *summary = pair_of(USUAL, 1e12);
+    LIST_EACH (input, &summary->inputs) {
+        cr_assert_null(strstr(answer_text(summary), "Energy"));
+        LIST_EACH (sample, &input->cases.items[input->cases.count - 1].samples)
+            sample->gpu_joules = input == summary->inputs.items ? 600 : 450;
+    }
+    EXPECT_IN(answer_text(summary),
+              "A training of 10M x 28 takes 450 J on r2's GPU, against 600 J on r1's.");
+}

@@ -1,5 +1,6 @@
 #include "bench/supervisor/plan/plan.h"
 
+#include "bench/supervisor/plan/long_cases.h"
 #include "bench/supervisor/plan/own_work.h"
 
 #include <stdlib.h>
@@ -216,4 +217,6 @@ void plan_preset(const struct suite *suite, const struct case_spec *backend, enu
         if (row->where & place && (case_is_reference(backend) || !(row->where & REFERENCE_ONLY)))
             add_task(suite, backend, make_spec(suite, backend, row->shape),
                      row->where & SWEEP_THREADS, specs, error);
+    if (kind == PRESET_FULL)
+        plan_long_cases(suite, backend, specs, error);
 }

@@ -12,7 +12,7 @@ static enum outcome train(const struct trial *trial, const struct environment *e
     return bench_try_case(trial->suite, trial->backend, environment, NULL, error);
 }
 
-/* A case that the result holds already spares a worker. */
+/* A case that the result holds already spares a worker. A long one would take minutes. */
 static enum outcome outcome_on_cpu(struct suite *suite, const struct case_spec *failed,
                                    struct error *error)
 {
@@ -22,7 +22,7 @@ static enum outcome outcome_on_cpu(struct suite *suite, const struct case_spec *
         if (case_same_backend(&item->spec, &spec) && case_same_task(&item->spec, &spec) &&
             !item->status.is_pending)
             return item->status.outcome;
-    if (fit_objection(&suite->result, &spec, memory_room("")))
+    if (spec.is_long || fit_objection(&suite->result, &spec, memory_room("")))
         return OUTCOME_SKIPPED;
     return bench_try_case(suite, &spec, &suite->environment, NULL, error);
 }

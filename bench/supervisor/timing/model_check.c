@@ -1,5 +1,7 @@
 #include "bench/supervisor/timing/model_check.h"
 
+#include "base/intern.h"
+#include "base/units.h"
 #include "bench/supervisor/plan/fit.h"
 #include "bench/supervisor/plan/workload_plan.h"
 
@@ -18,6 +20,8 @@ static bool train_portably(struct suite *suite, struct expected_model *expected,
     spec.threads = other_thread_count(suite, &spec);
     spec.device = CPU_DEVICE;
     spec.instruction_set = "portable";
+    if (spec.is_long)
+        spec.training.trees = case_opening_rounds(&spec);
     struct memory_room room = memory_room("");
     if (fit_objection(&suite->result, &spec, room))
         spec.threads = 1; /* each thread takes some memory */
@@ -32,29 +36,44 @@ static bool train_portably(struct suite *suite, struct expected_model *expected,
     return ok;
 }
 
-static const struct expected_model *find_expected(struct suite *suite, expected_model_list *list,
-                                                  const struct case_spec *spec, struct error *error)
+static struct expected_model *find_expected(struct suite *suite, expected_model_list *list,
+                                            const struct case_spec *spec, struct error *error)
 {
     LIST_EACH (expected, list)
-        if (case_same_task(&expected->task, spec))
+        if (case_same_task(&expected->task, spec) && expected->task.is_long == spec->is_long)
             return expected;
     struct expected_model *expected = LIST_ADD(list, error);
     if (!expected)
         return NULL;
-    const char *hash = preset_model_hash(spec);
+    const char *hash = spec->is_long ? NULL : preset_model_hash(spec);
     *expected =
         (struct expected_model){.task = *spec, .hash = hash, .is_from_preset = hash != NULL};
     return hash || train_portably(suite, expected, error) ? expected : NULL;
 }
 
-static void mark_wrong(struct bench_case *item, const struct expected_model *expected)
+/* Each says how the case's model differs from the expected one, or gives NULL. */
+static const char *check_whole(const struct bench_case *item, const struct expected_model *expected)
 {
+    if (text_equal(expected->hash, item->used.model_hash))
+        return NULL;
     const char *witness =
         expected->is_from_preset ? "every sound machine gives" : "the CPU's portable loops give";
-    item->status =
-        (struct status){.outcome = OUTCOME_WRONG,
-                        .reason = text_format("its model hash is %s, and %s %s",
-                                              item->used.model_hash, witness, expected->hash)};
+    return text_format("its model hash is %s, and %s %s", item->used.model_hash, witness,
+                       expected->hash);
+}
+
+static const char *check_long(const struct bench_case *item, struct expected_model *expected)
+{
+    if (!text_equal(expected->hash, item->used.opening_hash))
+        return text_format("after %s its model hash is %s, and the CPU's portable loops give %s",
+                           show_plural(case_opening_rounds(&item->spec), "round"),
+                           text_or(item->used.opening_hash, "unknown"), expected->hash);
+    if (!expected->first_whole_hash)
+        expected->first_whole_hash = intern(item->used.model_hash);
+    if (text_equal(expected->first_whole_hash, item->used.model_hash))
+        return NULL;
+    return text_format("two processes gave the model hashes %s and %s", expected->first_whole_hash,
+                       item->used.model_hash);
 }
 
 /* Runs a device's first wrong case again launch by launch, to name the tree and the kernel. */
@@ -81,14 +100,17 @@ static bool audit(struct suite *suite, struct bench_case *wrong, struct error *e
 bool model_check(struct suite *suite, expected_model_list *expected_models, struct bench_case *item,
                  struct error *error)
 {
-    const struct expected_model *expected =
-        find_expected(suite, expected_models, &item->spec, error);
+    struct expected_model *expected = find_expected(suite, expected_models, &item->spec, error);
     if (!expected)
         return false;
-    if (!expected->hash)
+    if (!expected->hash) {
         item->status = status_skipped("the CPU could not run it, so its model cannot be checked");
-    if (!expected->hash || text_equal(expected->hash, item->used.model_hash))
         return true;
-    mark_wrong(item, expected);
+    }
+    const char *reason =
+        item->spec.is_long ? check_long(item, expected) : check_whole(item, expected);
+    if (!reason)
+        return true;
+    item->status = (struct status){.outcome = OUTCOME_WRONG, .reason = reason};
     return case_is_on_cpu(&item->spec) || audit(suite, item, error);
 }

@@ -27,9 +27,14 @@ enum { USUAL_ROUNDS = 6, QUICK_ROUNDS = 3 };
 /* A case that is guessed to take longer than this is left out of every second round. */
 static const double LIGHT_WEIGHT = 1;
 
+/* A long case takes about this on any GPU. Its times hardly vary, so it has every third round. */
+static const double LONG_WEIGHT = 3;
+
 /* A rough guess in seconds, from the case alone. */
 static double weight_of(const struct suite *suite, const struct case_spec *spec)
 {
+    if (spec->is_long)
+        return LONG_WEIGHT;
     double cells = workload_plan_of(spec->workload)->cells_touched(spec);
     if (result_is_gpu(&suite->result, spec->device))
         return 0.7 + cells / 3e10;
@@ -38,7 +43,8 @@ static double weight_of(const struct suite *suite, const struct case_spec *spec)
 
 static bool has_turn(const struct suite *suite, const struct bench_case *item, size_t round)
 {
-    return bench_is_waiting(item) && (suite->request->repeats || round % 2 == 0 ||
+    size_t spacing = item->spec.is_long ? 3 : 2;
+    return bench_is_waiting(item) && (suite->request->repeats || round % spacing == 0 ||
                                       weight_of(suite, &item->spec) <= LIGHT_WEIGHT);
 }
 
