@@ -179,4 +179,5 @@ tidy-onedal:
 clean:
 	rm -rf $(BUILD)
 
--include $(OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d) $(FAKES:.so=.d)
+-include $(OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d) $(FAKES:.so=.d) \
+	$(BUILD)/tests/miscompiled/wrong_loops.d
