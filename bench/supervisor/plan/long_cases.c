@@ -2,7 +2,7 @@
 
 #include "bench/supervisor/plan/workload_plan.h"
 
-/* As the highest class gets them. docs/performance.md has the times that they are sized from.
+/* As the highest class gets them. docs/speed.md has the times that they are sized from.
  * Baselines are compared case by case, so neither table may change. */
 static const struct long_case {
     struct shape shape;
