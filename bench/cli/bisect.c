@@ -336,12 +336,14 @@ static const char *describe_fault(const struct search *search, struct error *err
     return text_format("%s. %s", fault_title(&fault), fault.actual);
 }
 
+/* With --trust, `bundle` takes the first bad step's library, variables and interpreter. */
 static const char *advise_on_bundle(const struct request *request)
 {
-    return text_format("To tell the vendor, %srun `treeprobe bundle %s -o fault.tar.gz` where the "
-                       "fault shows. Its page names both steps.",
-                       request->output ? "" : "save this result with -o, and ",
-                       request->output ? text_for_shell(request->output) : "RESULT.json");
+    return text_format(
+        "To tell the vendor, %srun `treeprobe bundle %s --trust -o fault.tar.gz`. Its "
+        "page names both steps.",
+        request->output ? "" : "save this result with -o, and ",
+        request->output ? text_for_shell(request->output) : "RESULT.json");
 }
 
 static void conclude_found(struct search *search, struct result *summary, struct error *error)

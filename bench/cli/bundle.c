@@ -189,6 +189,14 @@ static const char *remark_on_rerun(const struct packing *packing)
                : text_format("%s%s", openings[packing->seen.verdict], packing->seen.text);
 }
 
+static const char *list_others(struct packing *packing)
+{
+    const char *titles = NULL;
+    LIST_EACH (other, &packing->others)
+        titles = text_join(titles, "\n", text_format("%s.", text_clean(fault_title(other), false)));
+    return titles ? privacy_scrub(&packing->privacy, titles) : NULL;
+}
+
 static bool pack(struct packing *packing, struct error *error)
 {
     struct fault *fault = &packing->manifest.fault;
@@ -205,7 +213,9 @@ static bool pack(struct packing *packing, struct error *error)
     privacy_scrub_record(privacy, &fault_record, fault);
     struct page page = {.result = &packing->result,
                         .fault = fault,
-                        .others = &packing->others,
+                        .others = list_others(packing),
+                        .was_bisected = !packing->request->case_id ||
+                                        text_equal(fault->id, packing->result.bisect.fault_id),
                         .remark = privacy_scrub(privacy, remark_on_rerun(packing)),
                         .reproducer = &packing->reproducer,
                         .has_code = keeps_code};

@@ -16,7 +16,8 @@
 
 static const double USUAL_DURATION_S = 50;
 
-/* A command may be so long that the usual time holds too few pairs for any verdict. */
+/* A command, or the set-up of the user's function, may be so long that the usual time holds too few
+ * pairs for any verdict. */
 static const double LONGEST_FOR_A_COMMAND_S = 600;
 enum { PAIRS_FOR_A_COMMAND = 10 };
 
@@ -130,7 +131,8 @@ static double seconds_allowed(const struct suite *suite, size_t round)
 {
     if (suite->request->duration_s > 0)
         return suite->request->duration_s;
-    bool has_few_pairs = times_a_command(suite) && round < PAIRS_FOR_A_COMMAND;
+    bool has_few_pairs =
+        (times_a_command(suite) || suite->request->call) && round < PAIRS_FOR_A_COMMAND;
     return has_few_pairs ? LONGEST_FOR_A_COMMAND_S : USUAL_DURATION_S;
 }
 

@@ -16,7 +16,7 @@
 
 enum {
     TIMED = FOR_BENCH | FOR_AB,
-    WITH_A_VERDICT = TIMED | FOR_LEAK | FOR_VERIFY | FOR_REPLAY | FOR_RUN | FOR_PROBE | FOR_WATCH,
+    WITH_A_VERDICT = TIMED | FOR_LEAK | FOR_VERIFY | FOR_REPLAY | FOR_RUN | FOR_PROBE,
 };
 
 /* So many steps that are refused before any has run show that the mistake is in the command. */
@@ -40,8 +40,8 @@ bool steps_parse_command(const struct request *outer, const struct command **com
     if (!*command || !((*command)->bit & WITH_A_VERDICT))
         return FAIL(error, ERROR_USAGE,
                     "after --, bisect needs one of the commands leak, bench, verify, replay, run, "
-                    "probe, watch or ab, such as `-- leak --call serve.py:score`. To time a "
-                    "program of your own, write `-- ab -- python train.py`");
+                    "probe or ab, such as `-- leak --call serve.py:score`. "
+                    "For a program of your own, write `-- ab -- python train.py`");
     if (!parse(*command, outer->command + 1, request, error))
         return false;
     if (request->side_a || request->side_b)
@@ -299,13 +299,24 @@ static const struct status *failed_set_up(const struct result *result)
     return status && status->traceback && status->phase.kind == PHASE_RUN_FILE ? status : NULL;
 }
 
+static bool has_tried_nothing(const struct result *result)
+{
+    bool has_tried = result->checks.count > 0;
+    LIST_EACH (item, &result->cases)
+        has_tried |= item->status.outcome != OUTCOME_SKIPPED;
+    LIST_EACH (leak, &result->leaks)
+        has_tried |= leak->status.outcome != OUTCOME_SKIPPED;
+    return result->unanswered && !has_tried;
+}
+
 static void check_run(const struct steps *steps, const struct step *step, struct error *cause)
 {
     const struct status *failure = failed_set_up(&step->result);
     if (failure)
         error_set(cause, ERROR_UNAVAILABLE, "the file fails before the first call: %s",
                   failure->reason);
-    else if (step->release && !pip_was_used(&steps->pip, step->release, &step->result))
+    else if (step->release && !has_tried_nothing(&step->result) &&
+             !pip_was_used(&steps->pip, step->release, &step->result))
         error_set(cause, ERROR_USAGE,
                   "%s was installed, but the run did not import it. It does not use that package, "
                   "or another copy comes first, such as one beside your file",

@@ -12,6 +12,9 @@ void sheets_for_steps(const struct result *result, sheet_list *sheets, struct er
                                     text_format("Tried %zu of %s", bisection->steps.count,
                                                 show_plural(bisection->step_count, "step")),
                                     "rlll", error);
+    if (sheet)
+        sheet->has_headings = true;
+    SHEET_ROW(sheet, "#", "step", "verdict", "what was seen");
     LIST_EACH (step, &bisection->steps)
         sheet_add_row(sheet,
                       (struct sheet_row){.cells = {text_format("%zu", step->number),

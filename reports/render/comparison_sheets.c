@@ -105,6 +105,8 @@ static void add_changes(const struct result *result, sheet_list *sheets, size_t 
 {
     const char *title = result_is_comparison(result) ? "What changed on the machine"
                                                      : "How this machine differs from the bundle's";
+    if (result_is_bisection(result))
+        title = "What changed from the last good to the first bad step";
     if (first > 0)
         title = "Further changes";
     struct sheet *sheet = first < end ? sheet_add(sheets, title, "ll", error) : NULL;

@@ -63,6 +63,29 @@ Test(bisect, another_failure_and_a_step_that_cannot_run_are_skipped)
     cr_expect_str_eq(result->bisect.last_good, "FAULT=a");
 }
 
+Test(bisect, a_fault_that_every_step_has_does_not_hide_a_new_one)
+{
+    const struct result *result = measure(1,
+                                          "treeprobe bisect %s -o r.json -- bench --engine "
+                                          "lightgbm=$FAKES/aborting_lightgbm.so" SMALL,
+                                          steps_with("a fail-from=7 fail-from=7"));
+    expect_verdicts(result, "gbb");
+    shell("treeprobe bundle r.json -o b.tar.gz");
+    EXPECT_IN(shell(PAGE).out, "# stub on cpu fails");
+    EXPECT_IN(shell(PAGE).out, "## Since when");
+    shell("treeprobe bundle r.json -o b.tar.gz --case lightgbm");
+    EXPECT_IN(shell(PAGE).out, "# lightgbm on cpu crashes");
+    cr_expect_not(text_has(shell(PAGE).out, "Since when"));
+}
+
+Test(bisect, a_command_of_the_user_s_is_judged_by_how_it_ends)
+{
+    write_file("job.sh", "test \"$FAULT\" != bad");
+    const struct result *result =
+        measure(1, "sh -c 'treeprobe bisect \"$0\" %s -- ab -- sh job.sh'", steps_with("a b bad"));
+    expect_verdicts(result, "ggb");
+}
+
 Test(bisect, ends_that_do_not_differ_blame_no_step)
 {
     static const struct {

@@ -96,9 +96,9 @@ Test(usage, help_and_version)
 
 Test(usage, each_command_s_help_is_narrow_and_has_two_examples_that_parse)
 {
-    static const char *const commands[] = {"check", "run",    "probe",  "verify",
-                                           "bench", "leak",   "watch",  "compare",
-                                           "ab",    "report", "bundle", "replay"};
+    static const char *const commands[] = {"check",  "run",    "probe",   "verify", "bench",
+                                           "leak",   "watch",  "compare", "ab",     "report",
+                                           "bundle", "replay", "bisect"};
     write_file("lib_lightgbm.so", "");
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         const char *help = shell("treeprobe %s --help", commands[i]).out;

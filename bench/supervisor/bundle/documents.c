@@ -150,14 +150,13 @@ static void write_bisection(FILE *out, const struct bisection *bisection)
     write_step(out, "- **First bad:** ", bad, bisection->step_count);
 }
 
-static void write_others(FILE *out, const fault_list *others)
+static void write_others(FILE *out, const char *titles, size_t most_lines)
 {
-    if (others->count)
+    if (titles)
         fputs(
             "\n## Other faults\n\nresult.json also has these, which this bundle is not about.\n\n",
             out);
-    LIST_EACH (other, others)
-        markdown_write_text(out, "- ", fault_title(other), ".\n");
+    write_items(out, titles, most_lines);
 }
 
 static bool write_page(const char *folder, const struct page *page, struct error *error)
@@ -184,7 +183,8 @@ static bool write_page(const char *folder, const struct page *page, struct error
     if (fault->where)
         markdown_write_text(out, "**Where:** ", fault->where, "\n\n");
     markdown_write_text(out, "", page->remark, "\n");
-    write_bisection(out, &page->result->bisect);
+    if (page->was_bisected)
+        write_bisection(out, &page->result->bisect);
     if (spec->call_name)
         write_call_steps(out, page);
     else
@@ -195,7 +195,7 @@ static bool write_page(const char *folder, const struct page *page, struct error
     write_items(out, list_versions(result_newest(page->result), fault), 2 * (size_t)MOST_LINES);
     fputs("\n## What was ruled out\n\n", out);
     write_items(out, text_or(fault->ruled_out, "Nothing yet."), MOST_LINES);
-    write_others(out, page->others);
+    write_others(out, page->others, MOST_LINES);
     fputs("\nThe bundle also has the whole result with its plots (report.html), the logs, any "
           "kernel source with its build options, and checksums.\n",
           out);

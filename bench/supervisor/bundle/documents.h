@@ -8,8 +8,9 @@
 struct page {
     const struct result *result;
     const struct fault *fault;
-    const fault_list *others; /* of the result, which are not packed */
-    const char *remark;       /* whether the fault showed again */
+    const char *others; /* the titles of the faults that are not packed, a line each */
+    bool was_bisected;  /* this fault, and not only another of the result */
+    const char *remark; /* whether the fault showed again */
     const struct reproducer *reproducer;
     bool has_code; /* the user's Python file is in the bundle */
 };

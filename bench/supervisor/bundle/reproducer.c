@@ -29,9 +29,6 @@ EMBED_TEXT(main_part, "bench/supervisor/bundle/parts/main.inc");
 
 enum { TIMED_CYCLES = 8 };
 
-/* Exit codes of a reproducer: its own, and that of the dynamic linker. */
-enum { EXIT_CANNOT_RUN = 3, EXIT_LIBRARY_MISSING = 127 };
-
 struct writing {
     const struct fault *fault;
     const struct device *device; /* NULL unless it is an OpenCL one */
@@ -137,7 +134,7 @@ static const char *why_there_is_none(const struct writing *writing)
         const char *reason;
     } rules[] = {
         {fault->kind == FAULT_NONE || fault->kind == FAULT_MODEL ||
-             fault->failure.outcome == OUTCOME_SKIPPED,
+             fault->loop == LOOP_LIVE_THREADS || fault->failure.outcome == OUTCOME_SKIPPED,
          "this kind of fault has none"},
         {fault->spec.call_name != NULL, "the fault needs the user's Python code"},
         {fault->spec.data_hash != NULL, "it would have to hold the user's table"},
@@ -340,7 +337,7 @@ static bool build(const struct environment *environment, const char *source, con
 static const char *try_out(const struct rerun *rerun, const struct writing *writing,
                            const char *scratch, const char *folder)
 {
-    const char *const program[] = {text_format("%s/reproducer", scratch), NULL};
+    const char *const program[] = {text_format("%s/reproducer", scratch), "--git-bisect", NULL};
     struct command_call call = {.arguments = program,
                                 .environment = &rerun->suite.environment,
                                 .deadline = rerun->suite.job_deadline};
@@ -353,8 +350,8 @@ static const char *try_out(const struct rerun *rerun, const struct writing *writ
     int code = run.status.ending == PROCESS_EXITED ? run.status.code : -1;
     if (run.was_cut_short)
         return "It was built here, but there was no time left to try it.";
-    if (!ran || code == EXIT_CANNOT_RUN || code == EXIT_LIBRARY_MISSING)
-        return "It was built here, but could not run.";
+    if (!ran || (code != 0 && code != 1))
+        return "It was built here, but could not run, or failed in another way.";
     if (code == 0)
         return "It was built and run here, and did NOT show the fault; rely on `treeprobe replay`.";
     return "It was built and run here, and shows the fault.";
