@@ -26,9 +26,8 @@ struct request {
     bool wants_help;
 
     /* What to print and save. */
-    bool json, shows_all;
+    bool json, shows_all, is_for_git_bisect;
     enum fail_on fail_on;
-    bool is_for_git_bisect;
     const char *machine_name;
     const char *output, *format;
 
