@@ -5,28 +5,29 @@ BUILD ?= build
 PREFIX ?= /usr/local
 CFLAGS ?= -O3 -g
 
+# Of the folders that are named after a system, only this one's are built.
+SYSTEM ?= linux
+.DEFAULT_GOAL := all
+include packaging/$(SYSTEM).mk
+
 # The model's bits depend on -ffp-contract=off, so it comes after the user's flags.
-STANDARD := -std=c11 -I. -DTREEPROBE_VERSION='"$(VERSION)"' -DLEDGER_FILE='"$(BUILD)/ledger.so"' \
-	-DPYTHON_WORKER_FILE='"$(BUILD)/python-worker.so"'
-# Only these folders may call Linux or POSIX. The others are compiled as plain C11, where the
+STANDARD := -std=c11 -I. -DTREEPROBE_VERSION='"$(VERSION)"' -DLEDGER_FILE='"$(LEDGER)"' \
+	-DPYTHON_WORKER_FILE='"$(PYTHON_WORKER)"' -DSYSTEM_HEADER='"base/os/$(SYSTEM)/system.h"' $(TARGET_FLAGS)
+# Only these folders may call the system. The others are compiled as plain C11, where the
 # standard headers hide such calls. scripts/check-includes keeps the other headers out.
-SYSTEM_CODE := base/os/linux/% probes/% tests/%
-system_flags = $(if $(filter $(SYSTEM_CODE),$(1)),-D_GNU_SOURCE -pthread)
+SYSTEM_CODE := $(addsuffix /%,$(wildcard base/os/$(SYSTEM) probes/*/$(SYSTEM)) probes/ledger tests)
+system_flags = $(if $(filter $(SYSTEM_CODE),$(1)),$(SYSTEM_FLAGS))
 EXACT := -ffp-contract=off -fno-fast-math
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wundef -Wvla \
 	-Wstrict-prototypes -Wmissing-prototypes -Wcast-align -Wwrite-strings -Wno-psabi \
 	-Werror=implicit-function-declaration $(if $(STRICT),-Werror)
 # A stray double would change the model's bits. clang would also report every use of NAN.
 WARNINGS += $(if $(findstring clang,$(shell $(CC) --version)),,-Wdouble-promotion)
-# The workers' objects also make a shared library.
-SHAREABLE := -fPIC -fvisibility=hidden
 COMPILE = $(CC) $(STANDARD) $(call system_flags,$<) $(CPPFLAGS) $(CFLAGS) $(SHAREABLE) $(EXACT) -MMD -MP
-LIBRARIES := -Wl,--build-id -pthread -lhwloc -ljansson -lcsv -lmd -lz -lm -ldl
 
 FOLDERS := bench kernels probes reports base
-SOURCES := $(sort $(shell find $(FOLDERS) -name '*.c'))
-LEDGER_SOURCES := $(wildcard probes/ledger/*.c)
-OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(LEDGER_SOURCES),$(SOURCES)))
+SOURCES := $(sort $(shell find $(FOLDERS) -name '*.c' -not -path '*/$(OTHER_SYSTEM)/*'))
+OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out probes/ledger/%,$(SOURCES)))
 TEST_SOURCES := $(wildcard tests/unit/*.c tests/cli/*.c tests/support/*.c)
 TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o)
 FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
@@ -42,10 +43,10 @@ TIDY := $(addprefix tidy/,$(SOURCES) $(TEST_SOURCES) $(FAKE_SOURCES) $(FUZZ_SOUR
 .PHONY: all install uninstall deb tarball fuzz fuzzers
 .PHONY: test test-programs test-sanitized test-oclgrind lint format benchmark onedal tidy-onedal clean $(TIDY)
 
-all: $(BUILD)/treeprobe
+all: $(PROGRAM)
 
-$(BUILD)/treeprobe: $(OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+$(PROGRAM): $(OBJECTS) $(RESOURCES)
+	$(CC) $(TARGET_FLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
 # Each as SOURCE:PLACE, below the prefix.
 INSTALLED := $(BUILD)/treeprobe:bin/treeprobe $(BUILD)/treeprobe.1:share/man/man1/treeprobe.1 \
@@ -87,19 +88,18 @@ $(BUILD)/%.o: %.c Makefile
 # The ledger goes into the executable, which hands it to its workers. It replaces malloc, so it
 # takes none of CFLAGS, where a sanitizer may be. It has its own copy of the compiler's unwinder: a
 # bare machine may lack the shared one, which also allocates while it holds its lock.
-$(BUILD)/ledger.so: $(wildcard probes/ledger/*) Makefile
+$(LEDGER): $(wildcard probes/ledger/*) Makefile
 	@mkdir -p $(@D)
-	$(CC) $(STANDARD) -D_GNU_SOURCE $(CPPFLAGS) -O2 $(WARNINGS) -shared -fPIC -pthread -static-libgcc \
-		-o $@ $(LEDGER_SOURCES) -ldl
+	$(CC) $(STANDARD) $(SYSTEM_FLAGS) $(CPPFLAGS) -O2 $(WARNINGS) -shared -o $@ $(LEDGER_SOURCES) $(LEDGER_FLAGS)
 
-$(BUILD)/bench/supervisor/leak/ledger_setup.o: $(BUILD)/ledger.so
+$(BUILD)/bench/supervisor/leak/ledger_setup.o: $(LEDGER)
 
 # This goes into the executable too, and the user's Python loads it. The linker keeps only what its
 # one function needs.
-$(BUILD)/python-worker.so: $(filter-out $(BUILD)/bench/cli/% $(BUILD)/bench/supervisor/%,$(OBJECTS))
-	$(CC) $(CFLAGS) $(LDFLAGS) -s -shared -Wl,--gc-sections,--exclude-libs,ALL -o $@ $^ $(filter-out -lcsv -lz,$(LIBRARIES))
+$(PYTHON_WORKER): $(filter-out $(BUILD)/bench/cli/% $(BUILD)/bench/supervisor/%,$(OBJECTS))
+	$(CC) $(TARGET_FLAGS) $(CFLAGS) $(LDFLAGS) -s -shared -Wl,--gc-sections -o $@ $^ $(PYTHON_WORKER_LIBRARIES)
 
-$(BUILD)/bench/supervisor/python/worker_command.o: $(BUILD)/python-worker.so
+$(BUILD)/bench/supervisor/python/worker_command.o: $(PYTHON_WORKER)
 
 $(BUILD)/tests/%.o: tests/%.c Makefile
 	@mkdir -p $(@D)

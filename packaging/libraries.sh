@@ -14,7 +14,7 @@ fetch_sources() {
         -o "Dir::State::Lists=$folder/lists" -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache=
         -o "APT::Sandbox::User=$(id -un)")
     "${apt[@]}" update
-    (cd "$folder" && "${apt[@]}" source hwloc jansson libcsv libmd zlib)
+    (cd "$folder" && "${apt[@]}" source hwloc jansson libcsv libmd zlib tre)
     autoreconf -i "$folder"/jansson-*/ &>/dev/null # it comes without its configure script
     touch "$folder/fetched"
 }

@@ -28,6 +28,7 @@ bool file_is_readable(const char *path);
 /* The last part of a path, and all before it: "/usr/lib/" and "libm.so". */
 const char *path_name(const char *path);
 const char *path_folder(const char *path);
+bool path_has_folder(const char *path);
 
 /* The absolute path without links, or NULL if the file does not exist. */
 const char *path_resolve(const char *path);
@@ -72,6 +73,12 @@ void folder_list(const char *folder, const char *wildcard, text_list *paths, str
 
 /* The first of those paths, or NULL. */
 const char *folder_find(const char *folder, const char *wildcard);
+
+/* Where a Python environment in that folder has its packages. */
+void folder_list_site_packages(const char *prefix, text_list *paths, struct error *error);
+
+/* What activating it puts in front of PATH. */
+const char *path_list_of_environment(const char *prefix);
 
 /* Where programs keep what they must remember for this user, or NULL if there is no such place. */
 const char *folder_for_state(void);

@@ -4,9 +4,7 @@
 
 #include "base/error.h"
 #include "base/os/environment.h"
-
-/* Before a function that a shared library of ours offers. All others are hidden. */
-#define LIBRARY_EXPORT __attribute__((visibility("default")))
+#include "base/os/system.h"
 
 /* A function to look up, and where its pointer goes in a struct of function pointers. */
 struct symbol {
@@ -18,6 +16,10 @@ struct symbol {
 /* The library's handle, or NULL with the dynamic loader's own words in the error. */
 void *library_open(const char *path, const struct symbol *symbols, size_t count, void *functions,
                    struct error *error);
+
+/* Gives a path from which other processes can load these bytes as a library, for as long as this
+ * process lives; or NULL. The path lasts as long. */
+const char *library_publish(const char *name, const void *bytes, size_t size, struct error *error);
 
 /* The address of a symbol in any library that is loaded, or NULL. */
 void *library_find_symbol(const char *name);

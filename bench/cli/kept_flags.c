@@ -50,7 +50,8 @@ struct sorted_flags flags_sort(const char *const *arguments, struct error *error
         const char *name = setting_name(word);
         if (takes_value(name)) {
             const char *value = strchr(word, '=') ? setting_text(word) : *arguments++;
-            if (text_equal(name, "--data") || (text_equal(name, "--python") && strchr(value, '/')))
+            if (text_equal(name, "--data") ||
+                (text_equal(name, "--python") && path_has_folder(value)))
                 value = path_absolute(value);
             if (text_equal(name, "--call"))
                 value =

@@ -1,6 +1,7 @@
 /* replay: runs a bundle's fault again. The bundle is a stranger's, so it supplies only numbers, and
  * names that treeprobe knows. */
 #include "base/os/file.h"
+#include "base/os/system.h"
 #include "base/text.h"
 #include "bench/cli/command.h"
 #include "bench/cli/side.h"
@@ -95,7 +96,7 @@ static bool open_in_scratch(struct replay *replay, const struct side *side, stru
         return false;
     struct environment own = {0};
     environment_copy(&own, environment, error);
-    environment_set(environment, "TMPDIR", replay->scratch, error);
+    environment_set(environment, TEMPORARY_VARIABLE, replay->scratch, error);
     if (!environment_get(environment, "PYTHONPYCACHEPREFIX"))
         environment_set(environment, "PYTHONDONTWRITEBYTECODE", "1", error);
     redirect_kernel_caches(environment, replay->scratch, error);

@@ -2,6 +2,7 @@
 
 #include "base/os/descriptor.h"
 #include "base/os/file.h"
+#include "base/os/system.h"
 #include "bench/cli/option_table.h"
 
 #include <stdlib.h>
@@ -13,7 +14,7 @@ static const struct prefix_kind {
     const char *sign; /* what every such environment holds */
 } prefix_kinds[] = {
     {.variable = "CONDA_PREFIX", .noun = "a conda environment", .sign = "conda-meta"},
-    {.variable = "VIRTUAL_ENV", .noun = "a virtual environment", .sign = "bin/python"},
+    {.variable = "VIRTUAL_ENV", .noun = "a virtual environment", .sign = VIRTUAL_ENV_PYTHON},
 };
 
 /* A worker does it, because an expansion such as ${N:=3} changes the environment of its process. */
@@ -102,7 +103,9 @@ static void activate(const struct side *side, struct environment *environment, s
     if (!value_of(side, "PYTHONHOME"))
         environment_set(environment, "PYTHONHOME", NULL, error);
     const char *path = text_or(environment_get(environment, "PATH"), "/usr/bin:/bin");
-    environment_set(environment, "PATH", text_format("%s/bin:%s", side->prefix, path), error);
+    environment_set(environment, "PATH",
+                    text_join(path_list_of_environment(side->prefix), PATH_LIST_SEPARATOR, path),
+                    error);
 }
 
 bool side_apply(const struct side *side, struct environment *environment, struct error *error)

@@ -45,7 +45,7 @@ static bool find_device(int *device, struct error *error)
         SYMBOL(MemcpyHtoD_v2), SYMBOL(MemFree_v2),
     };
 #undef SYMBOL
-    return library_open("libcuda.so.1", symbols, COUNT_OF(symbols), &cuda, error) &&
+    return library_open(CUDA_DRIVER_FILE, symbols, COUNT_OF(symbols), &cuda, error) &&
            CALL(ERROR_UNAVAILABLE, Init, 0) && CALL(ERROR_UNAVAILABLE, DeviceGet, device, 0);
 }
 
@@ -83,7 +83,7 @@ bool cuda_free_bytes(double *bytes, struct error *error)
     size_t total_bytes = 0;
     int (*get_info)(size_t * free_bytes, size_t * total_bytes) = NULL;
     const struct symbol symbol = {.name = "cuMemGetInfo_v2"};
-    bool ok = library_open("libcuda.so.1", &symbol, 1, &get_info, error) &&
+    bool ok = library_open(CUDA_DRIVER_FILE, &symbol, 1, &get_info, error) &&
               check(get_info(&free_bytes, &total_bytes), symbol.name, ERROR_FAILED, error);
     *bytes = (double)free_bytes;
     return ok;

@@ -3,6 +3,7 @@
  */
 #include "base/os/embed.h"
 #include "base/os/file.h"
+#include "base/os/library.h"
 #include "base/text.h"
 #include "bench/engines/cuda.h"
 #include "bench/engines/outside.h"
@@ -393,7 +394,7 @@ const struct engine lightgbm_engine = {
     .runs_on_cpu = true,
     .runs_on_opencl = true,
     .runs_on_cuda = true,
-    .library_file = "lib_lightgbm.so",
+    .library_file = "lib_lightgbm" LIBRARY_ENDING,
     .python_package = "lightgbm",
     .estimate_memory = outside_estimate_memory,
     .reproducer = &reproducer,

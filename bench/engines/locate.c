@@ -6,31 +6,33 @@
 
 #include <stdlib.h>
 
-static const char *find_below(const char *folder, const char *file)
+static const char *find_below(const char *folder, const char *place, const char *file)
 {
-    const char *path = text_is_empty(folder) ? NULL : text_format("%s/lib/%s", folder, file);
+    const char *path = text_is_empty(folder) ? NULL : text_format("%s/%s%s", folder, place, file);
     return file_is_regular(path) ? path : NULL;
 }
 
-/* LightGBM 3 keeps its library in the package's own folder. */
+/* LightGBM 3 keeps its library in the package's own folder, and LightGBM 4 for Windows in bin. */
 static const char *find_in_package(const char *folder, const char *file)
 {
-    const char *path = text_is_empty(folder) ? NULL : text_format("%s/%s", folder, file);
-    return file_is_regular(path) ? path : find_below(folder, file);
+    static const char *const places[] = {"", "lib/", "bin/"};
+    const char *path = NULL;
+    for (size_t i = 0; !path && i < COUNT_OF(places); i++)
+        path = find_below(folder, places[i], file);
+    return path;
 }
 
 static const char *find_in_site_packages(const char *prefix, const struct engine *engine)
 {
-    text_list pythons = {0};
+    text_list folders = {0};
     if (!text_is_empty(prefix))
-        folder_list(text_format("%s/lib", prefix), "python*", &pythons, &(struct error){0});
+        folder_list_site_packages(prefix, &folders, &(struct error){0});
     const char *path = NULL;
-    LIST_EACH (python, &pythons)
+    LIST_EACH (folder, &folders)
         if (!path)
-            path =
-                find_in_package(text_format("%s/site-packages/%s", *python, engine->python_package),
-                                engine->library_file);
-    free(pythons.items);
+            path = find_in_package(text_format("%s/%s", *folder, engine->python_package),
+                                   engine->library_file);
+    free(folders.items);
     return path;
 }
 
@@ -39,10 +41,12 @@ static const char *find_in_site_packages(const char *prefix, const struct engine
 const char *engine_locate_in_python(const struct engine *engine, const char *interpreter,
                                     const struct environment *environment)
 {
-    const char *script = "import sys; sys.path = [p for p in sys.path if p]\n"
-                         "print(sys.prefix); import importlib.util as u\n"
-                         "spec = u.find_spec(sys.argv[1])\n"
-                         "print(spec.submodule_search_locations[0] if spec else '')";
+    const char *script =
+        "import sys; sys.path = [p for p in sys.path if p]\n"
+        "sys.stdout.reconfigure(encoding='utf-8', errors='surrogateescape', newline='')\n"
+        "print(sys.prefix); import importlib.util as u\n"
+        "spec = u.find_spec(sys.argv[1])\n"
+        "print(spec.submodule_search_locations[0] if spec else '')";
     const char *const arguments[] = {interpreter, "-c", script, engine->python_package, NULL};
     struct buffer output = {0};
     command_output(&(struct command_call){.arguments = arguments, .environment = environment},
@@ -50,7 +54,7 @@ const char *engine_locate_in_python(const struct engine *engine, const char *int
     const char *lines = buffer_finish(&output);
     const char *prefix = text_split(&lines, '\n');
     const char *path = find_in_package(text_split(&lines, '\n'), engine->library_file);
-    return path ? path : find_below(prefix, engine->library_file);
+    return path ? path : find_below(prefix, CONDA_LIBRARIES "/", engine->library_file);
 }
 
 const char *engine_locate(const struct engine *engine, const struct environment *environment)
@@ -60,8 +64,8 @@ const char *engine_locate(const struct engine *engine, const struct environment 
     if (!path)
         path = find_in_site_packages(conda, engine);
     if (!path)
-        path = find_below(conda, engine->library_file);
+        path = find_below(conda, CONDA_LIBRARIES "/", engine->library_file);
     if (!path)
-        path = engine_locate_in_python(engine, "python3", environment);
+        path = engine_locate_in_python(engine, USUAL_PYTHON, environment);
     return path ? path : library_find_on_system(engine->library_file, environment);
 }

@@ -1,6 +1,7 @@
 /* XGBoost 1.7 to 3.x through its C API, with a QuantileDMatrix unless the user's tree method cannot
  * take one. On CUDA the table is first copied to the GPU, so that the bins are made there. */
 #include "base/os/embed.h"
+#include "base/os/library.h"
 #include "base/text.h"
 #include "bench/engines/cuda.h"
 #include "bench/engines/outside.h"
@@ -483,7 +484,7 @@ const struct engine xgboost_engine = {
     .name = "xgboost",
     .runs_on_cpu = true,
     .runs_on_cuda = true,
-    .library_file = "libxgboost.so",
+    .library_file = XGBOOST_FILE,
     .python_package = "xgboost",
     .estimate_memory = outside_estimate_memory,
     .reproducer = &reproducer,

@@ -41,7 +41,7 @@ static void record_object(void *context, const char *path, const char *build_id)
     }
     /* The key has no version in it, so that an update shows as a change of value. */
     const char *name = path_name(path);
-    const char *version = strstr(name, ".so");
+    const char *version = strstr(name, LIBRARY_ENDING);
     if (version)
         name = text_part(name, (size_t)(version - name));
     path = text_or(path_resolve(path), path);

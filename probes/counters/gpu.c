@@ -2,6 +2,7 @@
 
 #include "base/list.h"
 #include "base/os/file.h"
+#include "base/os/self.h"
 #include "base/text.h"
 #include "probes/counters/nvml.h"
 #include "probes/host/gpus.h"
@@ -10,7 +11,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static bool open_nvml(struct gpu_meter *meter, const char *pci_address, struct error *error)
 {
@@ -123,7 +123,7 @@ double gpu_meter_own_bytes(const struct gpu_meter *meter)
         nvml.DeviceGetComputeRunningProcesses_v3(meter->nvml_device, &count, processes) != 0)
         return NAN;
     for (unsigned i = 0; i < count; i++)
-        if (processes[i].id == (unsigned)getpid() && processes[i].bytes + 1 > 1)
+        if (processes[i].id == (unsigned)self_id() && processes[i].bytes + 1 > 1)
             return (double)processes[i].bytes; /* all ones would mean "not known" */
     return NAN;
 }

@@ -1,15 +1,14 @@
 #include "probes/counters/neighbours.h"
 
 #include "base/os/clock.h"
-#include "base/os/file.h"
+#include "base/os/self.h"
 #include "base/text.h"
 #include "probes/counters/nvml.h"
-#include "probes/host/sysfile.h"
+#include "probes/counters/program_name.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <time.h>
-#include <unistd.h>
 
 enum { MOST_PROCESSES = 64, MOST_LOADS = 1024, MOST_NAMES = 3 };
 
@@ -52,37 +51,16 @@ static struct process_ids list_processes(const struct gpu_meter *meter)
         if (!listers[i] || listers[i](meter->nvml_device, &count, processes) != 0)
             continue;
         for (unsigned j = 0; j < count; j++)
-            if (processes[j].id != (unsigned)getpid())
+            if (processes[j].id != (unsigned)self_id())
                 add_id(&ids, processes[j].id);
     }
     return ids;
 }
 
-static const char *link_target(const char *path)
-{
-    char target[64] = "";
-    return readlink(path, target, sizeof target - 1) > 0 ? text_copy(target) : NULL;
-}
-
-/* In a container, the id may be the host's and belong to some other process here. So outside the
- * kernel's first namespace, which has a fixed number, the process must have a GPU open. */
-static bool is_same_process(const char *root, unsigned id)
-{
-    if (text_equal(link_target(text_format("%s/proc/self/ns/pid", root)), "pid:[4026531836]"))
-        return true;
-    text_list descriptors = {0};
-    folder_list(text_format("%s/proc/%u/fd", root, id), "*", &descriptors, &(struct error){0});
-    bool has_gpu_open = false;
-    LIST_EACH (descriptor, &descriptors)
-        has_gpu_open |= text_starts_with(link_target(*descriptor), "/dev/nvidia");
-    free(descriptors.items);
-    return has_gpu_open;
-}
-
 static const char *name_process(const char *root, unsigned id)
 {
-    char name[64];
-    if (is_same_process(root, id) && sysfile_read(name, sizeof name, "%s/proc/%u/comm", root, id))
+    const char *name = program_name_of(root, id);
+    if (name)
         return text_format("%s (process %u)", name, id);
     return text_format("process %u", id);
 }

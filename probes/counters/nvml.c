@@ -30,7 +30,7 @@ static const struct symbol symbols[] = {
 bool nvml_load(struct error *error)
 {
     struct error cause = {0};
-    if (!library_open("libnvidia-ml.so.1", symbols, COUNT_OF(symbols), &nvml, &cause))
+    if (!library_open(NVML_FILE, symbols, COUNT_OF(symbols), &nvml, &cause))
         return FAIL(error, ERROR_UNAVAILABLE,
                     "there is no such amdgpu device, and NVML did not load: %s", cause.message);
     int status = nvml.Init_v2();

@@ -5,6 +5,7 @@
 
 double process_heap_bytes(void);
 double process_heap_free_bytes(void); /* that the allocator holds, ready for use */
+double process_heap_blocks(void);     /* as of the latest `process_heap_bytes` */
 double process_resident_bytes(void);
 double process_peak_resident_bytes(void);
 double process_address_space_bytes(void);

@@ -1,56 +1,14 @@
 #include "probes/host/host.h"
 
-#include "base/os/file.h"
 #include "base/os/pattern.h"
 #include "base/text.h"
 #include "probes/host/cgroup.h"
 #include "probes/host/identity.h"
 #include "probes/host/memory.h"
-#include "probes/host/sysfile.h"
+#include "probes/host/system_facts.h"
 #include "probes/host/topology.h"
 
-#include <errno.h>
-#include <gnu/libc-version.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/utsname.h>
-#include <unistd.h>
-
-/* A fact that is a whole file, or the line of it that starts with `line`. */
-static const struct file_fact {
-    const char *key, *path, *line;
-} file_facts[] = {
-    {"os.name", "/etc/os-release", "PRETTY_NAME"},
-    {"os.kernel", "/proc/sys/kernel/osrelease", NULL},
-    {"os.kernel_build", "/proc/sys/kernel/version", NULL},
-    {"os.huge_pages", "/sys/kernel/mm/transparent_hugepage/enabled", NULL},
-    {"os.clock_source", "/sys/devices/system/clocksource/clocksource0/current_clocksource", NULL},
-    {"os.nvidia_module", "/sys/module/nvidia/version", NULL},
-    {"cpu.microcode", "/proc/cpuinfo", "microcode"},
-    {"cpu.governor", "/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor", NULL},
-    {"cpu.affinity", "/proc/self/status", "Cpus_allowed_list"},
-};
-
-static void add_file_fact(const char *root, const struct file_fact *fact, fact_list *facts,
-                          struct error *error)
-{
-    char text[8192];
-    if (!sysfile_read(text, sizeof text, "%s%s", root, fact->path)) {
-        fact_add_unknown(facts, fact->key,
-                         errno == ENOENT ? "this system does not say" : strerror(errno), error);
-        return;
-    }
-    const char *value = fact->line ? sysfile_find(text, fact->line) : text;
-    if (!value) {
-        fact_add_unknown(facts, fact->key, text_format("not in %s", fact->path), error);
-        return;
-    }
-    /* A value may be in quotes, or be the one in brackets among several choices. */
-    const char *chosen = strchr(value, '[');
-    value = chosen ? chosen + 1 : value + (*value == '"');
-    fact_add_text(facts, fact->key, text_part(value, strcspn(value, "\"]\n")), error);
-}
 
 static void add_cpu_facts(const char *root, struct cpu_counts cpus, fact_list *facts,
                           struct error *error)
@@ -88,17 +46,6 @@ static void add_cpu_facts(const char *root, struct cpu_counts cpus, fact_list *f
         fact_add_text(facts, "cpu.quota", "none", error);
     else
         fact_add_number(facts, "cpu.quota", quota, "CPUs", error);
-}
-
-static void add_mitigations(const char *root, fact_list *facts, struct error *error)
-{
-    text_list files = {0};
-    char text[512];
-    folder_list(text_format("%s/sys/devices/system/cpu/vulnerabilities", root), "*", &files, error);
-    LIST_EACH (file, &files)
-        if (sysfile_read(text, sizeof text, "%s", *file))
-            fact_add_text(facts, text_format("mitigation.%s", path_name(*file)), text, error);
-    free(files.items);
 }
 
 /* Only these are recorded: the rest of an environment may hold secrets. */
@@ -148,18 +95,12 @@ void host_add_variables(const struct environment *environment, fact_list *facts,
 
 bool host_probe(const char *root, fact_list *facts, struct error *error)
 {
-    struct utsname system;
-    if (uname(&system) == 0)
-        fact_add_text(facts, "os.architecture", system.machine, error);
-    fact_add_text(facts, "os.libc", text_format("glibc %s", gnu_get_libc_version()), error);
-    for (size_t i = 0; i < COUNT_OF(file_facts); i++)
-        add_file_fact(root, &file_facts[i], facts, error);
+    system_facts_probe(root, facts, error);
     struct topology *topology = topology_open(error);
     if (topology)
         add_cpu_facts(root, topology_count(topology), facts, error);
     topology_close(topology);
     identity_probe(root, facts, error);
     memory_probe(root, facts, error);
-    add_mitigations(root, facts, error);
     return error->kind == ERROR_NONE;
 }

@@ -1,5 +1,6 @@
 /* Small files under /proc and /sys. Callers put a root in front, "" or a saved tree for tests.
- * Nothing here allocates, so the leak checker can use it between cycles. */
+ * Nothing here allocates, so the leak checker can use it between cycles. On Windows there are
+ * no such files, so nothing is read. */
 #pragma once
 
 #include "base/error.h"
@@ -9,6 +10,9 @@ PRINTF_LIKE(3) bool sysfile_read(char *text, size_t size, const char *path_forma
 
 /* The number that the file starts with, or NaN. */
 PRINTF_LIKE(1) double sysfile_number(const char *path_format, ...);
+
+/* The same for a text, which may be NULL. */
+double sysfile_parse_number(const char *text);
 
 /* What follows `key` and any ':', '=' or blanks, on the line that starts with it; or NULL. */
 const char *sysfile_find(const char *text, const char *key);

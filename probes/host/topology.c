@@ -128,15 +128,21 @@ struct cpu_counts topology_count(const struct topology *topology)
     return counts;
 }
 
+static void bind_thread(const struct topology *topology, uintptr_t handle, hwloc_cpuset_t cpus)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): on Windows a thread's handle is a pointer */
+    hwloc_set_thread_cpubind(topology->machine, (hwloc_thread_t)handle, cpus, 0);
+}
+
 void topology_pin(const struct topology *topology, uintptr_t thread_handle, unsigned rank)
 {
     hwloc_obj_t unit = topology->cpus[rank % topology->count].unit;
-    hwloc_set_thread_cpubind(topology->machine, thread_handle, unit->cpuset, 0);
+    bind_thread(topology, thread_handle, unit->cpuset);
 }
 
 void topology_unpin(const struct topology *topology, uintptr_t thread_handle)
 {
-    hwloc_set_thread_cpubind(topology->machine, thread_handle, topology->allowed, 0);
+    bind_thread(topology, thread_handle, topology->allowed);
 }
 
 unsigned topology_cpu_at(const struct topology *topology, unsigned rank)

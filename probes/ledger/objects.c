@@ -63,7 +63,7 @@ static void append_source(const char *path, cl_program program, const char *opti
     size_t size = 0;
     if (driver->clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, NULL, &size) != CL_SUCCESS)
         return;
-    FILE *file = fopen(path, "ae");
+    FILE *file = fopen(path, "a");
     if (!file)
         return;
     char *source = calloc(size + 1, 1);

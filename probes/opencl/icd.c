@@ -1,105 +1,19 @@
 #include "probes/opencl/icd.h"
 
 #include "base/os/file.h"
-#include "base/text.h"
 
 #include <errno.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-
-static const char *const usual_gpu_drivers[] = {
-    "libnvidia-opencl.so.1",
-    "libamdocl64.so",
-    "/opt/rocm/lib/libamdocl64.so",
-    "/usr/lib/x86_64-linux-gnu/intel-opencl/libigdrcl.so",
-};
-
-const char *icd_folder(const struct environment *environment)
-{
-    return text_or(
-        environment_get(environment, "OCL_ICD_VENDORS"),
-        text_or(environment_get(environment, "OPENCL_VENDOR_PATH"), "/etc/OpenCL/vendors"));
-}
-
-static void add(icd_list *icds, struct icd icd, struct error *error)
-{
-    LIST_EACH (known, icds)
-        if (!icd.is_registered && text_equal(basename(known->library), basename(icd.library)))
-            return;
-    struct icd *added = LIST_ADD(icds, error);
-    if (added)
-        *added = icd;
-}
-
-/* Loaders take the line as it is, so a stray blank or carriage return must stay in it. */
-static void add_file(icd_list *icds, const char *path, struct error *error)
-{
-    char line[PATH_MAX] = "";
-    FILE *file = fopen(path, "re");
-    if (file && !fgets(line, sizeof line, file))
-        line[0] = '\0';
-    if (file)
-        fclose(file);
-    add(icds,
-        (struct icd){.source = text_copy(path),
-                     .library = text_part(line, strcspn(line, "\n")),
-                     .is_registered = true},
-        error);
-}
-
-/* ocl-icd also takes one .icd file, or one library, in place of a folder. */
-static void add_registered(const char *place, icd_list *icds, struct error *error)
-{
-    enum file_kind kind = file_info(place).kind;
-    text_list files = {0};
-    if (kind == FILE_FOLDER)
-        folder_list(place, "*.icd", &files, error);
-    else if (text_ends_with(place, ".icd"))
-        add_file(icds, kind == FILE_MISSING ? text_format("/etc/OpenCL/vendors/%s", place) : place,
-                 error);
-    else if (strstr(place, ".so"))
-        add(icds,
-            (struct icd){.source = "OCL_ICD_VENDORS", .library = place, .is_registered = true},
-            error);
-    LIST_EACH (file, &files)
-        add_file(icds, *file, error);
-    free(files.items);
-}
-
-void icd_find(const struct environment *environment, icd_list *icds, struct error *error)
-{
-    add_registered(icd_folder(environment), icds, error);
-    for (const char *rest = environment_get(environment, "OCL_ICD_FILENAMES"); rest;) {
-        const char *library = text_split(&rest, ':');
-        if (*library)
-            add(icds,
-                (struct icd){
-                    .source = "OCL_ICD_FILENAMES", .library = library, .is_registered = false},
-                error);
-    }
-    for (size_t i = 0; i < COUNT_OF(usual_gpu_drivers); i++)
-        add(icds,
-            (struct icd){.source = NULL, .library = usual_gpu_drivers[i], .is_registered = false},
-            error);
-}
 
 bool icd_write_folder(const char *folder, const char *const *libraries, size_t count,
                       struct error *error)
 {
     for (size_t i = 0; i < count; i++) {
-        FILE *file = fopen(text_format("%s/%03zu.icd", folder, i), "we");
+        FILE *file = file_open_to_write(text_format("%s/%03zu.icd", folder, i));
         bool written = file && fprintf(file, "%s\n", libraries[i]) > 0;
         if ((file && fclose(file) != 0) || !written)
             return FAIL(error, ERROR_UNAVAILABLE, "cannot write in %s: %s", folder,
                         strerror(errno));
     }
     return true;
-}
-
-void icd_use_folder(struct environment *environment, const char *folder, struct error *error)
-{
-    environment_set(environment, "OCL_ICD_VENDORS", text_format("%s/", folder), error);
-    environment_set(environment, "OCL_ICD_FILENAMES", NULL, error);
 }

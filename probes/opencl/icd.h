@@ -1,12 +1,12 @@
 /* An ICD (installable client driver) is a vendor's OpenCL library, which the loader finds through a
- * small file. This reads those files without loading any driver. */
+ * small file, or on Windows through the registry. This reads those without loading any driver. */
 #pragma once
 
 #include "base/list.h"
 #include "base/os/environment.h"
 
 struct icd {
-    const char *source;  /* the .icd file, or the variable, that names it; NULL for a guess */
+    const char *source;  /* the file, key or variable that names it; NULL for a guess */
     const char *library; /* "" if the file is empty or cannot be read */
     bool is_registered;  /* in a file or OCL_ICD_VENDORS, which every loader reads */
 };
@@ -24,3 +24,17 @@ bool icd_write_folder(const char *folder, const char *const *libraries, size_t c
 
 /* Makes a loader with this environment see only the drivers of such a folder. */
 void icd_use_folder(struct environment *environment, const char *folder, struct error *error);
+
+/* Where a loader cannot be told so, this has our own calls go straight to those drivers. */
+struct opencl_api;
+void icd_bypass_loader(struct opencl_api *api);
+
+/* What to do on this system about a driver that does not load, one that is listed only when it is
+ * alone, and one that is not registered. */
+const char *icd_way_to_mend(const struct icd *icd);
+const char *icd_way_to_part(const struct icd *icd);
+const char *icd_way_to_register(const struct icd *icd, const char *folder);
+
+extern const struct icd_advice {
+    const char *no_loader, *no_driver, *no_device;
+} icd_advice;

@@ -2,6 +2,7 @@
 
 #include "base/list.h"
 #include "base/os/library.h"
+#include "probes/opencl/icd.h"
 
 struct opencl_api cl;
 static void *loader;
@@ -11,8 +12,11 @@ bool opencl_load(struct error *error)
 #define SYMBOL(name) {"cl" #name, offsetof(struct opencl_api, name), false},
     static const struct symbol symbols[] = {OPENCL_FUNCTIONS(SYMBOL)};
 #undef SYMBOL
-    if (!loader)
-        loader = library_open("libOpenCL.so.1", symbols, COUNT_OF(symbols), &cl, error);
+    if (loader)
+        return true;
+    loader = library_open(OPENCL_LOADER_FILE, symbols, COUNT_OF(symbols), &cl, error);
+    if (loader)
+        icd_bypass_loader(&cl);
     return loader != NULL;
 }
 

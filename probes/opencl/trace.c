@@ -1,6 +1,7 @@
 #include "probes/opencl/trace.h"
 
 #include "base/intern.h"
+#include "base/os/file.h"
 #include "probes/opencl/loader.h"
 
 #include <errno.h>
@@ -255,7 +256,7 @@ bool trace_begin(const char *path, struct error *error)
 {
     if (!opencl_load(error))
         return false;
-    out = fopen(path, "we");
+    out = file_open_to_write(path);
     if (!out)
         return FAIL(error, ERROR_UNAVAILABLE, "cannot write %s: %s", path, strerror(errno));
     real = cl;

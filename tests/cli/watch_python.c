@@ -128,7 +128,8 @@ Test(watch_python, threads_are_judged_in_the_fits_alone)
 Test(watch_python, a_python_that_cannot_be_looked_into_is_said_so)
 {
     EXPECT_IN(shell("treeprobe watch python3 -I -c pass").out, "Python's calls were not seen");
-    EXPECT_IN(shell("mkdir a:b; TMPDIR=a:b treeprobe watch python3 -c pass").out, "has a colon");
+    EXPECT_IN(shell("mkdir a:b; TMPDIR=a:b treeprobe watch python3 -c pass").out,
+              "PYTHONPATH cannot");
 }
 
 Test(watch_python, compare_names_more_memory_growth_threads_and_versions)

@@ -25,11 +25,6 @@ struct file_info file_info(const char *path)
     return info;
 }
 
-bool file_is_regular(const char *path)
-{
-    return path && file_info(path).kind == FILE_REGULAR;
-}
-
 bool file_is_same(const char *a, const char *b)
 {
     struct stat first;
@@ -43,28 +38,10 @@ bool file_is_readable(const char *path)
     return access(path, R_OK) == 0;
 }
 
-const char *path_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
-const char *path_folder(const char *path)
-{
-    return text_part(path, (size_t)(path_name(path) - path));
-}
-
 const char *path_resolve(const char *path)
 {
     char resolved[PATH_MAX];
     return text_copy(realpath(path, resolved));
-}
-
-const char *path_absolute(const char *path)
-{
-    if (!file_is_regular(path))
-        return path;
-    return text_format("%s/%s", path_resolve(text_or(path_folder(path), ".")), path_name(path));
 }
 
 FILE *file_open_to_read(const char *path)
@@ -75,27 +52,6 @@ FILE *file_open_to_read(const char *path)
 FILE *file_open_to_write(const char *path)
 {
     return fopen(path, "we");
-}
-
-bool file_contents(const char *path, struct buffer *contents, struct error *error)
-{
-    int descriptor = descriptor_open(path);
-    bool ok = descriptor == NO_DESCRIPTOR || descriptor_contents(descriptor, contents, error);
-    descriptor_close(&descriptor);
-    return ok;
-}
-
-bool file_cannot_write(const char *path, struct error *error)
-{
-    return FAIL(error, ERROR_USAGE, "cannot write %s: %s", path, strerror(errno));
-}
-
-bool file_may_be_replaced(const char *path, struct error *error)
-{
-    struct file_info info = file_info(path);
-    return info.kind != FILE_REGULAR || !info.is_read_only ||
-           FAIL(error, ERROR_USAGE,
-                "cannot write %s: it is read-only. Give another name, or make it writable", path);
 }
 
 static bool write_and_close(const void *context, file_writer *write, FILE *out, const char *name,

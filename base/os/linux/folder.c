@@ -44,13 +44,16 @@ void folder_list(const char *folder, const char *wildcard, text_list *paths, str
     free(entries);
 }
 
-const char *folder_find(const char *folder, const char *wildcard)
+void folder_list_site_packages(const char *prefix, text_list *paths, struct error *error)
 {
-    text_list paths = {0};
-    folder_list(folder, wildcard, &paths, &(struct error){0});
-    const char *first = paths.count ? paths.items[0] : NULL;
-    free(paths.items);
-    return first;
+    folder_list(text_format("%s/lib", prefix), "python*", paths, error);
+    LIST_EACH (path, paths)
+        *path = text_format("%s/site-packages", *path);
+}
+
+const char *path_list_of_environment(const char *prefix)
+{
+    return text_format("%s/bin", prefix);
 }
 
 const char *scratch_make(const struct environment *environment, struct error *error)

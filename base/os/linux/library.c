@@ -1,5 +1,7 @@
 #include "base/os/library.h"
+#include "base/intern.h"
 #include "base/list.h"
+#include "base/os/descriptor.h"
 #include "base/os/file.h"
 #include "base/text.h"
 
@@ -27,6 +29,13 @@ void *library_open(const char *path, const struct symbol *symbols, size_t count,
         memcpy((char *)functions + symbol->offset, &address, sizeof address);
     }
     return handle;
+}
+
+/* In memory, since a temporary folder may forbid running code. */
+const char *library_publish(const char *name, const void *bytes, size_t size, struct error *error)
+{
+    int descriptor = descriptor_open_memory(name, bytes, size, error);
+    return descriptor == NO_DESCRIPTOR ? NULL : intern(descriptor_path(descriptor));
 }
 
 void *library_find_symbol(const char *name)

@@ -2,6 +2,7 @@
 
 #include "base/os/command.h"
 #include "base/os/file.h"
+#include "base/os/system.h"
 #include "bench/engines/engine.h"
 
 #include <ctype.h>
@@ -74,7 +75,7 @@ static bool run_pip(const struct pip *pip, const char *const *words,
     struct environment own = {0};
     struct command_result run = {0};
     environment_copy(&own, environment, error);
-    environment_set(&own, "TMPDIR", pip->scratch, error);
+    environment_set(&own, TEMPORARY_VARIABLE, pip->scratch, error);
     environment_set(&own, "PYTHONDONTWRITEBYTECODE", "1", error);
     struct command_call call = {
         .arguments = arguments.items, .environment = &own, .deadline = INFINITY};
@@ -105,9 +106,10 @@ bool pip_open(struct pip *pip, const char *python, const struct environment *env
     *pip = (struct pip){.scratch = scratch ? path_resolve(scratch) : NULL};
     if (!pip->scratch)
         return false;
-    if (strchr(pip->scratch, ':'))
+    if (text_has(pip->scratch, PATH_LIST_SEPARATOR))
         return FAIL(error, ERROR_USAGE,
-                    "PYTHONPATH cannot hold %s, as it has a colon. Set TMPDIR to another folder",
+                    "PYTHONPATH cannot hold %s, as it has a \"" PATH_LIST_SEPARATOR
+                    "\". Set " TEMPORARY_VARIABLE " to another folder",
                     pip->scratch);
     /* uv and others make environments without pip. The pip on the path can install for those. */
     const char *const commands[][4] = {{python, "-m", "pip", NULL},

@@ -1,5 +1,6 @@
 #include "bench/supervisor/bundle/sighting.h"
 
+#include "base/os/file.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "bench/supervisor/bundle/privacy.h"
@@ -29,7 +30,7 @@ static const char *words_of(const char *message)
     const char *words = " ";
     for (const char *rest = first_line(message); rest;) {
         const char *piece = text_split(&rest, ' ');
-        if (strchr(piece, '/') || privacy_has_changed(piece))
+        if (path_has_folder(piece) || privacy_has_changed(piece))
             continue;
         while (*piece) {
             size_t length = 0;

@@ -1,7 +1,7 @@
 #include "bench/supervisor/leak/ledger_setup.h"
 
-#include "base/os/descriptor.h"
 #include "base/os/embed.h"
+#include "base/os/library.h"
 #include "base/text.h"
 
 #include <stdint.h>
@@ -10,16 +10,17 @@ EMBED_BYTES(ledger_file, LEDGER_FILE);
 
 bool ledger_preload(struct environment *environment, bool as_layer, struct error *error)
 {
-    static int descriptor = NO_DESCRIPTOR;
+    static const char *path;
     size_t size = (uintptr_t)ledger_file_end - (uintptr_t)ledger_file;
-    if (descriptor == NO_DESCRIPTOR)
-        descriptor = descriptor_open_memory("treeprobe-ledger", ledger_file, size, error);
-    if (descriptor == NO_DESCRIPTOR)
+    if (!path)
+        path = library_publish("treeprobe-ledger", ledger_file, size, error);
+    if (!path)
         return false;
-    const char *path = descriptor_path(descriptor);
-    const char *preloaded = text_or(environment_get(environment, "LD_PRELOAD"), "");
-    environment_set(environment, "LD_PRELOAD", text_format("%s:%s", path, preloaded), error);
-    const char *layers = text_join(environment_get(environment, "OPENCL_LAYERS"), ":", path);
+    const char *preloaded = text_or(environment_get(environment, PRELOAD_VARIABLE), "");
+    environment_set(environment, PRELOAD_VARIABLE,
+                    text_format("%s" PATH_LIST_SEPARATOR "%s", path, preloaded), error);
+    const char *layers =
+        text_join(environment_get(environment, "OPENCL_LAYERS"), PATH_LIST_SEPARATOR, path);
     if (as_layer)
         environment_set(environment, "OPENCL_LAYERS", layers, error);
     return error->kind == ERROR_NONE;

@@ -1,6 +1,7 @@
 #include "bench/supervisor/libraries/stage.h"
 
 #include "base/os/clock.h"
+#include "base/os/file.h"
 #include "base/text.h"
 #include "bench/supervisor/libraries/coverage.h"
 #include "bench/supervisor/libraries/sampling.h"
@@ -38,7 +39,7 @@ static const char *find_library(struct suite *suite, const struct engine *engine
                                 struct error *error)
 {
     const char *library = suite_locate_library(suite, engine);
-    if (!library || strchr(library, '/'))
+    if (!library || path_has_folder(library))
         return library;
     struct job job = {.kind = JOB_LIBRARY, .spec = {.library = library}};
     struct child_setup setup = suite_setup(suite);

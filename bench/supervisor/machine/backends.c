@@ -38,7 +38,7 @@ static bool describe_engine(struct suite *suite, const char *word, struct engine
     *spec = (struct case_spec){.is_plugin = engine_word_is_plugin(word), .library_number = 1};
     size_t length = strcspn(word, "=");
     if (spec->is_plugin) {
-        spec->library = strchr(word, '/') ? word : text_format("./%s", word);
+        spec->library = path_has_folder(word) ? word : text_format("./%s", word);
         if (!ask_plugin(suite, spec->library, engine, error))
             return false;
     } else {

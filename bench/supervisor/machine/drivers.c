@@ -1,6 +1,5 @@
 #include "bench/supervisor/machine/drivers.h"
 
-#include "base/os/escape.h"
 #include "base/os/file.h"
 #include "base/text.h"
 #include "bench/supervisor/experiments/trial.h"
@@ -9,7 +8,6 @@
 #include "reports/analysis/findings.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 struct driver_search {
     struct suite *suite;
@@ -110,28 +108,12 @@ static bool lists_same_driver(const struct listing_reply *listing, const struct 
     return false;
 }
 
-static const char *way_to_disable(const struct icd *icd)
-{
-    return text_starts_with(icd->source, "OCL_ICD_")
-               ? text_format("take it out of %s", icd->source)
-               : text_format("sudo mv %s %s.off", text_for_shell(icd->source),
-                             text_for_shell(icd->source));
-}
-
 static void report_broken(struct driver_search *search, const struct icd *icd, const char *why,
                           struct error *error)
 {
-    size_t length = strlen(icd->library);
-    bool has_stray_ending = length > 0 && strchr(" \t\r", icd->library[length - 1]);
-    const char *advice =
-        text_format("Install what is missing, or turn the driver off: %s", way_to_disable(icd));
-    if (has_stray_ending)
-        advice =
-            text_format("Its line ends in a blank or a carriage return: sudo sed -i 's/\\s*$//' %s",
-                        text_for_shell(icd->source));
     warn(search, FINDING_ICD_BROKEN,
          text_format("%s names \"%s\", which does not load: %s.", icd->source, icd->library, why),
-         advice, error);
+         icd_way_to_mend(icd), error);
 }
 
 /* It works alone, and is missing from the listing with the user's settings. */
@@ -142,24 +124,19 @@ static void report_absent(struct driver_search *search, const struct icd *icd,
     const char *folder = icd_folder(&search->suite->environment);
     const char *what =
         alone->devices.count ? alone->devices.items[0].name : alone->platforms.items[0].name;
-    const char *file = text_format(
-        "%s/%.*s.icd", folder, (int)strcspn(path_name(icd->library), "."), path_name(icd->library));
     if (icd->is_registered)
         warn(search, FINDING_ICD_CLASH,
              text_format(
                  "%s, of %s, is listed alone but not with your settings and the other drivers.",
                  what, icd->source),
-             text_format("Run with it alone: OCL_ICD_VENDORS=%s", text_for_shell(icd->source)),
-             error);
+             icd_way_to_part(icd), error);
     else if (alone->devices.count)
         warn(search, FINDING_ICD_UNREGISTERED,
-             text_format("%s works and lists %s, but no file in %s names it, so the loader %s "
+             text_format("%s works and lists %s, but nothing in %s names it, so the loader %s "
                          "leaves it out%s.",
                          icd->library, what, folder, loader,
                          icd->source ? ": this loader ignores OCL_ICD_FILENAMES" : ""),
-             text_format("sudo mkdir -p %s && echo %s | sudo tee %s", text_for_shell(folder),
-                         text_for_shell(icd->library), text_for_shell(file)),
-             error);
+             icd_way_to_register(icd, folder), error);
 }
 
 static void judge_alone(struct driver_search *search, const struct icd *icd,
@@ -286,14 +263,12 @@ static void report_emptiness(struct driver_search *search, struct error *error)
         warn(search, FINDING_NO_LOADER,
              text_format("There is no OpenCL loader (%s), so only the CPU can be measured.",
                          search->together.status.reason),
-             "sudo apt install ocl-icd-libopencl1", error);
+             icd_advice.no_loader, error);
     else if (result->platforms.count == 0 && result->findings.count == 0)
         warn(search, FINDING_NO_PLATFORM,
              text_format("No OpenCL driver is registered in %s, so only the CPU can be measured.",
                          icd_folder(&search->suite->environment)),
-             "Install your GPU's OpenCL driver, or one for the CPU: sudo apt install "
-             "pocl-opencl-icd",
-             error);
+             icd_advice.no_driver, error);
     LIST_EACH (platform, &result->platforms) {
         struct trial trial = {.suite = search->suite, .run = list_platform, .work = platform->name};
         if (!has_device_on(&result->devices, platform->name))
@@ -303,7 +278,7 @@ static void report_emptiness(struct driver_search *search, struct error *error)
                 text_equal(platform->name, "rusticl")
                     ? "Rusticl shows only what it is told to: export "
                       "RUSTICL_ENABLE=radeonsi,iris,llvmpipe"
-                    : "Check that its GPU is present, and that you may open its node in /dev.",
+                    : icd_advice.no_device,
                 error);
     }
 }

@@ -1,6 +1,5 @@
 #include "bench/supervisor/python/worker_command.h"
 
-#include "base/os/descriptor.h"
 #include "base/os/embed.h"
 #include "base/os/file.h"
 #include "base/os/library.h"
@@ -28,13 +27,12 @@ static void add_if_needed(void *context, const char *path, const char *build_id)
 void python_worker_command(const char *interpreter, const char *folder, text_list *arguments,
                            struct error *error)
 {
-    /* In memory, since a temporary folder may forbid running code. */
-    static int descriptor = NO_DESCRIPTOR;
+    static const char *library;
     size_t size = (uintptr_t)worker_library_end - (uintptr_t)worker_library;
-    if (descriptor == NO_DESCRIPTOR)
-        descriptor = descriptor_open_memory("treeprobe-worker", worker_library, size, error);
+    if (!library)
+        library = library_publish("treeprobe-worker", worker_library, size, error);
     text_list_add(arguments, interpreter, error);
     text_list_add(arguments, text_format("%s/treeprobe_worker.py", folder), error);
     library_visit_loaded(add_if_needed, &(struct library_list){.paths = arguments, .error = error});
-    text_list_add(arguments, descriptor_path(descriptor), error);
+    text_list_add(arguments, library, error);
 }

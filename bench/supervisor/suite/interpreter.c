@@ -2,12 +2,22 @@
 
 #include "base/os/file.h"
 #include "base/os/self.h"
+#include "base/os/system.h"
 
 #include <stdlib.h>
 
 static bool has_file(const char *folder, const char *name)
 {
     return file_info(text_format("%s../%s", folder, name)).kind != FILE_MISSING;
+}
+
+static const char *python_near(const char *folder)
+{
+    static const char *const places[] = {PYTHONS_NEAR_SCRIPTS};
+    for (size_t i = 0; i < COUNT_OF(places); i++)
+        if (file_is_regular(text_format("%s%s", folder, places[i])))
+            return text_format("%s%s", folder, places[i]);
+    return NULL;
 }
 
 /* NULL unless treeprobe lies in an environment that the user works in. pipx and `uv tool` make one
@@ -19,14 +29,12 @@ static const char *own_python(const struct suite *suite)
     bool is_for_a_tool =
         has_file(folder, "pipx_metadata.json") || has_file(folder, "uv-receipt.toml");
     bool has_own_path = !text_equal(environment_get(&suite->environment, "PATH"), getenv("PATH"));
-    const char *python = text_format("%spython3", folder);
-    return is_environment && !is_for_a_tool && !has_own_path && file_is_regular(python) ? python
-                                                                                        : NULL;
+    return is_environment && !is_for_a_tool && !has_own_path ? python_near(folder) : NULL;
 }
 
 const char *suite_python(const struct suite *suite)
 {
-    return text_or(suite->request->python, text_or(own_python(suite), "python3"));
+    return text_or(suite->request->python, text_or(own_python(suite), USUAL_PYTHON));
 }
 
 const char *suite_locate_library(const struct suite *suite, const struct engine *engine)

@@ -4,6 +4,7 @@
 #include "base/os/clock.h"
 #include "base/os/descriptor.h"
 #include "base/os/file.h"
+#include "base/os/system.h"
 #include "bench/supervisor/python/files.h"
 #include "probes/counters/tree.h"
 #include "reports/result/schema.h"
@@ -27,16 +28,19 @@ void records_prepare(struct suite *suite, struct environment *environment, struc
 {
     struct error cause = {0};
     if (python_files_write(&suite->python_folder, environment, &cause) &&
-        strchr(suite->python_folder, ':'))
-        error_set(&cause, ERROR_USAGE, "TMPDIR has a colon, which PYTHONPATH cannot hold");
+        text_has(suite->python_folder, PATH_LIST_SEPARATOR))
+        error_set(&cause, ERROR_USAGE,
+                  TEMPORARY_VARIABLE " has a \"" PATH_LIST_SEPARATOR
+                                     "\", which PYTHONPATH cannot hold");
     if (cause.kind != ERROR_NONE) {
         suite->result.watch.python_unknown = intern(cause.message);
         return;
     }
     const char *path = environment_get(environment, "PYTHONPATH");
     environment_set(environment, "PYTHONPATH",
-                    text_is_empty(path) ? suite->python_folder
-                                        : text_format("%s:%s", suite->python_folder, path),
+                    text_is_empty(path)
+                        ? suite->python_folder
+                        : text_format("%s" PATH_LIST_SEPARATOR "%s", suite->python_folder, path),
                     error);
 }
 

@@ -12,7 +12,8 @@
 static double read_blocks(const struct instruments *instruments, const struct gauge *gauge)
 {
     (void)gauge;
-    return instruments->ledger ? (double)instruments->ledger->blocks : (double)NAN;
+    double blocks = process_heap_blocks();
+    return isnan(blocks) && instruments->ledger ? (double)instruments->ledger->blocks : blocks;
 }
 
 /* A ledger that has seen no context is not among the loader's layers. */

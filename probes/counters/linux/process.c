@@ -20,6 +20,12 @@ double process_heap_free_bytes(void)
     return (double)mallinfo2().fordblks;
 }
 
+/* glibc keeps no such count. The ledger does. */
+double process_heap_blocks(void)
+{
+    return NAN;
+}
+
 static double own_number(const char *file, const char *key)
 {
     char text[8192];

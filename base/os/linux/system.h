@@ -1,0 +1,35 @@
+/* Linux's names and facts. Include base/os/system.h for them. */
+#pragma once
+
+#define SYSTEM_NAME "Linux"
+
+/* What may stand between the parts of a path, and what stands between the paths of a list. */
+#define FOLDER_SEPARATORS "/"
+#define PATH_LIST_SEPARATOR ":"
+
+#define TEMPORARY_VARIABLE "TMPDIR"
+#define PRELOAD_VARIABLE "LD_PRELOAD"
+
+#define LIBRARY_ENDING ".so"
+#define OPENCL_LOADER_FILE "libOpenCL.so.1"
+#define NVML_FILE "libnvidia-ml.so.1"
+#define CUDA_DRIVER_FILE "libcuda.so.1"
+#define XGBOOST_FILE "libxgboost.so"
+
+/* Python's name on the path, and the places where it may be, seen from the programs that pip
+ * installs. Then two paths below an environment's folder. */
+#define USUAL_PYTHON "python3"
+#define PYTHONS_NEAR_SCRIPTS "python3"
+#define VIRTUAL_ENV_PYTHON "bin/python"
+#define CONDA_LIBRARIES "lib"
+
+/* Whether Valgrind runs here, and whether reproducers do, which are programs for Linux. */
+#define SYSTEM_HAS_VALGRIND 1
+#define SYSTEM_RUNS_REPRODUCERS 1
+
+/* Before a function that a shared library of ours offers. All others are hidden. */
+#define LIBRARY_EXPORT __attribute__((visibility("default")))
+
+/* The assembler's words for going to the constant data, and back. */
+#define BEGIN_CONSTANTS ".pushsection .rodata\n"
+#define END_CONSTANTS ".popsection"

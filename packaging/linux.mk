@@ -1,0 +1,15 @@
+# What the Makefile needs to know of Linux.
+
+OTHER_SYSTEM := windows
+PROGRAM := $(BUILD)/treeprobe
+SYSTEM_FLAGS := -D_GNU_SOURCE -pthread
+LIBRARIES := -Wl,--build-id -pthread -lhwloc -ljansson -lcsv -lmd -lz -lm -ldl
+
+# The workers' objects also make a shared library.
+SHAREABLE := -fPIC -fvisibility=hidden
+PYTHON_WORKER := $(BUILD)/python-worker.so
+PYTHON_WORKER_LIBRARIES := -Wl,--exclude-libs,ALL $(filter-out -lcsv -lz,$(LIBRARIES))
+
+LEDGER := $(BUILD)/ledger.so
+LEDGER_SOURCES := $(wildcard probes/ledger/*.c)
+LEDGER_FLAGS := -fPIC -static-libgcc -ldl
