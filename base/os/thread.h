@@ -19,6 +19,18 @@ void thread_join(const struct thread *thread);
 /* The handle of the calling thread. */
 uintptr_t thread_own_handle(void);
 
+/* Lets another program that waits for this CPU run first. Without one it returns at once. */
+void thread_yield(void);
+
+/* What the calling thread has had of the CPU since it started. Where the system does not count
+ * sleeps and preemptions, they stay 0. */
+struct thread_usage {
+    double cpu_s;
+    long sleeps, preemptions;
+};
+
+struct thread_usage thread_own_usage(void);
+
 /* It holds the system's own semaphore, so that it can lie in a cache line of the user's choice. */
 struct semaphore {
     uint64_t storage[4];
@@ -27,4 +39,3 @@ struct semaphore {
 void semaphore_init(struct semaphore *semaphore);
 void semaphore_post(struct semaphore *semaphore);
 void semaphore_wait(struct semaphore *semaphore);
-bool semaphore_try_wait(struct semaphore *semaphore);

@@ -1,3 +1,7 @@
+/* A run ends when its tasks are done, whichever threads did them. So a thread that has lost its CPU
+ * to another program holds up the rest only if it was inside a task. To keep that rare, the helpers
+ * offer their CPU to others between tasks. The caller is always needed, so it changes places with a
+ * helper instead. */
 #include "kernels/parallel/pool.h"
 
 #include "base/list.h"
@@ -15,23 +19,45 @@ enum { CACHE_LINE_PAIR = 128, STACK_BYTES = 1 << 20, SPINS_PER_CLOCK_READ = 64 }
 /* This is longer than the gaps inside a tree, and short beside a scheduler's time slice. */
 static const double SPIN_SECONDS = 1e-3;
 
-/* One thread of the pool, and the range of tasks that it starts on. */
+/* A helper yields well within the shortest time slice. If that or a preemption takes as long as a
+ * slice, the CPU counts as shared for a while. */
+static const double YIELD_EVERY_SECONDS = 3e-4, SLICE_SECONDS = 7e-4, SHARED_FOR_SECONDS = 0.05;
+static const double CALLER_CHECK_SECONDS = 2e-3;
+
+/* One thread of the pool. The caller is member 0, and the others are helpers. */
 struct member {
-    alignas(CACHE_LINE_PAIR) struct semaphore wake;
-    atomic_size_t next_task;
-    size_t end_task;
+    /* The tasks left in its range: the first in the high half, and the end in the low half. */
+    alignas(CACHE_LINE_PAIR) _Atomic uint64_t tasks;
+
+    /* These seldom change, so the caller finds them in its own cache. */
+    alignas(CACHE_LINE_PAIR) atomic_bool is_asleep;
+    atomic_bool is_away, shares_its_cpu;
+    unsigned cpu_rank;
+    struct semaphore wake;
     struct pool *pool;
     struct thread thread;
+
+    alignas(CACHE_LINE_PAIR) double yielded_at;
+    double shared_until;
 };
 
 struct pool {
-    pool_task *task; /* NULL tells the threads to end */
-    void *context;
-    size_t task_count;
-    unsigned threads, started, active_threads;
+    unsigned threads, started;
+    enum pool_mode mode;
     struct topology *topology;
     bool pinned;
-    alignas(CACHE_LINE_PAIR) atomic_uint still_working;
+    atomic_bool is_closing;
+
+    /* A thread may read these only while it holds a task, as the run cannot end meanwhile. */
+    alignas(CACHE_LINE_PAIR) pool_task *task;
+    void *context;
+    alignas(CACHE_LINE_PAIR) atomic_size_t unfinished;
+
+    /* Of the caller. */
+    alignas(CACHE_LINE_PAIR) double checked_at;
+    struct thread_usage usage;
+    unsigned last_partner;
+
     struct member members[];
 };
 
@@ -44,78 +70,214 @@ static void pause_cpu(void)
 #endif
 }
 
-static bool spin_for(struct semaphore *semaphore)
+static uint64_t make_range(uint64_t first, uint64_t end)
 {
-    double deadline = clock_seconds() + SPIN_SECONDS;
-    do {
+    return first << 32 | end;
+}
+
+static bool is_empty(uint64_t range)
+{
+    return (uint32_t)(range >> 32) == (uint32_t)range;
+}
+
+static bool avoids_neighbours(const struct pool *pool)
+{
+    return pool->pinned && pool->mode == POOL_PINNED;
+}
+
+/* A helper waits for tasks, and the caller for their end. */
+static bool is_wanted(const struct member *member)
+{
+    const struct pool *pool = member->pool;
+    if (member == pool->members)
+        return pool->unfinished == 0;
+    return !is_empty(member->tasks) || pool->is_closing;
+}
+
+/* Only a helper whose CPU is shared says that it is away. Any other is back in a microsecond. */
+static void give_way(struct member *member, double now)
+{
+    bool is_shared = now < member->shared_until;
+    if (member->shares_its_cpu != is_shared)
+        member->shares_its_cpu = is_shared;
+    if (is_shared)
+        member->is_away = true;
+    thread_yield();
+    if (is_shared)
+        member->is_away = false;
+    member->yielded_at = clock_seconds();
+    if (member->yielded_at - now > SLICE_SECONDS)
+        member->shared_until = member->yielded_at + SHARED_FOR_SECONDS;
+}
+
+static bool spin_until_wanted(struct member *member)
+{
+    bool gives_way = avoids_neighbours(member->pool) && member != member->pool->members;
+    double now = clock_seconds();
+    double deadline = now + SPIN_SECONDS;
+    while (now < deadline) {
+        if (gives_way && now - member->yielded_at > YIELD_EVERY_SECONDS) {
+            give_way(member, now);
+            deadline += member->yielded_at - now;
+        }
         for (unsigned i = 0; i < SPINS_PER_CLOCK_READ; i++) {
-            if (semaphore_try_wait(semaphore))
+            if (is_wanted(member))
                 return true;
             pause_cpu();
         }
-    } while (clock_seconds() < deadline);
+        now = clock_seconds();
+    }
     return false;
 }
 
-static void await_wake(struct member *member)
+/* Whoever clears `is_asleep` posts, unless that is the sleeper itself. So no wake is lost or left
+ * over. It may return before the member is wanted. */
+static void wait_until_wanted(struct member *member)
 {
-    if (member->pool->pinned && spin_for(&member->wake))
+    if (member->pool->pinned && spin_until_wanted(member))
         return;
-    semaphore_wait(&member->wake);
+    member->is_asleep = true;
+    if (!is_wanted(member) || !atomic_exchange(&member->is_asleep, false))
+        semaphore_wait(&member->wake);
 }
 
-static void run_tasks_of(struct pool *pool, struct member *owner, unsigned thread)
+static void wake(struct member *member)
 {
-    while (atomic_load_explicit(&owner->next_task, memory_order_relaxed) < owner->end_task) {
-        size_t task = atomic_fetch_add_explicit(&owner->next_task, 1, memory_order_relaxed);
-        if (task < owner->end_task)
-            pool->task(pool->context, task, thread);
+    if (member->is_asleep && atomic_exchange(&member->is_asleep, false))
+        semaphore_post(&member->wake);
+}
+
+/* The owner takes its tasks from the front, and the others from the back. */
+static bool take_task(struct member *owner, bool is_own, size_t *task)
+{
+    uint64_t range = owner->tasks;
+    while (!is_empty(range)) {
+        uint64_t first = range >> 32;
+        uint64_t end = (uint32_t)range;
+        *task = is_own ? first : end - 1;
+        uint64_t rest = is_own ? make_range(first + 1, end) : make_range(first, end - 1);
+        if (atomic_compare_exchange_weak(&owner->tasks, &range, rest))
+            return true;
     }
+    return false;
 }
 
-/* Runs the thread's own tasks and then helps the others. Returns whether it finished last. */
-static bool run_share(struct pool *pool, unsigned thread)
+static void run_tasks_of(struct pool *pool, unsigned owner, unsigned thread)
 {
-    unsigned ranges = pool->task_count > pool->active_threads ? pool->active_threads : 1;
+    size_t done = 0;
+    for (size_t task = 0; take_task(&pool->members[owner], owner == thread, &task); done++)
+        pool->task(pool->context, task, thread);
+    if (done > 0 && atomic_fetch_sub(&pool->unfinished, done) == done && thread != 0)
+        wake(&pool->members[0]);
+}
+
+/* Runs the thread's own tasks and then helps the others. */
+static void run_share(struct pool *pool, unsigned thread)
+{
+    unsigned ranges = pool->mode == POOL_IN_STEP ? 1 : pool->threads;
     for (unsigned i = 0; i < ranges; i++)
-        run_tasks_of(pool, &pool->members[(thread + i) % pool->active_threads], thread);
-    return atomic_fetch_sub(&pool->still_working, 1) == 1;
+        run_tasks_of(pool, (thread + i) % pool->threads, thread);
 }
 
 static void thread_main(void *argument)
 {
     struct member *member = argument;
     struct pool *pool = member->pool;
-    await_wake(member);
-    while (pool->task) {
-        if (run_share(pool, (unsigned)(member - pool->members)))
-            semaphore_post(&pool->members[0].wake);
-        await_wake(member);
+    while (!pool->is_closing) {
+        wait_until_wanted(member);
+        run_share(pool, (unsigned)(member - pool->members));
     }
+}
+
+static void pin(const struct pool *pool, const struct member *member)
+{
+    topology_pin(pool->topology, member->thread.handle, member->cpu_rank);
+}
+
+/* The helpers take turns, so that two busy CPUs are not swapped for each other again and again. */
+static void change_callers_cpu(struct pool *pool)
+{
+    struct member *caller = &pool->members[0];
+    for (unsigned tries = 1; tries < pool->threads; tries++) {
+        pool->last_partner = pool->last_partner % (pool->threads - 1) + 1;
+        struct member *partner = &pool->members[pool->last_partner];
+        if (partner->shares_its_cpu)
+            continue;
+        unsigned rank = caller->cpu_rank;
+        caller->cpu_rank = partner->cpu_rank;
+        partner->cpu_rank = rank;
+        pin(pool, partner);
+        pin(pool, caller);
+        return;
+    }
+}
+
+/* Time in which the caller neither ran nor slept has gone to another program. */
+static void check_callers_cpu(struct pool *pool)
+{
+    double seconds = clock_seconds() - pool->checked_at;
+    if (seconds < CALLER_CHECK_SECONDS)
+        return;
+    struct thread_usage usage = thread_own_usage();
+    double lost = seconds - (usage.cpu_s - pool->usage.cpu_s);
+    if (usage.preemptions > pool->usage.preemptions && usage.sleeps == pool->usage.sleeps &&
+        lost > MAX_OF(SLICE_SECONDS, seconds / 4)) {
+        change_callers_cpu(pool);
+        usage = thread_own_usage();
+    }
+    pool->usage = usage;
+    pool->checked_at = clock_seconds();
+}
+
+/* A helper may leave or come back meanwhile, so the caller keeps whatever is not handed out. */
+static void hand_out(struct pool *pool, size_t count)
+{
+    size_t present = pool_threads_present(pool);
+    size_t shares = MIN_OF(count, present);
+    size_t end = count;
+    unsigned next = 1;
+    for (size_t left = shares; left > 1 && next < pool->threads; next++) {
+        struct member *helper = &pool->members[next];
+        if (helper->is_away)
+            continue;
+        left--;
+        size_t first = count * left / shares;
+        atomic_store_explicit(&helper->tasks, make_range(first, end), memory_order_release);
+        end = first;
+    }
+    atomic_store_explicit(&pool->members[0].tasks, make_range(0, end), memory_order_release);
+    /* A helper that has not seen its tasks must be seen to sleep. */
+    atomic_thread_fence(memory_order_seq_cst);
+    for (unsigned i = 1; i < next; i++)
+        wake(&pool->members[i]);
+}
+
+void pool_start(struct pool *pool, size_t count, pool_task *task, void *context)
+{
+    if (avoids_neighbours(pool))
+        check_callers_cpu(pool);
+    pool->task = task;
+    pool->context = context;
+    atomic_store_explicit(&pool->unfinished, count, memory_order_relaxed);
+    hand_out(pool, count);
+}
+
+void pool_finish(struct pool *pool)
+{
+    run_share(pool, 0);
+    while (!is_wanted(&pool->members[0]))
+        wait_until_wanted(&pool->members[0]);
 }
 
 void pool_run(struct pool *pool, size_t count, pool_task *task, void *context)
 {
-    unsigned threads = (unsigned)MIN_OF(count, pool->threads);
-    if (threads <= 1) {
+    if (count <= 1 || pool->threads == 1) {
         for (size_t i = 0; i < count; i++)
             task(context, i, 0);
         return;
     }
-    pool->task = task;
-    pool->context = context;
-    pool->task_count = count;
-    pool->active_threads = threads;
-    atomic_store_explicit(&pool->still_working, threads, memory_order_relaxed);
-    for (unsigned i = 0; i < threads; i++) {
-        struct member *member = &pool->members[i];
-        atomic_store_explicit(&member->next_task, count * i / threads, memory_order_relaxed);
-        member->end_task = count * (i + 1) / threads;
-    }
-    for (unsigned i = 1; i < threads; i++)
-        semaphore_post(&pool->members[i].wake);
-    if (!run_share(pool, 0))
-        await_wake(&pool->members[0]);
+    pool_start(pool, count, task, context);
+    pool_finish(pool);
 }
 
 static bool start_threads(struct pool *pool, struct error *error)
@@ -132,9 +294,9 @@ static bool start_threads(struct pool *pool, struct error *error)
     return true;
 }
 
-static bool place_and_start(struct pool *pool, enum pool_mode mode, struct error *error)
+static bool place_and_start(struct pool *pool, struct error *error)
 {
-    if (mode == POOL_PINNED) {
+    if (pool->mode != POOL_FLOATING) {
         pool->topology = topology_open(error);
         if (!pool->topology)
             return false;
@@ -144,7 +306,9 @@ static bool place_and_start(struct pool *pool, enum pool_mode mode, struct error
     if (!start_threads(pool, error))
         return false;
     for (unsigned i = 0; pool->pinned && i < pool->threads; i++)
-        topology_pin(pool->topology, pool->members[i].thread.handle, i);
+        pin(pool, &pool->members[i]);
+    pool->usage = thread_own_usage();
+    pool->checked_at = clock_seconds();
     return true;
 }
 
@@ -159,12 +323,14 @@ struct pool *pool_open(unsigned threads, enum pool_mode mode, struct error *erro
     memset(pool, 0, bytes);
     pool->threads = threads;
     pool->started = 1;
+    pool->mode = mode;
     pool->members[0].thread.handle = thread_own_handle();
     for (unsigned i = 0; i < threads; i++) {
         pool->members[i].pool = pool;
+        pool->members[i].cpu_rank = i;
         semaphore_init(&pool->members[i].wake);
     }
-    if (place_and_start(pool, mode, error))
+    if (place_and_start(pool, error))
         return pool;
     pool_close(pool);
     return NULL;
@@ -174,11 +340,11 @@ void pool_close(struct pool *pool)
 {
     if (!pool)
         return;
-    pool->task = NULL;
-    for (unsigned i = 1; i < pool->started; i++) {
-        semaphore_post(&pool->members[i].wake);
+    pool->is_closing = true;
+    for (unsigned i = 1; i < pool->started; i++)
+        wake(&pool->members[i]);
+    for (unsigned i = 1; i < pool->started; i++)
         thread_join(&pool->members[i].thread);
-    }
     if (pool->pinned)
         topology_unpin(pool->topology, thread_own_handle());
     topology_close(pool->topology);
@@ -188,4 +354,12 @@ void pool_close(struct pool *pool)
 unsigned pool_threads(const struct pool *pool)
 {
     return pool->threads;
+}
+
+unsigned pool_threads_present(const struct pool *pool)
+{
+    unsigned present = 0;
+    for (unsigned i = 0; i < pool->threads; i++)
+        present += !pool->members[i].is_away;
+    return present;
 }

@@ -54,7 +54,7 @@ static double time_chain(void)
 bool controls_measure(unsigned threads, struct control *control, struct error *error)
 {
     uint64_t *table = pages_allocate(TABLE_WORDS, sizeof *table, error);
-    struct pool *pool = table ? pool_open(threads, POOL_PINNED, error) : NULL;
+    struct pool *pool = table ? pool_open(threads, POOL_IN_STEP, error) : NULL;
     if (pool) {
         memset(table, 1, TABLE_WORDS * sizeof *table);
         double start = clock_seconds();

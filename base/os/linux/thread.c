@@ -1,8 +1,11 @@
 #include "base/os/thread.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <semaphore.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <time.h>
 
 _Static_assert(sizeof(sem_t) <= sizeof(struct semaphore), "a semaphore needs more storage");
 
@@ -37,6 +40,22 @@ uintptr_t thread_own_handle(void)
     return pthread_self();
 }
 
+void thread_yield(void)
+{
+    sched_yield();
+}
+
+struct thread_usage thread_own_usage(void)
+{
+    struct timespec cpu = {0};
+    struct rusage usage = {0};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
+    getrusage(RUSAGE_THREAD, &usage);
+    return (struct thread_usage){.cpu_s = (double)cpu.tv_sec + 1e-9 * (double)cpu.tv_nsec,
+                                 .sleeps = usage.ru_nvcsw,
+                                 .preemptions = usage.ru_nivcsw};
+}
+
 static sem_t *native(struct semaphore *semaphore)
 {
     return (sem_t *)(void *)semaphore->storage;
@@ -56,9 +75,4 @@ void semaphore_wait(struct semaphore *semaphore)
 {
     while (sem_wait(native(semaphore)) != 0)
         continue; /* a signal interrupted the wait */
-}
-
-bool semaphore_try_wait(struct semaphore *semaphore)
-{
-    return sem_trywait(native(semaphore)) == 0;
 }
