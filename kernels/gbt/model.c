@@ -10,7 +10,7 @@
 
 _Static_assert(MAX_DEPTH == GBT_MAX_DEPTH && MAX_BINS < GBT_BIN_SLOTS, "limits must agree");
 
-enum { PREDICTION_TASK_ROWS = 256, SCALING_TASK_ROWS = 32768 };
+enum { PREDICTION_TASK_ROWS = 256 };
 
 /* A gradient of log loss is at most 1, and its hessian 1/4, or 1/2 for softmax. So fixed scales
  * keep any sum in range. */
@@ -86,31 +86,15 @@ void gbt_model_free(struct gbt_model *model)
     *model = (struct gbt_model){0};
 }
 
-struct scaling {
-    const struct gbt_model *model;
-    const struct table *table;
-    float *targets;
-};
-
-static void scale_rows(void *context, size_t task, unsigned thread)
-{
-    (void)thread;
-    const struct scaling *job = context;
-    size_t end = MIN_OF((task + 1) * SCALING_TASK_ROWS, job->table->rows);
-    double inverse_unit = 1 / job->model->unit;
-    for (size_t row = task * SCALING_TASK_ROWS; row < end; row++) {
-        double scaled = ((double)job->table->targets[row] - job->model->offset) * inverse_unit;
-        /* Flushing the tiny ones keeps every residual from being denormal. */
-        job->targets[row] = fabs(scaled) < 0x1p-60 ? 0.0F : (float)scaled;
-    }
-}
-
 void gbt_model_scale_targets(const struct gbt_model *model, const struct table *table,
-                             float *targets, struct pool *pool)
+                             float *targets)
 {
-    struct scaling job = {.model = model, .table = table};
-    job.targets = targets;
-    pool_run(pool, CEIL_DIV(table->rows, SCALING_TASK_ROWS), scale_rows, &job);
+    double inverse_unit = 1 / model->unit;
+    for (size_t row = 0; row < table->rows; row++) {
+        double scaled = ((double)table->targets[row] - model->offset) * inverse_unit;
+        /* Flushing the tiny ones keeps every residual from being denormal. */
+        targets[row] = fabs(scaled) < 0x1p-60 ? 0.0F : (float)scaled;
+    }
 }
 
 static inline size_t path_in_tree(const struct gbt_model *model, size_t tree, const float *values)

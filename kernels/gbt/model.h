@@ -31,7 +31,7 @@ void gbt_model_free(struct gbt_model *model);
 
 /* Writes the table's targets in the units of the leaves. */
 void gbt_model_scale_targets(const struct gbt_model *model, const struct table *table,
-                             float *targets, struct pool *pool);
+                             float *targets);
 
 /* The path of the leaf that a row reaches in one tree. */
 size_t gbt_model_path(const struct gbt_model *model, size_t tree, const float *values);

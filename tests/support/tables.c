@@ -207,7 +207,7 @@ struct hash hash_on_device(const struct problem *problem, const struct gbt_progr
 {
     struct error error = {0};
     struct gbt_model model;
-    struct pool *pool = open_pool(1);
+    struct pool *pool = open_pool(2);
     struct gbt_opencl *trainer =
         gbt_opencl_load(&model, &problem->table, &problem->training, program, pool, NULL, &error);
     /* In two calls, as the benchmark makes several. */

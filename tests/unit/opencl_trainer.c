@@ -102,6 +102,19 @@ Test(opencl_trainer, splits_a_table_over_buffers)
         expect_cpu_model(awkward_problem(seed, 9000), seed);
 }
 
+/* Each table goes up in two shards of several parts. The second has columns to fill up its last
+ * group, which lie over what the first left in the pinned memory. */
+Test(opencl_trainer, uploads_a_table_in_parts)
+{
+    session.limits.allocation_bytes = 1 << 20;
+    build();
+    expect_cpu_model(generated_problem(25001, 64, OBJECTIVE_REGRESSION, 2, 3), 0);
+    struct problem noise = generated_problem(25001, 33, OBJECTIVE_REGRESSION, 2, 3);
+    for (size_t row = 0; row < noise.table.rows; row++)
+        noise.table.targets[row] = (float)(gbt_mix((unsigned)row) % 100);
+    expect_cpu_model(noise, 1);
+}
+
 Test(opencl_trainer, does_not_depend_on_the_launch_shape)
 {
     session.limits.work_group_size = 64;

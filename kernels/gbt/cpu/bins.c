@@ -5,18 +5,17 @@
 
 #include <stdlib.h>
 
-enum { TASK_ROWS = 2048, SEARCH_STEPS = 8, VECTOR_BINS = 16, LINE_FLOATS = 16 };
+enum {
+    MOST_TASK_ROWS = 2048,
+    TASK_CELLS = 1 << 16,
+    SEARCH_STEPS = 8,
+    VECTOR_BINS = 16,
+    LINE_FLOATS = 16
+};
 
 /* A column is sparse if one value fills this share of it. With less, its other cells would take
  * more memory than a byte for every row does. */
 static const float SPARSE_SHARE = 0.75F;
-
-struct binning {
-    struct gbt_bins *bins;
-    const struct table *table;
-    const struct gbt_loops *loops;
-    struct gbt_search_tree *trees;
-};
 
 size_t gbt_row_bytes(size_t columns)
 {
@@ -26,6 +25,14 @@ size_t gbt_row_bytes(size_t columns)
 unsigned gbt_slots_for(unsigned bins)
 {
     return ROUND_UP(bins + 1, VECTOR_BINS);
+}
+
+unsigned gbt_most_slots(const struct gbt_edges *edges, size_t columns)
+{
+    unsigned bins = 0;
+    for (size_t column = 0; column < columns; column++)
+        bins = MAX_OF(bins, edges[column].bins);
+    return gbt_slots_for(bins);
 }
 
 /* The first edge separates the key 0, which only a missing value gets, from all others. */
@@ -45,14 +52,14 @@ GBT_INLINE void scatter(uint8_t *cell, size_t row_bytes, const uint8_t *found, s
         cell[i * row_bytes] = found[i];
 }
 
-static void bin_tile_column(const struct binning *binning, size_t first_row, size_t rows,
+static void bin_tile_column(const struct gbt_binner *binner, size_t first_row, size_t rows,
                             size_t place)
 {
-    const struct gbt_bins *bins = binning->bins;
+    const struct gbt_bins *bins = binner->bins;
     size_t column = bins->numbers[place];
-    const float *values = binning->table->values + first_row * bins->columns + column;
+    const float *values = binner->part.values + first_row * bins->columns + column;
     uint8_t found[GBT_TILE_ROWS];
-    binning->loops->find_bins(&binning->trees[column], values, bins->columns, rows, found);
+    binner->loops->find_bins(&binner->trees[column], values, bins->columns, rows, found);
     /* The tile's strided reads defeat the hardware's prefetcher, so each column fetches its share
      * of the next tile. */
     const float *ahead = values - column + GBT_TILE_ROWS * (bins->columns + place);
@@ -71,14 +78,52 @@ static void bin_tile_column(const struct binning *binning, size_t first_row, siz
         scatter(cell, bins->row_bytes, found, rows);
 }
 
+/* A device also counts the columns that fill up the last group. In bin 0 they offer no split. */
+static void clear_last_group(const struct gbt_bins *bins, size_t first_row, size_t rows)
+{
+    if (bins->groups > 0)
+        memset(bins->by_row + ((bins->groups - 1) * bins->rows + first_row) * bins->row_bytes, 0,
+               rows * bins->row_bytes);
+}
+
 static void bin_rows(void *context, size_t task, unsigned thread)
 {
     (void)thread;
-    const struct binning *binning = context;
-    size_t end = MIN_OF((task + 1) * TASK_ROWS, binning->bins->rows);
-    for (size_t row = task * TASK_ROWS; row < end; row += GBT_TILE_ROWS)
-        for (size_t place = 0; place < binning->bins->columns; place++)
-            bin_tile_column(binning, row, MIN_OF(GBT_TILE_ROWS, end - row), place);
+    const struct gbt_binner *binner = context;
+    size_t end = MIN_OF((task + 1) * binner->task_rows, binner->part.rows);
+    for (size_t row = task * binner->task_rows; row < end; row += GBT_TILE_ROWS) {
+        size_t rows = MIN_OF(GBT_TILE_ROWS, end - row);
+        clear_last_group(binner->bins, row, rows);
+        for (size_t place = 0; place < binner->part.columns; place++)
+            bin_tile_column(binner, row, rows, place);
+    }
+}
+
+bool gbt_binner_open(struct gbt_binner *binner, const struct gbt_edges *edges, size_t columns,
+                     const struct gbt_loops *loops, struct error *error)
+{
+    *binner = (struct gbt_binner){
+        .loops = loops,
+        .trees = pages_allocate(columns, sizeof(struct gbt_search_tree), error),
+        .task_rows = MIN_OF(ROUND_UP(TASK_CELLS / columns, GBT_TILE_ROWS), MOST_TASK_ROWS),
+    };
+    for (size_t column = 0; binner->trees && column < columns; column++)
+        build_search_tree(&binner->trees[column], &edges[column]);
+    return binner->trees != NULL;
+}
+
+void gbt_binner_close(struct gbt_binner *binner)
+{
+    pages_free(binner->trees);
+    binner->trees = NULL;
+}
+
+void gbt_binner_start(struct gbt_binner *binner, struct table part, const struct gbt_bins *bins,
+                      struct pool *pool)
+{
+    binner->part = part;
+    binner->bins = bins;
+    pool_start(pool, CEIL_DIV(part.rows, binner->task_rows), bin_rows, binner);
 }
 
 static size_t dense_row_bytes(size_t columns)
@@ -123,33 +168,34 @@ static void place_columns(struct gbt_bins *bins, const struct gbt_edges *edges,
         layout == GBT_FOR_CPU ? gbt_row_bytes(bins->dense_columns) : GBT_GROUP_COLUMNS;
 }
 
+bool gbt_bins_lay_out(struct gbt_bins *bins, const struct table *table,
+                      const struct gbt_edges *edges, enum gbt_layout layout, struct error *error)
+{
+    *bins = (struct gbt_bins){.rows = table->rows,
+                              .columns = table->columns,
+                              .slots = gbt_most_slots(edges, table->columns),
+                              .numbers = allocate(table->columns, sizeof *bins->numbers, error)};
+    if (bins->numbers)
+        place_columns(bins, edges, layout);
+    return bins->numbers != NULL;
+}
+
 bool gbt_bins_make(struct gbt_bins *bins, const struct table *table, const struct gbt_edges *edges,
                    enum gbt_layout layout, const struct gbt_loops *loops, struct pool *pool,
                    struct error *error)
 {
-    *bins = (struct gbt_bins){.rows = table->rows, .columns = table->columns};
-    bins->numbers = allocate(bins->columns, sizeof *bins->numbers, error);
-    if (!bins->numbers)
+    if (!gbt_bins_lay_out(bins, table, edges, layout, error))
         return false;
-    place_columns(bins, edges, layout);
     bins->by_row = pages_allocate(bins->groups * bins->rows, bins->row_bytes, error);
-    if (layout != GBT_FOR_DEVICE)
-        bins->by_column = pages_allocate(bins->columns, bins->rows, error);
-    struct binning binning = {
-        .bins = bins,
-        .table = table,
-        .loops = loops,
-        .trees = pages_allocate(bins->columns, sizeof(struct gbt_search_tree), error),
-    };
-    bool ok = bins->by_row && binning.trees && (bins->by_column || layout == GBT_FOR_DEVICE);
-    for (size_t column = 0; ok && column < bins->columns; column++) {
-        build_search_tree(&binning.trees[column], &edges[column]);
-        bins->slots = MAX_OF(bins->slots, gbt_slots_for(edges[column].bins));
-    }
-    if (ok)
-        pool_run(pool, CEIL_DIV(bins->rows, TASK_ROWS), bin_rows, &binning);
-    pages_free(binning.trees);
-    return ok;
+    bins->by_column = pages_allocate(bins->columns, bins->rows, error);
+    struct gbt_binner binner;
+    if (!bins->by_row || !bins->by_column ||
+        !gbt_binner_open(&binner, edges, table->columns, loops, error))
+        return false;
+    gbt_binner_start(&binner, *table, bins, pool);
+    pool_finish(pool);
+    gbt_binner_close(&binner);
+    return true;
 }
 
 void gbt_bins_free(struct gbt_bins *bins)

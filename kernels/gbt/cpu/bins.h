@@ -24,16 +24,38 @@ struct gbt_bins {
     uint8_t *by_column; /* [column][row] of all columns, for partitions */
 };
 
-/* The device's kernels read whole groups, and make their own copy by column. Only the CPU trainer
- * has sparse columns. */
-enum gbt_layout { GBT_FOR_DEVICE, GBT_FOR_TWIN, GBT_FOR_CPU };
+/* The device's kernels read whole groups. Only the CPU trainer has sparse columns. */
+enum gbt_layout { GBT_FOR_DEVICE, GBT_FOR_CPU };
 
 bool gbt_bins_make(struct gbt_bins *bins, const struct table *table, const struct gbt_edges *edges,
                    enum gbt_layout layout, const struct gbt_loops *loops, struct pool *pool,
                    struct error *error);
 void gbt_bins_free(struct gbt_bins *bins);
 
+/* The rest is `gbt_bins_make` in steps, for binning a table part by part. This step leaves both
+ * arrays of bins NULL. The binner fills `by_column` only if there is one. */
+bool gbt_bins_lay_out(struct gbt_bins *bins, const struct table *table,
+                      const struct gbt_edges *edges, enum gbt_layout layout, struct error *error);
+
+struct gbt_binner {
+    const struct gbt_loops *loops;
+    struct gbt_search_tree *trees; /* [column] */
+    size_t task_rows;
+    struct table part;
+    const struct gbt_bins *bins;
+};
+
+bool gbt_binner_open(struct gbt_binner *binner, const struct gbt_edges *edges, size_t columns,
+                     const struct gbt_loops *loops, struct error *error);
+void gbt_binner_close(struct gbt_binner *binner);
+
+/* Starts to bin the part into `bins`. `pool_finish` follows. */
+void gbt_binner_start(struct gbt_binner *binner, struct table part, const struct gbt_bins *bins,
+                      struct pool *pool);
+
 /* Returns a row's bytes in one group on the CPU: half a group, if the table fits in that. */
 size_t gbt_row_bytes(size_t columns);
 /* Returns a histogram's length: `bins`, and one for missing values, rounded up to vectors. */
 unsigned gbt_slots_for(unsigned bins);
+
+unsigned gbt_most_slots(const struct gbt_edges *edges, size_t columns);

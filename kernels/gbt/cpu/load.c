@@ -57,6 +57,20 @@ static bool allocate_arrays(struct gbt_cpu *trainer, struct error *error)
     return error->kind == ERROR_NONE;
 }
 
+struct scaling {
+    const struct gbt_cpu *trainer;
+    const struct table *table;
+};
+
+static void scale_targets(void *context, size_t block, unsigned thread)
+{
+    (void)thread;
+    const struct scaling *job = context;
+    size_t first_row = block * job->trainer->block_rows;
+    struct table rows = table_rows(job->table, first_row, job->trainer->block_rows);
+    gbt_model_scale_targets(job->trainer->model, &rows, job->trainer->targets + first_row);
+}
+
 static bool prepare(struct gbt_cpu *trainer, const struct table *table,
                     const struct training *training, struct error *error)
 {
@@ -69,7 +83,8 @@ static bool prepare(struct gbt_cpu *trainer, const struct table *table,
     cut_into_blocks(trainer);
     if (!allocate_arrays(trainer, error))
         return false;
-    gbt_model_scale_targets(model, table, trainer->targets, trainer->pool);
+    struct scaling scaling = {.trainer = trainer, .table = table};
+    pool_run(trainer->pool, trainer->blocks, scale_targets, &scaling);
     return true;
 }
 

@@ -107,7 +107,7 @@ static void cut(struct gbt_cpu *trainer, struct piece whole, size_t target_cost)
 void gbt_cpu_schedule(struct gbt_cpu *trainer)
 {
     size_t groups = trainer->bins.groups + trainer->sparse.group_count;
-    size_t threads = pool_threads(trainer->pool);
+    size_t threads = pool_threads_present(trainer->pool);
     size_t cost = 0;
     for (unsigned group = 0; group < groups; group++)
         for (unsigned pair = 0; pair < trainer->pair_count; pair++) {

@@ -1,6 +1,5 @@
-/* Allocates, fills and frees the OpenCL trainer's memory. */
+/* Allocates and frees the OpenCL trainer's memory. */
 #include "base/os/clock.h"
-#include "base/os/pages.h"
 #include "kernels/gbt/cpu/bins.h"
 #include "kernels/gbt/opencl/state.h"
 
@@ -46,72 +45,48 @@ static size_t rows_that_fit(const struct gbt_opencl *trainer)
     return MAX_OF(trainer->session->limits.allocation_bytes / widest_row, 1);
 }
 
-static bool upload_shard(struct gbt_opencl *trainer, struct shard *shard,
-                         const struct gbt_bins *bins, const float *targets, struct error *error)
+static bool create_shard(struct gbt_opencl *trainer, size_t first_row, size_t end_row,
+                         struct error *error)
 {
-    size_t rows = shard->rows.rows;
+    struct shard *shard = LIST_ADD(&trainer->shards, error);
+    if (!shard)
+        return false;
+    shard->rows = (struct gbt_shard){.first_row = (unsigned)first_row,
+                                     .rows = (unsigned)(end_row - first_row)};
     for (enum shard_buffer buffer = 0; buffer < SHARD_BUFFERS; buffer++) {
-        size_t bytes = shard_bytes(trainer, buffer, rows);
+        size_t bytes = shard_bytes(trainer, buffer, shard->rows.rows);
         shard->buffers[buffer] = bytes ? opencl_buffer(trainer->session, bytes, error) : NULL;
         if (bytes && !shard->buffers[buffer])
             return false;
     }
-    for (size_t group = 0; group < bins->groups; group++) {
-        size_t bytes = rows * GBT_GROUP_COLUMNS;
-        size_t from = (group * bins->rows + shard->rows.first_row) * GBT_GROUP_COLUMNS;
-        if (!opencl_write(trainer->session, shard->buffers[BY_ROW], group * bytes, bytes,
-                          bins->by_row + from, error))
-            return false;
-    }
-    if (!opencl_write(trainer->session, shard->buffers[TARGETS], 0, rows * sizeof *targets,
-                      targets + shard->rows.first_row, error))
-        return false;
-    cl_kernel kernel =
-        opencl_kernel(trainer->program->program, "copy_to_columns",
-                      OPENCL_ARGUMENTS(OPENCL_VALUE(trainer->shape), OPENCL_VALUE(shard->rows),
-                                       OPENCL_BUFFER(shard->buffers[BY_ROW]),
-                                       OPENCL_BUFFER(shard->buffers[BY_COLUMN])),
-                      error);
-    return gbt_opencl_run_once(trainer, kernel, rows, error);
+    return true;
 }
 
-static bool upload(struct gbt_opencl *trainer, const struct gbt_bins *bins, const float *targets,
-                   struct error *error)
+static bool create_shards(struct gbt_opencl *trainer, size_t rows, struct error *error)
 {
-    trainer->shape =
-        gbt_opencl_shape(bins->rows, bins->columns, bins->slots, &trainer->model->training);
-    size_t shards = CEIL_DIV(bins->rows, rows_that_fit(trainer));
-    for (size_t i = 0; i < shards; i++) {
-        struct shard *shard = LIST_ADD(&trainer->shards, error);
-        if (!shard)
+    size_t shards = CEIL_DIV(rows, rows_that_fit(trainer));
+    for (size_t i = 0; i < shards; i++)
+        if (!create_shard(trainer, rows * i / shards, rows * (i + 1) / shards, error))
             return false;
-        shard->rows.first_row = (unsigned)(bins->rows * i / shards);
-        shard->rows.rows = (unsigned)(bins->rows * (i + 1) / shards) - shard->rows.first_row;
-        if (!upload_shard(trainer, shard, bins, targets, error))
-            return false;
-    }
-    return create_shared(trainer, error) && gbt_opencl_plan_steps(trainer, error) &&
-           opencl_finish(trainer->session, error);
+    return true;
 }
 
 static bool prepare(struct gbt_opencl *trainer, const struct table *table,
                     const struct training *training, struct pool *pool, struct error *error)
 {
     double start = clock_seconds();
-    struct gbt_bins bins = {0};
-    float *targets = pages_allocate(table->rows, sizeof *targets, error);
-    bool ok = targets && gbt_model_start(trainer->model, table, training, pool, error) &&
-              gbt_bins_make(&bins, table, trainer->model->edges, GBT_FOR_DEVICE, gbt_find_loops(""),
-                            pool, error);
-    if (ok)
-        gbt_model_scale_targets(trainer->model, table, targets, pool);
-    double binned = clock_seconds();
-    ok = ok && upload(trainer, &bins, targets, error);
-    gbt_bins_free(&bins);
-    pages_free(targets);
+    if (!gbt_model_start(trainer->model, table, training, pool, error))
+        return false;
+    double binning_s = clock_seconds() - start;
+    unsigned slots = gbt_most_slots(trainer->model->edges, table->columns);
+    trainer->shape = gbt_opencl_shape(table->rows, table->columns, slots, training);
+    bool ok = create_shards(trainer, table->rows, error) &&
+              gbt_opencl_upload(trainer, table, pool, &binning_s, error) &&
+              create_shared(trainer, error) && gbt_opencl_plan_steps(trainer, error) &&
+              opencl_finish(trainer->session, error);
     if (trainer->profile) {
-        trainer->profile->seconds[GBT_PHASE_BINNING] += binned - start;
-        trainer->profile->seconds[GBT_PHASE_UPLOAD] += clock_seconds() - binned;
+        trainer->profile->seconds[GBT_PHASE_BINNING] += binning_s;
+        trainer->profile->seconds[GBT_PHASE_UPLOAD] += clock_seconds() - start - binning_s;
     }
     return ok;
 }

@@ -38,6 +38,18 @@ static bool can_launch(const struct gbt_program *program, struct error *error)
     return ok;
 }
 
+static bool map_staging(struct gbt_program *program, struct error *error)
+{
+    struct opencl_session *session = program->session;
+    program->staging_bytes = MIN_OF(MOST_STAGING_BYTES, session->limits.allocation_bytes);
+    program->staging =
+        opencl_buffer_with(session, CL_MEM_ALLOC_HOST_PTR, program->staging_bytes, NULL, error);
+    if (program->staging)
+        program->staged = opencl_map(session, program->staging, CL_MAP_READ | CL_MAP_WRITE,
+                                     program->staging_bytes, error);
+    return program->staged != NULL;
+}
+
 bool gbt_program_build_with(struct gbt_program *program, struct opencl_session *session,
                             size_t count_group, const char *more_options, struct error *error)
 {
@@ -61,7 +73,7 @@ bool gbt_program_build_with(struct gbt_program *program, struct opencl_session *
              "-cl-std=CL1.2 -DCOUNT_GROUP=%zu -DSEARCH_GROUP=%zu -DROUTE_GROUP=%zu %s",
              program->count_group, program->search_group, program->route_group, more_options);
     program->program = opencl_build(session, sources, options, error);
-    return program->program != NULL;
+    return program->program && map_staging(program, error);
 }
 
 bool gbt_program_build(struct gbt_program *program, struct opencl_session *session,
@@ -82,6 +94,11 @@ bool gbt_program_build(struct gbt_program *program, struct opencl_session *sessi
 
 void gbt_program_free(struct gbt_program *program)
 {
+    if (program->staged)
+        opencl_unmap(program->session, program->staging, program->staged, &(struct error){0});
+    opencl_release_buffer(program->staging);
     opencl_release_program(program->program);
     program->program = NULL;
+    program->staging = NULL;
+    program->staged = NULL;
 }

@@ -45,9 +45,7 @@ size_t gbt_opencl_shard_bytes(enum shard_buffer buffer, struct gbt_shape shape,
 static struct gbt_opencl_needs needs_of(struct gbt_shape shape, const struct training *training,
                                         size_t rows)
 {
-    struct gbt_opencl_needs needs = {
-        .host_bytes = (double)(gbt_opencl_shard_bytes(BY_ROW, shape, training, rows) +
-                               gbt_opencl_shard_bytes(TARGETS, shape, training, rows))};
+    struct gbt_opencl_needs needs = {.host_bytes = MOST_STAGING_BYTES};
     for (enum shard_buffer buffer = 0; buffer < SHARD_BUFFERS; buffer++)
         needs.device_bytes += (double)gbt_opencl_shard_bytes(buffer, shape, training, rows);
     for (enum shared_buffer buffer = 0; buffer < SHARED_BUFFERS; buffer++) {

@@ -5,6 +5,8 @@
 #include "kernels/gbt/opencl/layout.h"
 #include "kernels/gbt/opencl/trainer.h"
 
+enum { MOST_STAGING_BYTES = 16 << 20 };
+
 enum shared_buffer {
     COUNTS,
     KEPT,
@@ -64,6 +66,11 @@ size_t gbt_opencl_shared_bytes(enum shared_buffer buffer, struct gbt_shape shape
                                const struct training *training);
 size_t gbt_opencl_shard_bytes(enum shard_buffer buffer, struct gbt_shape shape,
                               const struct training *training, size_t rows);
+
+/* upload.c: bins the table into the shards' buffers. It adds to `binning_s` the time that was not
+ * spent on sending. */
+bool gbt_opencl_upload(struct gbt_opencl *trainer, const struct table *table, struct pool *pool,
+                       double *binning_s, struct error *error);
 
 /* steps.c: lists the launches of a round, and queues what comes before the first. */
 bool gbt_opencl_plan_steps(struct gbt_opencl *trainer, struct error *error);

@@ -12,6 +12,11 @@ struct gbt_program {
     struct opencl_session *session;
     cl_program program;
     size_t count_group, search_group, route_group;
+
+    /* Tables go up through this pinned memory. It is slow to get, so all trainings share it. */
+    cl_mem staging;
+    unsigned char *staged;
+    size_t staging_bytes;
 };
 
 bool gbt_program_build(struct gbt_program *program, struct opencl_session *session,

@@ -30,10 +30,11 @@ bool twin_open(struct twin *twin, const struct gbt_model *model, struct gbt_shap
         .scale = model->first_scale,
     };
     twin->histograms = pages_allocate(paths / 2 * twin_node_words(twin), sizeof(int), error);
-    if (error->kind != ERROR_NONE || !gbt_bins_make(&twin->bins, table, model->edges, GBT_FOR_TWIN,
-                                                    gbt_find_loops("portable"), pool, error))
+    if (error->kind != ERROR_NONE ||
+        !gbt_bins_make(&twin->bins, table, model->edges, GBT_FOR_DEVICE, gbt_find_loops("portable"),
+                       pool, error))
         return false;
-    gbt_model_scale_targets(model, table, twin->targets, pool);
+    gbt_model_scale_targets(model, table, twin->targets);
     return true;
 }
 

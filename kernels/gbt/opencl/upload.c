@@ -1,0 +1,106 @@
+/* The table goes to the device in parts, through the two halves of the program's pinned memory.
+ * While this thread sends one half, the pool bins the next part into the other. */
+#include "base/os/clock.h"
+#include "kernels/gbt/cpu/bins.h"
+#include "kernels/gbt/opencl/state.h"
+
+enum { PAGE_BYTES = 4096 };
+
+/* Some rows of a shard, in one half of the pinned memory. */
+struct part {
+    size_t first_row, rows;
+    uint8_t *by_row; /* [group][row][GBT_GROUP_COLUMNS] */
+    float *targets;
+};
+
+struct upload {
+    struct gbt_opencl *trainer;
+    struct pool *pool;
+    struct gbt_bins bins; /* of the part that is being binned */
+    struct gbt_binner binner;
+    size_t half_bytes;
+    double sending_s;
+};
+
+static bool send_part(struct upload *self, const struct shard *shard, struct part part,
+                      struct error *error)
+{
+    struct opencl_session *session = self->trainer->session;
+    size_t group_bytes = part.rows * GBT_GROUP_COLUMNS;
+    double start = clock_seconds();
+    bool ok = opencl_write(session, shard->buffers[TARGETS], part.first_row * sizeof(float),
+                           part.rows * sizeof(float), part.targets, error);
+    for (size_t group = 0; ok && group < self->bins.groups; group++)
+        ok = opencl_write(session, shard->buffers[BY_ROW],
+                          (group * shard->rows.rows + part.first_row) * GBT_GROUP_COLUMNS,
+                          group_bytes, part.by_row + group * group_bytes, error);
+    self->sending_s += clock_seconds() - start;
+    return ok;
+}
+
+static struct part place_part(const struct upload *self, size_t rows, size_t number, size_t parts)
+{
+    struct part part = {.first_row = rows * number / parts};
+    part.rows = rows * (number + 1) / parts - part.first_row;
+    part.by_row = self->trainer->program->staged + number % 2 * self->half_bytes;
+    part.targets = (void *)(part.by_row + part.rows * self->bins.groups * GBT_GROUP_COLUMNS);
+    return part;
+}
+
+static bool send_shard(struct upload *self, const struct shard *shard, struct table table,
+                       struct error *error)
+{
+    size_t row_bytes = self->bins.groups * GBT_GROUP_COLUMNS + sizeof(float);
+    if (row_bytes > self->half_bytes)
+        return FAIL(error, ERROR_UNAVAILABLE, "the device's buffers are too small for two rows");
+    size_t parts = CEIL_DIV(table.rows, self->half_bytes / row_bytes);
+    struct part ready = {0};
+    bool ok = true;
+    for (size_t number = 0; ok && number < parts; number++) {
+        struct part next = place_part(self, table.rows, number, parts);
+        struct table rows = table_rows(&table, next.first_row, next.rows);
+        self->bins.rows = next.rows;
+        self->bins.by_row = next.by_row;
+        gbt_binner_start(&self->binner, rows, &self->bins, self->pool);
+        ok = number == 0 || send_part(self, shard, ready, error);
+        gbt_model_scale_targets(self->trainer->model, &rows, next.targets);
+        pool_finish(self->pool);
+        ready = next;
+    }
+    self->bins.by_row = NULL;
+    return ok && send_part(self, shard, ready, error);
+}
+
+static bool copy_to_columns(struct gbt_opencl *trainer, const struct shard *shard,
+                            struct error *error)
+{
+    cl_kernel kernel =
+        opencl_kernel(trainer->program->program, "copy_to_columns",
+                      OPENCL_ARGUMENTS(OPENCL_VALUE(trainer->shape), OPENCL_VALUE(shard->rows),
+                                       OPENCL_BUFFER(shard->buffers[BY_ROW]),
+                                       OPENCL_BUFFER(shard->buffers[BY_COLUMN])),
+                      error);
+    return gbt_opencl_run_once(trainer, kernel, shard->rows.rows, error);
+}
+
+bool gbt_opencl_upload(struct gbt_opencl *trainer, const struct table *table, struct pool *pool,
+                       double *binning_s, struct error *error)
+{
+    const struct gbt_edges *edges = trainer->model->edges;
+    struct upload self = {.trainer = trainer,
+                          .pool = pool,
+                          .half_bytes =
+                              trainer->program->staging_bytes / 2 / PAGE_BYTES * PAGE_BYTES};
+    double start = clock_seconds();
+    bool ok = gbt_bins_lay_out(&self.bins, table, edges, GBT_FOR_DEVICE, error) &&
+              gbt_binner_open(&self.binner, edges, table->columns, gbt_find_loops(""), error);
+    LIST_EACH (shard, &trainer->shards)
+        ok = ok && send_shard(&self, shard,
+                              table_rows(table, shard->rows.first_row, shard->rows.rows), error);
+    gbt_binner_close(&self.binner);
+    gbt_bins_free(&self.bins);
+    *binning_s += clock_seconds() - start - self.sending_s;
+    LIST_EACH (shard, &trainer->shards)
+        ok = ok && copy_to_columns(trainer, shard, error);
+    return ok;
+}
