@@ -8,7 +8,7 @@ wheel_folder=$PWD/build/wheels
 wheel_env() {
     local shared=$wheel_folder/shared environment=$wheel_folder/${1/==/-} packages
     [[ -d $shared ]] || python3 -m pip install -q --target "$shared" \
-        numpy==1.26.4 scipy==1.11.4 pandas==2.1.4 scikit-learn==1.3.2 >&2 || return
+        numpy==1.26.4 scipy==1.11.4 pandas==2.1.4 scikit-learn==1.3.2 narwhals >&2 || return
     if [[ ! -d $environment ]]; then
         python3 -m venv --without-pip "$environment" || return
         packages=$(echo "$environment"/lib/python3*/site-packages)
