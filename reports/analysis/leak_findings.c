@@ -8,11 +8,11 @@
 static const char *const ONE_THREAD_ADVICE =
     "Call the library from one thread, or from a fixed pool of threads.";
 
-static const char *describe_resource(const struct resource *resource)
+static const char *describe_resource(const struct resource *resource, const char *cycle)
 {
     struct growth growth = resource_net_growth(resource);
-    const char *text = text_format("%s by %s a cycle", resource_name(resource->id),
-                                   resource_show(resource, growth.per_cycle));
+    const char *text = text_format("%s by %s a %s", resource_name(resource->id),
+                                   resource_show(resource, growth.per_cycle), cycle);
     if (!(growth.per_cycle_low < growth.per_cycle_high))
         return text;
     const char *overhead = growth.per_cycle < 0.98 * resource->growth.per_cycle
@@ -33,13 +33,13 @@ static bool repeats_the_deciding_one(const struct loop *loop, const struct resou
 }
 
 /* Of the resources that share the loop's verdict; NULL if none of them grew. */
-static const char *describe_growth(const struct loop *loop)
+static const char *describe_growth(const struct leak *leak, const struct loop *loop)
 {
     const char *list = NULL;
     LIST_EACH (resource, &loop->resources)
         if (!resource->unknown && resource->growth.verdict == loop->verdict &&
             resource->growth.per_cycle > 0 && !repeats_the_deciding_one(loop, resource))
-            list = text_join(list, "; ", describe_resource(resource));
+            list = text_join(list, "; ", describe_resource(resource, cycle_noun(&leak->spec)));
     return list;
 }
 
@@ -54,7 +54,13 @@ static const char *advice_for(const struct leak *leak)
     if (leak->culprit == CULPRIT_DRIVER)
         return "Make OpenCL objects once and reuse them, or try another version of the driver.";
     if (leak->culprit == CULPRIT_USER)
-        return "Keep fewer of these objects, or release them when you are done with them.";
+        return "Keep less of this memory, or free it when you are done with it.";
+    if (leak->spec.call_name && leak->culprit == CULPRIT_UNKNOWN)
+        return "Check that you close or release what these calls make. If you do, send this result "
+               "to the library's maker.";
+    if (leak->spec.call_name)
+        return "Try another version of the library; `treeprobe bisect` finds where the leak began. "
+               "`treeprobe bundle` packs it for the library's maker.";
     return leak->stacks.count ? "Send this result, which has the stacks, to the library's maker."
                               : "Send this result to the library's maker.";
 }
@@ -75,19 +81,29 @@ static const char *describe_weight(const struct leak *leak, const struct loop *l
 {
     if (!leak->limit)
         return "";
+    if (is_small(leak, loop) && leak->spec.call_name)
+        return text_format(" That is small: it takes a million calls to lose %s.",
+                           show_bytes(1e6 * leak->bytes_per_cycle));
     if (is_small(leak, loop))
         return text_format(" That is small: 100,000 such cycles lose %s. It is worth reporting, "
                            "but is unlikely to be why a job ran out of memory.",
                            show_bytes(1e5 * leak->bytes_per_cycle));
-    return text_format(" At that rate it would exhaust %s in about %s cycles.", leak->limit,
-                       show_rough(leak->cycles_to_limit));
+    return text_format(" At that rate it would exhaust %s in about %s %ss.", leak->limit,
+                       show_rough(leak->cycles_to_limit), cycle_noun(&leak->spec));
+}
+
+/* The user's function has only one loop, so that needs no name. */
+static const char *describe_length(const struct leak *leak, const struct loop *loop)
+{
+    const char *cycles = show_plural((double)loop->cycles, cycle_noun(&leak->spec));
+    return leak->spec.call_name ? cycles
+                                : text_format("%s of the loop \"%s\"", cycles, loop_name(loop->id));
 }
 
 static const char *describe_leak(const struct leak *leak, const struct loop *loop)
 {
-    return text_format("%s keeps growing over %s of the loop \"%s\": %s.%s Culprit: %s. %s",
-                       case_backend(&leak->spec), show_plural((double)loop->cycles, "cycle"),
-                       loop_name(loop->id), text_or(describe_growth(loop), ""),
+    return text_format("%s keeps growing over %s: %s.%s Culprit: %s. %s", case_backend(&leak->spec),
+                       describe_length(leak, loop), text_or(describe_growth(leak, loop), ""),
                        describe_weight(leak, loop), culprit_names[leak->culprit], leak->evidence);
 }
 
@@ -111,7 +127,7 @@ static void find_set_up_leaks(struct result *result, const struct leak *leak, st
             !(is_bare || (is_minor && !blamed_driver)) || repeats_the_build_s_leak(leak, loop))
             continue;
         blamed_driver |= is_bare;
-        const char *growth = text_or(describe_growth(loop), "");
+        const char *growth = text_or(describe_growth(leak, loop), "");
         const char *message =
             is_bare
                 ? text_format(
@@ -133,20 +149,19 @@ static void find_set_up_leaks(struct result *result, const struct leak *leak, st
 static void find_open_question(struct result *result, const struct leak *leak, struct error *error)
 {
     const struct loop *main = leak->loops.items;
-    const char *growth = describe_growth(main);
+    const char *growth = describe_growth(leak, main);
     if (main->verdict == GROWTH_INCONCLUSIVE && main->status.outcome == OUTCOME_OK)
         finding_add(
             &result->findings,
-            finding_make(
-                FINDING_LEAK_INCONCLUSIVE,
-                text_format("%s has no verdict after %s of the loop \"%s\": %s.",
-                            case_backend(&leak->spec), show_plural((double)main->cycles, "cycle"),
-                            loop_name(main->id),
-                            growth ? text_format("this growth may yet level off: %s", growth)
-                                   : "that is too few to judge"),
-                text_format(
-                    "Run it again with --cycles %zu.",
-                    MAX_OF(4 * main->cycles, growth ? LEAST_PAGED_CYCLES : 2 * LEAST_CYCLES))),
+            finding_make(FINDING_LEAK_INCONCLUSIVE,
+                         text_format("%s has no verdict after %s: %s.", case_backend(&leak->spec),
+                                     describe_length(leak, main),
+                                     growth
+                                         ? text_format("this growth may yet level off: %s", growth)
+                                         : "that is too few to judge"),
+                         text_format("Run it again with --cycles %zu.",
+                                     MAX_OF(4 * main->cycles,
+                                            growth ? LEAST_PAGED_CYCLES : 2 * LEAST_CYCLES))),
             error);
     if (main->private_allocator)
         finding_add(&result->findings,
@@ -211,8 +226,9 @@ static void report_skip(struct result *result, const char *what, const struct st
 static void find_loop_failure(struct result *result, const struct leak *leak,
                               const struct loop *loop, struct error *error)
 {
-    const char *what =
-        text_format("The loop \"%s\" of %s", loop_name(loop->id), case_backend(&leak->spec));
+    const char *what = case_backend(&leak->spec);
+    if (!leak->spec.call_name || loop->id != LOOP_TRAINING)
+        what = text_format("The loop \"%s\" of %s", loop_name(loop->id), what);
     bool was_asked_for = loop == leak->loops.items || loop->kind == LOOP_KIND_MEMCHECK;
     if (loop->kind != LOOP_KIND_ON_CPU)
         find_failure(result, what, loop_runs_only_a_driver(loop->id, &leak->spec), &loop->status,

@@ -130,7 +130,7 @@ static const char *describe_keeping(const struct recording *recording, const str
         if (is_kept(origin) && text_equal(variable_of(origin), variable_of(first)))
             bytes += origin->bytes_per_cycle;
     const char *line = origin_adding_line(recording, first);
-    return text_format("%s a cycle is kept by %s%s: %s.", show_bytes(bytes),
+    return text_format("%s a call is kept by %s%s: %s.", show_bytes(bytes),
                        first->holding == HELD_BY_USER ? "your code" : text_or(first->library, "?"),
                        line ? text_format(", at %s", line) : "",
                        describe_gain(recording, text_or(variable_of(first), "?")));
@@ -148,13 +148,14 @@ static const char *describe_other_objects(const struct recording *recording)
     return "";
 }
 
-static const char *describe_amount(const struct origin *origin)
+static const char *describe_amount(const struct origin *origin, const char *cycle)
 {
-    return text_format("%s a cycle is %s by", show_bytes(origin->bytes_per_cycle),
+    return text_format("%s a %s is %s by", show_bytes(origin->bytes_per_cycle), cycle,
                        origin->resource == RESOURCE_MAPPED ? "mapped" : "allocated");
 }
 
-static const char *describe_first(const struct recording *recording, const struct origin *origin)
+static const char *describe_first(const struct recording *recording, const struct origin *origin,
+                                  const char *cycle)
 {
     const char *line =
         origin->python_line ? text_format(" Your line is %s.", origin->python_line) : "";
@@ -168,12 +169,13 @@ static const char *describe_first(const struct recording *recording, const struc
         return text_format("%s%s", describe_keeping(recording, origin), line);
     const char *freed =
         origin->variable ? text_format(" Dropping `%s` frees it.", origin->variable) : "";
-    return text_format("%s %s%s.%s%s%s", describe_amount(origin), origin_describe(origin),
+    return text_format("%s %s%s.%s%s%s", describe_amount(origin, cycle), origin_describe(origin),
                        describe_callers(origin), line, freed, describe_other_objects(recording));
 }
 
 /* The largest that the first does not cover, if it is worth its words. */
-static const char *describe_second(const struct recording *recording, const struct origin *first)
+static const char *describe_second(const struct recording *recording, const struct origin *first,
+                                   const char *cycle)
 {
     LIST_EACH (origin, &recording->origins) {
         bool is_covered = origin == first || (is_kept(first) && is_kept(origin) &&
@@ -183,7 +185,8 @@ static const char *describe_second(const struct recording *recording, const stru
             continue;
         if (is_kept(origin))
             return text_format(" Another %s", describe_keeping(recording, origin));
-        return text_format(" Another %s %s.", describe_amount(origin), origin_describe(origin));
+        return text_format(" Another %s %s.", describe_amount(origin, cycle),
+                           origin_describe(origin));
     }
     return "";
 }
@@ -196,9 +199,11 @@ const char *origins_say_where(const struct leak *leak, enum loop_id loop)
     if (recording->status.outcome != OUTCOME_OK && recording->origins.count == 0)
         return text_format("No stacks were recorded: %s.", first_line(recording->status.reason));
     const struct origin *first = recording->origins.items;
+    const char *cycle = cycle_noun(&leak->spec);
     if (!first)
         return text_format("No call to malloc or mmap piled up in %s. The memory may come from a "
                            "private allocator, or from the kernel.",
-                           show_plural((double)recording->cycles, "cycle"));
-    return text_format("%s%s", describe_first(recording, first), describe_second(recording, first));
+                           show_plural((double)recording->cycles, cycle));
+    return text_format("%s%s", describe_first(recording, first, cycle),
+                       describe_second(recording, first, cycle));
 }

@@ -131,6 +131,9 @@ static void write_call_bench(struct answer *answer, const struct result *result,
 static void write_call_leak(struct answer *answer, const struct result *result, struct error *error)
 {
     write_leak(answer, result, error);
+    const struct leak *leak = result->leaks.items;
+    if (leak && leak->status.outcome == OUTCOME_OK && leak->verdict < GROWTH_INCONCLUSIVE)
+        answer->headline = text_format("%s does not leak", leak->spec.call_name);
     answer_python(answer, result, error);
 }
 

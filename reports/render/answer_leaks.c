@@ -31,14 +31,15 @@ static const char *describe_leak(const struct leak *leak)
     const struct resource *resource = loop_resource(leak_loop(leak, leak->loop), leak->resource);
     if (!resource)
         return text_format("%s LEAKS.", case_backend(&leak->spec));
+    const char *cycle = cycle_noun(&leak->spec);
     const char *text = text_format(
-        "%s LEAKS: %s grows by %s a cycle.", case_backend(&leak->spec), resource_name(resource->id),
-        resource_show(resource, resource_net_growth(resource).per_cycle));
+        "%s LEAKS: %s grows by %s a %s.", case_backend(&leak->spec), resource_name(resource->id),
+        resource_show(resource, resource_net_growth(resource).per_cycle), cycle);
     if (!(leak->cache_ruled_out > 0))
         return text;
-    return text_format("%s It is no cache that holds under %s, or that fills within %s cycles.",
-                       text, resource_show(resource, leak->cache_ruled_out),
-                       show_rough(leak->horizon_cycles));
+    return text_format("%s It is no cache that holds under %s, or that fills within %s %ss.", text,
+                       resource_show(resource, leak->cache_ruled_out),
+                       show_rough(leak->horizon_cycles), cycle);
 }
 
 static bool is_free_of_leaks(const struct leak *leak)
@@ -62,16 +63,19 @@ static const char *describe_clean(const struct result *result, struct error *err
         }
     if (names.count == 0)
         return NULL;
-    const char *text = text_format("None in %s on %s.", show_plural(cycles, "training cycle"),
-                                   answer_list(&names));
+    const char *where = answer_list(&names);
+    const char *text =
+        answer_called_function(result)
+            ? text_format("None in %s.", show_plural(cycles, "call"))
+            : text_format("None in %s on %s.", show_plural(cycles, "training cycle"), where);
     if (isnan(floor_bytes))
         return text;
     const char *outside =
         outside_bytes > floor_bytes
             ? text_format(" on the heap, or of %s outside it,", show_bytes(outside_bytes))
             : "";
-    return text_format("%s Growth of %s a cycle%s would have shown.", text, show_bytes(floor_bytes),
-                       outside);
+    return text_format("%s Growth of %s a %s%s would have shown.", text, show_bytes(floor_bytes),
+                       cycle_noun(&result->leaks.items->spec), outside);
 }
 
 /* The loops that a clean check had no time or no way to run. */
@@ -93,10 +97,13 @@ const char *answer_leaks_untested(const struct result *result, struct error *err
     LIST_EACH (leak, &result->leaks)
         if (is_free_of_leaks(leak))
             cycles = fmin(cycles, leak->horizon_cycles);
-    const char *rare = isnan(cycles) ? ""
-                                     : text_format("a leak that begins after cycle %s, or strikes "
-                                                   "less than once in so many cycles; ",
-                                                   show_rough(cycles));
+    const char *rare = "";
+    if (!isnan(cycles)) {
+        const char *cycle = cycle_noun(&result->leaks.items->spec);
+        rare = text_format(
+            "a leak that begins after %s %s, or strikes less than once in so many %ss; ", cycle,
+            show_rough(cycles), cycle);
+    }
     return text_format("%s%s%s.", rare, describe_missing_loops(result, error),
                        answer_called_function(result) ? "other inputs" : "tables of other sizes");
 }

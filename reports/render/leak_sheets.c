@@ -30,6 +30,8 @@ static const char *describe_loop(const struct leak *leak, const struct loop *loo
         text_format("%s of the loop \"%s\", at %s%s.", show_plural((double)loop->cycles, "cycle"),
                     loop_name(loop->id), case_shape(&leak->spec),
                     leak->spec.constant_labels ? ", with constant labels" : "");
+    if (leak->spec.call_name)
+        note = text_format("A cycle is one call, and there were %zu.", loop->cycles);
     const char *last_reason = NULL;
     LIST_EACH (resource, &loop->resources)
         if (resource->unknown && !text_equal(resource->unknown, last_reason)) {
@@ -114,12 +116,16 @@ static void add_figure(struct sheet *sheet, const struct leak *leak, struct erro
 
 void sheets_for_leak_figures(const struct result *result, sheet_list *sheets, struct error *error)
 {
+    if (result->leaks.count == 0)
+        return;
+    const struct case_spec *spec = &result->leaks.items->spec;
     struct sheet *sheet =
-        result->leaks.count ? sheet_add(sheets, "Growth in each cycle", "lllrr", error) : NULL;
+        sheet_add(sheets, text_format("Growth in each %s", cycle_noun(spec)), "lllrr", error);
     if (!sheet)
         return;
     sheet->has_headings = true;
-    SHEET_ROW(sheet, "engine", "verdict", "resource", "growth", "detection floor");
+    SHEET_ROW(sheet, spec->call_name ? "function" : "engine", "verdict", "resource", "growth",
+              "detection floor");
     LIST_EACH (leak, &result->leaks)
         add_figure(sheet, leak, error);
 }

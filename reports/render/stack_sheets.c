@@ -9,6 +9,8 @@ static void add_origins(const struct leak *leak, const struct recording *recordi
 {
     const char *title = text_format("Where the loop \"%s\" of %s leaks", loop_name(recording->loop),
                                     case_backend(&leak->spec));
+    if (leak->spec.call_name)
+        title = text_format("Where %s leaks", case_backend(&leak->spec));
     struct sheet *sheet =
         recording->origins.count ? sheet_add(sheets, title, "lrrll", error) : NULL;
     if (!sheet)

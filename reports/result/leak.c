@@ -94,6 +94,11 @@ const char *resource_name(enum resource_id id)
     return resource_types[id].name;
 }
 
+const char *cycle_noun(const struct case_spec *spec)
+{
+    return spec->call_name ? "call" : "cycle";
+}
+
 enum loop_id loop_find(const char *name, struct error *error)
 {
     const char *names = NULL;

@@ -231,6 +231,9 @@ extern const char *const culprit_names[], *const holding_names[];
 const char *loop_name(enum loop_id id);
 const char *resource_name(enum resource_id id);
 
+/* What a person calls one cycle of the case: "call" for their own function, and else "cycle". */
+const char *cycle_noun(const struct case_spec *spec);
+
 /* LOOP_NONE, with the names that there are in the error. */
 enum loop_id loop_find(const char *name, struct error *error);
 

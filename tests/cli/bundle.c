@@ -78,7 +78,7 @@ Test(bundle, a_crash_in_a_driver_is_reproduced)
 Test(bundle, leaks_of_an_engine_and_of_a_driver_come_with_their_loops)
 {
     expect_bundle("FAULT=leak-load=300", "leak --device cpu --loops training --cycles 64" STUB,
-                  STUB, "heap grows by 320 B");
+                  STUB, "heap grows by 304 B a cycle (320 B with");
     expect_replay("FAULT=leak-load=300", STUB);
     measure(3, "FAULT=fail-from=1 treeprobe replay b.tar.gz" STUB);
     cr_expect_eq(shell("FAULT=fail-from=1 x/reproducer").code, 3);

@@ -191,6 +191,32 @@ Test(origins, one_object_that_grows_is_the_users)
               "at serve.py:9: the bytes in `text` grows.");
 }
 
+Test(origins, memory_that_a_function_takes_through_ctypes_is_the_users)
+{
+    write_file("serve.py", "import ctypes\n"
+                           "libc = ctypes.CDLL(None)\n"
+                           "def score():\n"
+                           "    libc.malloc(64)\n");
+    expect_recording(measure(1, CALL "serve.py:score -o result.json"), CULPRIT_USER);
+    EXPECT_IN(shell("treeprobe report --format text result.json").out,
+              "64 B a call is allocated by your code. Your line is serve.py:4.");
+}
+
+Test(origins, the_answer_about_a_function_speaks_of_calls)
+{
+    write_file("serve.py", "kept = []\n"
+                           "def score(): pass\n"
+                           "def keep(): kept.append(bytes(100))\n");
+    const char *clean = shell(CALL "serve.py:score").out;
+    const char *leaking = shell(CALL "serve.py:keep").out;
+    EXPECT_IN(clean, "serve.py:score does not leak.");
+    EXPECT_IN(clean, "None in 64 calls.");
+    EXPECT_IN(leaking, "keeps growing over 64 calls: heap by");
+    static const char *const words[] = {"cycle", "raining", "engine", "tables of"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        cr_expect_not(text_has(clean, words[i]) || text_has(leaking, words[i]), "%s", words[i]);
+}
+
 Test(origins, a_c_library_under_python_gets_its_function_and_the_python_line)
 {
     write_file("serve.py", "import ctypes, os\n"

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "bench/protocol/table_options.h"
 #include "reports/analysis/findings.h"
+#include "reports/analysis/leaks.h"
 #include "reports/analysis/timings.h"
 #include "reports/result/schema.h"
 #include "reports/result/workload.h"
@@ -120,11 +121,17 @@ const char *fault_describe_status(const struct status *status)
                        first_line(status->reason));
 }
 
-const char *fault_describe_growth(const struct resource *resource, size_t cycles)
+const char *fault_describe_growth(const struct case_spec *spec, const struct resource *resource,
+                                  size_t cycles)
 {
-    return text_format("Over %zu cycles, %s grows by %s a cycle.", cycles,
-                       resource_name(resource->id),
-                       resource_show(resource, resource->growth.per_cycle));
+    double gross = resource->growth.per_cycle;
+    double net = resource_net_growth(resource).per_cycle;
+    const char *overhead =
+        net < 0.98 * gross ? text_format(" (%s with the allocator's overhead)", show_bytes(gross))
+                           : "";
+    return text_format("Over %s, %s grows by %s a %s%s.",
+                       show_plural((double)cycles, cycle_noun(spec)), resource_name(resource->id),
+                       resource_show(resource, net), cycle_noun(spec), overhead);
 }
 
 void fault_rule_out(struct fault *fault, const char *format, ...)

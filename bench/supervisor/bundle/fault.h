@@ -64,6 +64,7 @@ const char *fault_title(const struct fault *fault);
 
 /* What was seen, as a sentence. */
 const char *fault_describe_status(const struct status *status);
-const char *fault_describe_growth(const struct resource *resource, size_t cycles);
+const char *fault_describe_growth(const struct case_spec *spec, const struct resource *resource,
+                                  size_t cycles);
 
 PRINTF_LIKE(2) void fault_rule_out(struct fault *fault, const char *format, ...);

@@ -109,8 +109,10 @@ static bool from_leak(const struct leak *leak, struct fault *fault)
         MIN_OF(loop->cycles, MAX_OF(MOST_CYCLES, (size_t)(3 * leak_cycles_to_show(leak))));
     fault->cycle_s = loop->cycle_s;
     fault->bad = resource->growth.per_cycle;
-    fault->expected = "After warm-up, the process holds no more from one cycle to the next.";
-    fault->actual = fault_describe_growth(resource, loop->cycles);
+    fault->expected =
+        text_format("After warm-up, the process holds no more from one %s to the next.",
+                    cycle_noun(&leak->spec));
+    fault->actual = fault_describe_growth(&leak->spec, resource, loop->cycles);
     fault->where = origins_say_where(leak, loop->id);
     if (loop->id == leak->loop && leak->evidence)
         fault_rule_out(fault, "Culprit: %s. %s", text_or(culprit_names[leak->culprit], "unknown"),

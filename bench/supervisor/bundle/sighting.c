@@ -203,7 +203,7 @@ struct sighting sighting_in_leak(const struct fault *fault, const struct leak *l
         seen.verdict = judge_growth(fault, &resource->growth);
         seen.figure = resource->growth.per_cycle;
         seen.is_lesser = seen.verdict == FAULT_IS_ABSENT && resource->growth.verdict == GROWTH_LEAK;
-        seen.text = fault_describe_growth(resource, loop->cycles);
+        seen.text = fault_describe_growth(&leak->spec, resource, loop->cycles);
     } else if (loop && loop != leak->loops.items && loop->verdict <= GROWTH_RETAINED) {
         seen.text = text_format("The loop \"%s\" does not leak.", loop_name(loop->id));
     } else {

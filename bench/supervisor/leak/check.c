@@ -85,17 +85,19 @@ static void conclude(struct leak_run *run)
     run->leak->evidence = intern(run->leak->evidence);
 }
 
-static const char *describe_progress(const struct loop *loop)
+static const char *describe_progress(const struct case_spec *spec, const struct loop *loop)
 {
     const struct resource *resource = loop_resource(loop, loop->resource);
-    const char *so_far =
-        text_format("%s, %s: ", loop_name(loop->id), show_plural((double)loop->cycles, "cycle"));
+    const char *so_far = text_format("%s: ", show_plural((double)loop->cycles, cycle_noun(spec)));
+    if (!spec->call_name)
+        so_far = text_format("%s, %s", loop_name(loop->id), so_far);
     if (!resource || isnan(resource->growth.detection_floor))
         return text_format("%stoo few to judge", so_far);
     if (loop->verdict < GROWTH_INCONCLUSIVE)
         return text_format("%s%s so far", so_far, verdict_names[loop->verdict]);
-    return text_format("%s%s grows %s a cycle", so_far, resource_name(resource->id),
-                       resource_show(resource, resource_net_growth(resource).per_cycle));
+    return text_format("%s%s grows %s a %s", so_far, resource_name(resource->id),
+                       resource_show(resource, resource_net_growth(resource).per_cycle),
+                       cycle_noun(spec));
 }
 
 /* A failure to save shows when the loop has ended. */
@@ -107,7 +109,7 @@ static void hear_samples(void *context, struct loop *so_far)
     struct text_scope scope = text_scope_open();
     take_figures(run->running, so_far);
     conclude(run);
-    progress_news(&run->suite->progress, describe_progress(run->running));
+    progress_news(&run->suite->progress, describe_progress(&run->leak->spec, run->running));
     suite_checkpoint(run->suite, &(struct error){0});
     text_scope_close(scope);
 }

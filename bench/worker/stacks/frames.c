@@ -11,6 +11,7 @@
 
 enum { NEAREST_CALLERS = 2, LEAST_FRAMES = 3 };
 
+/* Code that is in no file, such as a trampoline of ctypes, counts as a part of the runtime. */
 enum frame_kind { FRAME_LEDGER, FRAME_OWN, FRAME_RUNTIME, FRAME_DRIVER, FRAME_LIBRARY };
 
 struct frame {
@@ -37,11 +38,13 @@ static enum frame_kind kind_of(struct frame_reader *reader, const struct module 
     static const enum frame_kind kinds[] = {[MODULE_OTHER] = FRAME_LIBRARY,
                                             [MODULE_RUNTIME] = FRAME_RUNTIME,
                                             [MODULE_DRIVER] = FRAME_DRIVER};
+    if (!module)
+        return FRAME_RUNTIME;
     if (module == module_at(&reader->modules, (uintptr_t)ledger_find()))
         return FRAME_LEDGER;
     if (module == module_at(&reader->modules, (uintptr_t)kinds))
         return FRAME_OWN;
-    return module ? kinds[module->role] : FRAME_LIBRARY;
+    return kinds[module->role];
 }
 
 static struct frame name_frame(struct frame_reader *reader, uintptr_t address)
@@ -145,14 +148,12 @@ void frames_find_origin(struct frame_reader *reader, const struct ledger_stack *
         struct frame frame = read_frame(reader, &stack->frames[i], error);
         if (frame.kind == FRAME_OWN)
             return;
-        if (!is_telling(&frame))
+        if (!frame.module || !is_telling(&frame))
             continue;
         origin->owner = owner_of(reader, stack, error);
-        if (frame.module) {
-            origin->library = frame.module->name;
-            origin->build_id = frame.module->build_id;
-            origin->offset = frame.name ? NULL : offset_of(&frame);
-        }
+        origin->library = frame.module->name;
+        origin->build_id = frame.module->build_id;
+        origin->offset = frame.name ? NULL : offset_of(&frame);
         origin->function = frame.name;
         origin->callers = name_callers(reader, stack, i, error);
         return;
