@@ -2,6 +2,7 @@
 
 #include "base/os/escape.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "bench/protocol/table_options.h"
 #include "reports/analysis/findings.h"
 #include "reports/analysis/leaks.h"
