@@ -39,6 +39,19 @@ const char *show_seconds(double seconds)
     return seconds == 0 ? "0 s" : in_steps(seconds * 1e9, 1000, units, COUNT_OF(units));
 }
 
+const char *show_span(double seconds)
+{
+    double whole = rint(seconds);
+    if (!(whole >= 60))
+        return show_seconds(seconds < 1 ? seconds : whole);
+    bool has_hours = whole >= 3600;
+    double small = has_hours ? rint(whole / 60) : whole;
+    const char *text = text_format("%.0f %s", floor(small / 60), has_hours ? "h" : "min");
+    if (fmod(small, 60) == 0)
+        return text;
+    return text_format("%s %.0f %s", text, fmod(small, 60), has_hours ? "min" : "s");
+}
+
 const char *show_bytes(double bytes)
 {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};

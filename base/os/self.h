@@ -13,6 +13,9 @@ void self_prepare(void);
 int self_id(void);
 const char *self_executable(void);
 
+/* The threads that this one starts from now on get a busy CPU only after those of others. */
+void self_lower_priority(void);
+
 /* From now on, Ctrl-C and its like are only noted, so that what was measured can be saved. */
 void self_catch_stop_requests(void);
 bool self_is_asked_to_stop(void);

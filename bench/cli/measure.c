@@ -17,9 +17,14 @@ static const char *dated_path(void)
     return text_format("treeprobe-%s-%d.json", stamp, self_id());
 }
 
-static bool saves_a_report(const struct command *command)
+static bool is_burn_in(const struct command *command, const struct request *request)
 {
-    return command->bit & (FOR_RUN | FOR_WATCH | FOR_AB);
+    return command->bit == FOR_VERIFY && request->duration_s > 0;
+}
+
+static bool saves_a_report(const struct command *command, const struct request *request)
+{
+    return command->bit & (FOR_RUN | FOR_WATCH | FOR_AB) || is_burn_in(command, request);
 }
 
 static bool check_output(const struct command *command, const struct request *request,
@@ -32,7 +37,7 @@ static bool check_output(const struct command *command, const struct request *re
         return FAIL(error, ERROR_USAGE, "-o would write over the table %s", path);
     return output_is_not_a_report(path, "a result in JSON", error) &&
            file_may_be_replaced(path, error) &&
-           (!saves_a_report(command) ||
+           (!saves_a_report(command, request) ||
             file_may_be_replaced(path_with_ending(path, ".html"), error));
 }
 
@@ -50,15 +55,21 @@ static void print_result(const struct suite *suite, const char *report_path, str
         fprintf(notes, "Report: %s\n", text_clean(report_path, false));
 }
 
+/* Gives the report's path, or NULL. */
+static const char *save_report_beside(const struct result *result, const char *result_path,
+                                      struct error *error)
+{
+    if (!file_is_regular(result_path))
+        return NULL;
+    const char *path = path_with_ending(result_path, ".html");
+    return result_save(result, html_write, path, error) ? path : NULL;
+}
+
 static void conclude(const struct command *command, struct suite *suite, struct error *error)
 {
     const char *report_path = NULL;
-    if (suite_finish(suite, error) && saves_a_report(command) &&
-        file_is_regular(suite->saver.path)) {
-        report_path = path_with_ending(suite->saver.path, ".html");
-        if (!result_save(&suite->result, html_write, report_path, error))
-            report_path = NULL;
-    }
+    if (suite_finish(suite, error) && saves_a_report(command, suite->request))
+        report_path = save_report_beside(&suite->result, suite->saver.path, error);
     print_result(suite, report_path, error);
 }
 
@@ -67,13 +78,16 @@ static void give_up(struct suite *suite)
 {
     struct error later = {0};
     progress_end(&suite->progress);
-    bool has_measured = suite->result.leaks.count > 0;
+    bool has_measured = suite->result.leaks.count > 0 || suite->result.burn_ins.count > 0;
     LIST_EACH (item, &suite->result.cases)
         has_measured |= item->status.outcome != OUTCOME_SKIPPED;
     if (!has_measured && !self_is_asked_to_stop())
         return;
     bool saved = suite_save_partial(suite, &later) && suite->saver.live_path;
-    print_result(suite, NULL, &later);
+    const char *report_path = NULL;
+    if (saved && suite->result.burn_ins.count) /* Ctrl-C is a usual way to end one */
+        report_path = save_report_beside(&suite->result, suite->saver.live_path, &later);
+    print_result(suite, report_path, &later);
     if (saved)
         fprintf(stderr, "The partial result is in %s\n", text_clean(suite->saver.live_path, false));
 }
@@ -91,7 +105,8 @@ enum exit_code exit_code_of(const struct result *result, const struct request *r
 enum exit_code command_measure(const struct command *command, const struct request *request,
                                struct error *error)
 {
-    const char *path = request->output || command->bit != FOR_RUN ? request->output : dated_path();
+    bool always_saves = command->bit == FOR_RUN || is_burn_in(command, request);
+    const char *path = request->output || !always_saves ? request->output : dated_path();
     if (!check_output(command, request, error))
         return EXIT_USAGE;
     struct suite suite;

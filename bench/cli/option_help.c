@@ -37,6 +37,10 @@ static const struct {
      .commands = FOR_CHECK | FOR_COMPARE | FOR_AB,
      .help = "print every case, every finding, and every change on the machine"},
     {.name = "--duration",
+     .commands = FOR_VERIFY,
+     .help = "in place of the checks, train on all devices at once for so long, such as 5m or 8h, "
+             "check every model, and save a result and a report"},
+    {.name = "--duration",
      .commands = FOR_CHECK,
      .help = "the most time to spend measuring doubtful cases again, such as 90 or 5m (60 s; 30 s "
              "with --quick)"},

@@ -225,7 +225,7 @@ static const struct option_row option_table[] = {
      .commands = FOR_RUN | FOR_LEAK, .offset = AT(cycles), .least = 1, .most = 1e9,
      .help = "trainings in a leak check (as many as the verdict needs)"},
     {.name = "--duration", .value_name = "TIME", .type = OPTION_DURATION,
-     .commands = FOR_CHECK | FOR_LEAK | FOR_AB | FOR_BUNDLE,
+     .commands = FOR_CHECK | FOR_VERIFY | FOR_LEAK | FOR_AB | FOR_BUNDLE,
      .offset = AT(duration_s), .least = 0.1, .most = 1e8,
      .help = "how long to loop, such as 90, 20m or 8h (as long as the verdict needs)"},
     {.name = "--loops", .value_name = "LIST", .type = OPTION_TEXTS,

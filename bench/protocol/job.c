@@ -20,6 +20,7 @@ const struct job_type job_types[] = {
     [JOB_AUDIT] = {.name = "audit"},
     [JOB_METER] = {.name = "meter"},
     [JOB_CONTROL] = {.name = "control", .is_timed = true},
+    [JOB_BURN_IN] = {.name = "burn-in"},
     {0},
 };
 
@@ -56,6 +57,14 @@ static const struct field job_fields[] = {
     FIELD(verify.section, TEXT),
     FIELD(verify.only_check, TEXT),
     FIELD(verify.quick, BOOL),
+    FIELD(burn_in.origin, NUMBER),
+    FIELD(burn_in.duration_s, NUMBER),
+    FIELD(burn_in.expected_hash, TEXT),
+    FIELD(burn_in.most_bytes, NUMBER),
+    FIELD(burn_in.spared_host_bytes, NUMBER),
+    FIELD(burn_in.drivers, UNSIGNED),
+    FIELD(burn_in.runs_on_cores, BOOL),
+    FIELD(burn_in.gives_way, BOOL),
     FLAT_FIELD(table, table_options_record),
     FIELD(table.objective, UNSIGNED),
     ENUM_FIELD(table_format, table_format_names),

@@ -29,6 +29,7 @@ enum job_kind {
     JOB_AUDIT,   /* trains launch by launch beside the kernels' C twins */
     JOB_METER,   /* reads the GPUs' counters while a command is watched */
     JOB_CONTROL, /* times the controls */
+    JOB_BURN_IN, /* trains without pause on one device, and checks each model */
 };
 
 struct job_type {
@@ -80,6 +81,17 @@ struct verify_job {
     bool quick;
 };
 
+struct burn_in_job {
+    double origin; /* on `clock_seconds`: what the times in its reports count from */
+    double duration_s;
+    const char *expected_hash;
+    double most_bytes;        /* for copies of the table; NaN if the device's memory is the limit */
+    double spared_host_bytes; /* no copy is added while the host has less room */
+    unsigned drivers;         /* through which the burn-in uses this one GPU */
+    bool runs_on_cores;       /* natively, or through a driver for the CPU */
+    bool gives_way;           /* to the threads that keep the GPUs busy */
+};
+
 struct job {
     enum job_kind kind;
     double spawned_at;
@@ -99,6 +111,7 @@ struct job {
     struct loop_job loop;
     struct recording_job recording;
     struct verify_job verify;
+    struct burn_in_job burn_in;
     struct table_options table;
     enum table_format table_format; /* of a frame */
     const char *lone_driver;        /* a listing also opens this library directly */

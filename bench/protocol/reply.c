@@ -4,7 +4,8 @@
 
 static const char *const error_names[] = {"none",  "usage", "unavailable", "failed",
                                           "wrong", "busy",  NULL};
-static const char *const message_names[] = {"phase", "reading", "samples", "reply", NULL};
+static const char *const message_names[] = {"phase",   "reading", "samples",
+                                            "burn-in", "reply",   NULL};
 
 #define OWNER struct reply
 static const struct field reply_fields[] = {
@@ -32,6 +33,7 @@ static const struct field reply_fields[] = {
     NESTED_FIELD(recording, RECORD, recording_record),
     NESTED_FIELD(stacks, RECORDS, stack_record),
     NESTED_FIELD(checks, RECORDS, check_result_record),
+    NESTED_FIELD(burn_in, RECORD, burn_in_record),
     NESTED_FIELD(control, RECORD, control_record),
     FIELD(is_under_valgrind, BOOL),
     NESTED_FIELD(python_facts, RECORDS, fact_record),

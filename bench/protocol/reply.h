@@ -44,6 +44,7 @@ struct reply {
     struct recording recording;
     stack_list stacks;
     check_list checks;
+    struct burn_in burn_in;
     struct control control;
     bool is_under_valgrind; /* of any job */
 
@@ -52,8 +53,15 @@ struct reply {
     const char *traceback;
 };
 
-/* A message of samples has the reply's `loop`, as far as that has come. */
-enum message_kind { MESSAGE_PHASE, MESSAGE_READING, MESSAGE_SAMPLES, MESSAGE_REPLY };
+/* A message of samples has the reply's `loop`, as far as that has come. One of a burn-in has its
+ * `burn_in`, with the totals so far and what is new in the lists. */
+enum message_kind {
+    MESSAGE_PHASE,
+    MESSAGE_READING,
+    MESSAGE_SAMPLES,
+    MESSAGE_BURN_IN,
+    MESSAGE_REPLY
+};
 
 /* Of the busiest GPU, and of the memory that all have gained since the first reading. */
 struct meter_reading {

@@ -148,3 +148,14 @@ struct energy energy_stop(struct energy_meter *meter)
     return (struct energy){.gpu_joules = if_positive(gpu_joules),
                            .cpu_joules = if_positive(cpu_joules)};
 }
+
+double energy_cpu_watts(struct energy_meter *meter)
+{
+    double now = clock_seconds();
+    double span_s = now - meter->started_at;
+    double joules = if_positive(stop_packages(meter, span_s));
+    for (size_t i = 0; i < meter->package_count; i++)
+        meter->packages[i].first_joules = package_joules(meter->packages[i].folder);
+    meter->started_at = now;
+    return joules / span_s;
+}

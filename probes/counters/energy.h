@@ -47,3 +47,7 @@ struct energy {
 /* A `gpu` that is all zeros stands for none. `energy_stop` must follow. */
 void energy_start(struct energy_meter *meter, const char *root, const struct gpu_meter *gpu);
 struct energy energy_stop(struct energy_meter *meter);
+
+/* The packages' mean power since the start or the last call. A meter without a GPU that is only
+ * read in this way needs no `energy_stop`. */
+double energy_cpu_watts(struct energy_meter *meter);

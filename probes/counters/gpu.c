@@ -81,7 +81,10 @@ static void read_nvml(void *device, struct gpu_reading *reading)
         reading->clock_mhz = mhz;
     if (nvml.DeviceGetMaxClockInfo(device, NVML_CLOCK_SM, &mhz) == 0)
         reading->max_clock_mhz = mhz;
-    if (nvml.DeviceGetCurrentClocksThrottleReasons(device, &reasons) == 0)
+    int (*get_reasons)(void *, unsigned long long *) = nvml.DeviceGetCurrentClocksEventReasons;
+    if (!get_reasons)
+        get_reasons = nvml.DeviceGetCurrentClocksThrottleReasons;
+    if (get_reasons && get_reasons(device, &reasons) == 0)
         reading->throttling = name_throttling(reasons);
 }
 

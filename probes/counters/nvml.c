@@ -18,13 +18,16 @@ static const struct symbol symbols[] = {
     SYMBOL(DeviceGetMemoryInfo, false),
     SYMBOL(DeviceGetClockInfo, false),
     SYMBOL(DeviceGetMaxClockInfo, false),
-    SYMBOL(DeviceGetCurrentClocksThrottleReasons, false),
+    SYMBOL(DeviceGetCurrentClocksEventReasons, true),
+    SYMBOL(DeviceGetCurrentClocksThrottleReasons, true),
     SYMBOL(DeviceGetComputeRunningProcesses_v3, true),
     SYMBOL(DeviceGetGraphicsRunningProcesses_v3, true),
     SYMBOL(DeviceGetProcessUtilization, true),
     SYMBOL(DeviceGetMemoryInfo_v2, true),
     SYMBOL(DeviceGetTotalEnergyConsumption, true),
     SYMBOL(DeviceGetPciInfo_v3, true),
+    SYMBOL(DeviceGetTemperature, true),
+    SYMBOL(DeviceGetPowerUsage, true),
 };
 
 bool nvml_load(struct error *error)

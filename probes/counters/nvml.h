@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { NVML_CLOCK_SM = 1 };
+enum { NVML_CLOCK_SM = 1, NVML_TEMPERATURE_GPU = 0 };
 
 /* The id may be from another namespace than ours, as in most containers. */
 struct nvml_process {
@@ -47,6 +47,9 @@ extern struct nvml {
     int (*DeviceGetMemoryInfo)(void *device, unsigned long long total_free_used[3]);
     int (*DeviceGetClockInfo)(void *device, int clock, unsigned *mhz);
     int (*DeviceGetMaxClockInfo)(void *device, int clock, unsigned *mhz);
+
+    /* Driver 535 gave this function a new name, and deprecated the old one. Either may be NULL. */
+    int (*DeviceGetCurrentClocksEventReasons)(void *device, unsigned long long *reasons);
     int (*DeviceGetCurrentClocksThrottleReasons)(void *device, unsigned long long *reasons);
 
     /* An old driver may leave these NULL. */
@@ -57,6 +60,8 @@ extern struct nvml {
     int (*DeviceGetMemoryInfo_v2)(void *device, struct nvml_memory *memory);
     int (*DeviceGetTotalEnergyConsumption)(void *device, unsigned long long *millijoules);
     int (*DeviceGetPciInfo_v3)(void *device, struct nvml_pci *pci);
+    int (*DeviceGetTemperature)(void *device, int sensor, unsigned *celsius);
+    int (*DeviceGetPowerUsage)(void *device, unsigned *milliwatts);
 } nvml;
 
 /* Fills `nvml`, and starts the library. */

@@ -199,6 +199,7 @@ struct answer_type {
     answer_writer *write;
     const char *next_step;
     bool has_own_verdict; /* otherwise its headline lacks a full stop, and gives way to a fault */
+    bool is_judged_as_it_goes; /* so a partial result has its findings, and the usual headline */
 };
 
 static const struct answer_type comparison_type = {.write = write_comparison,
@@ -206,6 +207,11 @@ static const struct answer_type comparison_type = {.write = write_comparison,
 
 static const struct answer_type bisection_type = {.write = answer_bisection,
                                                   .has_own_verdict = true};
+
+static const struct answer_type burn_in_type = {
+    .write = answer_burn_in,
+    .next_step = "To check the devices' limits and peaks, run `treeprobe verify`.",
+    .is_judged_as_it_goes = true};
 
 static const struct answer_type result_set_type = {
     .write = write_result_set,
@@ -255,6 +261,8 @@ static const struct answer_type *type_of(const struct result *result)
         return &comparison_type;
     if (result->inputs.count)
         return &result_set_type;
+    if (result->burn_ins.count)
+        return &burn_in_type;
     for (size_t i = 0; answer_called_function(result) && i < COUNT_OF(call_types); i++)
         if (text_equal(call_types[i].command, result->command))
             return &call_types[i];
@@ -319,7 +327,7 @@ static bool has_advice(const struct result *result, enum severity severity)
 static const char *next_step_of(const struct result *result, const struct answer *answer,
                                 const char *usual)
 {
-    if (result->partial)
+    if (result->partial && !(result->burn_ins.count && answer->severity == SEVERITY_FAULT))
         return "Run the command again, and let it finish.";
     if (answer->severity > SEVERITY_NOTE && has_advice(result, answer->severity))
         return NULL;
@@ -334,7 +342,11 @@ struct answer answer_of(const struct result *result, struct error *error)
     const struct answer_type *type = type_of(result);
     struct answer answer = {.severity = severity_of(result)};
     type->write(&answer, result, error);
-    if (result->partial) {
+    if (result->partial && type->is_judged_as_it_goes) {
+        answer.headline = text_format("The run was cut short. %s",
+                                      graded_headline(result, answer.headline, error));
+        answer.severity = MAX_OF(answer.severity, SEVERITY_WARNING);
+    } else if (result->partial) {
         answer.headline = text_format("This result is partial: the run did not finish. It had "
                                       "found %s so far.",
                                       answer.severity == SEVERITY_FAULT ? "a fault" : "no fault");

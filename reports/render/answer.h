@@ -66,6 +66,9 @@ answer_writer answer_table;
 /* answer_sides.c and answer_watch.c */
 answer_writer answer_sides, answer_watch;
 
+/* answer_burn_in.c */
+answer_writer answer_burn_in;
+
 /* answer_bisect.c */
 answer_writer answer_bisection;
 

@@ -2,6 +2,7 @@
  */
 #include "base/os/escape.h"
 #include "base/text.h"
+#include "reports/analysis/burn_in.h"
 #include "reports/analysis/timings.h"
 #include "reports/render/formats.h"
 #include "reports/result/schema.h"
@@ -73,6 +74,13 @@ static void write_measurements(FILE *out, const struct result *result)
                      (const char *[TEXTS]){result->name, "check", check->id, NULL, check->device,
                                            outcome_names[check->status.outcome], NULL, check->unit},
                      check->value);
+    LIST_EACH (burn_in, &result->burn_ins)
+        write_figure(out,
+                     (const char *[TEXTS]){result->name, "burn-in", case_id(&burn_in->spec),
+                                           burn_in->spec.engine, burn_in->spec.device,
+                                           outcome_names[burn_in_verdict(burn_in).outcome],
+                                           burn_in->expected_hash, "trainings"},
+                     burn_in->trainings);
     LIST_EACH (leak, &result->leaks)
         write_figure(out,
                      (const char *[TEXTS]){result->name, "leak", leak->id, leak->spec.engine,

@@ -1,5 +1,6 @@
 /* JUnit XML: a suite for each result, which fails exactly when the result has a fault. */
 #include "base/text.h"
+#include "reports/analysis/burn_in.h"
 #include "reports/analysis/timings.h"
 #include "reports/render/formats.h"
 #include "reports/render/sheet.h"
@@ -74,6 +75,12 @@ static void list_measurements(const struct result *result, test_list *tests, str
                     text_format("%s/%s", text_or(check->device, "?"), text_or(check->id, "?")),
                     &check->status),
             error);
+    LIST_EACH (burn_in, &result->burn_ins) {
+        struct status verdict = burn_in_verdict(burn_in);
+        struct test test = test_of("burn-in", text_or(burn_in->spec.device, "?"), &verdict);
+        test.seconds = burn_in->trained_s;
+        add(tests, test, error);
+    }
     LIST_EACH (leak, &result->leaks) {
         struct test test = test_of("leak", leak->id, &leak->status);
         if (test.ending == PASSED && leak->verdict >= GROWTH_INCONCLUSIVE)

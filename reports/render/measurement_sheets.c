@@ -171,6 +171,7 @@ void sheets_for_measurements(const struct result *result, sheet_list *sheets, st
     sheets_for_choices(result, sheets, error);
     sheets_for_settings(result, sheets, error);
     add_checks(result, sheets, error);
+    sheets_for_burn_in(result, sheets, error);
     sheets_for_peak_shares(result, 1, sheets, error);
     sheets_for_energy(result, 1, sheets, error);
     LIST_EACH (leak, &result->leaks)

@@ -1,5 +1,6 @@
 /* What a report plots of each result. */
 #include "base/text.h"
+#include "reports/analysis/burn_in.h"
 #include "reports/analysis/timings.h"
 #include "reports/compare/result_set.h"
 #include "reports/render/plot.h"
@@ -8,7 +9,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { KEPT_OF_NAME = 8 };
+enum { KEPT_OF_NAME = 8, WRONG_MARK_PERCENT = 10 };
 
 /* A plot, and a result that is adding its lines to it. */
 struct plot_builder {
@@ -162,6 +163,52 @@ static void add_watched_use(struct plot_builder *builder)
     add_moments(builder, "GPU", offsetof(struct moment, gpu_busy_share), 100);
 }
 
+/* With `is_relative`, each device's line is in percent of its opening speed. */
+static void add_burn_ins(struct plot_builder *builder, size_t member_offset, bool is_relative)
+{
+    double unit_s = burn_in_totals(builder->result).trained_s > 600 && !builder->machine ? 60 : 1;
+    builder->plot.x_label = unit_s == 1 ? "seconds" : "minutes";
+    LIST_EACH (burn_in, &builder->result->burn_ins) {
+        struct burn_speed speed = burn_in_speed(burn_in, builder->error);
+        double usual =
+            isnan(speed.opening_trees_per_s) ? speed.mean_trees_per_s : speed.opening_trees_per_s;
+        double scale = is_relative ? 100 / usual : 1;
+        struct plot_line *line = add_line(builder, text_or(burn_in->spec.device, "?"),
+                                          burn_in->moments.count > 20 ? PLOT_CURVE : PLOT_POINTS);
+        LIST_EACH (moment, &burn_in->moments)
+            plot_add_point(line, moment->at_s / unit_s,
+                           scale * burn_moment_member(moment, member_offset), builder->error);
+        if (!is_relative || burn_in->wrong.count == 0)
+            continue;
+        line = add_line(builder, text_format("wrong on %s", text_or(burn_in->spec.device, "?")),
+                        PLOT_INTERVALS);
+        LIST_EACH (wrong, &burn_in->wrong) {
+            double x = wrong->at_s / unit_s;
+            plot_add_span(line, WRONG_MARK_PERCENT, x, x, x, builder->error);
+        }
+    }
+}
+
+static void add_burn_in_speed(struct plot_builder *builder)
+{
+    add_burn_ins(builder, offsetof(struct burn_moment, trees_per_s), true);
+}
+
+static void add_burn_in_clock(struct plot_builder *builder)
+{
+    add_burn_ins(builder, offsetof(struct burn_moment, clock_mhz), false);
+}
+
+static void add_burn_in_temperature(struct plot_builder *builder)
+{
+    add_burn_ins(builder, offsetof(struct burn_moment, celsius), false);
+}
+
+static void add_burn_in_power(struct plot_builder *builder)
+{
+    add_burn_ins(builder, offsetof(struct burn_moment, watts), false);
+}
+
 static const struct plot_type {
     struct plot plot;
     void (*for_backend)(struct plot_builder *builder, const struct bench_case *main);
@@ -202,6 +249,19 @@ static const struct plot_type {
       .y_label = "busy (%)",
       .axes = "set yrange [0:110]"},
      .for_result = add_watched_use},
+    {{.title = "Speed over time",
+      .caption = "A line that sinks is a device that slows down. A dot marks a wrong training.",
+      .y_label = "share of the opening speed (%)",
+      .axes = "set xrange [0:*]\nset yrange [0:*]"},
+     .for_result = add_burn_in_speed},
+    {{.title = "Clock over time", .y_label = "MHz", .axes = "set xrange [0:*]\nset yrange [0:*]"},
+     .for_result = add_burn_in_clock},
+    {{.title = "Temperature over time",
+      .y_label = "degrees Celsius",
+      .axes = "set xrange [0:*]\nset yrange [0:*]"},
+     .for_result = add_burn_in_temperature},
+    {{.title = "Power over time", .y_label = "watts", .axes = "set xrange [0:*]\nset yrange [0:*]"},
+     .for_result = add_burn_in_power},
 };
 
 static void add_result(struct plot_builder *builder, const struct plot_type *type)

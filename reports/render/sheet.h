@@ -60,6 +60,7 @@ void sheets_for_peak_shares(const struct result *results, size_t count, sheet_li
                             struct error *error);
 void sheets_for_energy(const struct result *results, size_t count, sheet_list *sheets,
                        struct error *error);
+void sheets_for_burn_in(const struct result *result, sheet_list *sheets, struct error *error);
 void sheets_for_leak(const struct leak *leak, sheet_list *sheets, struct error *error);
 void sheets_for_stacks(const struct leak *leak, sheet_list *sheets, struct error *error);
 void sheets_for_watch(const struct result *result, const struct bench_case *item,

@@ -66,6 +66,8 @@ const struct finding_type finding_types[] = {
     [FINDING_TOO_MANY_THREADS] = {.name = "too-many-threads", .severity = SEVERITY_WARNING},
     [FINDING_GPU_IDLE] = {.name = "gpu-idle", .severity = SEVERITY_WARNING},
     [FINDING_GPU_THROTTLED] = {.name = "gpu-throttled", .severity = SEVERITY_WARNING},
+    [FINDING_THROTTLED] = {.name = "throttled", .severity = SEVERITY_WARNING, .can_be_minor = true},
+    [FINDING_SLOWED_DOWN] = {.name = "slowed-down", .severity = SEVERITY_WARNING, .can_be_minor = true},
     [FINDING_ROUNDS_SLOW_DOWN] = {.name = "rounds-slow-down", .severity = SEVERITY_WARNING},
     [FINDING_SIZE_ANOMALY] = {.name = "size-anomaly", .severity = SEVERITY_WARNING},
     [FINDING_NOISY] = {.name = "noisy", .severity = SEVERITY_WARNING, .can_be_minor = true},

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "reports/result/bisection.h"
+#include "reports/result/burn_in.h"
 #include "reports/result/check.h"
 #include "reports/result/comparison.h"
 #include "reports/result/fact.h"
@@ -105,6 +106,7 @@ struct result {
     bool has_cuda;             /* CUDA is in no list of devices */
     struct data_summary data;
     check_list checks;
+    LIST(struct burn_in) burn_ins;
     LIST(struct bench_case) cases;
     LIST(struct recommendation) recommendations; /* at most one, from `bench` */
     LIST(struct library_test) libraries;

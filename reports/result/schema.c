@@ -378,6 +378,47 @@ static const struct field check_fields[] = {
 const struct record check_result_record = RECORD_OF(check_fields);
 #undef OWNER
 
+#define OWNER struct burn_moment
+static const struct field burn_moment_fields[] = {
+    FIELD(at_s, NUMBER),
+    FIELD(seconds, NUMBER),
+    FIELD(trees_per_s, NUMBER),
+    FIELD(clock_mhz, NUMBER),
+    FIELD(celsius, NUMBER),
+    FIELD(watts, NUMBER),
+    FIELD(throttled_share, NUMBER),
+    TEXT_FIELD(throttling, PUBLIC),
+};
+static const struct record burn_moment_record = RECORD_OF(burn_moment_fields);
+#undef OWNER
+
+#define OWNER struct wrong_training
+static const struct field wrong_training_fields[] = {
+    FIELD(at_s, NUMBER),        FIELD(time, TEXT),     FIELD(model_hash, TEXT),
+    FIELD(table_changed, BOOL), FIELD(copy, UNSIGNED), FIELD(cpu, NUMBER),
+};
+static const struct record wrong_training_record = RECORD_OF(wrong_training_fields);
+#undef OWNER
+
+#define OWNER struct burn_in
+static const struct field burn_in_fields[] = {
+    FLAT_FIELD(spec, case_spec_record),
+    FLAT_FIELD(status, status_record),
+    FIELD(expected_hash, TEXT),
+    FIELD(asked_s, NUMBER),
+    FIELD(trained_s, NUMBER),
+    FIELD(trainings, NUMBER),
+    FIELD(wrong_trainings, NUMBER),
+    FIELD(memory_bytes, NUMBER),
+    FIELD(budget_bytes, NUMBER),
+    FIELD(memory_refusal, TEXT),
+    FIELD(max_clock_mhz, NUMBER),
+    NESTED_FIELD(wrong, RECORDS, wrong_training_record),
+    NESTED_FIELD(moments, RECORDS, burn_moment_record),
+};
+const struct record burn_in_record = RECORD_OF(burn_in_fields);
+#undef OWNER
+
 #define OWNER struct finding
 static const struct field finding_fields[] = {
     OPEN_ENUM_FIELD_AS("id", id, finding_types, other_id),
@@ -534,6 +575,7 @@ static const struct field result_fields[] = {
     FIELD(largest_table_rows, NUMBER),
     NESTED_FIELD(data, RECORD, data_record),
     NESTED_FIELD(checks, RECORDS, check_result_record),
+    NESTED_FIELD(burn_ins, RECORDS, burn_in_record),
     NESTED_FIELD(cases, RECORDS, case_record),
     NESTED_FIELD(recommendations, RECORDS, recommendation_record),
     NESTED_FIELD(libraries, RECORDS, library_record),

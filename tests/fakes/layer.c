@@ -163,8 +163,8 @@ static void *wrapped_memory(size_t size, size_t period)
     return memory;
 }
 
-static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
-                            cl_int *status)
+static cl_mem create_odd_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
+                                cl_int *status)
 {
     if (fault("allow") && (double)size > fault("allow")) {
         *status = CL_INVALID_BUFFER_SIZE;
@@ -179,6 +179,27 @@ static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size,
     cl_mem buffer =
         driver->clCreateBuffer(context, flags | CL_MEM_COPY_HOST_PTR, size, garbage, status);
     free(garbage);
+    return buffer;
+}
+
+static cl_mem first_buffer;
+static size_t first_buffer_bytes;
+
+/* With "full-after", so many bytes are given out. After that only tiny buffers are. */
+static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
+                            cl_int *status)
+{
+    static double given;
+    given += (double)size;
+    if (fault("full-after") && given > fault("full-after") && size > sizeof(cl_uint)) {
+        *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+        return NULL;
+    }
+    cl_mem buffer = create_odd_buffer(context, flags, size, host, status);
+    if (!first_buffer) {
+        first_buffer = buffer;
+        first_buffer_bytes = size;
+    }
     return buffer;
 }
 
@@ -216,6 +237,32 @@ static cl_int release_buffer(cl_mem buffer)
     return fault("swallow-buffers") ? CL_SUCCESS : driver->clReleaseMemObject(buffer);
 }
 
+/* In the last byte of the program's first buffer. For the trainer that is padding. */
+static void flip_stored_bit(cl_command_queue queue)
+{
+    unsigned char byte = 0;
+    size_t last = first_buffer_bytes - 1;
+    driver->clEnqueueReadBuffer(queue, first_buffer, CL_TRUE, last, 1, &byte, 0, NULL, NULL);
+    byte ^= 1;
+    driver->clEnqueueWriteBuffer(queue, first_buffer, CL_TRUE, last, 1, &byte, 0, NULL, NULL);
+}
+
+/* One launch in `lose-launch` is lost. With FAULT_KERNEL it is that kernel's next one. */
+static bool loses_launch(cl_kernel kernel, double launches)
+{
+    static bool is_due;
+    size_t period = (size_t)fault("lose-launch");
+    is_due |= period > 0 && (size_t)launches % period == 0;
+    const char *wanted = getenv("FAULT_KERNEL");
+    char name[64] = "";
+    if (is_due)
+        driver->clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
+    if (!is_due || (wanted && strcmp(name, wanted) != 0))
+        return false;
+    is_due = false;
+    return true;
+}
+
 static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                      const size_t *offset, const size_t *items, const size_t *group, cl_uint waits,
                      const cl_event *wait_for, cl_event *event)
@@ -225,6 +272,12 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
         return CL_INVALID_WORK_GROUP_SIZE;
     double delay_us = fault("delay") + fault("growing-delay") * launches;
     launches++;
+    if (loses_launch(kernel, launches))
+        return CL_SUCCESS;
+    if (launches == fault("fault-at-launch"))
+        maybe_crash_or_hang("crash-launch", "hang-launch");
+    if (launches == fault("fault-at-launch") && fault("flip-stored-bit"))
+        flip_stored_bit(queue);
     if (launches <= fault("launch-cache"))
         leak_block(5000);
     if (delay_us > 0)

@@ -6,6 +6,7 @@
  *   by-process      the GPU says which process is busy
  *   lag=COUNT       so many readings still show the work of a process that has ended
  *   watts=WATTS     what it takes, on a counter that moves every 0.1 s; without this it has none
+ *   hot             it is at 91 C and half of its top clock, and says that heat is why
  *   free=MIB        what the neighbour leaves of the memory
  *   free-later=MIB  the same, from the second reading on */
 #include "probes/counters/nvml.h"
@@ -26,9 +27,33 @@ static const unsigned long long MIB = 1 << 20, TOTAL_MIB = 8192;
 ANSWERS(Init_v2, 0)
 ANSWERS(DeviceGetHandleByIndex_v2, NOT_FOUND)
 ANSWERS(DeviceGetMemoryInfo, NOT_SUPPORTED)
-ANSWERS(DeviceGetClockInfo, NOT_SUPPORTED)
-ANSWERS(DeviceGetMaxClockInfo, NOT_SUPPORTED)
-ANSWERS(DeviceGetCurrentClocksThrottleReasons, NOT_SUPPORTED)
+
+#define READS_WHEN_HOT(name, reading)                                                              \
+    int nvml##name(void *device, int sensor, unsigned *value)                                      \
+    {                                                                                              \
+        (void)device, (void)sensor;                                                                \
+        *value = reading;                                                                          \
+        return fault("hot") ? 0 : NOT_SUPPORTED;                                                   \
+    }
+
+READS_WHEN_HOT(DeviceGetClockInfo, 1000)
+READS_WHEN_HOT(DeviceGetMaxClockInfo, 2000)
+READS_WHEN_HOT(DeviceGetTemperature, 91)
+
+/* Only under its new name, as in a driver that has dropped the deprecated one. */
+int nvmlDeviceGetCurrentClocksEventReasons(void *device, unsigned long long *reasons)
+{
+    (void)device;
+    *reasons = 0x20;
+    return fault("hot") ? 0 : NOT_SUPPORTED;
+}
+
+int nvmlDeviceGetPowerUsage(void *device, unsigned *milliwatts)
+{
+    (void)device;
+    *milliwatts = (unsigned)(1000 * fault("watts"));
+    return fault("watts") ? 0 : NOT_SUPPORTED;
+}
 
 const char *nvmlErrorString(void)
 {

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/random.h>
+#include <sys/resource.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 #include <wordexp.h>
@@ -14,6 +15,12 @@
 const char *const *environment_own_settings(void)
 {
     return (const char *const *)environ;
+}
+
+void self_lower_priority(void)
+{
+    enum { NICENESS = 10 }; /* a tenth of the usual share */
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
 }
 
 int self_id(void)

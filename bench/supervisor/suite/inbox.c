@@ -9,6 +9,8 @@ static void take_progress(struct inbox *inbox, struct message *message)
 {
     if (message->kind == MESSAGE_SAMPLES && inbox->listener.call)
         inbox->listener.call(inbox->listener.context, &message->reply.loop);
+    if (message->kind == MESSAGE_BURN_IN && inbox->burn_in_listener.call)
+        inbox->burn_in_listener.call(inbox->burn_in_listener.context, &message->reply.burn_in);
     if (message->kind == MESSAGE_READING) {
         inbox->latest_reading = message->reading;
         inbox->busy_share_sum += message->reading.busy_share;

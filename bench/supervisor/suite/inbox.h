@@ -15,9 +15,16 @@ struct loop_listener {
     void *context;
 };
 
+/* Gets each report of a burn-in. */
+struct burn_in_listener {
+    void (*call)(void *context, const struct burn_in *report);
+    void *context;
+};
+
 /* All zeros is an empty inbox. */
 struct inbox {
     struct loop_listener listener;
+    struct burn_in_listener burn_in_listener;
     struct buffer line;
     char log[INBOX_LOG_BYTES + 1]; /* the end of the worker's output */
     size_t log_length;

@@ -85,6 +85,14 @@ void progress_news(struct progress *progress, const char *news)
                (struct wrap){.most_lines = 1});
 }
 
+void progress_advance(struct progress *progress, double share)
+{
+    if (!stream_is_terminal(stderr))
+        return;
+    progress->weight_done = share * progress->weight_total;
+    progress->step_started_at = clock_seconds();
+}
+
 void progress_tick(struct progress *progress)
 {
     if (!*progress->label || clock_seconds() - progress->drawn_at < REDRAW_S ||

@@ -22,5 +22,8 @@ void progress_step_case(struct progress *progress, const struct case_spec *spec,
  * written at ever longer intervals. */
 void progress_news(struct progress *progress, const char *news);
 
+/* For a stage that is one long step: moves the bar on a terminal. */
+void progress_advance(struct progress *progress, double share);
+
 void progress_tick(struct progress *progress);
 void progress_end(struct progress *progress);

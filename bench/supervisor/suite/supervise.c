@@ -16,11 +16,6 @@ static const double LONGEST_OVERRUN_S = 1;
 /* A machine that stalls all the time must still get to the end. */
 enum { MOST_RETAKES = 3 };
 
-struct wait_outcome {
-    bool timed_out, is_late;
-    bool was_paused; /* the worker, or we, or both */
-};
-
 /* Time in which we were paused does not count as the worker's silence. */
 static struct wait_outcome wait_for(struct child *child, const struct child_setup *setup,
                                     struct tick tick)
@@ -81,19 +76,12 @@ static struct status status_of_hang(const struct inbox *inbox, double timeout_s)
                            .phase = inbox->phase};
 }
 
-/* Says whether the job was paused on the way. */
-static bool run_once(const struct job *job, const struct child_setup *setup, struct tick tick,
-                     struct job_result *result, struct error *error)
+void supervise_end(struct child *child, const struct child_setup *setup, struct wait_outcome waited,
+                   double kills_before, struct job_result *result, struct error *error)
 {
-    *result = (struct job_result){0};
+    struct inbox *inbox = &child->inbox;
     record_init(&reply_record, &result->reply);
-    double kills_before = memory_kill_count("");
-    struct child child;
-    if (self_is_asked_to_stop() || !child_start(&child, job, setup, error))
-        return false;
-    struct inbox *inbox = &child.inbox;
-    struct wait_outcome waited = wait_for(&child, setup, tick);
-    result->ending = child_end(&child);
+    result->ending = child_end(child);
     result->status = waited.timed_out ? status_of_hang(inbox, setup->timeout_s)
                                       : judge_ending(inbox, result->ending);
     if (waited.is_late && !waited.timed_out)
@@ -110,6 +98,20 @@ static bool run_once(const struct job *job, const struct child_setup *setup, str
         inbox->has_reply = false;
     }
     inbox_free(inbox);
+}
+
+/* Says whether the job was paused on the way. */
+static bool run_once(const struct job *job, const struct child_setup *setup, struct tick tick,
+                     struct job_result *result, struct error *error)
+{
+    *result = (struct job_result){0};
+    record_init(&reply_record, &result->reply);
+    double kills_before = memory_kill_count("");
+    struct child child;
+    if (self_is_asked_to_stop() || !child_start(&child, job, setup, error))
+        return false;
+    struct wait_outcome waited = wait_for(&child, setup, tick);
+    supervise_end(&child, setup, waited, kills_before, result, error);
     return waited.was_paused;
 }
 

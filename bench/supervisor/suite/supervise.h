@@ -21,4 +21,14 @@ struct tick {
 bool supervise(const struct job *job, const struct child_setup *setup, struct tick tick,
                struct job_result *result, struct error *error);
 
+struct wait_outcome {
+    bool timed_out, is_late;
+    bool was_paused; /* the worker, or we, or both */
+};
+
+/* The last step of `supervise`, for a caller that waits for its children by itself. It ends the
+ * child, and frees its inbox. `kills_before` is as for shortage.h. */
+void supervise_end(struct child *child, const struct child_setup *setup, struct wait_outcome waited,
+                   double kills_before, struct job_result *result, struct error *error);
+
 void job_result_free(struct job_result *result);

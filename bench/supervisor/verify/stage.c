@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "bench/supervisor/machine/stages.h"
 #include "bench/supervisor/suite/suite.h"
+#include "bench/supervisor/verify/burn_in.h"
 #include "bench/supervisor/verify/failures.h"
 #include "kernels/verify/sections.h"
 #include "reports/analysis/checks.h"
@@ -178,4 +179,10 @@ bool stage_verify(struct suite *suite, struct error *error)
     progress_end(&suite->progress);
     judge_checks(&suite->result, error);
     return ok && suite_checkpoint(suite, error);
+}
+
+bool stage_verify_or_burn_in(struct suite *suite, struct error *error)
+{
+    return suite->request->duration_s > 0 ? stage_burn_in(suite, error)
+                                          : stage_verify(suite, error);
 }

@@ -15,6 +15,15 @@ static bool clear(struct gbt_opencl *trainer, enum shared_buffer buffer, struct 
     return gbt_opencl_run_once(trainer, kernel, words, error);
 }
 
+static bool clear_shared(struct gbt_opencl *trainer, struct error *error)
+{
+    for (enum shared_buffer buffer = 0; buffer < SHARED_BUFFERS; buffer++)
+        if (!clear(trainer, buffer, error))
+            return false;
+    return opencl_write(trainer->session, trainer->buffers[ROUNDS], 0, sizeof(float),
+                        &trainer->model->first_scale, error);
+}
+
 static bool create_shared(struct gbt_opencl *trainer, struct error *error)
 {
     for (enum shared_buffer buffer = 0; buffer < SHARED_BUFFERS; buffer++) {
@@ -24,11 +33,10 @@ static bool create_shared(struct gbt_opencl *trainer, struct error *error)
                         "the histograms or the trees take %zu bytes, and the limit is 8 GiB",
                         bytes);
         trainer->buffers[buffer] = opencl_buffer(trainer->session, bytes, error);
-        if (!trainer->buffers[buffer] || !clear(trainer, buffer, error))
+        if (!trainer->buffers[buffer])
             return false;
     }
-    return opencl_write(trainer->session, trainer->buffers[ROUNDS], 0, sizeof(float),
-                        &trainer->model->first_scale, error);
+    return clear_shared(trainer, error);
 }
 
 static size_t shard_bytes(const struct gbt_opencl *trainer, enum shard_buffer buffer, size_t rows)
@@ -105,6 +113,41 @@ struct gbt_opencl *gbt_opencl_load(struct gbt_model *model, const struct table *
         return trainer;
     gbt_opencl_free(trainer);
     return NULL;
+}
+
+bool gbt_opencl_rewind(struct gbt_opencl *trainer, struct error *error)
+{
+    LIST_EACH (step, &trainer->steps)
+        opencl_release_kernel(step->launch.kernel);
+    trainer->steps.count = 0;
+    trainer->model->grown = 0;
+    return clear_shared(trainer, error) && gbt_opencl_plan_steps(trainer, error) &&
+           opencl_finish(trainer->session, error);
+}
+
+static bool add_to_sum(struct gbt_opencl *trainer, const struct shard *shard,
+                       enum shard_buffer buffer, cl_mem sum, struct error *error)
+{
+    cl_ulong words = shard_bytes(trainer, buffer, shard->rows.rows) / sizeof(cl_uint);
+    cl_kernel kernel = opencl_kernel(trainer->program->program, "sum_words",
+                                     OPENCL_ARGUMENTS(OPENCL_BUFFER(shard->buffers[buffer]),
+                                                      OPENCL_VALUE(words), OPENCL_BUFFER(sum)),
+                                     error);
+    return gbt_opencl_run_once(trainer, kernel, MAX_OF((size_t)words, 1), error);
+}
+
+bool gbt_opencl_checksum(struct gbt_opencl *trainer, cl_uint *sum, struct error *error)
+{
+    static const enum shard_buffer table[] = {BY_ROW, BY_COLUMN, TARGETS};
+    *sum = 0;
+    cl_mem on_device = opencl_buffer(trainer->session, sizeof *sum, error);
+    bool ok = on_device && opencl_write(trainer->session, on_device, 0, sizeof *sum, sum, error);
+    LIST_EACH (shard, &trainer->shards)
+        for (size_t i = 0; i < COUNT_OF(table); i++)
+            ok = ok && add_to_sum(trainer, shard, table[i], on_device, error);
+    ok = ok && opencl_read(trainer->session, on_device, 0, sizeof *sum, sum, error);
+    opencl_release_buffer(on_device);
+    return ok;
 }
 
 void gbt_opencl_free(struct gbt_opencl *trainer)

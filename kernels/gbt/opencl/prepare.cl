@@ -26,3 +26,13 @@ copy_to_columns(struct gbt_shape shape, struct gbt_shard shard, __global const u
             }
         }
 }
+
+/* Each word has an odd weight of its own, so a change in any one word changes the sum. */
+__kernel __attribute__((reqd_work_group_size(ROUTE_GROUP, 1, 1))) void
+sum_words(__global const uint *words, ulong count, __global uint *sum)
+{
+    uint own = 0;
+    for (ulong i = get_global_id(0); i < count; i += get_global_size(0))
+        own += words[i] * (2 * (uint)i + 1);
+    atomic_add(sum, own);
+}

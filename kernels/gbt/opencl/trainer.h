@@ -39,6 +39,12 @@ struct gbt_opencl *gbt_opencl_load(struct gbt_model *model, const struct table *
 bool gbt_opencl_boost(struct gbt_opencl *trainer, unsigned rounds, struct error *error);
 void gbt_opencl_free(struct gbt_opencl *trainer);
 
+/* Takes all trees out of the model, to train again on the table that is on the device. */
+bool gbt_opencl_rewind(struct gbt_opencl *trainer, struct error *error);
+
+/* A checksum of the table as it lies in the device's memory. Training does not change it. */
+bool gbt_opencl_checksum(struct gbt_opencl *trainer, cl_uint *sum, struct error *error);
+
 struct gbt_opencl_needs {
     double host_bytes, device_bytes;
     double unsplittable_bytes; /* the largest buffer that cannot be split by rows */
