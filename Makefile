@@ -53,6 +53,7 @@ INSTALLED := $(BUILD)/treeprobe:bin/treeprobe $(BUILD)/treeprobe.1:share/man/man
 	$(BUILD)/completion:share/bash-completion/completions/treeprobe \
 	bench/engines/treeprobe_plugin.h:include/treeprobe_plugin.h \
 	bench/supervisor/leak/valgrind.supp:share/treeprobe/valgrind.supp \
+	packaging/slurm/treeprobe.sbatch:share/treeprobe/treeprobe.sbatch \
 	$(foreach file,README.md LICENSE $(wildcard docs/*.*),$(file):share/doc/treeprobe/$(file))
 
 $(BUILD)/treeprobe.1: $(BUILD)/treeprobe
@@ -145,7 +146,7 @@ test-oclgrind: test-programs
 
 lint: $(TIDY)
 	clang-format --dry-run --Werror $(ALL_CODE)
-	shellcheck -x .ci/* packaging/*.sh $$(grep -lE '^#!.*sh$$' scripts/*)
+	shellcheck -x .ci/* packaging/*.sh packaging/slurm/* $$(grep -lE '^#!.*sh$$' scripts/*)
 	scripts/check-includes
 	ruff check --no-cache packaging $(PYTHON_MODULES) $(PYTHON_SCRIPTS) $(PYTHON_TESTS)
 	ruff format --no-cache --check packaging $(PYTHON_MODULES) $(PYTHON_SCRIPTS) $(PYTHON_TESTS)

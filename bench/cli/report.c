@@ -5,9 +5,13 @@
 #include "bench/cli/command.h"
 #include "bench/supervisor/plan/capacity.h"
 #include "reports/compare/compare.h"
+#include "reports/compare/names.h"
 #include "reports/compare/result_set.h"
+#include "reports/fleet/fleet.h"
 #include "reports/render/formats.h"
 #include "reports/render/terminal.h"
+
+#include <stdlib.h>
 
 static bool deliver(const struct result *result, result_writer *write, const char *path,
                     FILE *notes, struct error *error)
@@ -43,26 +47,158 @@ static void deliver_report(const struct result *result, const struct format *for
     }
 }
 
+static bool is_folder(const char *path)
+{
+    return file_info(path).kind == FILE_FOLDER;
+}
+
+/* Adds the operand, or if it is a folder, the results in it. Only "after" may have none. */
+static bool add_paths(text_list *paths, const char *operand, bool may_be_empty, struct error *error)
+{
+    size_t known = paths->count;
+    if (is_folder(operand))
+        folder_list(operand, "*.json", paths, error);
+    else
+        text_list_add(paths, operand, error);
+    if (paths->count == known && !may_be_empty)
+        return FAIL(error, ERROR_USAGE, "the folder %s has no .json file", operand);
+    return error->kind == ERROR_NONE;
+}
+
+/* -o must spare the files of a folder as it spares the operands. */
+static bool load_files(result_file_list *files, text_list paths, const struct request *request,
+                       bool saves_result, struct error *error)
+{
+    struct request expanded = *request;
+    expanded.files.items = paths.items;
+    expanded.files.count = paths.count;
+    return output_spares_results(&expanded, saves_result, error) &&
+           result_files_load(files, paths.items, paths.count, error);
+}
+
+static void report_unreadable(const result_file_list *files, struct result *summary,
+                              struct error *error)
+{
+    struct names names = {0};
+    const char *first = NULL;
+    LIST_EACH (file, files)
+        if (file->problem) {
+            names_add(&names, file->path);
+            first = text_or(first, file->problem);
+        }
+    if (!first)
+        return;
+    const char *message = text_format("%s, so it is left out.", first);
+    if (names.count > 1)
+        message = text_format("These files are left out: %s. The first: %s.", names_show(names), first);
+    finding_add(&summary->findings, finding_make(FINDING_UNREADABLE, message, NULL), error);
+}
+
+/* One bad file among many does not stop the report. */
+static bool summarise(struct result *summary, text_list paths, const struct request *request,
+                      struct error *error)
+{
+    result_file_list files = {0};
+    bool ok = load_files(&files, paths, request, false, error) &&
+              result_files_move(&files, summary, error) &&
+              (summary->inputs.count > 0 || result_files_are_sound(&files, error));
+    if (ok) {
+        report_unreadable(&files, summary, error);
+        result_set_conclude(summary, error);
+    }
+    result_files_free(&files);
+    return ok;
+}
+
 enum exit_code command_report(const struct command *command, const struct request *request,
                               struct error *error)
 {
     const struct format *format = format_asked_for(request);
     struct result summary;
     result_begin(&summary, command->name);
-    bool ok = (request->files.count > 0 ||
-               FAIL(error, ERROR_USAGE, "report takes one or more result files")) &&
-              output_spares_results(request, false, error);
-    if (ok && request->files.count == 1)
-        ok = result_load(&summary, request->files.items[0], error);
-    else if (ok &&
-             (ok = result_load_inputs(&summary, request->files.items, request->files.count, error)))
-        result_set_conclude(&summary, error);
+    text_list paths = {0};
+    bool ok = request->files.count > 0 ||
+              FAIL(error, ERROR_USAGE, "report takes one or more result files");
+    LIST_EACH (operand, &request->files)
+        ok = ok && add_paths(&paths, *operand, false, error);
+    if (ok && request->files.count == 1 && !is_folder(request->files.items[0]))
+        ok = output_spares_results(request, false, error) &&
+             result_load(&summary, request->files.items[0], error);
+    else if (ok)
+        ok = summarise(&summary, paths, request, error);
+    free(paths.items);
     LIST_EACH (input, &summary.inputs)
         capacity_work_out(input);
     if (ok)
         deliver_report(&summary, format ? format : format_named("html"), request, error);
     result_free(&summary);
     return EXIT_NO_FAULT;
+}
+
+/* A shell turns the patterns of two folders into one list. This gives the length of its first part,
+ * or 0 if the list is not of two folders. */
+static size_t count_in_first_folder(text_list paths)
+{
+    size_t first_count = 0;
+    for (size_t i = 1; i < paths.count; i++) {
+        if (text_equal(path_folder(paths.items[i]), path_folder(paths.items[i - 1])))
+            continue;
+        if (first_count)
+            return 0;
+        first_count = i;
+    }
+    return first_count;
+}
+
+static bool compare_files(struct result *summary, const struct request *request, bool saves_result,
+                          struct error *error)
+{
+    text_list paths = {.items = request->files.items, .count = request->files.count};
+    size_t before_count = count_in_first_folder(paths);
+    result_file_list files = {0};
+    bool ok = load_files(&files, paths, request, saves_result, error);
+    if (ok && before_count && fleet_is_in(&files, before_count, error))
+        fleet_compare(summary, &files, before_count, error);
+    else if (ok && result_files_are_sound(&files, error) &&
+             result_files_move(&files, summary, error) &&
+             (summary->inputs.count == paths.count ||
+              FAIL(error, ERROR_USAGE, "compare takes measured results, not comparisons")))
+        compare_inputs(summary, error);
+    result_files_free(&files);
+    return error->kind == ERROR_NONE;
+}
+
+static bool compare_folders(struct result *summary, const struct request *request,
+                            bool saves_result, struct error *error)
+{
+    const char *before = request->files.items[0];
+    const char *after = request->files.items[1];
+    if (request->files.count != 2 || !is_folder(before) || !is_folder(after))
+        return FAIL(error, ERROR_USAGE, "compare takes either two folders, or only result files");
+    if (file_is_same(before, after))
+        return FAIL(error, ERROR_USAGE, "%s and %s are the same folder", before, after);
+    text_list paths = {0};
+    result_file_list files = {0};
+    bool ok = add_paths(&paths, before, false, error);
+    size_t before_count = paths.count;
+    if (ok && add_paths(&paths, after, true, error) &&
+        load_files(&files, paths, request, saves_result, error))
+        fleet_compare(summary, &files, before_count, error);
+    result_files_free(&files);
+    free(paths.items);
+    return error->kind == ERROR_NONE;
+}
+
+static bool compare(struct result *summary, const struct request *request, bool saves_result,
+                    struct error *error)
+{
+    if (request->files.count < 2)
+        return FAIL(error, ERROR_USAGE,
+                    "compare takes two result files or more, BEFORE... AFTER, or two folders");
+    LIST_EACH (operand, &request->files)
+        if (is_folder(*operand))
+            return compare_folders(summary, request, saves_result, error);
+    return compare_files(summary, request, saves_result, error);
 }
 
 /* With -o, the file gets the format, and the terminal still gets the verdict. */
@@ -78,15 +214,8 @@ enum exit_code command_compare(const struct command *command, const struct reque
     struct result summary;
     result_begin(&summary, command->name);
     summary.threshold = request->threshold;
-    bool ok =
-        (request->files.count >= 2 ||
-         FAIL(error, ERROR_USAGE, "compare takes two result files or more: BEFORE... AFTER")) &&
-        output_spares_results(request, saves_result, error) &&
-        result_load_inputs(&summary, request->files.items, request->files.count, error) &&
-        (summary.inputs.count == request->files.count ||
-         FAIL(error, ERROR_USAGE, "compare takes measured results, not comparisons"));
+    bool ok = compare(&summary, request, saves_result, error);
     if (ok) {
-        compare_inputs(&summary, error);
         if (format && !request->output)
             show = format_writer(format, request->shows_all);
         deliver(&summary, show, NULL, stdout, error);

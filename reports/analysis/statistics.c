@@ -75,6 +75,20 @@ struct trimmed trimmed_of(const double *sorted, size_t count)
     return trimmed;
 }
 
+double scatter_of(const double *sorted, size_t count)
+{
+    enum { MOST_VALUES = 64 };
+    const double deviations_per_gap = 2.22;
+    double gaps[MOST_VALUES * (MOST_VALUES - 1) / 2];
+    size_t stride = (count + MOST_VALUES - 1) / MOST_VALUES;
+    size_t gap_count = 0;
+    for (size_t low = 0; low < count; low += stride)
+        for (size_t high = low + stride; high < count; high += stride)
+            gaps[gap_count++] = sorted[high] - sorted[low];
+    sort_values(gaps, gap_count);
+    return deviations_per_gap * quantile_of(gaps, gap_count, 0.25);
+}
+
 /* What a gambler has made of one unit by betting, at several stakes, that each value lies above the
  * claimed median. If the claim is true, the chance of ever reaching 1 / p is at most p. */
 static double winnings(size_t above, size_t below)

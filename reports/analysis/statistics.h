@@ -19,6 +19,10 @@ struct trimmed {
 
 struct trimmed trimmed_of(const double *sorted, size_t count);
 
+/* The standard deviation that the smaller gaps between sorted values imply, after Rousseeuw and
+ * Croux. Wild values hardly move it, and nor does a second cluster. NaN for under two. */
+double scatter_of(const double *sorted, size_t count);
+
 struct interval {
     double low, high;
 };

@@ -7,14 +7,6 @@
 
 #include <math.h>
 
-static const struct finding *find(const struct result *summary, enum finding_id id)
-{
-    LIST_EACH (finding, &summary->findings)
-        if (finding->id == id)
-            return finding;
-    return NULL;
-}
-
 static bool is_of_a_command(const struct result *summary)
 {
     const struct result *after = result_newest(summary);
@@ -44,7 +36,7 @@ static const char *what_is_slower(const struct result *summary)
     if (row->kind == OF_MEMORY || row->kind == OF_GROWTH)
         return text_format("The command needs more memory%s.",
                            result_is_interleaved(summary) ? " on side B" : "");
-    if (find(summary, FINDING_MACHINE_SLOWER))
+    if (finding_find(&summary->findings, FINDING_MACHINE_SLOWER))
         return text_format("The whole machine is slower: training takes %.2f times as long.",
                            tally_of(summary).usual_ratio);
     if (row->kind == OF_LIMIT)
@@ -77,11 +69,11 @@ static const char *what_got_worse(const struct result *summary)
 static const char *what_else(const struct result *summary)
 {
     struct tally tally = tally_of(summary);
-    if (find(summary, FINDING_SAME_RUN))
+    if (finding_find(&summary->findings, FINDING_SAME_RUN))
         return "Both files hold the same run, so there is nothing to compare.";
     if (finding_count(&summary->findings, SEVERITY_FAULT) > 0)
         return "A fault was found, on both sides or on the first alone.";
-    if (find(summary, FINDING_INCOMPARABLE))
+    if (finding_find(&summary->findings, FINDING_INCOMPARABLE))
         return "The two sides could not be compared in full.";
     if (tally_is_blind(tally) && !result_is_interleaved(summary))
         return "Nothing broke, but the machine was too busy to judge its speed.";
@@ -103,7 +95,7 @@ const char *comparison_headline(const struct result *summary, enum severity *sev
     if (finding_count(&summary->findings, SEVERITY_FAULT) > 0)
         *severity = SEVERITY_FAULT;
     const char *verdict = text_or(what_got_worse(summary), what_else(summary));
-    const struct finding *hardware = find(summary, FINDING_OTHER_HARDWARE);
+    const struct finding *hardware = finding_find(&summary->findings, FINDING_OTHER_HARDWARE);
     const char *rest = hardware ? hardware->message : NULL;
     return rest ? text_format("%s. %s", text_split(&rest, ':'), verdict) : verdict;
 }
@@ -156,7 +148,7 @@ static const char *what_the_gpu_did(const struct result *summary)
         if (!largest || row->before > largest->before)
             largest = row;
     }
-    if (!largest || find(summary, FINDING_SAME_RUN) || largest->verdict >= COUNT_OF(words) ||
+    if (!largest || finding_find(&summary->findings, FINDING_SAME_RUN) || largest->verdict >= COUNT_OF(words) ||
         !words[largest->verdict])
         return NULL;
     return text_format("The GPU's own work %s: %s before, and %s now.", words[largest->verdict],
@@ -176,7 +168,7 @@ static const char *what_prediction_did(const struct result *summary)
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (counts[i] && words[i])
             list = text_join(list, ", ", text_format("%zu %s", counts[i], words[i]));
-    if (!list || find(summary, FINDING_SAME_RUN))
+    if (!list || finding_find(&summary->findings, FINDING_SAME_RUN))
         return NULL;
     return text_format("Times of prediction, for a batch and for one row: %s.", list);
 }
@@ -190,7 +182,7 @@ static const char *show_slowdown(double ratio)
 static const char *what_could_be_missed(const struct result *summary)
 {
     struct tally tally = tally_of(summary);
-    if (tally.timed == tally.slower || find(summary, FINDING_SAME_RUN) || !isfinite(tally.highest))
+    if (tally.timed == tally.slower || finding_find(&summary->findings, FINDING_SAME_RUN) || !isfinite(tally.highest))
         return NULL;
     const char *usual = show_slowdown(fmax(tally.usual_high, 1 + summary->threshold));
     const char *worst = show_slowdown(fmax(tally.highest, 1 + summary->threshold));

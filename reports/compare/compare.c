@@ -43,9 +43,14 @@ static double tail_for(const struct result *before)
 
 void compare_inputs(struct result *summary, struct error *error)
 {
+    compare_inputs_among(summary, 1, error);
+}
+
+void compare_inputs_among(struct result *summary, size_t machines, struct error *error)
+{
     struct comparer comparer;
     if (open_comparer(&comparer, summary, error)) {
-        comparer.tail = tail_for(comparer.latest->before);
+        comparer.tail = tail_for(comparer.latest->before) / (double)machines;
         comparer.drift = drift_between(summary->inputs.items, summary->inputs.count - 1,
                                        comparer.latest->after, error);
         pool_noise(&comparer);

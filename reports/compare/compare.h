@@ -16,6 +16,9 @@
  * inputs. The last input is "after", and the others are baselines. */
 void compare_inputs(struct result *summary, struct error *error);
 
+/* The same for one of so many machines, which share the chance of a false alarm. */
+void compare_inputs_among(struct result *summary, size_t machines, struct error *error);
+
 /* The same for two inputs whose cases match one by one, and whose samples were taken in pairs. */
 void compare_interleaved(struct result *summary, struct error *error);
 
@@ -31,5 +34,17 @@ bool compare_is_gpu_work(const struct result *result, const struct case_spec *sp
 void compare_environments(const struct result *before, const struct result *after,
                           struct result *summary, struct error *error);
 
-/* The few changes that are the likeliest causes, in words; or NULL. */
+/* suspects.c: the few changes that are the likeliest causes, in words; or NULL. The first also
+ * counts the others. */
 const char *name_suspects(const struct result *summary);
+const char *name_main_suspects(const struct result *summary);
+
+/* Whether a setting is of a kind that is known to matter; and its place, the likeliest first. */
+bool suspect_is_known(const char *key);
+int suspect_rank(const char *key);
+
+/* Such as "the kernel"; or the key itself. */
+const char *suspect_subject(const char *key);
+
+/* "the kernel went from 6.1 to 6.2", or without `before`, "the kernel is 6.2". */
+const char *describe_setting(const char *key, const char *before, const char *now);

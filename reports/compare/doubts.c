@@ -131,6 +131,23 @@ static void report_other_build(struct comparer *comparer)
             NULL);
 }
 
+/* Results of a whole fleet in one list would pass as baselines of the last machine. */
+static void report_several_machines(struct comparer *comparer)
+{
+    const char *machine = comparer->latest->after->machine;
+    size_t own = 0;
+    LIST_EACH (pairing, &comparer->baselines)
+        own += text_equal(pairing->before->machine, machine);
+    size_t others = 0;
+    LIST_EACH (pairing, &comparer->baselines)
+        others += pairing->before->machine && !text_equal(pairing->before->machine, machine);
+    if (machine && own > 0 && others > 0 && !is_check(comparer))
+        add(comparer, FINDING_SEVERAL_MACHINES,
+            text_format("Only %s was judged. Of its %zu baselines, %zu came from other machines.",
+                        machine, comparer->baselines.count, others),
+            "To compare each machine with itself, run `treeprobe compare BEFORE_DIR AFTER_DIR`.");
+}
+
 /* A fault that `check` could not repeat stays in the result, beside the finding which says so. */
 static void report_own_faults(struct comparer *comparer)
 {
@@ -197,6 +214,7 @@ void report_doubts(struct comparer *comparer)
         report_noise(comparer, tally, report_hardware(comparer));
         report_incomparable(comparer, tally);
         report_other_build(comparer);
+        report_several_machines(comparer);
     }
     report_own_faults(comparer);
 }

@@ -51,13 +51,17 @@ struct trend {
     size_t count;
     size_t *results;
     struct score *scores;
-    bool is_history; /* no two ran at the same time, so they may be of one machine */
+    bool is_history; 
     double *levels;  /* for each: the median between the steps on both sides of it */
     bool *steps;     /* for each: whether it is the first after a lasting change */
     double noise;
 };
 
-/* trend.c. `trend_close` follows, even after a failure. */
+/* trend.c: whether the results of a kind are of one machine: no two ran at the same time, or under
+ * different names. */
+bool result_set_is_history(const struct result_set *set, const char *kind);
+
+/* `trend_close` follows, even after a failure. */
 bool trend_open(struct trend *trend, const struct result_set *set, const char *kind, size_t track,
                 struct error *error);
 void trend_close(struct trend *trend);

@@ -1,5 +1,7 @@
 /* What stands out among many results. It describes; `compare` gives verdicts. */
 #include "base/text.h"
+#include "base/units.h"
+#include "reports/compare/age.h"
 #include "reports/compare/compare.h"
 #include "reports/compare/drift.h"
 #include "reports/compare/names.h"
@@ -7,6 +9,7 @@
 #include "reports/compare/scores.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { LEAST_PEERS = 4 };
 
@@ -64,9 +67,9 @@ static void find_odd_ones(struct result *summary, const struct trend *trend, con
         double offset = trend->scores[i].value - trend->levels[i];
         if (fabs(offset) > fmax(ODD_IN_DEVIATIONS * trend->noise, log(LEAST_ODD_RATIO)))
             names_add(&names,
-                      text_format("%s (%.2f)",
+                      text_format("%s (%s %s)",
                                   text_or(summary->inputs.items[trend->results[i]].name, "?"),
-                                  exp(offset)));
+show_share(fabs(expm1(offset))), offset > 0 ? "longer" : "less"));
         if (fabs(offset) < least_offset)
             plainest = trend->results[i];
         if (fabs(offset) > most_offset)
@@ -78,7 +81,7 @@ static void find_odd_ones(struct result *summary, const struct trend *trend, con
         finding_add(&summary->findings,
                     finding_make(FINDING_ODD_ONE_OUT,
                                  text_format("Among %zu results of like hardware, the time of "
-                                             "%s stands out in: %s. The usual time is 1.",
+                                             "%s stands out in: %s.",
                                              trend->count, track, names_show(names)),
                                  differences(&summary->inputs.items[plainest],
                                              &summary->inputs.items[oddest], error)),
@@ -137,9 +140,33 @@ static void say_range(struct result *summary, const struct result_set *set,
         error);
 }
 
+static void find_stale(struct result *summary, const struct result_set *set, const char *kind,
+                       struct error *error)
+{
+    number_list starts = {0};
+    for (size_t i = 0; i < set->count; i++)
+        if (text_equal(set->kinds[i], kind))
+            age_note_start(&starts, &set->results[i], error);
+    double limit = age_limit(&starts);
+    free(starts.items);
+    struct names names = {0};
+    for (const struct result *result = set->results; result < set->results + set->count; result++)
+        if (text_equal(set->kinds[result - set->results], kind) && result_start_time(result) < limit)
+            names_add(&names, text_format("%s (%.10s)", text_or(result->name, "?"), result->started));
+    if (names.count)
+        finding_add(&summary->findings,
+                    finding_make(FINDING_STALE_RESULT,
+                                 text_format("These results are far older than the rest: %s.",
+                                             names_show(names)),
+                                 "If they are left over from an earlier run, measure again there."),
+                    error);
+}
+
 static void find_in_kind(struct result *summary, const struct result_set *set, const char *kind,
                          struct error *error)
 {
+    if (!result_set_is_history(set, kind))
+        find_stale(summary, set, kind, error);
     LIST_EACH (track, &set->tracks) {
         struct trend trend;
         if (trend_open(&trend, set, kind, (size_t)(track - set->tracks.items), error)) {

@@ -71,24 +71,52 @@ static const char *describe(const char *subject, const struct change *change)
     return text_format("%s went from %s to %s", subject, before, after);
 }
 
-static const struct suspect_kind *first_kind_of(const struct change *change)
+int suspect_rank(const char *key)
 {
-    for (size_t i = 0; i < COUNT_OF(kinds) && !text_equal(change->key, SIDE_FACT); i++)
-        if (wildcard_matches(kinds[i].pattern, text_or(change->key, "")))
-            return &kinds[i];
-    return NULL;
+    size_t rank = text_equal(key, SIDE_FACT) ? COUNT_OF(kinds) : 0;
+    while (rank < COUNT_OF(kinds) && !wildcard_matches(kinds[rank].pattern, text_or(key, "")))
+        rank++;
+    return (int)rank;
+}
+
+bool suspect_is_known(const char *key)
+{
+    return (size_t)suspect_rank(key) < COUNT_OF(kinds);
+}
+
+const char *suspect_subject(const char *key)
+{
+    return suspect_is_known(key) ? subject_of(&kinds[suspect_rank(key)], key) : text_or(key, "?");
+}
+
+const char *describe_setting(const char *key, const char *before, const char *now)
+{
+    if (before)
+        return describe(suspect_subject(key), &(struct change){.before = before, .after = now});
+    return text_format("%s is %s", suspect_subject(key), short_value(text_or(now, "?")));
+}
+
+static const char *name_likeliest(const struct result *summary, size_t *named)
+{
+    const char *list = NULL;
+    for (int rank = 0; rank < (int)COUNT_OF(kinds); rank++)
+        LIST_EACH (change, &summary->changes)
+            if (*named < MOST_NAMED && suspect_rank(change->key) == rank) {
+                list = text_join(list, "; ", describe(suspect_subject(change->key), change));
+                ++*named;
+            }
+    return list;
+}
+
+const char *name_main_suspects(const struct result *summary)
+{
+    return name_likeliest(summary, &(size_t){0});
 }
 
 const char *name_suspects(const struct result *summary)
 {
-    const char *list = NULL;
     size_t named = 0;
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        LIST_EACH (change, &summary->changes)
-            if (named < MOST_NAMED && first_kind_of(change) == &kinds[i]) {
-                list = text_join(list, "; ", describe(subject_of(&kinds[i], change->key), change));
-                named++;
-            }
+    const char *list = name_likeliest(summary, &named);
     size_t others = summary->changes.count - named;
     LIST_EACH (change, &summary->changes)
         if (text_equal(change->key, SIDE_FACT)) {

@@ -22,6 +22,26 @@ static bool ran_in_turn(const struct result *earlier, const struct result *later
            fmax(earlier->duration_s - 1, 1);
 }
 
+/* Older results do not name their machine. */
+static bool may_be_one_machine(const struct result *a, const struct result *b)
+{
+    return !a->machine || !b->machine || text_equal(a->machine, b->machine);
+}
+
+bool result_set_is_history(const struct result_set *set, const char *kind)
+{
+    const struct result *last = NULL;
+    for (size_t i = 0; i < set->count; i++) {
+        const struct result *result = set->in_time[i];
+        if (!text_equal(set->kinds[result - set->results], kind) || result->partial)
+            continue;
+        if (last && !(ran_in_turn(last, result) && may_be_one_machine(last, result)))
+            return false;
+        last = result;
+    }
+    return true;
+}
+
 static double median_between(const struct trend *trend, size_t first, size_t end, double *scratch)
 {
     for (size_t i = first; i < end; i++)
@@ -104,7 +124,7 @@ bool trend_open(struct trend *trend, const struct result_set *set, const char *k
                             .scores = allocate(set->count, sizeof *trend->scores, error),
                             .levels = allocate(set->count, sizeof *trend->levels, error),
                             .steps = allocate(set->count, sizeof *trend->steps, error),
-                            .is_history = true};
+                            .is_history = result_set_is_history(set, kind)};
     double *scratch = trend->results && trend->scores && trend->levels && trend->steps
                           ? allocate(set->count, sizeof *scratch, error)
                           : NULL;
@@ -114,9 +134,6 @@ bool trend_open(struct trend *trend, const struct result_set *set, const char *k
         if (!text_equal(set->kinds[index], kind) || isnan(score.value) ||
             set->results[index].partial)
             continue;
-        if (trend->count > 0)
-            trend->is_history &=
-                ran_in_turn(&set->results[trend->results[trend->count - 1]], &set->results[index]);
         trend->results[trend->count] = index;
         trend->scores[trend->count++] = score;
     }

@@ -3,6 +3,7 @@
 
 #include "base/units.h"
 #include "reports/compare/answer.h"
+#include "reports/render/fleet.h"
 #include "reports/render/scores.h"
 
 #include <stdlib.h>
@@ -213,6 +214,8 @@ static const struct answer_type burn_in_type = {
     .next_step = "To check the devices' limits and peaks, run `treeprobe verify`.",
     .is_judged_as_it_goes = true};
 
+static const struct answer_type fleet_type = {.write = answer_fleet, .has_own_verdict = true};
+
 static const struct answer_type result_set_type = {
     .write = write_result_set,
     .next_step = "For a verdict on two of them, run `treeprobe compare BEFORE.json AFTER.json`."};
@@ -255,6 +258,8 @@ static const struct answer_type call_types[] = {
 
 static const struct answer_type *type_of(const struct result *result)
 {
+    if (result_is_fleet(result))
+        return &fleet_type;
     if (result_is_bisection(result))
         return &bisection_type;
     if (result_is_comparison(result))
@@ -329,6 +334,8 @@ static const char *next_step_of(const struct result *result, const struct answer
 {
     if (result->partial && !(result->burn_ins.count && answer->severity == SEVERITY_FAULT))
         return "Run the command again, and let it finish.";
+    if (result_is_fleet(result))
+        return answer->next_step;
     if (answer->severity > SEVERITY_NOTE && has_advice(result, answer->severity))
         return NULL;
     if (answer->severity == SEVERITY_FAULT && !text_equal(result->command, "replay"))

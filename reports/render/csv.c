@@ -89,9 +89,23 @@ static void write_measurements(FILE *out, const struct result *result)
                      leak->bytes_per_cycle);
 }
 
+static void write_machines(FILE *out, const struct result *result)
+{
+    fputs("name,status,detail,changes,cpu_ratio,gpu_ratio\r\n", out);
+    LIST_EACH (row, &result->machines) {
+        const char *texts[] = {row->name, machine_status_names[row->status], row->detail, row->changes};
+        write_texts(out, texts, COUNT_OF(texts));
+        write_numbers(out, (double[]){row->cpu_ratio, row->gpu_ratio}, 2);
+    }
+}
+
 bool csv_write_result(const struct result *result, FILE *out, struct error *error)
 {
     (void)error;
+    if (result_is_fleet(result)) {
+        write_machines(out, result);
+        return true;
+    }
     if (result_is_comparison(result)) {
         fputs("id,kind,verdict,note,unit,before,after,ratio,ratio_low,ratio_high\r\n", out);
         LIST_EACH (row, &result->comparisons) {

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "reports/render/answer.h"
+#include "reports/render/fleet.h"
 #include "reports/render/formats.h"
 #include "reports/render/plot.h"
 #include "reports/render/scores.h"
@@ -43,6 +44,12 @@ static const char HEAD[] =
     ".track i{display:block;height:100%;border-radius:0 3px 3px 0}\n"
     ".track u{position:absolute;top:30%;height:40%;border:solid #1c2430;border-width:0 2px;"
     "background:linear-gradient(#1c2430,#1c2430) center/100% 2px no-repeat}\n"
+    ".tiles dd{display:flex;flex-wrap:wrap;gap:3px;align-content:start;print-color-adjust:exact}\n"
+    ".tiles span{border-width:1px;border-style:solid;border-radius:3px;padding:0 .4rem;"
+    "font-size:.85rem}\n"
+    ".tiles span:empty{padding:.25rem}\n"
+    ".ok{border-color:#1a7f4b;background:#eaf7f0}\n"
+    ".new{border-color:#8893a2;background:#f3f5f8}\n"
     ".beside{display:flex;flex-wrap:wrap;gap:0 2rem}\n"
     ".beside>section{max-width:100%}\n"
     "figure{margin:0;break-inside:avoid}\n"
@@ -231,6 +238,8 @@ static void write_summary(FILE *out, const struct result *result, struct error *
     size_t written = write_answer(out, result, error);
     if (scores_lead)
         score_chart_write(out, result, error);
+    if (result_is_fleet(result))
+        fleet_chart_write(out, result);
     if (lead)
         write_plot(out, &plots, lead, &no_plot);
     fputs("</div>\n", out);
@@ -276,12 +285,13 @@ bool html_write(const struct result *result, FILE *out, struct error *error)
     write_summary(out, result, error);
     write_explanations(out, result);
     write_sheets(out, result, sheets_for_measurements, false, error);
-    fputs(result->inputs.count ? "" : "<h2>Details</h2>\n", out);
+    bool is_summary = result->inputs.count || result_is_fleet(result);
+    fputs(is_summary ? "" : "<h2>Details</h2>\n", out);
     LIST_EACH (item, &result->cases)
         write_log(out, item->id, &item->status);
     LIST_EACH (leak, &result->leaks)
         write_log(out, leak->id, &leak->status);
-    if (!result->inputs.count)
+    if (!is_summary)
         write_sheets(out, result, sheets_for_machine, true, error);
     fputs("</body>\n</html>\n", out);
     return error->kind == ERROR_NONE;

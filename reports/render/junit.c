@@ -62,6 +62,22 @@ static void list_comparisons(const struct result *result, test_list *tests, stru
     }
 }
 
+static void list_machines(const struct result *result, test_list *tests, struct error *error)
+{
+    static const enum ending endings[MACHINE_STATUSES] = {
+        [MACHINE_WRONG] = FAILURE, [MACHINE_MISSING] = ERROR, [MACHINE_SLOWER] = FAILURE,
+        [MACHINE_STALE] = SKIPPED, [MACHINE_INCONCLUSIVE] = SKIPPED, [MACHINE_NEW] = SKIPPED};
+    LIST_EACH (row, &result->machines)
+        add(tests,
+            (struct test){.group = "machine",
+                          .name = row->name,
+                          .message = text_join(machine_status_names[row->status], ": ",
+                                               text_or(row->detail, "")),
+                          .ending = endings[row->status],
+                          .seconds = 0},
+            error);
+}
+
 static void list_measurements(const struct result *result, test_list *tests, struct error *error)
 {
     LIST_EACH (item, &result->cases) {
@@ -155,6 +171,7 @@ bool junit_write(const struct result *result, FILE *out, struct error *error)
         test_list tests = {0};
         add(&tests, test_of_findings(each), error);
         list_comparisons(each, &tests, error);
+        list_machines(each, &tests, error);
         list_measurements(each, &tests, error);
         write_suite(out, text_or(each->name, "treeprobe"), &tests);
         free(tests.items);

@@ -1,6 +1,7 @@
 /* The machine and its devices. */
 #include "base/text.h"
 #include "base/units.h"
+#include "reports/render/fleet.h"
 #include "reports/render/sheet.h"
 
 static const char *shown(const fact_list *facts, const char *key)
@@ -29,6 +30,10 @@ static void add_data_rows(const struct data_summary *data, struct sheet *sheet, 
 
 void sheets_for_overview(const struct result *result, sheet_list *sheets, struct error *error)
 {
+    if (result_is_fleet(result)) {
+        sheets_for_fleet(result, sheets, error);
+        return;
+    }
     if (result->inputs.count) {
         sheets_for_inputs(result, sheets, error);
         return;

@@ -39,6 +39,11 @@ const struct finding_type finding_types[] = {
     [FINDING_OLD_FAULTS] = {.name = "old-faults", .severity = SEVERITY_WARNING},
     [FINDING_STEP] = {.name = "step", .severity = SEVERITY_WARNING, .can_be_minor = true},
     [FINDING_ODD_ONE_OUT] = {.name = "odd-one-out", .severity = SEVERITY_WARNING},
+    [FINDING_SLOWER_TOGETHER] = {.name = "slower-together", .severity = SEVERITY_FAULT},
+    [FINDING_MACHINE_MISSING] = {.name = "machine-missing", .severity = SEVERITY_FAULT},
+    [FINDING_STALE_RESULT] = {.name = "stale-result", .severity = SEVERITY_WARNING},
+    [FINDING_UNREADABLE] = {.name = "unreadable", .severity = SEVERITY_WARNING},
+    [FINDING_SEVERAL_MACHINES] = {.name = "several-machines", .severity = SEVERITY_WARNING},
     [FINDING_REPRODUCED] = {.name = "reproduced", .severity = SEVERITY_FAULT},
     [FINDING_NOT_REPRODUCED] = {.name = "not-reproduced", .severity = SEVERITY_NOTE},
     [FINDING_CANNOT_REPLAY] = {.name = "cannot-replay", .severity = SEVERITY_WARNING},
@@ -63,6 +68,7 @@ const struct finding_type finding_types[] = {
     [FINDING_UNUSED_PARAMETER] = {.name = "unused-parameter", .severity = SEVERITY_WARNING},
     [FINDING_SETTINGS] = {.name = "settings", .severity = SEVERITY_NOTE},
     [FINDING_CPU_QUOTA] = {.name = "cpu-quota", .severity = SEVERITY_WARNING},
+    [FINDING_CONFINED] = {.name = "confined", .severity = SEVERITY_WARNING, .can_be_minor = true},
     [FINDING_TOO_MANY_THREADS] = {.name = "too-many-threads", .severity = SEVERITY_WARNING},
     [FINDING_GPU_IDLE] = {.name = "gpu-idle", .severity = SEVERITY_WARNING},
     [FINDING_GPU_THROTTLED] = {.name = "gpu-throttled", .severity = SEVERITY_WARNING},
@@ -108,6 +114,14 @@ void finding_add(finding_list *findings, struct finding finding, struct error *e
     *added = finding;
     added->message = intern(finding.message);
     added->advice = intern(text_or(finding.advice, ""));
+}
+
+const struct finding *finding_find(const finding_list *findings, enum finding_id id)
+{
+    LIST_EACH (finding, findings)
+        if (finding->id == id)
+            return finding;
+    return NULL;
 }
 
 size_t finding_count(const finding_list *findings, enum severity severity)

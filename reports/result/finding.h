@@ -38,6 +38,11 @@ enum finding_id {
     FINDING_OLD_FAULTS,
     FINDING_STEP,
     FINDING_ODD_ONE_OUT,
+    FINDING_SLOWER_TOGETHER,
+    FINDING_MACHINE_MISSING,
+    FINDING_STALE_RESULT,
+    FINDING_UNREADABLE,
+    FINDING_SEVERAL_MACHINES,
     FINDING_REPRODUCED,
     FINDING_NOT_REPRODUCED,
     FINDING_CANNOT_REPLAY,
@@ -62,6 +67,7 @@ enum finding_id {
     FINDING_UNUSED_PARAMETER,
     FINDING_SETTINGS,
     FINDING_CPU_QUOTA,
+    FINDING_CONFINED,
     FINDING_TOO_MANY_THREADS,
     FINDING_GPU_IDLE,
     FINDING_GPU_THROTTLED,
@@ -103,5 +109,8 @@ const char *finding_name(const struct finding *finding);
 
 /* Adds it, unless it is FINDING_NONE or is there already. Only sets the error on failure. */
 void finding_add(finding_list *findings, struct finding finding, struct error *error);
+
+/* The first with that id, or NULL. */
+const struct finding *finding_find(const finding_list *findings, enum finding_id id);
 
 size_t finding_count(const finding_list *findings, enum severity severity);

@@ -6,6 +6,7 @@
 #include "reports/result/store.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_RESULT_MIB = 256, FILES_AHEAD = 4 };
@@ -81,12 +82,12 @@ bool result_load(struct result *result, const char *path, struct error *error)
 }
 
 /* How many bytes of folders all the paths begin with. */
-static size_t shared_folders(const char *const *paths, size_t count)
+static size_t shared_folders(const result_file_list *files)
 {
-    size_t length = (size_t)(path_name(paths[0]) - paths[0]);
-    for (size_t i = 1; i < count; i++)
-        while (length > 0 &&
-               (paths[0][length - 1] != '/' || strncmp(paths[0], paths[i], length) != 0))
+    const char *first = files->count ? files->items[0].path : "";
+    size_t length = (size_t)(path_name(first) - first);
+    LIST_EACH (file, files)
+        while (length > 0 && (first[length - 1] != '/' || strncmp(first, file->path, length) != 0))
             length--;
     return length;
 }
@@ -103,17 +104,23 @@ static bool add_input(struct result *summary, struct result *input, const char *
     return added != NULL;
 }
 
-static bool add_file(struct result *summary, const json_t *json, const char *path, const char *name,
-                     struct error *error)
+bool result_files_move(result_file_list *files, struct result *summary, struct error *error)
 {
-    struct result file;
-    result_init(&file);
-    bool ok = decode(json, &file, path, error);
-    LIST_EACH (input, &file.inputs)
-        ok = ok && add_input(summary, input, text_format("%s: %s", name, text_or(input->name, "?")),
-                             error);
-    ok = ok && (file.inputs.count || add_input(summary, &file, name, error));
-    result_free(&file);
+    size_t skipped = shared_folders(files);
+    bool ok = true;
+    LIST_EACH (file, files) {
+        if (file->problem)
+            continue;
+        if (result_is_fleet(&file->result))
+            return FAIL(error, ERROR_USAGE,
+                        "%s is a comparison of folders, and holds no measurements; give the "
+                        "machines' own results", file->path);
+        const char *name = path_with_ending(file->path + skipped, "");
+        LIST_EACH (input, &file->result.inputs)
+            ok = ok && add_input(summary, input,
+                                 text_format("%s: %s", name, text_or(input->name, "?")), error);
+        ok = ok && (file->result.inputs.count || add_input(summary, &file->result, name, error));
+    }
     return ok;
 }
 
@@ -140,29 +147,62 @@ static void start_parsing(struct parsing *parsing, const char *path)
         parse(parsing);
 }
 
-static json_t *finish_parsing(struct parsing *parsing, struct error *error)
+static bool finish_parsing(struct parsing *parsing, result_file_list *files, struct error *error)
 {
     if (parsing->has_thread)
         thread_join(&parsing->thread);
-    if (!parsing->json)
-        error_set(error, parsing->error.kind, "%s", parsing->error.message);
-    return parsing->json;
+    struct result_file *file = LIST_ADD(files, error);
+    if (file) {
+        file->path = parsing->path;
+        result_init(&file->result);
+    }
+    bool is_read = file && parsing->json &&
+                   decode(parsing->json, &file->result, parsing->path, &parsing->error);
+    json_decref(parsing->json);
+    if (!file || is_read)
+        return is_read;
+    if (parsing->error.kind != ERROR_USAGE || !file_is_regular(file->path))
+        return FAIL(error, parsing->error.kind, "%s", parsing->error.message);
+    file->problem = file_info(file->path).bytes ? text_copy(parsing->error.message)
+                                                : text_format("%s is empty", file->path);
+    return true;
 }
 
-bool result_load_inputs(struct result *summary, const char *const *paths, size_t count,
-                        struct error *error)
+bool result_files_load(result_file_list *files, const char *const *paths, size_t count,
+                       struct error *error)
 {
     struct parsing ahead[FILES_AHEAD];
-    size_t skipped = shared_folders(paths, count);
     size_t started = 0;
     bool ok = true;
     for (size_t i = 0; i < (ok ? count : started); i++) {
         for (; ok && started < MIN_OF(i + FILES_AHEAD, count); started++)
             start_parsing(&ahead[started % FILES_AHEAD], paths[started]);
-        json_t *json = finish_parsing(&ahead[i % FILES_AHEAD], error);
-        ok = ok && json &&
-             add_file(summary, json, paths[i], path_with_ending(paths[i] + skipped, ""), error);
-        json_decref(json);
+        ok &= finish_parsing(&ahead[i % FILES_AHEAD], files, error);
     }
+    return ok;
+}
+
+void result_files_free(result_file_list *files)
+{
+    LIST_EACH (file, files)
+        result_free(&file->result);
+    free(files->items);
+}
+
+bool result_files_are_sound(const result_file_list *files, struct error *error)
+{
+    LIST_EACH (file, files)
+        if (file->problem)
+            return FAIL(error, ERROR_USAGE, "%s", file->problem);
+    return true;
+}
+
+bool result_load_inputs(struct result *summary, const char *const *paths, size_t count,
+                        struct error *error)
+{
+    result_file_list files = {0};
+    bool ok = result_files_load(&files, paths, count, error) &&
+              result_files_are_sound(&files, error) && result_files_move(&files, summary, error);
+    result_files_free(&files);
     return ok;
 }

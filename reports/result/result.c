@@ -28,7 +28,7 @@ double result_start_time(const struct result *result)
 
 bool result_is_comparison(const struct result *result)
 {
-    return !isnan(result->threshold);
+    return !isnan(result->threshold) && !result_is_fleet(result);
 }
 
 bool result_is_interleaved(const struct result *result)
@@ -39,6 +39,11 @@ bool result_is_interleaved(const struct result *result)
 bool result_is_bisection(const struct result *result)
 {
     return text_equal(result->command, "bisect");
+}
+
+bool result_is_fleet(const struct result *result)
+{
+    return result->machines.count > 0;
 }
 
 const struct result *measured_results(const struct result *result, size_t *count)

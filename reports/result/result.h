@@ -11,6 +11,7 @@
 #include "reports/result/fact.h"
 #include "reports/result/finding.h"
 #include "reports/result/leak.h"
+#include "reports/result/machine.h"
 #include "reports/result/score.h"
 #include "reports/result/watch.h"
 
@@ -123,6 +124,10 @@ struct result {
     LIST(struct change) changes;
     LIST(struct speed_score) scores;
     LIST(struct result) inputs;
+
+    /* Of `compare` on two folders, which keeps no inputs. */
+    LIST(struct machine_row) machines;
+    LIST(struct fleet_suspect) suspects;
 };
 
 void result_init(struct result *result);
@@ -144,6 +149,9 @@ bool result_is_comparison(const struct result *result);
 bool result_is_interleaved(const struct result *result);
 
 bool result_is_bisection(const struct result *result);
+
+/* Whether it is from `compare` on two folders. */
+bool result_is_fleet(const struct result *result);
 
 /* The last of a summary's inputs, which is "after"; or else the result itself. */
 const struct result *result_newest(const struct result *result);

@@ -545,6 +545,30 @@ static const struct field score_fields[] = {
 static const struct record score_record = RECORD_OF(score_fields);
 #undef OWNER
 
+const char *const machine_status_names[] = {"wrong", "missing", "slower", "stale", "inconclusive", "new", "ok", NULL};
+
+#define OWNER struct machine_row
+static const struct field machine_fields[] = {
+    TEXT_FIELD(name, LEFT_OUT),
+    ENUM_FIELD(status, machine_status_names),
+    FIELD(detail, TEXT),
+    FIELD(cpu_ratio, NUMBER),
+    FIELD(gpu_ratio, NUMBER),
+    FIELD(could_miss, NUMBER),
+    FIELD(changes, TEXT),
+    TEXT_FIELD(before, LEFT_OUT),
+    TEXT_FIELD(after, LEFT_OUT),
+};
+const struct record machine_record = RECORD_OF(machine_fields);
+#undef OWNER
+
+#define OWNER struct fleet_suspect
+static const struct field suspect_fields[] = {
+    TEXT_FIELD(key, PUBLIC), FIELD(value, TEXT), FIELD(before, TEXT), FIELD(bad, SIZE), FIELD(good, SIZE),
+};
+static const struct record suspect_record = RECORD_OF(suspect_fields);
+#undef OWNER
+
 static const struct record input_record;
 
 #define OWNER struct result
@@ -568,6 +592,8 @@ static const struct field result_fields[] = {
     NESTED_FIELD(comparisons, RECORDS, comparison_record),
     NESTED_FIELD(changes, RECORDS, change_record),
     NESTED_FIELD(scores, RECORDS, score_record),
+    NESTED_FIELD(machines, RECORDS, machine_record),
+    NESTED_FIELD(suspects, RECORDS, suspect_record),
     NESTED_FIELD(environment, RECORDS, fact_record),
     NESTED_FIELD(platforms, RECORDS, platform_record),
     NESTED_FIELD(devices, RECORDS, device_record),

@@ -21,7 +21,27 @@ bool result_save(const struct result *result, result_writer *write, const char *
 /* `result` needs `result_free` whether or not this succeeds. */
 bool result_load(struct result *result, const char *path, struct error *error);
 
-/* Adds each file to the summary's inputs, named after it. A summary among them adds its inputs. */
+/* One of many files. If it is empty or damaged, it has a problem in place of its result. */
+struct result_file {
+    const char *path, *problem;
+    struct result result;
+};
+
+typedef LIST(struct result_file) result_file_list;
+
+/* A path that names no file is an error. `result_files_free` follows, even after a failure. */
+bool result_files_load(result_file_list *files, const char *const *paths, size_t count,
+                       struct error *error);
+void result_files_free(result_file_list *files);
+
+/* Fails with the first problem. */
+bool result_files_are_sound(const result_file_list *files, struct error *error);
+
+/* Moves each result to the summary's inputs, named after its file. A summary among them adds its
+ * inputs. */
+bool result_files_move(result_file_list *files, struct result *summary, struct error *error);
+
+/* All of those in turn. */
 bool result_load_inputs(struct result *summary, const char *const *paths, size_t count,
                         struct error *error);
 

@@ -74,6 +74,9 @@ static bool draw_history(const struct store *store, struct error *error)
     result_begin(&summary, "report");
     for (size_t i = paths.count - MIN_OF(paths.count, MOST_RESULTS_SHOWN); i < paths.count; i++)
         result_load_inputs(&summary, &paths.items[i], 1, &(struct error){0});
+    /* A store is of one machine, even if that is a container with a new name each time. */
+    LIST_EACH (input, &summary.inputs)
+        input->machine = NULL;
     if (summary.inputs.count > 0)
         result_set_conclude(&summary, error);
     bool ok = result_save(&summary, html_write, store_path(store, STORE_HISTORY_PAGE), error);
