@@ -90,6 +90,7 @@ struct xgboost {
     int rounds;
     json_t *settings; /* of the training that is loaded */
     bool is_linear;
+    const char *as_values, *as_margins; /* how to predict */
 };
 
 /* The log callback has no context argument. */
@@ -148,6 +149,22 @@ static void describe_array(char json[JSON_SIZE], uint64_t address, size_t rows, 
     snprintf(json, JSON_SIZE,
              "{\"data\":[%" PRIu64 ",true],\"shape\":[%s],\"typestr\":\"<f4\",\"version\":3}",
              address, shape);
+}
+
+/* The value that stands for a cell with nothing in it, in JSON as XGBoost reads it. With 0 it keeps
+ * only the other cells, as it does of a sparse matrix. */
+static const char *missing_value(const struct xgboost *self)
+{
+    double value = value_to_number(json_object_get(self->settings, "missing"));
+    return isnan(value) ? "NaN" : text_format("%.9e", value);
+}
+
+static bool check_missing_value(const struct xgboost *self, struct error *error)
+{
+    const json_t *value = json_object_get(self->settings, "missing");
+    return !value || !isnan(value_to_number(value)) ||
+           text_equal_any_case(value_to_text(value), "nan") ||
+           FAIL(error, ERROR_FAILED, "missing is not a number");
 }
 
 /* A matrix needs to know them for training, and a booster for its dump. */
@@ -215,8 +232,8 @@ static bool make_quantile_matrix(struct xgboost *self, const struct table *table
                    table->columns);
     describe_array(feed.targets, (uintptr_t)table->targets, table->rows, 0);
     char config[JSON_SIZE];
-    snprintf(config, sizeof config, "{\"missing\":NaN,\"nthread\":%u,\"max_bin\":%u}",
-             self->spec.threads, (unsigned)bins);
+    snprintf(config, sizeof config, "{\"missing\":%s,\"nthread\":%u,\"max_bin\":%u}",
+             missing_value(self), self->spec.threads, (unsigned)bins);
     bool ok = (copy || !feed.on_gpu) && CALL(ProxyDMatrixCreate, &feed.proxy) &&
               CALL(QuantileDMatrixCreateFromCallback, &feed, feed.proxy, NULL, rewind_feed,
                    feed_table, config, &self->matrix);
@@ -232,7 +249,8 @@ static bool make_plain_matrix(const struct xgboost *self, const struct table *ta
     char array[JSON_SIZE];
     char config[JSON_SIZE];
     describe_array(array, (uintptr_t)table->values, table->rows, table->columns);
-    snprintf(config, sizeof config, "{\"missing\":NaN,\"nthread\":%u}", self->spec.threads);
+    snprintf(config, sizeof config, "{\"missing\":%s,\"nthread\":%u}", missing_value(self),
+             self->spec.threads);
     return CALL(DMatrixCreateFromDense, array, config, matrix);
 }
 
@@ -331,10 +349,21 @@ static bool set_parameters(struct xgboost *self, struct error *error)
 {
     for (const char *rest = all_parameters(self->settings); !text_is_empty(rest);) {
         const char *word = text_split(&rest, ' ');
-        if (!CALL(BoosterSetParam, self->booster, setting_name(word), setting_text(word)))
+        bool is_of_matrix = text_equal(setting_name(word), "missing");
+        if (!is_of_matrix &&
+            !CALL(BoosterSetParam, self->booster, setting_name(word), setting_text(word)))
             return false;
     }
     return true;
+}
+
+enum prediction_type { AS_VALUES, AS_MARGINS };
+
+static const char *prediction_config(const struct xgboost *self, enum prediction_type type)
+{
+    return text_format("{\"type\":%d,\"training\":false,\"iteration_begin\":0,\"iteration_end\":0,"
+                       "\"strict_shape\":false,\"missing\":%s,\"cache_id\":0}",
+                       (int)type, missing_value(self));
 }
 
 static bool load(void *state, const struct table *table, const struct training *training,
@@ -345,8 +374,10 @@ static bool load(void *state, const struct table *table, const struct training *
     double mean_target = training->objective == OBJECTIVE_REGRESSION ? table_mean_target(table) : 0;
     self->settings = settings_for(&self->spec, mean_target, self->gpu_name && self->version[0] < 2);
     self->is_linear = value_equals(json_object_get(self->settings, "booster"), "gblinear");
+    self->as_values = prediction_config(self, AS_VALUES);
+    self->as_margins = prediction_config(self, AS_MARGINS);
     /* Asking for the rounds makes the booster configure itself, which belongs to preparing. */
-    return make_matrix(self, table, error) &&
+    return check_missing_value(self, error) && make_matrix(self, table, error) &&
            CALL(BoosterCreate, &self->matrix, 1, &self->booster) && set_parameters(self, error) &&
            mark_categories(self->booster, OF_BOOSTER, &self->spec, error) &&
            CALL(BoosterBoostedRounds, self->booster, &self->rounds);
@@ -361,19 +392,13 @@ static bool boost(void *state, unsigned rounds, struct error *error)
     return !self->gpu_name || cuda_finish(error);
 }
 
-#define PREDICTION(type)                                                                           \
-    "{\"type\":" #type ",\"training\":false,\"iteration_begin\":0,\"iteration_end\":0,"            \
-    "\"strict_shape\":false,\"missing\":NaN,\"cache_id\":0}"
-
-static const char *const AS_VALUES = PREDICTION(0), *const AS_MARGINS = PREDICTION(1);
-
 /* The margin of a regression may be a logarithm, as with count:poisson. */
 static bool predict(void *state, const struct table *table, struct predictions *predictions,
                     struct error *error)
 {
     struct xgboost *self = state;
     const char *config =
-        self->spec.training.objective == OBJECTIVE_REGRESSION ? AS_VALUES : AS_MARGINS;
+        self->spec.training.objective == OBJECTIVE_REGRESSION ? self->as_values : self->as_margins;
     void *matrix = NULL;
     const uint64_t *shape = NULL;
     uint64_t dimensions = 0;
@@ -407,8 +432,8 @@ static bool serve(void *state, const struct table *table, struct error *error)
     const uint64_t *shape = NULL;
     uint64_t dimensions = 0;
     const float *found = NULL;
-    return CALL(BoosterPredictFromDense, self->booster, array, AS_VALUES, NULL, &shape, &dimensions,
-                &found);
+    return CALL(BoosterPredictFromDense, self->booster, array, self->as_values, NULL, &shape,
+                &dimensions, &found);
 }
 
 /* A library that cannot use the GPU may say nothing, but its saved configuration tells. */

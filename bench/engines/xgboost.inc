@@ -23,9 +23,17 @@ static void set_parameters(void *booster)
     snprintf(list, sizeof list, "%s %s", PARAMETERS, argument);
     for (char *rest = list, *value = NULL; (value = strsep(&rest, " "));) {
         const char *name = strsep(&value, "=");
-        if (value)
+        if (value && strcmp(name, "missing") != 0)
             CALL(BoosterSetParam, booster, name, value);
     }
+}
+
+static float missing_value(void)
+{
+    const char *word = strstr(argument, "missing=");
+    if (!word)
+        word = strstr(PARAMETERS, "missing=");
+    return word ? strtof(word + strlen("missing="), NULL) : NAN;
 }
 
 #define HAS_CYCLE
@@ -37,7 +45,7 @@ static void cycle(void)
     uint64_t dimensions = 0;
     const float *margins = NULL;
     double start = seconds_now();
-    CALL(DMatrixCreateFromMat, values, ROWS, COLUMNS, NAN, &matrix);
+    CALL(DMatrixCreateFromMat, values, ROWS, COLUMNS, missing_value(), &matrix);
     CALL(DMatrixSetFloatInfo, matrix, "label", targets, ROWS);
     CALL(BoosterCreate, &matrix, 1, &booster);
     set_parameters(booster);

@@ -22,6 +22,7 @@ static const struct known_setting settings[] = {
     {.names = "grow_policy", .usual = "depthwise"},
     {.names = "gamma min_split_loss", .usual = "0"},
     {.names = "alpha reg_alpha", .usual = "0"},
+    {.names = "missing", .usual = "nan"}, /* of the matrix */
     {.names = "max_delta_step", .usual = "0"},
     {.names = "subsample", .usual = "1"},
     {.names = "sampling_method", .usual = "uniform"},
@@ -57,7 +58,6 @@ static const struct known_setting settings[] = {
     {.names = "early_stopping_rounds", .usual = "0", .role = ROLE_UNSUPPORTED},
     {.names = "process_type", .usual = "default", .role = ROLE_UNSUPPORTED},
     {.names = "callbacks", .role = ROLE_UNSUPPORTED},
-    {.names = "missing", .role = ROLE_UNSUPPORTED},
     {.names = "feature_types", .role = ROLE_UNSUPPORTED},
     {.names = "feature_weights", .role = ROLE_UNSUPPORTED},
     {0},
@@ -82,12 +82,14 @@ static const char *python_call(const struct case_spec *spec)
     const json_t *method = json_object_get(own, "tree_method");
     bool is_hist = (method ? value_equals(method, "hist") : !spec->settings) &&
                    !value_equals(json_object_get(own, "booster"), "gblinear");
+    const char *missing =
+        json_object_get(own, "missing") ? ", missing=float(params.pop(\"missing\"))" : "";
     json_decref(own);
     return text_format(
-        "data = xgboost.%s%s)\n"
+        "data = xgboost.%s%s%s)\n"
         "model = xgboost.train(params, data, num_boost_round=%u)",
         is_hist ? text_format("QuantileDMatrix(X, y, max_bin=%u", case_bins(spec)) : "DMatrix(X, y",
-        case_categories(spec) ? ", enable_categorical=True" : "", spec->training.trees);
+        missing, case_categories(spec) ? ", enable_categorical=True" : "", spec->training.trees);
 }
 
 const struct vocabulary xgboost_vocabulary = {

@@ -31,6 +31,21 @@ Test(engines, grow_a_tree_for_each_class_and_reach_the_same_loss)
     cr_expect_null(finding_of(result, "other-work"));
 }
 
+/* Were the zeros missing only in training, or only in prediction, the loss would be far worse. */
+Test(engines, xgboost_can_take_zeros_as_missing)
+{
+    const char *task = CURRENT "treeprobe bench --device cpu --threads 1 --trainings 1 --zeros 0.9"
+                               " --engine xgboost,xgboost=" DEBIAN_XGBOOST TASK;
+    const struct result *result = measure(0, "%s --sweep missing=nan,0", task);
+    cr_assert_eq(result->cases.count, 4);
+    for (const struct bench_case *dense = result->cases.items; dense < result->cases.items + 4;
+         dense += 2)
+        cr_expect(dense[1].loss != dense->loss && fabs(dense[1].loss / dense->loss - 1) < 0.01,
+                  "%s: %g and %g", dense->id, dense->loss, dense[1].loss);
+    cr_expect_null(finding_of(result, "unused-parameter"));
+    cr_expect_eq(shell("%s --param missing=none", task).code, 2);
+}
+
 Test(engines, a_fall_back_to_the_cpu_gets_no_gpu_time)
 {
     const struct result *result = measure(
