@@ -114,9 +114,8 @@ def measure_growth(cycle: Callable[[], float], fault: Case) -> bool:
         eighth = 8 * i // fault["cycles"]
         floors[eighth] = min(floors[eighth], amount_held(fault["resource"]))
     growth = (floors[7] - floors[3]) / (fault["cycles"] / 2)
-    print(
-        f"{fault['resource']}: {growth:.4g} more in each cycle; over {fault['most']:.4g} is the fault."
-    )
+    print(f"{fault['resource']}: {growth:.4g} more in each cycle.")
+    print(f"Over {fault['most']:.4g} is the fault.")
     return bool(growth > fault["most"])
 
 
