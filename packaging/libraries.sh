@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Builds the five libraries that treeprobe links, from Debian's sources, for another system than this.
+# Builds the libraries that treeprobe links, from Debian's sources, for another system than this.
 
 # apt gets lists of its own here, so the system's settings stay as they are.
 fetch_sources() {
@@ -45,6 +45,21 @@ build_libraries() {
     build_library hwloc "include hwloc" "${static[@]}" --disable-{io,libxml2,libudev,cairo,readme}
     build_library jansson src "${static[@]}"
     build_library libmd "include src" "${static[@]}"
-    build_library libcsv . "${cross[@]}" --disable-static
     build_library zlib . --static
+    [[ $3 == *mingw32 ]] || build_library libcsv . "${cross[@]}" --disable-static
 }
+
+# build_windows_libraries SOURCES PREFIX
+build_windows_libraries() (
+    local sources=$1 prefix=$2 host=x86_64-w64-mingw32 runtime='-D_UCRT -D__MSVCRT_VERSION__=0xE00'
+    export CC="$host-gcc $runtime" AR=$host-ar
+    build_libraries "$sources" "$prefix" $host
+    build_library tre lib --build=x86_64-linux-gnu --host=$host --disable-dependency-tracking \
+        --enable-static --disable-{shared,agrep,approx,nls,wchar}
+    [[ ! -e $prefix/lib/libcsv.dll ]] || exit 0
+    # Its own build makes no DLL.
+    cp "$sources"/libcsv-*/csv.h "$prefix/include"
+    # shellcheck disable=SC2086
+    clang --target=$host $runtime -O2 -w -s -shared -fuse-ld=lld -o "$prefix/lib/libcsv.dll" \
+        "$sources"/libcsv-*/libcsv.c -I"$prefix/include" -lucrt -Wl,--out-implib,"$prefix/lib/libcsv.dll.a"
+)

@@ -8,6 +8,7 @@
     test_packages=(libcriterion-dev pocl-opencl-icd clinfo hwloc-nox libxgboost0 python3-pip libgomp1
         ocl-icd-opencl-dev procps)
     release_packages=(dpkg-dev python3-pip autoconf automake libtool)
+    windows_packages=(clang lld gcc-mingw-w64-x86-64-win32 zip)
     lint_packages=(dpkg-dev libclang-rt-dev g++ clang clang-format clang-tidy shellcheck oclgrind)
 }
 

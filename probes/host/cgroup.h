@@ -1,4 +1,5 @@
-/* The limits that control groups, v1 or v2, put on this process. hwloc reads only the cpuset. */
+/* The limits that control groups, v1 or v2, put on this process. hwloc reads only the cpuset.
+ * Windows has none, so all figures are NaN there. */
 #pragma once
 
 struct cgroup_limits {

@@ -7,6 +7,7 @@
 #include "probes/host/memory.h"
 #include "probes/host/system_facts.h"
 #include "probes/host/topology.h"
+#include "base/os/system.h"
 
 #include <math.h>
 
@@ -30,7 +31,7 @@ static void add_cpu_facts(const char *root, struct cpu_counts cpus, fact_list *f
         {"cpu.allowed_threads", cpus.allowed_threads, NULL},
         {"cpu.allowed_cores", cpus.allowed_cores, NULL},
         {"cpu.allowed_fast_cores", cpus.allowed_fast_cores, NULL},
-        {"cpu.usable", fmin(cpus.allowed_threads, fmax(floor(quota), 1)), NULL},
+        {"cpu.usable", quota < cpus.allowed_threads ? fmax(floor(quota), 1) : cpus.allowed_threads, NULL},
     };
     if (*cpus.model)
         fact_add_text(facts, "cpu.model", cpus.model, error);
@@ -42,7 +43,9 @@ static void add_cpu_facts(const char *root, struct cpu_counts cpus, fact_list *f
         else
             fact_add_unknown(facts, counts[i].key, "hwloc lists none", error);
     }
-    if (isinf(quota))
+    if (isnan(quota))
+        fact_add_unknown(facts, "cpu.quota", SYSTEM_NAME " has no cgroups", error);
+    else if (isinf(quota))
         fact_add_text(facts, "cpu.quota", "none", error);
     else
         fact_add_number(facts, "cpu.quota", quota, "CPUs", error);

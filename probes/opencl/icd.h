@@ -6,6 +6,7 @@
 #include "base/os/environment.h"
 
 struct icd {
+    const char *name;    /* short, and the same after an update */
     const char *source;  /* the file, key or variable that names it; NULL for a guess */
     const char *library; /* "" if the file is empty or cannot be read */
     bool is_registered;  /* in a file or OCL_ICD_VENDORS, which every loader reads */

@@ -33,6 +33,8 @@ static const struct suspect_kind {
     {"loaded.*", "the library "},
     {"os.name", "the system"},
     {"os.libc", "the C library"},
+    {"os.power_plan", "the power plan"},
+    {"os.power_source", "the power source"},
     {"os.huge_pages", "the setting for huge pages"},
     {"os.clock_source", "the clock source"},
     {"os.hypervisor", "the hypervisor"},

@@ -9,6 +9,7 @@
 #include "probes/host/host.h"
 #include "reports/analysis/findings.h"
 #include "reports/result/schema.h"
+#include "base/os/system.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -24,7 +25,8 @@ static const struct {
     const char *pattern, *replacement;
     bool ignores_case;
 } rules[PRIVACY_PATTERNS] = {
-    [HOME_PATTERN] = {"(^|[^[:alnum:]_./~-])(/[[:alnum:]_.-]+)*/(home[0-9]*|Users|users)/([^/"
+    [HOME_PATTERN] = {"(^|[^[:alnum:]_./~-])([/\\][[:alnum:]_.-]+)*[/\\]"
+"(home[0-9]*|Users|users)[/\\]([^/\\"
                       "[:space:]\"':;,)]+)",
                       "~", false},
     [VARIABLE_PATTERN] = {"\\b([A-Z][A-Z0-9_]{2,}=)(\"[^\"\n]*\"|'[^'\n]*'|[^[:space:]]+)",
@@ -77,7 +79,7 @@ static bool may_be_secret(const char *name, const char *value)
     bool is_system_path = text_starts_with(value, "/usr") || text_starts_with(value, "/bin") ||
                           text_starts_with(value, "/opt");
     bool is_own_folder =
-        text_equal(name, "HOME") || text_equal(name, "PWD") || text_equal(name, "OLDPWD");
+        text_equal(name, HOME_VARIABLE) || text_equal(name, "PWD") || text_equal(name, "OLDPWD");
     return strlen(value) >= SHORTEST_SECRET && !is_system_path && !is_own_folder &&
            !is_public_word(value) && !host_variable_is_recorded(name);
 }
@@ -97,7 +99,7 @@ static void sort_secrets(struct privacy *privacy)
 
 bool privacy_open(struct privacy *privacy, const struct request *request, struct error *error)
 {
-    *privacy = (struct privacy){.homes = {getenv("HOME"), self_user_home()},
+    *privacy = (struct privacy){.homes = {getenv(HOME_VARIABLE), self_user_home()},
                                 .keeps_table = request->includes_data,
                                 .keeps_code = request->includes_code,
                                 .error = error};

@@ -176,7 +176,7 @@ static bool try_each_alone(struct driver_search *search, struct error *error)
         if (icd->source)
             fact_add_text(&search->suite->result.environment,
                           text_format("opencl.icd.%s",
-                                      path_name(icd->is_registered ? icd->source : icd->library)),
+                                      icd->name),
                           icd->library, error);
         if (!*icd->library)
             report_broken(search, icd, "the file is empty or cannot be read", error);

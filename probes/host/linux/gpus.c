@@ -25,20 +25,6 @@ static const struct vendor {
     {"0x8086", "Intel", "Install Intel's runtime: apt install intel-opencl-icd"},
 };
 
-static const char *vendor_of(const struct device *device)
-{
-    return device->type == DEVICE_GPU ? fact_text(&device->facts, "vendor_id") : NULL;
-}
-
-/* Counts any vendor's if `vendor_id` is NULL. */
-static size_t count_listed(const struct result *result, const char *vendor_id)
-{
-    size_t count = 0;
-    LIST_EACH (device, &result->devices)
-        count += vendor_id ? text_equal(vendor_of(device), vendor_id) : device->type == DEVICE_GPU;
-    return count;
-}
-
 static const char *kernel_driver_of(const char *folder)
 {
     char link[PATH_MAX] = "";
@@ -56,16 +42,7 @@ const char *gpus_pci_id(const char *folder)
     return text_format("%04x:%04x", (unsigned)vendor, (unsigned)model);
 }
 
-static bool has_driver_finding(const struct result *result)
-{
-    LIST_EACH (finding, &result->findings)
-        if (finding_types[finding->id].is_about_a_driver)
-            return true;
-    return false;
-}
-
-/* A container is often given only some of a vendor's GPUs, so one that is listed answers for all.
- * Returns whether it is a GPU that OpenCL does not list. */
+/* Returns whether it is a GPU that OpenCL does not list. */
 static bool probe_pci_device(const char *folder, struct result *result, struct error *error)
 {
     char class[16];
@@ -84,18 +61,8 @@ static bool probe_pci_device(const char *folder, struct result *result, struct e
     if (pci_id)
         fact_add_text(&result->environment, text_format("gpu.%s.pci_id", basename(folder)), pci_id,
                       error);
-    if (count_listed(result, vendor->id) > 0)
-        return false;
-    finding_add(
-        &result->findings,
-        finding_make_graded(
-            FINDING_GPU_UNLISTED, count_listed(result, NULL) > 0,
-            text_format("The %s GPU at %s (kernel driver: %s) is listed by no OpenCL driver.",
-                        vendor->name, basename(folder), driver),
-            has_driver_finding(result) ? "The finding about a driver may be why: mend that first."
-                                       : vendor->advice),
-        error);
-    return true;
+    const char *gpu = text_format("The %s GPU at %s (kernel driver: %s)", vendor->name, basename(folder), driver);
+    return !gpus_check_listed(vendor->id, gpu, vendor->advice, result, error);
 }
 
 static const char *group_name(gid_t id)
@@ -158,7 +125,7 @@ static void probe_nodes(const char *root, struct result *result, struct error *e
 void gpus_probe(const char *root, struct result *result, struct error *error)
 {
     text_list folders = {0};
-    bool some_unlisted = count_listed(result, NULL) == 0;
+    bool some_unlisted = gpus_count_listed(result, NULL) == 0;
     folder_list(text_format("%s/sys/bus/pci/devices", root), "*", &folders, error);
     LIST_EACH (folder, &folders)
         some_unlisted |= probe_pci_device(*folder, result, error);

@@ -28,6 +28,7 @@ static void add(icd_list *icds, struct icd icd, struct error *error)
     LIST_EACH (known, icds)
         if (!icd.is_registered && text_equal(basename(known->library), basename(icd.library)))
             return;
+    icd.name = path_name(icd.is_registered ? icd.source : icd.library);
     struct icd *added = LIST_ADD(icds, error);
     if (added)
         *added = icd;

@@ -1,0 +1,196 @@
+/* The spawner. None of our handles can be inherited, so a child gets only the copies that are made
+ * for it here. */
+#include "base/os/descriptor.h"
+#include "base/os/file.h"
+#include "base/os/process.h"
+#include "base/os/system.h"
+#include "base/os/windows/children.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* How the C runtime hands descriptors to a child's runtime. */
+struct __attribute__((packed)) inheritance {
+    int count;
+    unsigned char flags[PROCESS_MAX_DESCRIPTORS];
+    HANDLE handles[PROCESS_MAX_DESCRIPTORS];
+};
+
+struct launch {
+    wchar_t *command_line, *variables;
+    struct inheritance inheritance;
+    STARTUPINFOEXW start;
+};
+
+/* By its attributes, because the Microsoft Store's python.exe is a link that cannot be opened. */
+static const char *program_at(const char *stem)
+{
+    const char *const paths[] = {text_format("%s.exe", stem), stem};
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        if (!(GetFileAttributesW(wide_of(paths[i]).text) & FILE_ATTRIBUTE_DIRECTORY))
+            return paths[i]; /* a missing file has all attributes */
+    return NULL;
+}
+
+static const char *find_program(const char *name, const struct environment *environment)
+{
+    if (path_has_folder(name))
+        return program_at(name);
+    const char *path = NULL;
+    for (const char *rest = environment_get(environment, "PATH"); rest && !path;) {
+        const char *folder = text_split(&rest, *PATH_LIST_SEPARATOR);
+        path = *folder ? program_at(text_format("%s/%s", folder, name)) : NULL;
+    }
+    return path ? path : program_at(name); /* cmd finds a program in the present folder too */
+}
+
+/* A child splits its command line itself. Backslashes count double there before a quote. */
+static void add_argument(struct buffer *line, const char *word)
+{
+    bool needs_quotes = !*word || strpbrk(word, " \t\n\"");
+    buffer_join(line, " ", needs_quotes ? "\"" : word);
+    for (; needs_quotes && *word; word++) {
+        char after_backslashes = word[strspn(word, "\\")];
+        if (after_backslashes == '"' || after_backslashes == '\0')
+            buffer_add(line, "\\");
+        buffer_add_bytes(line, word, 1);
+    }
+    buffer_add(line, needs_quotes ? "\"" : "");
+}
+
+/* The program goes by its full path, from which Python finds its own files. */
+static wchar_t *make_command_line(const char *program, const char *const *arguments,
+                                  struct error *error)
+{
+    wchar_t full[WIDE_ROOM] = L"";
+    GetFullPathNameW(wide_of(program).text, WIDE_ROOM, full, NULL);
+    struct buffer line = {0};
+    add_argument(&line, text_of_wide(full));
+    while (*++arguments)
+        add_argument(&line, *arguments);
+    wchar_t *wide = wide_allocate(line.bytes, line.length, error);
+    buffer_free(&line);
+    return wide;
+}
+
+/* Names that differ only in case are one variable, and the later setting holds. */
+static wchar_t *make_variables(const struct environment *environment, struct error *error)
+{
+    struct buffer block = {0};
+    char *const *settings = environment->settings.items;
+    for (size_t i = 0; i < environment->settings.count; i++) {
+        size_t name_length = strcspn(settings[i] + 1, "=") + 2;
+        bool is_replaced = false;
+        for (size_t later = i + 1; later < environment->settings.count; later++)
+            is_replaced |= _strnicmp(settings[i], settings[later], name_length) == 0;
+        if (!is_replaced)
+            buffer_add_bytes(&block, settings[i], strlen(settings[i]) + 1);
+    }
+    wchar_t *wide = wide_allocate(block.bytes, block.length, error);
+    buffer_free(&block);
+    return wide;
+}
+
+static void copy_descriptors(const struct process_plan *plan, struct inheritance *inheritance)
+{
+    enum { IS_OPEN = 0x01, IS_PIPE = 0x08 };
+    inheritance->count = PROCESS_MAX_DESCRIPTORS;
+    for (int i = 0; i < PROCESS_MAX_DESCRIPTORS; i++) {
+        int descriptor = (size_t)i < plan->descriptor_count ? plan->descriptors[i] : NO_DESCRIPTOR;
+        if (descriptor == NO_DESCRIPTOR && i <= STANDARD_ERROR)
+            descriptor = i;
+        HANDLE self = GetCurrentProcess();
+        HANDLE own = handle_of_descriptor(descriptor);
+        HANDLE copy = NULL;
+        inheritance->handles[i] = INVALID_HANDLE_VALUE;
+        if (own == INVALID_HANDLE_VALUE ||
+            !DuplicateHandle(self, own, self, &copy, 0, TRUE, DUPLICATE_SAME_ACCESS))
+            continue;
+        inheritance->handles[i] = copy;
+        inheritance->flags[i] = GetFileType(copy) == FILE_TYPE_PIPE ? IS_OPEN | IS_PIPE : IS_OPEN;
+    }
+}
+
+/* Only a worker gets the runtime's table, which also makes the standard streams binary. */
+static void describe_start(const struct process_plan *plan, struct launch *launch)
+{
+    STARTUPINFOW *start = &launch->start.StartupInfo;
+    copy_descriptors(plan, &launch->inheritance);
+    *start = (STARTUPINFOW){.cb = sizeof launch->start,
+                            .dwFlags = STARTF_USESTDHANDLES,
+                            .hStdInput = launch->inheritance.handles[STANDARD_INPUT],
+                            .hStdOutput = launch->inheritance.handles[STANDARD_OUTPUT],
+                            .hStdError = launch->inheritance.handles[STANDARD_ERROR]};
+    if (plan->descriptor_count > STANDARD_ERROR + 1) {
+        start->cbReserved2 = sizeof launch->inheritance;
+        start->lpReserved2 = (BYTE *)&launch->inheritance;
+    }
+}
+
+static HANDLE make_job(bool is_tied_to_us)
+{
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {0};
+    limits.BasicLimitInformation.LimitFlags =
+        is_tied_to_us
+            ? JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION
+            : JOB_OBJECT_LIMIT_BREAKAWAY_OK;
+    HANDLE job = CreateJobObjectW(NULL, NULL);
+    SetInformationJobObject(job, JobObjectExtendedLimitInformation, &limits, sizeof limits);
+    return job;
+}
+
+/* The child is in its job from its first moment, so it cannot outlive us even if we die now. Gives
+ * 0, or the code of the failure. */
+static DWORD create(const struct process_plan *plan, struct launch *launch,
+                    struct child_handles *child)
+{
+    const DWORD_PTR job_list = 0x2000D; /* PROC_THREAD_ATTRIBUTE_JOB_LIST */
+    void *storage[32];
+    LPPROC_THREAD_ATTRIBUTE_LIST attributes = (void *)storage;
+    HANDLE job = make_job(plan->is_tied_to_us);
+    DWORD flags = CREATE_UNICODE_ENVIRONMENT | EXTENDED_STARTUPINFO_PRESENT |
+                  (plan->is_tied_to_us ? CREATE_NEW_PROCESS_GROUP : 0);
+    PROCESS_INFORMATION made;
+    launch->start.lpAttributeList = attributes;
+    bool ok = InitializeProcThreadAttributeList(attributes, 1, 0, &(SIZE_T){sizeof storage}) &&
+              UpdateProcThreadAttribute(attributes, 0, job_list, &job, sizeof job, NULL, NULL) &&
+              CreateProcessW(NULL, launch->command_line, NULL, NULL, TRUE, flags, launch->variables,
+                             NULL, &launch->start.StartupInfo, &made);
+    DWORD cause = ok ? 0 : GetLastError();
+    launch->start.lpAttributeList = NULL;
+    CloseHandle(ok ? made.hThread : job);
+    if (ok)
+        *child = (struct child_handles){
+            .id = (int)made.dwProcessId, .process = made.hProcess, .job = job};
+    return cause;
+}
+
+static DWORD start_child(const struct process_plan *plan, const char *program,
+                         struct child_handles *child, struct error *error)
+{
+    struct launch launch = {.command_line = make_command_line(program, plan->arguments, error),
+                            .variables = make_variables(plan->environment, error)};
+    describe_start(plan, &launch);
+    DWORD cause = launch.command_line && launch.variables ? create(plan, &launch, child)
+                                                          : ERROR_NOT_ENOUGH_MEMORY;
+    for (size_t i = 0; i < PROCESS_MAX_DESCRIPTORS; i++)
+        if (launch.inheritance.flags[i])
+            CloseHandle(launch.inheritance.handles[i]);
+    free(launch.command_line);
+    free(launch.variables);
+    return cause;
+}
+
+int process_start(const struct process_plan *plan, struct error *error)
+{
+    const char *program = find_program(plan->arguments[0], plan->environment);
+    struct child_handles *child = children_find(0);
+    DWORD cause = program ? ERROR_NO_PROC_SLOTS : ERROR_FILE_NOT_FOUND;
+    if (program && child)
+        cause = start_child(plan, program, child, error);
+    if (child && cause == 0)
+        return child->id;
+    error_set(error, ERROR_UNAVAILABLE, "cannot run %s: %s", plan->arguments[0],
+              win32_message(cause));
+    return 0;
+}

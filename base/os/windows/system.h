@@ -1,0 +1,32 @@
+/* Windows' names and facts. Include base/os/system.h for them. Linux's file explains each. */
+#pragma once
+
+#define SYSTEM_NAME "Windows"
+
+#define FOLDER_SEPARATORS "/\\"
+#define PATH_LIST_SEPARATOR ";"
+
+#define HOME_VARIABLE "USERPROFILE"
+#define TEMPORARY_VARIABLE "TMP"
+
+/* Windows preloads nothing, so `library_find_symbol` loads what this names. */
+#define PRELOAD_VARIABLE "TREEPROBE_PRELOAD"
+
+#define LIBRARY_ENDING ".dll"
+#define OPENCL_LOADER_FILE "OpenCL.dll"
+#define NVML_FILE "nvml.dll"
+#define CUDA_DRIVER_FILE "nvcuda.dll"
+#define XGBOOST_FILE "xgboost.dll"
+
+#define USUAL_PYTHON "python"
+#define PYTHONS_NEAR_SCRIPTS "python.exe", "../python.exe"
+#define VIRTUAL_ENV_PYTHON "Scripts/python.exe"
+#define CONDA_LIBRARIES "Library/bin"
+
+#define SYSTEM_HAS_VALGRIND 0
+#define SYSTEM_RUNS_REPRODUCERS 0
+
+#define LIBRARY_EXPORT __attribute__((dllexport))
+
+#define BEGIN_CONSTANTS ".section .rdata,\"dr\"\n"
+#define END_CONSTANTS ".text"

@@ -1,0 +1,85 @@
+#include "base/os/thread.h"
+
+#include <errno.h>
+#include <process.h>
+#include <string.h>
+#include <windows.h>
+
+/* The kernel's semaphore would be a handle to close. This one is only memory, and all zeros. */
+struct counted_lock {
+    SRWLOCK lock;
+    CONDITION_VARIABLE posted;
+    size_t count;
+};
+
+_Static_assert(sizeof(struct counted_lock) <= sizeof(struct semaphore),
+               "a semaphore needs more storage");
+
+static unsigned WINAPI run(void *argument)
+{
+    const struct thread *thread = argument;
+    thread->function(thread->context);
+    return 0;
+}
+
+bool thread_start(struct thread *thread, struct error *error)
+{
+    thread->handle = _beginthreadex(NULL, (unsigned)thread->stack_bytes, run, thread,
+                                    STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
+    return thread->handle ||
+           FAIL(error, ERROR_UNAVAILABLE, "cannot start a thread: %s", strerror(errno));
+}
+
+void thread_join(const struct thread *thread)
+{
+    WaitForSingleObject((HANDLE)thread->handle, INFINITE);
+    CloseHandle((HANDLE)thread->handle);
+}
+
+/* It means whichever thread uses it. */
+uintptr_t thread_own_handle(void)
+{
+    return (uintptr_t)GetCurrentThread();
+}
+
+static struct counted_lock *lock(struct semaphore *semaphore)
+{
+    struct counted_lock *native = (void *)semaphore->storage;
+    AcquireSRWLockExclusive(&native->lock);
+    return native;
+}
+
+void semaphore_init(struct semaphore *semaphore)
+{
+    *semaphore = (struct semaphore){0};
+}
+
+void semaphore_post(struct semaphore *semaphore)
+{
+    struct counted_lock *native = lock(semaphore);
+    native->count++;
+    WakeConditionVariable(&native->posted);
+    ReleaseSRWLockExclusive(&native->lock);
+}
+
+void semaphore_wait(struct semaphore *semaphore)
+{
+    struct counted_lock *native = lock(semaphore);
+    while (native->count == 0)
+        SleepConditionVariableSRW(&native->posted, &native->lock, INFINITE, 0);
+    native->count--;
+    ReleaseSRWLockExclusive(&native->lock);
+}
+
+/* Callers spin on it, so it takes the lock only when that may pay. */
+bool semaphore_try_wait(struct semaphore *semaphore)
+{
+    struct counted_lock *native = (void *)semaphore->storage;
+    if (__atomic_load_n(&native->count, __ATOMIC_RELAXED) == 0)
+        return false;
+    lock(semaphore);
+    bool is_taken = native->count > 0;
+    native->count -= is_taken;
+    ReleaseSRWLockExclusive(&native->lock);
+    return is_taken;
+}

@@ -1,0 +1,36 @@
+#include "probes/host/gpus.h"
+
+#include "base/text.h"
+
+static const char *vendor_of(const struct device *device)
+{
+    return device->type == DEVICE_GPU ? fact_text(&device->facts, "vendor_id") : NULL;
+}
+
+size_t gpus_count_listed(const struct result *result, const char *vendor_id)
+{
+    size_t count = 0;
+    LIST_EACH (device, &result->devices)
+        count += vendor_id ? text_equal(vendor_of(device), vendor_id) : device->type == DEVICE_GPU;
+    return count;
+}
+
+static bool has_driver_finding(const struct result *result)
+{
+    LIST_EACH (finding, &result->findings)
+        if (finding_types[finding->id].is_about_a_driver)
+            return true;
+    return false;
+}
+
+/* A container is often given only some of a vendor's GPUs, so one that is listed answers for all. */
+bool gpus_check_listed(const char *vendor_id, const char *gpu, const char *advice, struct result *result, struct error *error)
+{
+    if (gpus_count_listed(result, vendor_id) > 0)
+        return true;
+    if (has_driver_finding(result))
+        advice = "The finding about a driver may be why: mend that first.";
+    finding_add(&result->findings, finding_make_graded(FINDING_GPU_UNLISTED, gpus_count_listed(result, NULL) > 0,
+        text_format("%s is listed by no OpenCL driver.", gpu), advice), error);
+    return false;
+}
