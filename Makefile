@@ -9,10 +9,12 @@ CFLAGS ?= -O3 -g
 SYSTEM ?= linux
 .DEFAULT_GOAL := all
 include packaging/$(SYSTEM).mk
+PYTHON_SYSTEM := probes/counters/$(SYSTEM)/treeprobe_system.py
 
 # The model's bits depend on -ffp-contract=off, so it comes after the user's flags.
 STANDARD := -std=c11 -I. -DTREEPROBE_VERSION='"$(VERSION)"' -DLEDGER_FILE='"$(LEDGER)"' \
-	-DPYTHON_WORKER_FILE='"$(PYTHON_WORKER)"' -DSYSTEM_HEADER='"base/os/$(SYSTEM)/system.h"' $(TARGET_FLAGS)
+	-DPYTHON_WORKER_FILE='"$(PYTHON_WORKER)"' -DPYTHON_SYSTEM_FILE='"$(PYTHON_SYSTEM)"' \
+	-DSYSTEM_HEADER='"base/os/$(SYSTEM)/system.h"' $(TARGET_FLAGS)
 # Only these folders may call the system. The others are compiled as plain C11, where the
 # standard headers hide such calls. scripts/check-includes keeps the other headers out.
 SYSTEM_CODE := $(addsuffix /%,$(wildcard base/os/$(SYSTEM) probes/*/$(SYSTEM)) probes/ledger tests)
@@ -34,7 +36,7 @@ FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
 FAKE_SOURCES := $(wildcard tests/fakes/*.c)
 FAKES := $(FAKE_SOURCES:%.c=$(BUILD)/%.so)
 ALL_CODE := $(sort $(shell find $(FOLDERS) tests -name '*.[ch]' -o -name '*.inc' -o -name '*.cpp' -o -name '*.cl'))
-PYTHON_MODULES := $(wildcard bench/python/*.py bench/supervisor/bundle/parts/*.py)
+PYTHON_MODULES := $(wildcard bench/python/*.py bench/supervisor/bundle/parts/*.py) $(PYTHON_SYSTEM)
 PYTHON_TESTS := $(shell find tests -name '*.py')
 PYTHON_SCRIPTS = $(shell grep -l '^\#!.*python' scripts/*)
 TIDY := $(addprefix tidy/,$(SOURCES) $(TEST_SOURCES) $(FAKE_SOURCES) $(FUZZ_SOURCES) \
@@ -101,6 +103,7 @@ $(PYTHON_WORKER): $(filter-out $(BUILD)/bench/cli/% $(BUILD)/bench/supervisor/%,
 	$(CC) $(TARGET_FLAGS) $(CFLAGS) $(LDFLAGS) -s -shared -Wl,--gc-sections -o $@ $^ $(PYTHON_WORKER_LIBRARIES)
 
 $(BUILD)/bench/supervisor/python/worker_command.o: $(PYTHON_WORKER)
+$(BUILD)/bench/supervisor/python/files.o: $(PYTHON_SYSTEM)
 
 $(BUILD)/tests/%.o: tests/%.c Makefile
 	@mkdir -p $(@D)
@@ -148,9 +151,10 @@ lint: $(TIDY)
 	clang-format --dry-run --Werror $(ALL_CODE)
 	shellcheck -x .ci/* packaging/*.sh packaging/slurm/* $$(grep -lE '^#!.*sh$$' scripts/*)
 	scripts/check-includes
-	ruff check --no-cache packaging $(PYTHON_MODULES) $(PYTHON_SCRIPTS) $(PYTHON_TESTS)
-	ruff format --no-cache --check packaging $(PYTHON_MODULES) $(PYTHON_SCRIPTS) $(PYTHON_TESTS)
+	ruff check --no-cache packaging probes $(PYTHON_MODULES) $(PYTHON_SCRIPTS) $(PYTHON_TESTS)
+	ruff format --no-cache --check packaging probes $(PYTHON_MODULES) $(PYTHON_SCRIPTS) $(PYTHON_TESTS)
 	mypy --strict --cache-dir $(BUILD)/mypy $(PYTHON_MODULES)
+	mypy --strict --cache-dir $(BUILD)/mypy --platform win32 probes/counters/windows/*.py
 	for script in $(PYTHON_SCRIPTS) packaging/*.py; do mypy --strict --cache-dir $(BUILD)/mypy $$script || exit; done
 
 $(TIDY): tidy/%:

@@ -14,7 +14,7 @@ fetch_sources() {
         -o "Dir::State::Lists=$folder/lists" -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache=
         -o "APT::Sandbox::User=$(id -un)")
     "${apt[@]}" update
-    (cd "$folder" && "${apt[@]}" source hwloc jansson libcsv libmd zlib tre)
+    (cd "$folder" && "${apt[@]}" source hwloc jansson libcsv libmd zlib tre libarchive)
     autoreconf -i "$folder"/jansson-*/ &>/dev/null # it comes without its configure script
     touch "$folder/fetched"
 }
@@ -26,7 +26,7 @@ build_library() (
     rm -rf "$prefix/work"
     cp -a "$sources/$1"-*/ "$prefix/work"
     cd "$prefix/work" || exit
-    CFLAGS='-O2 -fPIC -w' ./configure --prefix="$prefix" "${@:3}" >/dev/null
+    CFLAGS="${optimise:--O2} -fPIC -w" ./configure --prefix="$prefix" "${@:3}" >/dev/null
     for folder in $2; do
         # Debian's patches leave files newer than what was made from them.
         make -s -j"$(nproc)" -C "$folder" install AUTOCONF=: AUTOHEADER=: AUTOMAKE=: ACLOCAL=: >/dev/null
@@ -46,6 +46,10 @@ build_libraries() {
     build_library jansson src "${static[@]}"
     build_library libmd "include src" "${static[@]}"
     build_library zlib . --static
+    # zlib does the work that takes time, and most of libarchive is never linked.
+    optimise=-O0 CPPFLAGS=-I$prefix/include LDFLAGS=-L$prefix/lib build_library libarchive . "${static[@]}" \
+        --disable-{bsdtar,bsdcat,bsdcpio,acl,xattr,posix-regex-lib} \
+        --without-{bz2lib,libb2,iconv,lz4,zstd,lzma,cng,openssl,xml2,expat}
     [[ $3 == *mingw32 ]] || build_library libcsv . "${cross[@]}" --disable-static
 }
 
@@ -61,5 +65,6 @@ build_windows_libraries() (
     cp "$sources"/libcsv-*/csv.h "$prefix/include"
     # shellcheck disable=SC2086
     clang --target=$host $runtime -O2 -w -s -shared -fuse-ld=lld -o "$prefix/lib/libcsv.dll" \
-        "$sources"/libcsv-*/libcsv.c -I"$prefix/include" -lucrt -Wl,--out-implib,"$prefix/lib/libcsv.dll.a"
+        "$sources"/libcsv-*/libcsv.c -I"$prefix/include" -lucrt -static-libgcc \
+        -L"$(dirname "$($host-gcc -print-libgcc-file-name)")" -Wl,--out-implib,"$prefix/lib/libcsv.dll.a"
 )

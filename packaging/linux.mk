@@ -3,12 +3,15 @@
 OTHER_SYSTEM := windows
 PROGRAM := $(BUILD)/treeprobe
 SYSTEM_FLAGS := -D_GNU_SOURCE -pthread
-LIBRARIES := -Wl,--build-id -pthread -lhwloc -ljansson -lcsv -lmd -lz -lm -ldl
+# The shared libarchive would bring the system's libstdc++ into each worker, where conda's libraries
+# need their own.
+ARCHIVE ?= -l:libarchive.a
+LIBRARIES := -Wl,--build-id -pthread -lhwloc -ljansson -lcsv -lmd $(ARCHIVE) -lz -lm -ldl
 
 # The workers' objects also make a shared library.
 SHAREABLE := -fPIC -fvisibility=hidden
 PYTHON_WORKER := $(BUILD)/python-worker.so
-PYTHON_WORKER_LIBRARIES := -Wl,--exclude-libs,ALL $(filter-out -lcsv -lz,$(LIBRARIES))
+PYTHON_WORKER_LIBRARIES := -Wl,--exclude-libs,ALL $(filter-out -lcsv $(ARCHIVE) -lz,$(LIBRARIES))
 
 LEDGER := $(BUILD)/ledger.so
 LEDGER_SOURCES := $(wildcard probes/ledger/*.c)

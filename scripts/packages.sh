@@ -3,12 +3,13 @@
 
 # shellcheck disable=SC2034
 {
-    run_packages=(gcc libc6-dev make libhwloc-dev libjansson-dev libcsv-dev libmd-dev zlib1g-dev valgrind
-        opencl-c-headers ocl-icd-libopencl1 gnuplot-nox)
+    run_packages=(gcc libc6-dev make libhwloc-dev libjansson-dev libcsv-dev libmd-dev zlib1g-dev libarchive-dev
+        valgrind opencl-c-headers ocl-icd-libopencl1 gnuplot-nox)
     test_packages=(libcriterion-dev pocl-opencl-icd clinfo hwloc-nox libxgboost0 python3-pip libgomp1
         ocl-icd-opencl-dev procps)
     release_packages=(dpkg-dev python3-pip autoconf automake libtool)
-    windows_packages=(clang lld gcc-mingw-w64-x86-64-win32 zip)
+    windows_packages=(clang lld gcc-mingw-w64-x86-64-win32 libtre5)
+    wine_packages=(wine wine64 pocl-opencl-icd python3-pip)
     lint_packages=(dpkg-dev libclang-rt-dev g++ clang clang-format clang-tidy shellcheck oclgrind)
 }
 

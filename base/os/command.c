@@ -26,8 +26,7 @@ bool command_run(const struct command_call *call, struct command_result *result,
     struct process_plan plan = {.arguments = call->arguments,
                                 .environment = call->environment,
                                 .descriptor_count = STREAMS,
-                                .is_tied_to_us = call->deadline > 0,
-                                .max_file_bytes = call->max_output_bytes};
+                                .is_tied_to_us = call->deadline > 0};
     int *streams = plan.descriptors;
     bool ok = true;
     for (int i = 0; i < STREAMS; i++) {

@@ -7,8 +7,7 @@
 struct command_call {
     const char *const *arguments; /* ends with NULL */
     const struct environment *environment;
-    const char *input;       /* may be NULL */
-    size_t max_output_bytes; /* 0 for no limit */
+    const char *input; /* may be NULL */
 
     /* On `clock_seconds`, or 0. The program is killed then, or when we are asked to stop. */
     double deadline;

@@ -1,5 +1,5 @@
-/* Large arrays, straight from the kernel. They come zeroed and aligned, ask for huge pages
- * because the trainer reads them at random, and leave nothing behind in the heap. */
+/* Large arrays, straight from the kernel. They come zeroed and aligned to 128 bytes, ask for huge
+ * pages because the trainer reads them at random, and leave nothing behind in the heap. */
 #pragma once
 
 #include "base/error.h"

@@ -18,8 +18,6 @@ struct process_plan {
     /* Such a child dies with us, leaves no core file, and has a process group of its own. The group
      * keeps Ctrl-C from it, and lets one kill reach the helpers that a driver may start. */
     bool is_tied_to_us;
-
-    size_t max_file_bytes; /* the child dies if it writes a larger file; 0 for no limit */
 };
 
 enum process_ending {

@@ -150,7 +150,6 @@ static bool investigate(struct packing *packing, struct error *error)
             rule_out_the_cpu(packing, error));
 }
 
-/* tar follows the link. */
 static bool add_table(struct packing *packing, struct error *error)
 {
     packing->manifest.fault.table = packing->request->table;

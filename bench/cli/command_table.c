@@ -61,7 +61,7 @@ const struct command command_table[] = {
                   {.purpose = "Time five runs, and save them for `compare`",
                    .arguments = "--repeats 5 -o before.json -- python train.py"}},
      STAGES(stage_probe, stage_watch)},
-    {.name = "compare", .bit = FOR_COMPARE, .operands = "BEFORE.json... AFTER.json | BEFORE_DIR AFTER_DIR",
+    {.name = "compare", .bit = FOR_COMPARE, .operands = "BEFORE.json... AFTER.json | DIR DIR",
      .summary = "Say what got slower or went wrong between results, and what changed.",
      .examples = {{.purpose = "Compare two saved results",
                    .arguments = "before.json after.json"},

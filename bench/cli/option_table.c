@@ -45,7 +45,7 @@ static bool check_python(const char *text, struct error *error)
     if (file_info(text).kind == FILE_FOLDER && file_is_regular(text_format("%s/bin/python", text)))
         return FAIL(error, ERROR_USAGE, "%s is a folder. Give its interpreter, %s/bin/python", text,
                     text);
-    return !strchr(text, '/') || check_readable(text, error);
+    return !path_has_folder(text) || check_readable(text, error);
 }
 
 static bool check_engine(const char *text, struct error *error)

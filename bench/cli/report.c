@@ -90,7 +90,8 @@ static void report_unreadable(const result_file_list *files, struct result *summ
         return;
     const char *message = text_format("%s, so it is left out.", first);
     if (names.count > 1)
-        message = text_format("These files are left out: %s. The first: %s.", names_show(names), first);
+        message =
+            text_format("These files are left out: %s. The first: %s.", names_show(names), first);
     finding_add(&summary->findings, finding_make(FINDING_UNREADABLE, message, NULL), error);
 }
 

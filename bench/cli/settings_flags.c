@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+enum { KNOWN_WORD = 1000 };
+
 /* The engine of ENGINE:FILE, or NULL. */
 static const struct engine *split_word(const char *word, const char **path)
 {
@@ -37,15 +39,24 @@ static bool read_file(const char *word, struct settings_file *file, struct error
     return true;
 }
 
+/* A library's own name for a setting counts for more than an alias that it also takes. */
+static size_t weigh_word(const struct vocabulary *vocabulary, const char *name)
+{
+    const struct known_setting *known = vocabulary_find(vocabulary, name);
+    if (!known)
+        return vocabulary_role(vocabulary, name) == ROLE_NO_EFFECT ? KNOWN_WORD : 0;
+    const char *names = known->names;
+    return KNOWN_WORD + text_equal(text_split(&names, ' '), name);
+}
+
 static size_t count_known_words(const struct vocabulary *vocabulary, json_t *settings)
 {
     const json_t *objective = json_object_get(settings, "objective");
-    size_t count = vocabulary_find_objective(vocabulary, value_to_text(objective)) != NULL;
+    size_t count = vocabulary_find_objective(vocabulary, value_to_text(objective)) ? KNOWN_WORD : 0;
     const char *name = NULL;
     json_t *value = NULL;
     json_object_foreach (settings, name, value)
-        count += vocabulary_find(vocabulary, name) ||
-                 vocabulary_role(vocabulary, name) == ROLE_NO_EFFECT;
+        count += weigh_word(vocabulary, name);
     return count;
 }
 

@@ -88,9 +88,14 @@ struct treeprobe_plugin {
     void (*close)(void *state);
 };
 
+#ifdef _WIN32
+#define TREEPROBE_EXPORT __declspec(dllexport)
+#else
+#define TREEPROBE_EXPORT __attribute__((visibility("default")))
+#endif
+
 /* `host_version` is the newest version that the calling treeprobe knows. */
-__attribute__((visibility("default"))) const struct treeprobe_plugin *
-treeprobe_plugin_entry(unsigned host_version);
+TREEPROBE_EXPORT const struct treeprobe_plugin *treeprobe_plugin_entry(unsigned host_version);
 
 #ifdef __cplusplus
 }

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import atexit
-import os
 import sys
 
 import treeprobe_sites
+import treeprobe_system
 import treeprobe_wrappers
 from treeprobe_record import IMPORTS, record
 
@@ -123,5 +123,5 @@ def finish() -> None:
 
 def start() -> None:
     sys.meta_path.insert(0, Finder())
-    os.register_at_fork(after_in_child=treeprobe_sites.start_afresh)
+    treeprobe_system.after_fork(treeprobe_sites.start_afresh)
     atexit.register(finish)

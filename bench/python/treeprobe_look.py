@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import _thread
-import os
 import sys
 import time
+
+from treeprobe_system import CLOCK_STEP_S, is_running, thread_seconds, usable_cpus
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -70,25 +71,6 @@ def estimator_settings(estimator: Foreign) -> dict[str, str]:
     }
 
 
-def thread_seconds() -> dict[int, float]:
-    """The CPU time of each thread. Linux makes a thread's clock from its id."""
-    seconds = {}
-    for thread in map(int, os.listdir("/proc/self/task")):
-        try:
-            seconds[thread] = time.clock_gettime(~thread << 3 | 6)
-        except OSError:  # it has just ended
-            pass
-    return seconds
-
-
-def is_running(thread: int) -> bool:
-    try:
-        with open(f"/proc/self/task/{thread}/stat", "rb") as file:
-            return file.read().rpartition(b") ")[2].startswith(b"R")
-    except OSError:
-        return False
-
-
 class Look:
     def __init__(
         self, function: Foreign, args: tuple[object, ...], kwargs: dict[str, object]
@@ -119,15 +101,20 @@ class Look:
         return int(values[0]) if values and values[0].isdigit() else 0
 
     def working_threads(self) -> int:
-        """Those with a twentieth of the busiest one's time, and no more than were asked for."""
+        """Those with a twentieth of the busiest one's time, and no more than were asked for.
+
+        It gives 0 if it cannot tell.
+        """
         process_s = time.process_time() - self.process_before
         used = {
             thread: seconds - self.threads_before.get(thread, 0)
             for thread, seconds in thread_seconds().items()
         }
         asked = self.asked_threads()
+        if process_s < 4 * CLOCK_STEP_S:
+            return asked
         if sum(used.values()) < 0.8 * process_s - 0.001:  # the threads that did the work have ended
-            return asked or len(os.sched_getaffinity(0))
+            return asked or usable_cpus()
         threading = sys.modules["threading"]
         for other in threading.enumerate():
             if other.ident != threading.get_ident():
@@ -167,7 +154,7 @@ class Description:
         threads = look.working_threads()
         if seconds > self.longest_s:
             self.longest_s = seconds
-            self.values["threads"] = threads
+            self.values["threads"] = threads or None
         self.add_table(look.table)
 
     def as_json(self) -> str:

@@ -56,6 +56,27 @@ static bool minimise(struct minimiser *self, size_t n, struct sample_reply *outc
                 end.iterations, end.largest_gradient);
 }
 
+static void release(struct minimiser *self)
+{
+    if (self->matrix.state)
+        self->matrix.free(self->matrix.state);
+    self->matrix.state = NULL;
+    opencl_release_program(self->program);
+}
+
+static bool minimise_with_groups_that_fit(struct minimiser *self, size_t n,
+                                          struct sample_reply *outcome, struct error *error)
+{
+    bool ok = minimise(self, n, outcome, error);
+    while (opencl_shrink_groups(&self->session)) {
+        *error = (struct error){0};
+        release(self);
+        self->program = bfgs_build(&self->session, error);
+        ok = self->program && minimise(self, n, outcome, error);
+    }
+    return ok;
+}
+
 bool run_bfgs_job(const struct job *job, struct reply *reply, struct error *error)
 {
     struct sample_reply *outcome = &reply->timing;
@@ -65,14 +86,12 @@ bool run_bfgs_job(const struct job *job, struct reply *reply, struct error *erro
     bool ok = meter && start_up(&self, job, sample, error);
     if (ok) {
         struct usage before = usage_read(meter);
-        ok = minimise(&self, job->spec.unknowns, outcome, error);
+        ok = minimise_with_groups_that_fit(&self, job->spec.unknowns, outcome, error);
         usage_record(before, usage_read(meter), sample);
         outcome->used.device = job->spec.device;
     }
     worker_announce(PHASE_CLOSE);
-    if (self.matrix.state)
-        self.matrix.free(self.matrix.state);
-    opencl_release_program(self.program);
+    release(&self);
     opencl_close(&self.session);
     pool_close(self.pool);
     usage_meter_close(meter);

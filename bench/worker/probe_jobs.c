@@ -7,6 +7,7 @@
 #include "bench/worker/worker.h"
 #include "kernels/peaks/controls.h"
 #include "probes/counters/gpu.h"
+#include "probes/host/gpus.h"
 #include "probes/host/host.h"
 #include "probes/opencl/properties.h"
 
@@ -65,6 +66,7 @@ static void open_directly(const char *library, struct listing_reply *listing)
 
 static void add_pci_ids(device_list *devices, struct error *error)
 {
+    gpus_add_amd_domains("", devices, error);
     LIST_EACH (device, devices) {
         if (device->type != DEVICE_GPU)
             continue;
@@ -133,29 +135,18 @@ bool run_control_job(const struct job *job, struct reply *reply, struct error *e
     return controls_measure(job->spec.threads, &reply->control, error);
 }
 
-static struct gpu_reading read_all_gpus(const gpu_meter_list *meters)
-{
-    struct gpu_reading all = {.busy_share = NAN};
-    LIST_EACH (meter, meters) {
-        struct gpu_reading reading = gpu_meter_read(meter);
-        all.busy_share = fmax(all.busy_share, reading.busy_share);
-        all.used_bytes += reading.used_bytes;
-    }
-    return all;
-}
-
 bool run_meter_job(const struct job *job, struct reply *reply, struct error *error)
 {
     (void)reply;
     const double interval_s = 0.1;
     gpu_meter_list meters = {0};
     bool ok = gpu_meters_open(&meters, "", error);
-    double used_before = read_all_gpus(&meters).used_bytes;
+    double used_before = gpu_meters_read(&meters).used_bytes;
     struct message message;
     record_init(&message_record, &message);
     message.kind = MESSAGE_READING;
     while (ok && !job->reads_once) {
-        struct gpu_reading all = read_all_gpus(&meters);
+        struct gpu_reading all = gpu_meters_read(&meters);
         message.reading = (struct meter_reading){.busy_share = all.busy_share,
                                                  .added_bytes = all.used_bytes - used_before};
         worker_send(&message);

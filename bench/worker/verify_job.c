@@ -42,6 +42,18 @@ static void close_device(struct device_under_test *tested)
     result_free(&tested->listing);
 }
 
+static bool run_section(const struct section *section, struct device_under_test *tested,
+                        struct error *error)
+{
+    bool ok = section->run(&tested->checker, error);
+    while (opencl_shrink_groups(&tested->session)) {
+        tested->checker.checks->count = 0;
+        *error = (struct error){0};
+        ok = section->run(&tested->checker, error);
+    }
+    return ok;
+}
+
 bool run_verify_job(const struct job *job, struct reply *reply, struct error *error)
 {
     const struct section *section = section_find(job->verify.section, case_is_on_cpu(&job->spec));
@@ -49,7 +61,7 @@ bool run_verify_job(const struct job *job, struct reply *reply, struct error *er
         return FAIL(error, ERROR_FAILED, "there is no section %s", job->verify.section);
     struct device_under_test tested;
     bool ok = open_device(&tested, job, section->needs_event_times, &reply->checks, error) &&
-              section->run(&tested.checker, error);
+              run_section(section, &tested, error);
     close_device(&tested);
     return ok;
 }

@@ -6,6 +6,7 @@
 
 #include "base/list.h"
 #include "base/os/clock.h"
+#include "base/os/pages.h"
 #include "base/os/thread.h"
 #include "probes/host/topology.h"
 
@@ -314,13 +315,10 @@ static bool place_and_start(struct pool *pool, struct error *error)
 
 struct pool *pool_open(unsigned threads, enum pool_mode mode, struct error *error)
 {
-    size_t bytes = sizeof(struct pool) + threads * sizeof(struct member);
-    struct pool *pool = aligned_alloc(CACHE_LINE_PAIR, bytes);
-    if (!pool) {
-        error_set(error, ERROR_UNAVAILABLE, "out of memory for %u threads", threads);
+    struct pool *pool =
+        pages_allocate(1, sizeof(struct pool) + threads * sizeof(struct member), error);
+    if (!pool)
         return NULL;
-    }
-    memset(pool, 0, bytes);
     pool->threads = threads;
     pool->started = 1;
     pool->mode = mode;
@@ -348,7 +346,7 @@ void pool_close(struct pool *pool)
     if (pool->pinned)
         topology_unpin(pool->topology, thread_own_handle());
     topology_close(pool->topology);
-    free(pool);
+    pages_free(pool);
 }
 
 unsigned pool_threads(const struct pool *pool)

@@ -138,6 +138,18 @@ static void add_meter(gpu_meter_list *meters, struct gpu_meter meter, struct err
         *added = meter;
 }
 
+/* It counts GPUs that it then refuses, such as those of another job. */
+static void add_nvml_meters(gpu_meter_list *meters, struct error *error)
+{
+    unsigned count = 0;
+    nvml.DeviceGetCount_v2(&count);
+    for (unsigned i = 0; i < count; i++) {
+        void *device = NULL;
+        if (nvml.DeviceGetHandleByIndex_v2(i, &device) == 0)
+            add_meter(meters, (struct gpu_meter){.nvml_device = device}, error);
+    }
+}
+
 bool gpu_meters_open(gpu_meter_list *meters, const char *root, struct error *error)
 {
     text_list folders = {0};
@@ -147,10 +159,20 @@ bool gpu_meters_open(gpu_meter_list *meters, const char *root, struct error *err
             add_meter(meters, (struct gpu_meter){.sysfs_folder = *folder}, error);
     free(folders.items);
     struct error no_nvml = {0};
-    void *device = NULL;
     if (nvml_load(&no_nvml))
-        for (unsigned i = 0; nvml.DeviceGetHandleByIndex_v2(i, &device) == 0; i++)
-            add_meter(meters, (struct gpu_meter){.nvml_device = device}, error);
+        add_nvml_meters(meters, error);
     return meters->count > 0 ||
            FAIL(error, ERROR_UNAVAILABLE, "%s", text_or(no_nvml.message, "NVML lists no GPU"));
+}
+
+struct gpu_reading gpu_meters_read(const gpu_meter_list *meters)
+{
+    struct gpu_reading all = {.busy_share = NAN, .used_bytes = NAN};
+    LIST_EACH (meter, meters) {
+        struct gpu_reading reading = gpu_meter_read(meter);
+        all.busy_share = fmax(all.busy_share, reading.busy_share);
+        if (!isnan(reading.used_bytes))
+            all.used_bytes = fmax(all.used_bytes, 0) + reading.used_bytes;
+    }
+    return all;
 }

@@ -34,3 +34,6 @@ typedef LIST(struct gpu_meter) gpu_meter_list;
 
 /* A meter for every GPU that has counters. Fails if there is none. */
 bool gpu_meters_open(gpu_meter_list *meters, const char *root, struct error *error);
+
+/* The busy share of the busiest, and the used memory of all that give theirs. */
+struct gpu_reading gpu_meters_read(const gpu_meter_list *meters);

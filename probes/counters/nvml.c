@@ -12,6 +12,7 @@ struct nvml nvml;
 static const struct symbol symbols[] = {
     SYMBOL(Init_v2, false),
     SYMBOL(ErrorString, false),
+    SYMBOL(DeviceGetCount_v2, false),
     SYMBOL(DeviceGetHandleByIndex_v2, false),
     SYMBOL(DeviceGetHandleByPciBusId_v2, false),
     SYMBOL(DeviceGetUtilizationRates, false),

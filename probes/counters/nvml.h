@@ -41,6 +41,7 @@ typedef int nvml_process_lister(void *device, unsigned *count, struct nvml_proce
 extern struct nvml {
     int (*Init_v2)(void);
     const char *(*ErrorString)(int status);
+    int (*DeviceGetCount_v2)(unsigned *count);
     int (*DeviceGetHandleByIndex_v2)(unsigned index, void **device);
     int (*DeviceGetHandleByPciBusId_v2)(const char *address, void **device);
     int (*DeviceGetUtilizationRates)(void *device, unsigned gpu_and_memory[2]);

@@ -2,16 +2,12 @@
 
 #include "base/text.h"
 
-static const char *vendor_of(const struct device *device)
-{
-    return device->type == DEVICE_GPU ? fact_text(&device->facts, "vendor_id") : NULL;
-}
-
 size_t gpus_count_listed(const struct result *result, const char *vendor_id)
 {
     size_t count = 0;
     LIST_EACH (device, &result->devices)
-        count += vendor_id ? text_equal(vendor_of(device), vendor_id) : device->type == DEVICE_GPU;
+        if (device->type == DEVICE_GPU && !device_why_unusable(device))
+            count += !vendor_id || text_equal(fact_text(&device->facts, "vendor_id"), vendor_id);
     return count;
 }
 
@@ -23,14 +19,23 @@ static bool has_driver_finding(const struct result *result)
     return false;
 }
 
-/* A container is often given only some of a vendor's GPUs, so one that is listed answers for all. */
-bool gpus_check_listed(const char *vendor_id, const char *gpu, const char *advice, struct result *result, struct error *error)
+/* A container is often given only some of a vendor's GPUs, so one that is listed answers for all.
+ */
+bool gpus_check_listed(const char *vendor_id, const char *gpu, const char *advice,
+                       struct result *result, struct error *error)
 {
     if (gpus_count_listed(result, vendor_id) > 0)
         return true;
     if (has_driver_finding(result))
         advice = "The finding about a driver may be why: mend that first.";
-    finding_add(&result->findings, finding_make_graded(FINDING_GPU_UNLISTED, gpus_count_listed(result, NULL) > 0,
-        text_format("%s is listed by no OpenCL driver.", gpu), advice), error);
+    finding_add(
+        &result->findings,
+        finding_make_graded(FINDING_GPU_UNLISTED, gpus_count_listed(result, NULL) > 0,
+                            text_format("%s is listed by no OpenCL driver%s.", gpu,
+                                        finding_find(&result->findings, FINDING_DEVICE_UNUSABLE)
+                                            ? " that treeprobe can use"
+                                            : ""),
+                            advice),
+        error);
     return false;
 }

@@ -1,13 +1,13 @@
 #include "probes/host/host.h"
 
 #include "base/os/pattern.h"
+#include "base/os/system.h"
 #include "base/text.h"
 #include "probes/host/cgroup.h"
 #include "probes/host/identity.h"
 #include "probes/host/memory.h"
 #include "probes/host/system_facts.h"
 #include "probes/host/topology.h"
-#include "base/os/system.h"
 
 #include <math.h>
 
@@ -31,10 +31,12 @@ static void add_cpu_facts(const char *root, struct cpu_counts cpus, fact_list *f
         {"cpu.allowed_threads", cpus.allowed_threads, NULL},
         {"cpu.allowed_cores", cpus.allowed_cores, NULL},
         {"cpu.allowed_fast_cores", cpus.allowed_fast_cores, NULL},
-        {"cpu.usable", quota < cpus.allowed_threads ? fmax(floor(quota), 1) : cpus.allowed_threads, NULL},
+        {"cpu.usable", quota < cpus.allowed_threads ? fmax(floor(quota), 1) : cpus.allowed_threads,
+         NULL},
     };
-    if (*cpus.model)
-        fact_add_text(facts, "cpu.model", cpus.model, error);
+    const char *model = text_or(identity_name_processor(root), cpus.model);
+    if (*model)
+        fact_add_text(facts, "cpu.model", model, error);
     else
         fact_add_unknown(facts, "cpu.model", "hwloc does not name it", error);
     for (size_t i = 0; i < COUNT_OF(counts); i++) {

@@ -15,6 +15,27 @@ static bool read_limits(cl_device_id device, struct opencl_limits *limits, struc
 #undef READ
 }
 
+static cl_uint optional_number(cl_device_id device, cl_device_info query, cl_uint otherwise)
+{
+    cl_uint number = 0;
+    return cl.GetDeviceInfo(device, query, sizeof number, &number, NULL) == CL_SUCCESS ? number
+                                                                                       : otherwise;
+}
+
+/* The compute unit of an Intel GPU is one execution unit, with about 8 threads of 16 items. Only
+ * NVIDIA says whether there is a watchdog. */
+static void read_habits(struct opencl_device device, struct opencl_limits *limits)
+{
+    enum { INTEL = 0x8086 };
+    bool is_gpu = device.type == DEVICE_GPU;
+    bool is_intel = optional_number(device.device, CL_DEVICE_VENDOR_ID, 0) == INTEL;
+    limits->items_per_compute_unit = is_gpu && is_intel ? 128 : 1024;
+    limits->shares_host_memory =
+        optional_number(device.device, CL_DEVICE_HOST_UNIFIED_MEMORY, CL_FALSE);
+    limits->may_have_watchdog =
+        is_gpu && optional_number(device.device, CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV, CL_TRUE);
+}
+
 bool opencl_open(struct opencl_session *session, const char *device_id, bool profiling,
                  struct error *error)
 {
@@ -22,6 +43,7 @@ bool opencl_open(struct opencl_session *session, const char *device_id, bool pro
     if (!opencl_find_device(device_id, &session->device, error) ||
         !read_limits(session->device.device, &session->limits, error))
         return false;
+    read_habits(session->device, &session->limits);
     cl_int status = CL_SUCCESS;
     cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                           (cl_context_properties)session->device.platform, 0};
@@ -194,6 +216,17 @@ size_t opencl_group_within(const struct opencl_session *session, size_t wanted)
     return wanted;
 }
 
+bool opencl_shrink_groups(struct opencl_session *session)
+{
+    enum { SMALLEST_GROUP = 32 };
+    size_t smaller = session->refused_group / 2;
+    session->refused_group = 0;
+    if (smaller < SMALLEST_GROUP || smaller >= session->limits.work_group_size)
+        return false;
+    session->limits.work_group_size = smaller;
+    return true;
+}
+
 bool opencl_launch(struct opencl_session *session, struct opencl_launch launch, struct error *error)
 {
     cl_event *event = NULL;
@@ -205,8 +238,11 @@ bool opencl_launch(struct opencl_session *session, struct opencl_launch launch, 
         event = &timing->event;
     }
     size_t items = launch.groups * launch.group_size;
-    return OPENCL_CALL(error, EnqueueNDRangeKernel, session->queue, launch.kernel, 1, NULL, &items,
-                       &launch.group_size, 0, NULL, event);
+    cl_int status = cl.EnqueueNDRangeKernel(session->queue, launch.kernel, 1, NULL, &items,
+                                            &launch.group_size, 0, NULL, event);
+    if (status == CL_INVALID_WORK_GROUP_SIZE)
+        session->refused_group = launch.group_size;
+    return opencl_check(status, "clEnqueueNDRangeKernel", error);
 }
 
 /* A timer that fails or runs backwards adds nothing. Callers check the timer before they trust the

@@ -9,6 +9,9 @@ struct opencl_limits {
     cl_uint compute_units;
     size_t work_group_size;
     cl_ulong allocation_bytes, global_bytes, local_bytes;
+    size_t items_per_compute_unit; /* enough to hide the latency of memory */
+    bool shares_host_memory;
+    bool may_have_watchdog; /* which resets a GPU whose launch takes too long */
 };
 
 /* A command whose time on the device is still to be added to `seconds`. */
@@ -23,6 +26,7 @@ struct opencl_session {
     cl_context context;
     cl_command_queue queue;
     bool profiling;
+    size_t refused_group; /* the size of work-group that the device last refused, or 0 */
     LIST(struct opencl_timing) timings;
 };
 
@@ -84,6 +88,11 @@ bool opencl_unmap(struct opencl_session *session, cl_mem buffer, void *mapped, s
 
 /* Halves `wanted`, a power of two, until the device takes it as a work-group. */
 size_t opencl_group_within(const struct opencl_session *session, size_t wanted);
+
+/* A kernel may take only smaller work-groups than its device states, as on a Mali. If a launch was
+ * refused for that, this lowers the session's limit and gives true. The caller then starts again.
+ */
+bool opencl_shrink_groups(struct opencl_session *session);
 
 bool opencl_launch(struct opencl_session *session, struct opencl_launch launch,
                    struct error *error);

@@ -29,6 +29,11 @@ PRINTF_LIKE(1) static void emit(const char *format, ...)
     va_end(arguments);
 }
 
+bool trace_is_running(void)
+{
+    return out != NULL;
+}
+
 void trace_end(void)
 {
     if (out)

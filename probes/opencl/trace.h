@@ -16,6 +16,8 @@
 
 bool trace_begin(const char *path, struct error *error);
 
+bool trace_is_running(void);
+
 /* The rest do nothing unless a trace has begun. */
 
 /* What follows is done again in each cycle of a loop, up to `trace_end`. */

@@ -16,7 +16,8 @@ static void add(struct result *result, enum finding_id id, const char *message, 
     finding_add(&result->findings, finding_make(id, message, advice), error);
 }
 
-/* A scheduler may keep a few cores for the system, and `watch` is about the user's own job as it is. */
+/* A scheduler may keep a few cores for the system, and `watch` is about the user's own job as it
+ * is. */
 static void find_confinement(struct result *result, struct error *error)
 {
     const double nearly_all = 0.75;
@@ -25,14 +26,15 @@ static void find_confinement(struct result *result, struct error *error)
     if (!(allowed < cores))
         return;
     bool is_minor = allowed >= nearly_all * cores || text_equal(result->command, "watch");
-    finding_add(&result->findings,
-                finding_make_graded(FINDING_CONFINED, is_minor,
-                                    text_format("This run could use only %s of the machine's %s "
-                                                "cores, so its times are not the whole machine's.",
-                                                show_number(allowed), show_number(cores)),
-                                    "To measure all of it, run without taskset or a cpuset. With "
-                                    "Slurm, give --exclusive to sbatch or salloc, and not to srun."),
-                error);
+    finding_add(
+        &result->findings,
+        finding_make_graded(FINDING_CONFINED, is_minor,
+                            text_format("This run could use only %s of the machine's %s "
+                                        "cores, so its times are not the whole machine's.",
+                                        show_number(allowed), show_number(cores)),
+                            "To measure all of it, run without taskset or a cpuset. With "
+                            "Slurm, give --exclusive to sbatch or salloc, and not to srun."),
+        error);
 }
 
 void find_host_limits(struct result *result, struct error *error)

@@ -1,3 +1,4 @@
+#include "base/os/system.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "reports/analysis/findings.h"
@@ -183,14 +184,14 @@ static void find_retained_memory(struct result *result, const struct leak *leak,
         return;
     const char *message = text_format(
         "The resident memory of %s grew by %s, but it held only freed blocks. One call of "
-        "malloc_trim gave back %s, and with regular calls it stayed level.",
-        case_backend(&leak->spec), show_bytes(resident->growth.rise),
+        "%s gave back %s, and with regular calls it stayed level.",
+        case_backend(&leak->spec), show_bytes(resident->growth.rise), TRIMMING_CALL,
         show_bytes(main->trim_freed_bytes));
     finding_add(&result->findings,
                 finding_make_graded(FINDING_RETAINED_MEMORY, resident->growth.rise < small_bytes,
                                     message,
-                                    "If that much matters, call malloc_trim(0) between trainings. "
-                                    "In Python: ctypes.CDLL(None).malloc_trim(0)."),
+                                    "If that much matters, call " TRIMMING_CALL
+                                    " between trainings. In Python: " TRIMMING_IN_PYTHON "."),
                 error);
 }
 

@@ -148,8 +148,8 @@ static const char *what_the_gpu_did(const struct result *summary)
         if (!largest || row->before > largest->before)
             largest = row;
     }
-    if (!largest || finding_find(&summary->findings, FINDING_SAME_RUN) || largest->verdict >= COUNT_OF(words) ||
-        !words[largest->verdict])
+    if (!largest || finding_find(&summary->findings, FINDING_SAME_RUN) ||
+        largest->verdict >= COUNT_OF(words) || !words[largest->verdict])
         return NULL;
     return text_format("The GPU's own work %s: %s before, and %s now.", words[largest->verdict],
                        show_seconds(largest->before), show_seconds(largest->after));
@@ -182,7 +182,8 @@ static const char *show_slowdown(double ratio)
 static const char *what_could_be_missed(const struct result *summary)
 {
     struct tally tally = tally_of(summary);
-    if (tally.timed == tally.slower || finding_find(&summary->findings, FINDING_SAME_RUN) || !isfinite(tally.highest))
+    if (tally.timed == tally.slower || finding_find(&summary->findings, FINDING_SAME_RUN) ||
+        !isfinite(tally.highest))
         return NULL;
     const char *usual = show_slowdown(fmax(tally.usual_high, 1 + summary->threshold));
     const char *worst = show_slowdown(fmax(tally.highest, 1 + summary->threshold));

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "reports/analysis/timings.h"
+#include "reports/compare/kinds.h"
 #include "reports/compare/scores.h"
 
 #include <math.h>
@@ -124,39 +125,9 @@ static void score_track(struct result_set *set, size_t track, double *scratch, d
                                    .error = scores[i].error / tasks[i]};
 }
 
-static const char *hardware_of(const struct result *result)
-{
-    const char *cpu = text_or(fact_text(&result->environment, "cpu.model"), "an unknown CPU");
-    LIST_EACH (device, &result->devices)
-        if (device->type == DEVICE_GPU)
-            return text_format("%s with %s", cpu, text_or(device->name, "a GPU"));
-    return text_copy(cpu);
-}
-
 bool result_set_is_usual(size_t having, size_t lacking)
 {
     return having >= 3 && having >= lacking;
-}
-
-/* A machine that has lost its GPU still belongs with the many like it. */
-static void sort_into_kinds(struct result_set *set)
-{
-    for (size_t i = 0; i < set->count; i++)
-        set->kinds[i] = hardware_of(&set->results[i]);
-    for (size_t i = 0; i < set->count; i++) {
-        const char *prefix = text_format("%s with ", set->kinds[i]);
-        const char *with_gpu = NULL;
-        size_t having = 0;
-        size_t lacking = 0;
-        for (size_t other = 0; other < set->count; other++) {
-            bool has_more = text_starts_with(set->kinds[other], prefix);
-            if (has_more)
-                with_gpu = set->kinds[other];
-            having += has_more;
-            lacking += text_equal(set->kinds[other], set->kinds[i]);
-        }
-        set->kinds[i] = result_set_is_usual(having, lacking) ? with_gpu : set->kinds[i];
-    }
 }
 
 static int by_start(const void *left, const void *right)
@@ -181,9 +152,8 @@ bool result_set_open(struct result_set *set, const struct result *summary, struc
     for (size_t track = 0; ok && track < set->tracks.count; track++)
         score_track(set, track, scratch, scratch + count);
     free(scratch);
-    if (!ok)
+    if (!ok || !kinds_name(set, error))
         return false;
-    sort_into_kinds(set);
     for (size_t i = 0; i < count; i++)
         set->in_time[i] = &set->results[i];
     qsort(set->in_time, count, sizeof(const struct result *), by_start);

@@ -51,9 +51,9 @@ struct trend {
     size_t count;
     size_t *results;
     struct score *scores;
-    bool is_history; 
-    double *levels;  /* for each: the median between the steps on both sides of it */
-    bool *steps;     /* for each: whether it is the first after a lasting change */
+    bool is_history;
+    double *levels; /* for each: the median between the steps on both sides of it */
+    bool *steps;    /* for each: whether it is the first after a lasting change */
     double noise;
 };
 

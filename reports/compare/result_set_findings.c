@@ -69,7 +69,7 @@ static void find_odd_ones(struct result *summary, const struct trend *trend, con
             names_add(&names,
                       text_format("%s (%s %s)",
                                   text_or(summary->inputs.items[trend->results[i]].name, "?"),
-show_share(fabs(expm1(offset))), offset > 0 ? "longer" : "less"));
+                                  show_share(fabs(expm1(offset))), offset > 0 ? "longer" : "less"));
         if (fabs(offset) < least_offset)
             plainest = trend->results[i];
         if (fabs(offset) > most_offset)
@@ -151,8 +151,10 @@ static void find_stale(struct result *summary, const struct result_set *set, con
     free(starts.items);
     struct names names = {0};
     for (const struct result *result = set->results; result < set->results + set->count; result++)
-        if (text_equal(set->kinds[result - set->results], kind) && result_start_time(result) < limit)
-            names_add(&names, text_format("%s (%.10s)", text_or(result->name, "?"), result->started));
+        if (text_equal(set->kinds[result - set->results], kind) &&
+            result_start_time(result) < limit)
+            names_add(&names,
+                      text_format("%s (%.10s)", text_or(result->name, "?"), result->started));
     if (names.count)
         finding_add(&summary->findings,
                     finding_make(FINDING_STALE_RESULT,

@@ -72,7 +72,8 @@ static void report_statuses(struct result *summary, struct error *error)
         LIST_EACH (row, &summary->machines)
             if (row->status == kinds[i].status)
                 names_add(&names, row->name);
-        const char *message = text_format("%s %s.", kinds[i].opening, text_or(names_show(names), ""));
+        const char *message =
+            text_format("%s %s.", kinds[i].opening, text_or(names_show(names), ""));
         if (names.count)
             finding_add(&summary->findings, finding_make(kinds[i].id, message, NULL), error);
     }

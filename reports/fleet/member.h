@@ -29,7 +29,7 @@ struct member {
     LIST(struct trait) traits;
     double neighbours;      /* how much of a slowdown its controls lay to others, as a logarithm */
     double hidden_by_peers; /* the shift that would not stand out among them; 0 without enough */
-    double gravity; /* orders the rows of one status */
+    double gravity;         /* orders the rows of one status */
 };
 
 typedef LIST(struct member) member_list;
@@ -47,7 +47,8 @@ void member_judge(struct member *member, size_t machines, double threshold, stru
 /* A group without the words for the reference, which is the usual engine. */
 const char *in_short(const char *group);
 
-/* together.c: marks members as slower if many share a slowdown, or if they stand out from the rest. */
+/* together.c: marks members as slower if many share a slowdown, or if they stand out from the rest.
+ */
 void find_slower_together(member_list *members, struct result *summary, struct error *error);
 
 /* shared.c: fills the summary's suspects. */

@@ -47,9 +47,9 @@ static double chance_of(const struct fleet_suspect *suspect, struct sides all)
     size_t holders = suspect->bad + suspect->good;
     double chance = 0;
     for (size_t bad = suspect->bad; bad <= holders && (double)bad <= all.bad; bad++)
-        chance += exp(log_choose(all.bad, (double)bad) +
-                      log_choose(all.good, (double)(holders - bad)) -
-                      log_choose(all.bad + all.good, (double)holders));
+        chance +=
+            exp(log_choose(all.bad, (double)bad) + log_choose(all.good, (double)(holders - bad)) -
+                log_choose(all.bad + all.good, (double)holders));
     return chance;
 }
 
@@ -180,8 +180,10 @@ static const char *share_of(size_t count, size_t all, const char *kind)
     if (all == 1)
         return text_format("%s the %s", count ? "on" : "not on", kind);
     if (count == all)
-        return all == 2 ? text_format("on both %ss", kind) : text_format("on all %zu %ss", all, kind);
-    return text_format("on %s of the %zu %ss", count ? text_format("%zu", count) : "none", all, kind);
+        return all == 2 ? text_format("on both %ss", kind)
+                        : text_format("on all %zu %ss", all, kind);
+    return text_format("on %s of the %zu %ss", count ? text_format("%zu", count) : "none", all,
+                       kind);
 }
 
 const char *fleet_describe_suspect(const struct result *summary,
@@ -191,5 +193,6 @@ const char *fleet_describe_suspect(const struct result *summary,
     const char *where = share_of(suspect->bad, fleet_count_bad(summary), "bad machine");
     if (good > 0)
         where = text_format("%s, and %s", where, share_of(suspect->good, good, "good one"));
-    return text_format("%s: %s.", describe_setting(suspect->key, suspect->before, suspect->value), where);
+    return text_format("%s: %s.", describe_setting(suspect->key, suspect->before, suspect->value),
+                       where);
 }

@@ -1,6 +1,6 @@
 /* A slowdown that the noise of one machine hides is plain if many machines show it. The machines
- * are independent repeats, so their scatter is all the noise that there is. It is often far less than
- * one machine must allow for, and then it also shows which of them stand out. */
+ * are independent repeats, so their scatter is all the noise that there is. It is often far less
+ * than one machine must allow for, and then it also shows which of them stand out. */
 #include "base/intern.h"
 #include "base/units.h"
 #include "reports/analysis/statistics.h"
@@ -106,14 +106,22 @@ static bool takes_part(const struct search *search, size_t cohort, size_t member
            !isnan(search->sizes[member]);
 }
 
-/* Yuen's interval, so that a few very slow machines do not pass for all. */
-static struct common_shift shift_in_cohort(struct search *search, size_t cohort)
+/* If half of the machines got slower, the scatter of all is that of two heaps. The slower half
+ * still shows the noise. Half of a bell scatters a little over half as much as the whole. */
+static double noise_of(const double *sorted, size_t count)
+{
+    return fmin(scatter_of(sorted, count), 2 * scatter_of(sorted + count / 2, count - count / 2));
+}
+
+/* Of the cohort's machines whose size is at least `lowest`. It is Yuen's interval, so that a few
+ * very slow machines do not pass for all. */
+static struct common_shift shift_in_cohort(struct search *search, size_t cohort, double lowest)
 {
     const double least_error = 1e-4;
     const double deviations = 4.5;
     struct common_shift shift = {.cohort = cohort};
     for (size_t i = 0; i < search->members->count; i++)
-        if (takes_part(search, cohort, i))
+        if (takes_part(search, cohort, i) && search->sizes[i] >= lowest)
             search->scratch[shift.count++] = search->sizes[i];
     if (shift.count < LEAST_MACHINES)
         return shift;
@@ -123,8 +131,16 @@ static struct common_shift shift_in_cohort(struct search *search, size_t cohort)
     shift.margin = student_critical(search->tail, logs.kept - 1) *
                    fmax(sqrt(logs.squares / (logs.kept - 1) / logs.kept), least_error);
     shift.least = fmin(shift.size / 2, quantile_of(search->scratch, shift.count, 0.75) -
-                                           deviations * scatter_of(search->scratch, shift.count));
+                                           deviations * noise_of(search->scratch, shift.count));
     return shift;
+}
+
+/* The figures that are reported leave out the machines that take no part. */
+static struct common_shift without_the_spared(struct search *search, struct common_shift shift)
+{
+    struct common_shift own = shift_in_cohort(search, shift.cohort, shift.least);
+    own.least = shift.least;
+    return own.count >= LEAST_MACHINES ? own : shift;
 }
 
 /* Its count is 0 if no cohort is surely slower. */
@@ -132,7 +148,7 @@ static struct common_shift clearest_shift(struct search *search, double threshol
 {
     struct common_shift clearest = {.margin = 1};
     for (size_t cohort = 0; cohort < search->cohorts.count; cohort++) {
-        struct common_shift shift = shift_in_cohort(search, cohort);
+        struct common_shift shift = shift_in_cohort(search, cohort, -(double)INFINITY);
         if (shift.size > fmax(threshold, shift.margin) &&
             shift.size / shift.margin > clearest.size / clearest.margin)
             clearest = shift;
@@ -154,8 +170,9 @@ static void call_slower(struct member *member, double size, const char *detail)
     member->gravity = exp(size);
 }
 
-/* Noise may hide a machine's share of the slowdown, so only one that is clearly apart is spared. Its
- * shifts in the group are then spent, so that the group's cases do not tell the same story again. */
+/* Noise may hide a machine's share of the slowdown, so only one that is clearly apart is spared.
+ * Its shifts in the group are then spent, so that the group's cases do not tell the same story
+ * again. */
 static void mark(struct search *search, const struct shift_in_time *series,
                  struct common_shift common, size_t index)
 {
@@ -179,14 +196,14 @@ static void report(struct search *search, const struct shift_in_time *series,
     if (cohort->key)
         machines = text_format("Over the %zu machines on which %s changed", shift.count,
                                suspect_subject(cohort->key));
-    finding_add(&search->summary->findings,
-                finding_make(FINDING_SLOWER_TOGETHER,
-                             text_format("%s, %s takes %.2f times as long (%.2f to %.2f).", machines,
-                                         name_series(series), exp(shift.size),
-                                         exp(shift.size - shift.margin),
-                                         exp(shift.size + shift.margin)),
-                             NULL),
-                search->error);
+    finding_add(
+        &search->summary->findings,
+        finding_make(FINDING_SLOWER_TOGETHER,
+                     text_format("%s, %s takes %.2f times as long (%.2f to %.2f).", machines,
+                                 name_series(series), exp(shift.size),
+                                 exp(shift.size - shift.margin), exp(shift.size + shift.margin)),
+                     NULL),
+        search->error);
 }
 
 /* Each machine against all the others. What its neighbours could have caused does not count. */
@@ -195,7 +212,7 @@ static void find_standing_out(struct search *search, const struct shift_in_time 
     const double least_deviations = 5;
     const double efficiency = 0.7; /* of a robust scatter, against a standard deviation */
     gather_sizes(search, series);
-    size_t count = shift_in_cohort(search, 0).count;
+    size_t count = shift_in_cohort(search, 0, -(double)INFINITY).count;
     if (count < LEAST_PEERS)
         return;
     double critical = student_critical(search->tail / (double)count, efficiency * (double)count);
@@ -208,8 +225,9 @@ static void find_standing_out(struct search *search, const struct shift_in_time 
         if (!isnan(size))
             member->hidden_by_peers = fmax(member->hidden_by_peers, limit + member->neighbours);
         if (size - member->neighbours > limit)
-            call_slower(member, size,
-                        text_format("%s takes %.2f times as long", in_short(series->group), exp(size)));
+            call_slower(
+                member, size,
+                text_format("%s takes %.2f times as long", in_short(series->group), exp(size)));
     }
 }
 
@@ -217,6 +235,7 @@ static void search_series(struct search *search, const struct shift_in_time *ser
 {
     gather_sizes(search, series);
     for (struct common_shift shift; (shift = clearest_shift(search, series->threshold)).count;) {
+        shift = without_the_spared(search, shift);
         report(search, series, shift);
         for (size_t i = 0; i < search->members->count; i++)
             if (takes_part(search, shift.cohort, i))

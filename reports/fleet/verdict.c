@@ -65,7 +65,8 @@ static bool is_timed(const struct comparison *row)
 static const char *group_of(const struct comparison *row)
 {
     const char *group = text_or(row->group, "?");
-    return intern(row->kind == OF_GPU_WORK ? text_format("boosting on %s", in_short(group)) : group);
+    return intern(row->kind == OF_GPU_WORK ? text_format("boosting on %s", in_short(group))
+                                           : group);
 }
 
 static void add_shift(struct member *member, struct shift_in_time shift, struct error *error)
@@ -236,7 +237,8 @@ static void judge_pair(struct member *member, const struct result *pair, struct 
 {
     note_shifts(member, pair, error);
     note_traits(member, pair, error);
-    struct drift drift = drift_between(pair->inputs.items, pair->inputs.count - 1, result_newest(pair), error);
+    struct drift drift =
+        drift_between(pair->inputs.items, pair->inputs.count - 1, result_newest(pair), error);
     member->neighbours = fmax(drift.neighbours, 0);
     member->row.cpu_ratio = mean_ratio(pair, false);
     member->row.gpu_ratio = mean_ratio(pair, true);
@@ -301,8 +303,7 @@ void member_judge(struct member *member, size_t machines, double threshold, stru
     else if (!before)
         judge_newcomer(member, file);
     else if (result_start_time(after) < result_start_time(before))
-        settle(member, MACHINE_STALE,
-               "its result is older than its baseline");
+        settle(member, MACHINE_STALE, "its result is older than its baseline");
     else
         judge_among(member, machines, threshold, error);
 }

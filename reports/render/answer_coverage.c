@@ -79,6 +79,8 @@ static const char *untested_parts(const struct result *result, struct error *err
     text_list unused = {0};
     bool has_gpu = result->has_cuda;
     LIST_EACH (device, &result->devices) {
+        if (device_why_unusable(device))
+            continue;
         has_gpu |= device->type == DEVICE_GPU;
         if (!was_used(result, device->id))
             text_list_add(&unused, device->id, error);

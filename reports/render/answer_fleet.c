@@ -19,7 +19,8 @@ static const char *list_statuses(const struct result *summary, enum machine_stat
         if (count == 0)
             continue;
         list = last ? text_join(list, ", ", last) : NULL;
-        last = text_format("%zu %s %s", count, count == 1 ? "is" : "are", machine_status_names[status]);
+        last = text_format("%zu %s %s", count, count == 1 ? "is" : "are",
+                           machine_status_names[status]);
     }
     return last ? text_join(list, " and ", last) : NULL;
 }

@@ -93,7 +93,8 @@ static void write_machines(FILE *out, const struct result *result)
 {
     fputs("name,status,detail,changes,cpu_ratio,gpu_ratio\r\n", out);
     LIST_EACH (row, &result->machines) {
-        const char *texts[] = {row->name, machine_status_names[row->status], row->detail, row->changes};
+        const char *texts[] = {row->name, machine_status_names[row->status], row->detail,
+                               row->changes};
         write_texts(out, texts, COUNT_OF(texts));
         write_numbers(out, (double[]){row->cpu_ratio, row->gpu_ratio}, 2);
     }

@@ -65,7 +65,7 @@ static void list_comparisons(const struct result *result, test_list *tests, stru
 static void list_machines(const struct result *result, test_list *tests, struct error *error)
 {
     static const enum ending endings[MACHINE_STATUSES] = {
-        [MACHINE_WRONG] = FAILURE, [MACHINE_MISSING] = ERROR, [MACHINE_SLOWER] = FAILURE,
+        [MACHINE_WRONG] = FAILURE, [MACHINE_MISSING] = ERROR,        [MACHINE_SLOWER] = FAILURE,
         [MACHINE_STALE] = SKIPPED, [MACHINE_INCONCLUSIVE] = SKIPPED, [MACHINE_NEW] = SKIPPED};
     LIST_EACH (row, &result->machines)
         add(tests,

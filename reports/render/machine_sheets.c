@@ -40,8 +40,7 @@ void sheets_for_overview(const struct result *result, sheet_list *sheets, struct
     }
     const fact_list *host = &result->environment;
     struct sheet *sheet = sheet_add(sheets, "Machine", "ll", error);
-    SHEET_ROW(sheet, "System",
-              text_format("%s, Linux %s", shown(host, "os.name"), shown(host, "os.kernel")));
+    SHEET_ROW(sheet, "System", result_describe_system(result));
     SHEET_ROW(sheet, CPU_DEVICE,
               text_format("%s: %s cores, %s threads, %s usable; %s of memory",
                           shown(host, "cpu.model"), shown(host, "cpu.cores"),

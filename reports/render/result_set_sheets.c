@@ -52,9 +52,7 @@ static const char *describe_machine(const struct result *result)
         text = text_format("%s; %s, driver %s", text,
                            text_or(device->type == DEVICE_GPU ? device->name : device->id, "?"),
                            text_or(device->driver_version, "unknown"));
-    return text_format("%s; %s, Linux %s", text,
-                       text_or(fact_text(host, "os.name"), "unknown system"),
-                       text_or(fact_text(host, "os.kernel"), "unknown"));
+    return text_format("%s; %s", text, result_describe_system(result));
 }
 
 void sheets_for_inputs(const struct result *summary, sheet_list *sheets, struct error *error)

@@ -61,6 +61,7 @@ const struct finding_type finding_types[] = {
     [FINDING_MEMORY_LIMIT] = {.name = "memory-limit", .severity = SEVERITY_NOTE},
     [FINDING_BUFFER_CONTENTS] = {.name = "buffer-contents", .severity = SEVERITY_NOTE},
     [FINDING_DEVICE_MISSING] = {.name = "device-missing", .severity = SEVERITY_WARNING},
+    [FINDING_DEVICE_UNUSABLE] = {.name = "device-unusable", .severity = SEVERITY_NOTE},
     [FINDING_SKIPPED] = {.name = "skipped", .severity = SEVERITY_WARNING},
     [FINDING_POOR_MODEL] = {.name = "poor-model", .severity = SEVERITY_WARNING},
     [FINDING_FALLBACK] = {.name = "fallback", .severity = SEVERITY_WARNING},

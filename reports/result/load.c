@@ -1,5 +1,6 @@
 #include "base/intern.h"
 #include "base/os/file.h"
+#include "base/os/system.h"
 #include "base/os/thread.h"
 #include "base/text.h"
 #include "reports/result/schema.h"
@@ -87,7 +88,8 @@ static size_t shared_folders(const result_file_list *files)
     const char *first = files->count ? files->items[0].path : "";
     size_t length = (size_t)(path_name(first) - first);
     LIST_EACH (file, files)
-        while (length > 0 && (first[length - 1] != '/' || strncmp(first, file->path, length) != 0))
+        while (length > 0 && (!strchr(FOLDER_SEPARATORS, first[length - 1]) ||
+                              strncmp(first, file->path, length) != 0))
             length--;
     return length;
 }
@@ -114,7 +116,8 @@ bool result_files_move(result_file_list *files, struct result *summary, struct e
         if (result_is_fleet(&file->result))
             return FAIL(error, ERROR_USAGE,
                         "%s is a comparison of folders, and holds no measurements; give the "
-                        "machines' own results", file->path);
+                        "machines' own results",
+                        file->path);
         const char *name = path_with_ending(file->path + skipped, "");
         LIST_EACH (input, &file->result.inputs)
             ok = ok && add_input(summary, input,

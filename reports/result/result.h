@@ -170,3 +170,9 @@ bool result_is_gpu(const struct result *result, const char *device_id);
 /* Such as 0000:01:00.0, from whichever extension gives it; or NULL. */
 const char *device_pci_address(const struct device *device);
 bool device_shares_host_memory(const struct device *device);
+
+/* Such as "Debian 12, Linux 6.1". */
+const char *result_describe_system(const struct result *result);
+
+/* Why it cannot run our kernels, or NULL if it can. */
+const char *device_why_unusable(const struct device *device);

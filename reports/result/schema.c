@@ -545,18 +545,15 @@ static const struct field score_fields[] = {
 static const struct record score_record = RECORD_OF(score_fields);
 #undef OWNER
 
-const char *const machine_status_names[] = {"wrong", "missing", "slower", "stale", "inconclusive", "new", "ok", NULL};
+const char *const machine_status_names[] = {"wrong",        "missing", "slower", "stale",
+                                            "inconclusive", "new",     "ok",     NULL};
 
 #define OWNER struct machine_row
 static const struct field machine_fields[] = {
-    TEXT_FIELD(name, LEFT_OUT),
-    ENUM_FIELD(status, machine_status_names),
-    FIELD(detail, TEXT),
-    FIELD(cpu_ratio, NUMBER),
-    FIELD(gpu_ratio, NUMBER),
-    FIELD(could_miss, NUMBER),
-    FIELD(changes, TEXT),
-    TEXT_FIELD(before, LEFT_OUT),
+    TEXT_FIELD(name, LEFT_OUT),  ENUM_FIELD(status, machine_status_names),
+    FIELD(detail, TEXT),         FIELD(cpu_ratio, NUMBER),
+    FIELD(gpu_ratio, NUMBER),    FIELD(could_miss, NUMBER),
+    FIELD(changes, TEXT),        TEXT_FIELD(before, LEFT_OUT),
     TEXT_FIELD(after, LEFT_OUT),
 };
 const struct record machine_record = RECORD_OF(machine_fields);
@@ -564,7 +561,8 @@ const struct record machine_record = RECORD_OF(machine_fields);
 
 #define OWNER struct fleet_suspect
 static const struct field suspect_fields[] = {
-    TEXT_FIELD(key, PUBLIC), FIELD(value, TEXT), FIELD(before, TEXT), FIELD(bad, SIZE), FIELD(good, SIZE),
+    TEXT_FIELD(key, PUBLIC), FIELD(value, TEXT), FIELD(before, TEXT),
+    FIELD(bad, SIZE),        FIELD(good, SIZE),
 };
 static const struct record suspect_record = RECORD_OF(suspect_fields);
 #undef OWNER

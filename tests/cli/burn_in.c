@@ -67,7 +67,8 @@ Test(burn_in, a_bit_that_no_model_shows_is_found_and_outlives_a_kill)
 Test(burn_in, a_hot_card_is_read_and_only_its_free_memory_is_filled)
 {
     shell("ln -s $FAKES/nvml.so libnvidia-ml.so.1");
-    stop_at("gpu,pci,hot,watts=250,free=8", "gpu", "\"trainings\": ([5-9]|[0-9]{2})", "TERM");
+    stop_at("gpu,pci,hot,watts=250,total=64,free=8", "gpu", "\"trainings\": ([5-9]|[0-9]{2})",
+            "TERM");
     const struct burn_in *burn_in = saved_result()->burn_ins.items;
     cr_assert(burn_in->trainings >= 5 && burn_in->wrong_trainings == 0);
     cr_expect(burn_in->memory_bytes > 0.6 * 0x1p23 && burn_in->memory_bytes <= 0.85 * 0x1p23);

@@ -1,5 +1,5 @@
-#include "reports/compare/compare.h"
 #include "reports/fleet/fleet.h"
+#include "reports/compare/compare.h"
 #include "reports/result/schema.h"
 #include "reports/result/store.h"
 #include "tests/support/made_up.h"
@@ -17,7 +17,8 @@ struct node {
 static void save(const char *path, struct node node)
 {
     static struct simulation machine = {.seed = 7, .jitter = 0.01};
-    struct result *result = made_up_input(made_up_summary(), &machine, node.factor ? node.factor : 1);
+    struct result *result =
+        made_up_input(made_up_summary(), &machine, node.factor ? node.factor : 1);
     result->name = NULL;
     result->machine = node.machine;
     result->partial = node.is_partial;
@@ -43,7 +44,8 @@ static const char *statuses(const struct result *fleet)
 {
     const char *list = "";
     LIST_EACH (row, &fleet->machines)
-        list = text_join(list, " ", text_format("%s=%s", row->name, machine_status_names[row->status]));
+        list = text_join(list, " ",
+                         text_format("%s=%s", row->name, machine_status_names[row->status]));
     return list;
 }
 
@@ -134,7 +136,8 @@ Test(fleets, baselines_of_one_machine_stay_baselines)
     save("old/1.json", (struct node){.machine = "n1", .day = 1});
     save("old/2.json", (struct node){.machine = "n1", .day = 2});
     save("new/1.json", (struct node){.machine = "n1", .day = 3});
-    cr_expect_eq(measure(0, "treeprobe compare old/*.json new/*.json")->inputs.count, 3);
+    cr_expect_eq(
+        measure(0, "treeprobe compare old/*.json new/*.json --threshold 20%%")->inputs.count, 3);
     save("n2.json", (struct node){.machine = "n2", .day = 2});
     expect_finding(measure(0, "treeprobe compare n2.json old/1.json new/1.json"),
                    "several-machines", SEVERITY_WARNING, "Only n1 was judged");
@@ -160,7 +163,9 @@ Test(fleets, nodes_that_ran_in_turn_are_no_history)
         for (int i = 0; i < 10; i++)
             save(text_format("all/n%d.json", i),
                  (struct node){.machine = is_one ? "n" : text_format("n%d", i),
-                               .day = 20, .hour = i, .factor = i < 7 ? 0 : 2});
+                               .day = 20,
+                               .hour = i,
+                               .factor = i < 7 ? 0 : 2});
         const struct result *report = measure(0, "treeprobe report all");
         cr_expect_eq(finding_of(report, "step") != NULL, is_one);
         cr_expect_eq(finding_of(report, "odd-one-out") != NULL, !is_one);
@@ -173,5 +178,6 @@ Test(fleets, a_run_on_part_of_a_node_gets_a_warning)
     const char *one_cpu = "taskset -c $(taskset -pc $$ | sed 's/.*: //; s/[-,].*//')";
     expect_finding(measure(0, "%s %s treeprobe probe", node, one_cpu), "confined", SEVERITY_WARNING,
                    "only 1 of the machine's 256 cores");
-    cr_expect_null(finding_of(measure(0, "HWLOC_SYNTHETIC='core:4 pu:1' treeprobe probe"), "confined"));
+    cr_expect_null(
+        finding_of(measure(0, "HWLOC_SYNTHETIC='core:4 pu:1' treeprobe probe"), "confined"));
 }

@@ -102,7 +102,7 @@ Test(leak_verdicts, a_team_for_each_live_thread_is_found)
 Test(leak_verdicts, retained_memory_comes_with_what_gave_it_back)
 {
     const struct result *result = measure(0, "FAULT=fragment" TRAINING " --cycles 450");
-    expect_finding(result, "retained-memory", SEVERITY_NOTE, "malloc_trim gave back");
+    expect_finding(result, "retained-memory", SEVERITY_NOTE, "malloc_trim(0) gave back");
     cr_assert_gt(result->leaks.items[0].loops.items[0].trim_freed_bytes, 5e6);
 }
 

@@ -123,6 +123,24 @@ Test(setup, a_driver_that_vanishes_beside_another_is_named)
     const struct result *result = measure(0, PROBE);
     expect_finding(result, "icd-clash", SEVERITY_WARNING, "zshy.icd, is listed alone");
     expect_only_pocl(result);
+    const char *line = strchr(finding_of(result, "icd-clash")->advice, '\n');
+    cr_assert(result_device(measure(0, "%s; treeprobe probe", line), "stub-gpu0"));
+}
+
+Test(setup, a_driver_that_lacks_a_function_that_it_never_calls_is_not_broken)
+{
+    add_stub("lazy");
+    cr_assert_eq(shell("sed -i 's/getpgrp/getgone/g' liblazy.so").code, 0);
+    const struct result *result = measure(0, PROBE);
+    cr_assert(result_device(result, "stub-gpu0"));
+    cr_assert_null(finding_of(result, "icd-broken"), "%s", all_findings(result));
+}
+
+Test(setup, an_unregistered_rocm_is_found_in_its_own_folder)
+{
+    shell("mkdir -p rocm/lib && cp $FAKES/stub_icd.so rocm/lib/libamdocl64.so");
+    expect_finding(measure(0, "ROCM_PATH=$PWD/rocm " PROBE), "icd-unregistered", SEVERITY_WARNING,
+                   "rocm/lib/libamdocl64.so works and lists Stub GPU");
 }
 
 Test(setup, a_crash_at_exit_is_named_and_its_devices_are_kept)

@@ -69,6 +69,15 @@ static cl_int get_device_ids(cl_platform_id platform, cl_device_type type, cl_ui
                                : driver->clGetDeviceIDs(platform, type, room, devices, count);
 }
 
+static cl_int get_platform_info(cl_platform_id platform, cl_platform_info query, size_t room,
+                                void *value, size_t *size)
+{
+    cl_int status = driver->clGetPlatformInfo(platform, query, room, value, size);
+    if (value && query == CL_PLATFORM_NAME && fault("intel"))
+        snprintf(value, room, "Intel(R) OpenCL Graphics");
+    return status;
+}
+
 /* With the fault "pci", the device is a card with memory of its own, at 00ff:07:00.0. */
 static bool answer_as_card(cl_device_info query, size_t room, void *value, size_t *size)
 {
@@ -110,6 +119,8 @@ static cl_int get_device_info(cl_device_id device, cl_device_info query, size_t 
         *(cl_ulong *)value = (cl_ulong)fault("memory");
     if (value && query == CL_DEVICE_TYPE && fault("gpu"))
         *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
+    if (value && query == CL_DEVICE_OPENCL_C_VERSION && fault("clover"))
+        snprintf(value, room, "OpenCL C 1.1 ");
     if (value && query == CL_DEVICE_NAME && fault("hostile-name"))
         snprintf(value, room, "<script>alert(1)</script>`touch pwned`'\"\033[31m\xFF");
     return status;
@@ -166,7 +177,7 @@ static void *wrapped_memory(size_t size, size_t period)
 static cl_mem create_odd_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
                                 cl_int *status)
 {
-    if (fault("allow") && (double)size > fault("allow")) {
+    if (fault("allow") && (double)size > fault("allow") && !getenv("AllowUnrestrictedSize")) {
         *status = CL_INVALID_BUFFER_SIZE;
         return NULL;
     }
@@ -333,6 +344,7 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
 {
     driver = target_dispatch;
     layer = (cl_icd_dispatch){
+        .clGetPlatformInfo = get_platform_info,
         .clGetDeviceIDs = get_device_ids,
         .clGetDeviceInfo = get_device_info,
         .clCreateProgramWithSource = create_program,

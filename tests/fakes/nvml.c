@@ -7,6 +7,8 @@
  *   lag=COUNT       so many readings still show the work of a process that has ended
  *   watts=WATTS     what it takes, on a counter that moves every 0.1 s; without this it has none
  *   hot             it is at 91 C and half of its top clock, and says that heat is why
+ *   several         it lists four: the first is refused, and the third gives no memory figure
+ *   total=MIB       another size of its memory
  *   free=MIB        what the neighbour leaves of the memory
  *   free-later=MIB  the same, from the second reading on */
 #include "probes/counters/nvml.h"
@@ -14,9 +16,14 @@
 
 #include <time.h>
 
-enum { NOT_SUPPORTED = 3, NOT_FOUND = 6, ENDED_PROCESS = 99999 };
+enum { NOT_SUPPORTED = 3, NO_PERMISSION = 4, NOT_FOUND = 6, ENDED_PROCESS = 99999 };
 
-static const unsigned long long MIB = 1 << 20, TOTAL_MIB = 8192;
+static const unsigned long long MIB = 1 << 20;
+
+static unsigned long long total_bytes(void)
+{
+    return (fault("total") ? (unsigned long long)fault("total") : 8192) * MIB;
+}
 
 #define ANSWERS(name, status)                                                                      \
     int nvml##name(void)                                                                           \
@@ -25,8 +32,27 @@ static const unsigned long long MIB = 1 << 20, TOTAL_MIB = 8192;
     }
 
 ANSWERS(Init_v2, 0)
-ANSWERS(DeviceGetHandleByIndex_v2, NOT_FOUND)
-ANSWERS(DeviceGetMemoryInfo, NOT_SUPPORTED)
+
+static char several[4];
+
+int nvmlDeviceGetCount_v2(unsigned *count)
+{
+    *count = fault("several") ? sizeof several : 0;
+    return 0;
+}
+
+int nvmlDeviceGetHandleByIndex_v2(unsigned index, void **device)
+{
+    *device = &several[index];
+    return index == 0 ? NO_PERMISSION : 0;
+}
+
+int nvmlDeviceGetMemoryInfo(void *device, unsigned long long total_free_used[3])
+{
+    total_free_used[0] = total_bytes();
+    total_free_used[2] = 100 * MIB;
+    return device == &several[1] || device == &several[3] ? 0 : NOT_SUPPORTED;
+}
 
 #define READS_WHEN_HOT(name, reading)                                                              \
     int nvml##name(void *device, int sensor, unsigned *value)                                      \
@@ -89,7 +115,7 @@ int nvmlDeviceGetMemoryInfo_v2(void *device, struct nvml_memory *memory)
     static unsigned readings;
     readings++;
     double free_mib = readings > 1 && fault("free-later") ? fault("free-later") : fault("free");
-    memory->total = TOTAL_MIB * MIB;
+    memory->total = total_bytes();
     memory->free = free_mib ? (unsigned long long)free_mib * MIB : memory->total;
     memory->used = memory->total - memory->free;
     return 0;

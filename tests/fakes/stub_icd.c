@@ -90,6 +90,12 @@ static cl_int platform_ids(cl_uint room, cl_platform_id *platforms, cl_uint *cou
     return CL_SUCCESS;
 }
 
+/* A test renames this function in the file, to make a driver that loads only lazily. */
+int never_called(void)
+{
+    return getpgrp();
+}
+
 void *clGetExtensionFunctionAddress(const char *func_name)
 {
     if (strcmp(func_name, "clGetPlatformInfo") == 0)

@@ -22,8 +22,7 @@ static struct command_result run_script(const char *script, const struct environ
 {
     struct command_call call = {.arguments = (const char *const[]){"sh", "-c", script, NULL},
                                 .environment = environment,
-                                .input = "typed",
-                                .max_output_bytes = 4096};
+                                .input = "typed"};
     struct command_result result;
     cr_assert(command_run(&call, &result, &(struct error){0}));
     return result;

@@ -69,7 +69,7 @@ Test(burn_in_rules, four_large_cards_get_the_tables_that_their_host_can_feed)
     cr_expect_eq(cpu.burn_in.most_bytes, 60 * 0x1p30);
     cr_expect_eq(job_of(4, 16).spec.rows, 1000000);
     cr_expect_eq(job_of(4, 1).spec.rows, 100000);
-    cr_expect_eq(job_of(4, 0.1).spec.rows, 10000);
+    cr_expect_eq(job_of(4, 0.5).spec.rows, 10000);
     cr_expect_eq(job_of(4, 0.01).spec.rows, 1000);
 }
 

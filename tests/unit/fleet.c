@@ -28,7 +28,8 @@ static const struct result *fleet_after(struct update update)
     for (size_t i = 0; i < 2 * update.machines; i++) {
         bool is_changed = i >= update.machines && i - update.machines < update.changed;
         double offset = 0.96 + 0.08 * random_share(&machine.seed);
-        struct result *input = made_up_input(all, &machine, offset * (is_changed ? update.factor : 1));
+        struct result *input =
+            made_up_input(all, &machine, offset * (is_changed ? update.factor : 1));
         input->machine = text_format("n%02zu", i % update.machines + 1);
         input->started = i < update.machines ? "2030-01-01T00:00:00Z" : "2030-01-02T00:00:00Z";
         if (is_changed && update.driver)
@@ -95,8 +96,10 @@ Test(fleet, slow_machines_do_not_drag_the_good_ones_along)
 
 Test(fleet, steady_peers_show_up_a_machine_that_its_own_noise_hides)
 {
-    struct update update = {.machines = 2, .changed = 1, .factor = 1.25};
-    cr_expect_eq(fleet_after(update)->machines.items[0].status, MACHINE_INCONCLUSIVE);
-    update.machines = 30;
-    expect_first_are_slower(fleet_after(update), 1);
+    const struct result *fleet =
+        fleet_after((struct update){.machines = 30, .changed = 1, .factor = 1.3});
+    expect_first_are_slower(fleet, 1);
+    cr_expect_str_eq(fleet->machines.items[0].detail, "acme-gpu0 takes 1.26 times as long");
+    fleet = fleet_after((struct update){.machines = 30, .changed = 1, .factor = 1.2});
+    cr_expect_eq(fleet->machines.items[0].status, MACHINE_INCONCLUSIVE);
 }

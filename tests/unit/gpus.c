@@ -5,6 +5,7 @@
 #include "probes/counters/nvml.h"
 #include "reports/analysis/checks.h"
 #include "reports/result/schema.h"
+#include "reports/result/store.h"
 #include "tests/support/shell.h"
 
 #include <math.h>
@@ -165,4 +166,82 @@ Test(gpus, a_process_id_from_another_namespace_gets_no_name)
     cr_expect_str_eq(neighbours_names(&meter, "."), "python3 (process 5000000)");
     cr_assert(unlink("proc/self/ns/pid") == 0 && symlink("/dev/nvidia0", "proc/5000000/fd/7") == 0);
     cr_expect_str_eq(neighbours_names(&meter, "."), "python3 (process 5000000)");
+}
+
+Test(gpus, an_instinct_card_is_a_gpu_and_intels_neural_unit_is_not)
+{
+    add_to_bus("0000:0c:00.0", "0x120000\n", "0x1002\n");
+    add_to_bus("0000:00:0b.0", "0x120000\n", "0x8086\n");
+    gpus_probe(".", &result, &error);
+    cr_assert_eq(result.findings.count, 1);
+    expect_finding(&result, "gpu-unlisted", SEVERITY_WARNING, "AMD GPU at 0000:0c:00.0");
+}
+
+Test(gpus, clover_alone_does_not_answer_for_an_amd_card_and_rocm_beside_it_does)
+{
+    add_to_bus("0000:03:00.0", "0x030000\n", "0x1002\n");
+    fact_add_text(&add_listed("0x1002", 60, 2000)->facts, "opencl_c_version", "OpenCL C 1.1",
+                  &error);
+    gpus_probe(".", &result, &error);
+    expect_finding(&result, "gpu-unlisted", SEVERITY_WARNING, "Install ROCm's OpenCL runtime");
+    result.findings.count = 0;
+    fact_add_text(&add_listed("0x1002", 30, 2000)->facts, "opencl_c_version", "OpenCL C 2.0",
+                  &error);
+    gpus_probe(".", &result, &error);
+    cr_assert_str_empty(all_findings(&result));
+}
+
+Test(gpus, a_laptops_second_gpu_without_a_driver_is_a_note)
+{
+    add_to_bus("0000:00:02.0", "0x030000\n", "0x8086\n");
+    add_to_bus("0000:01:00.0", "0x030200\n", "0x10de\n");
+    add_listed("0x10de", 20, 1500);
+    gpus_probe(".", &result, &error);
+    cr_assert_eq(result.findings.count, 1);
+    expect_finding(&result, "gpu-unlisted", SEVERITY_NOTE, "intel-opencl-icd-legacy1");
+}
+
+Test(gpus, wsl_has_cuda_if_windows_has_put_its_library_there)
+{
+    write_file("dev/dxg", "");
+    gpus_probe(".", &result, &error);
+    cr_assert_not(result.has_cuda);
+    write_file("usr/lib/wsl/lib/libcuda.so.1", "");
+    gpus_probe(".", &result, &error);
+    cr_assert(result.has_cuda);
+    expect_finding(&result, "gpu-unlisted", SEVERITY_NOTE, "offers CUDA and no OpenCL");
+}
+
+static void list_mi300a(unsigned visible)
+{
+    write_file("sys/class/kfd/kfd/topology/nodes/0/properties", "simd_count 0\nlocation_id 0\n");
+    for (unsigned gpu = 0; gpu < 4; gpu++) {
+        write_file(text_format("sys/class/kfd/kfd/topology/nodes/%u/properties", 8 + gpu),
+                   text_format("simd_count 912\nlocation_id 512\ndomain %u\n", gpu));
+        if (gpu < visible)
+            fact_add_text(&add_listed("0x1002", 228, 2100)->facts, "topology_amd", "0000:02:00.0",
+                          &error);
+    }
+    gpus_add_amd_domains(".", &result.devices, &error);
+}
+
+Test(gpus, four_that_differ_only_in_their_domain_get_four_addresses)
+{
+    list_mi300a(4);
+    for (unsigned gpu = 0; gpu < 4; gpu++)
+        cr_expect_str_eq(device_pci_address(&result.devices.items[gpu]),
+                         text_format("000%u:02:00.0", gpu));
+    result_free(&result);
+    list_mi300a(1);
+    cr_expect_null(device_pci_address(result.devices.items));
+}
+
+Test(gpus, one_that_nvml_refuses_or_that_gives_no_memory_does_not_hide_the_rest)
+{
+    shell("ln -s $FAKES/nvml.so libnvidia-ml.so.1");
+    shell("FAULT=several,busy=70 LD_LIBRARY_PATH=$PWD treeprobe watch -o watched.json -- sleep 1");
+    cr_assert(result_load(&result, "watched.json", &error), "%s", error.message);
+    const struct moment *last = &result.watch.moments.items[result.watch.moments.count - 1];
+    cr_expect_float_eq(last->gpu_busy_share, 0.7, 1e-9);
+    cr_expect_eq(last->gpu_memory_bytes, 0);
 }

@@ -171,3 +171,28 @@ Test(host, the_hypervisor_is_named_where_there_is_a_clue)
     cr_expect_str_eq(identity_fact(guest, "os.hypervisor"), "KVM");
     cr_expect_str_eq(identity_fact("flags\t\t: fpu avx\n", "os.hypervisor"), "none");
 }
+
+static const char *probed(const char *key)
+{
+    fact_list facts = {0};
+    cr_assert(host_probe(".", &facts, &(struct error){0}));
+    const char *text = text_or(fact_text(&facts, key), "");
+    free(facts.items);
+    return text;
+}
+
+Test(host, brackets_in_another_line_are_not_the_microcode)
+{
+    write_file("proc/cpuinfo", "microcode\t: 0xa0011d1\npower management: ts ttp tm [13] [14]\n");
+    write_file("sys/kernel/mm/transparent_hugepage/enabled", "always [madvise] never\n");
+    cr_expect_str_eq(probed("cpu.microcode"), "0xa0011d1");
+    cr_expect_str_eq(probed("os.huge_pages"), "madvise");
+}
+
+Test(host, an_arm_processor_has_a_name)
+{
+    write_file("proc/cpuinfo", "processor\t: 0\nCPU implementer\t: 0x41\nCPU part\t: 0xd0c\n");
+    cr_expect_str_eq(probed("cpu.model"), "Arm Neoverse-N1");
+    write_file("proc/cpuinfo", "processor\t: 0\nCPU implementer\t: 0x61\nCPU part\t: 0x022\n");
+    cr_expect_str_eq(probed("cpu.model"), "Apple part 0x22");
+}

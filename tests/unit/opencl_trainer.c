@@ -107,6 +107,7 @@ Test(opencl_trainer, splits_a_table_over_buffers)
 Test(opencl_trainer, uploads_a_table_in_parts)
 {
     session.limits.allocation_bytes = 1 << 20;
+    session.limits.shares_host_memory = false;
     build();
     expect_cpu_model(generated_problem(25001, 64, OBJECTIVE_REGRESSION, 2, 3), 0);
     struct problem noise = generated_problem(25001, 33, OBJECTIVE_REGRESSION, 2, 3);
@@ -123,6 +124,25 @@ Test(opencl_trainer, does_not_depend_on_the_launch_shape)
     cr_assert_eq(program.count_group, 64);
     for (unsigned seed = 400; seed < 412; seed++)
         expect_cpu_model(awkward_problem(seed, 9000), seed);
+}
+
+Test(opencl_trainer, splits_a_table_for_a_weak_gpu_with_a_watchdog)
+{
+    struct error error = {0};
+    session.limits.compute_units = 1;
+    session.limits.items_per_compute_unit = 128;
+    session.limits.may_have_watchdog = true;
+    build();
+    struct problem problem = generated_problem(40000, 28, OBJECTIVE_BINARY, 2, 3);
+    struct pool *pool = pool_open(1, POOL_FLOATING, &error);
+    struct gbt_model model;
+    struct gbt_opencl *trainer =
+        gbt_opencl_load(&model, &problem.table, &problem.training, &program, pool, NULL, &error);
+    cr_assert_eq(trainer->shards.count, 3);
+    gbt_opencl_free(trainer);
+    gbt_model_free(&model);
+    pool_close(pool);
+    expect_cpu_model(problem, 0);
 }
 
 Test(opencl_trainer, refuses_a_device_with_too_little_local_memory)

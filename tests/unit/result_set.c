@@ -27,6 +27,18 @@ Test(result_set, a_history_has_its_step_marked_with_what_changed)
                    "the driver of acme-gpu0 went from 1.0 to 2.0");
 }
 
+Test(result_set, a_history_goes_on_when_an_update_renames_the_gpu)
+{
+    struct result *summary = result_set_of(19, 30, 1.3, false);
+    for (size_t i = 0; i < summary->inputs.count; i++)
+        summary->inputs.items[i].devices.items[0].name =
+            i < 18 ? "AMD Radeon RX 6800 (navi21, LLVM 15.0.6, DRM 3.49, 6.1.0-13-amd64)"
+                   : "AMD Radeon RX 6800 (navi21, LLVM 15.0.6, DRM 3.49, 6.1.0-15-amd64)";
+    summary->findings.count = 0;
+    result_set_conclude(summary, &(struct error){0});
+    expect_finding(summary, "step", SEVERITY_WARNING, "From r19 ");
+}
+
 Test(result_set, one_slow_result_is_the_odd_one_and_no_step)
 {
     for (size_t odd = 1; odd <= 30; odd += 7) {

@@ -77,10 +77,6 @@ static _Noreturn void become_child(const struct launch *launch)
     int failures = fcntl(launch->failures, F_DUPFD_CLOEXEC, PROCESS_MAX_DESCRIPTORS);
     if (!plan->is_tied_to_us)
         restore_signals();
-    if (plan->max_file_bytes) {
-        lower_limit(RLIMIT_FSIZE, plan->max_file_bytes);
-        lower_limit(RLIMIT_CORE, 0);
-    }
     if (place_descriptors(plan) && (!plan->is_tied_to_us || tie_to_parent(launch->parent)))
         execve(launch->program, (char *const *)plan->arguments, (char *const *)launch->variables);
     int cause = errno;

@@ -24,9 +24,15 @@
 #define VIRTUAL_ENV_PYTHON "bin/python"
 #define CONDA_LIBRARIES "lib"
 
-/* Whether Valgrind runs here, and whether reproducers do, which are programs for Linux. */
+/* Whether Valgrind runs here, whether the ledger can replace malloc, and whether reproducers run,
+ * which are programs for Linux. */
 #define SYSTEM_HAS_VALGRIND 1
+#define SYSTEM_RECORDS_STACKS 1
 #define SYSTEM_RUNS_REPRODUCERS 1
+
+/* What makes the allocator hand freed memory back. */
+#define TRIMMING_CALL "malloc_trim(0)"
+#define TRIMMING_IN_PYTHON "ctypes.CDLL(None).malloc_trim(0)"
 
 /* Before a function that a shared library of ours offers. All others are hidden. */
 #define LIBRARY_EXPORT __attribute__((visibility("default")))

@@ -38,6 +38,11 @@ const char *const *environment_own_settings(void)
     return none;
 }
 
+void self_lower_priority(void)
+{
+    SetPriorityClass(GetCurrentProcess(), BELOW_NORMAL_PRIORITY_CLASS);
+}
+
 int self_id(void)
 {
     return (int)GetCurrentProcessId();

@@ -24,7 +24,11 @@
 #define CONDA_LIBRARIES "Library/bin"
 
 #define SYSTEM_HAS_VALGRIND 0
+#define SYSTEM_RECORDS_STACKS 0
 #define SYSTEM_RUNS_REPRODUCERS 0
+
+#define TRIMMING_CALL "_heapmin()"
+#define TRIMMING_IN_PYTHON "ctypes.cdll.ucrtbase._heapmin()"
 
 #define LIBRARY_EXPORT __attribute__((dllexport))
 

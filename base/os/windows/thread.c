@@ -1,9 +1,9 @@
 #include "base/os/thread.h"
+#include "base/os/windows/win32.h"
 
 #include <errno.h>
 #include <process.h>
 #include <string.h>
-#include <windows.h>
 
 /* The kernel's semaphore would be a handle to close. This one is only memory, and all zeros. */
 struct counted_lock {
@@ -42,6 +42,19 @@ uintptr_t thread_own_handle(void)
     return (uintptr_t)GetCurrentThread();
 }
 
+void thread_yield(void)
+{
+    SwitchToThread();
+}
+
+struct thread_usage thread_own_usage(void)
+{
+    FILETIME kernel = {0};
+    FILETIME user = {0};
+    GetThreadTimes(GetCurrentThread(), &(FILETIME){0}, &(FILETIME){0}, &kernel, &user);
+    return (struct thread_usage){.cpu_s = win32_file_seconds(kernel) + win32_file_seconds(user)};
+}
+
 static struct counted_lock *lock(struct semaphore *semaphore)
 {
     struct counted_lock *native = (void *)semaphore->storage;
@@ -69,17 +82,4 @@ void semaphore_wait(struct semaphore *semaphore)
         SleepConditionVariableSRW(&native->posted, &native->lock, INFINITE, 0);
     native->count--;
     ReleaseSRWLockExclusive(&native->lock);
-}
-
-/* Callers spin on it, so it takes the lock only when that may pay. */
-bool semaphore_try_wait(struct semaphore *semaphore)
-{
-    struct counted_lock *native = (void *)semaphore->storage;
-    if (__atomic_load_n(&native->count, __ATOMIC_RELAXED) == 0)
-        return false;
-    lock(semaphore);
-    bool is_taken = native->count > 0;
-    native->count -= is_taken;
-    ReleaseSRWLockExclusive(&native->lock);
-    return is_taken;
 }

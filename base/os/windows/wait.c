@@ -45,8 +45,8 @@ static struct process_status collect(struct child_handles *child, DWORD millisec
         return status;
     if (WaitForSingleObject(child->process, milliseconds) == WAIT_OBJECT_0 &&
         GetExitCodeProcess(child->process, &code)) {
-        bool has_crashed = (code & 0xF0000000) == FIRST_FAILURE || code == BREAKPOINT ||
-                           code == CXX_EXCEPTION;
+        bool has_crashed =
+            (code & 0xF0000000) == FIRST_FAILURE || code == BREAKPOINT || code == CXX_EXCEPTION;
         status.ending = has_crashed ? PROCESS_KILLED : PROCESS_EXITED;
         status.code = (int)code;
         add_usage(child, &status);

@@ -87,6 +87,11 @@ double win32_seconds(long long ticks)
     return 1e-7 * (double)ticks;
 }
 
+double win32_file_seconds(FILETIME time)
+{
+    return win32_seconds((long long)time.dwHighDateTime << 32 | time.dwLowDateTime);
+}
+
 int win32_open(const char *path, DWORD access, DWORD disposition, DWORD flags)
 {
     const DWORD sharing = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;

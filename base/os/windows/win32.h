@@ -28,6 +28,7 @@ bool win32_fail(void);
 
 /* In the unit of 100 ns that the system counts times in. */
 double win32_seconds(long long ticks);
+double win32_file_seconds(FILETIME time);
 
 /* Others may still read, write, rename and remove the file. Gives a descriptor. */
 int win32_open(const char *path, DWORD access, DWORD disposition, DWORD flags);

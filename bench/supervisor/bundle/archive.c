@@ -1,9 +1,9 @@
 #include "bench/supervisor/bundle/archive.h"
 
-#include "base/os/command.h"
 #include "base/os/descriptor.h"
 #include "base/os/file.h"
 #include "base/text.h"
+#include "bench/supervisor/bundle/tarball.h"
 
 #include <errno.h>
 #include <sha2.h>
@@ -50,38 +50,31 @@ bool archive_close_file(FILE *file, struct error *error)
            ((fclose(file) == 0 && was_written) || file_cannot_write("a file of the bundle", error));
 }
 
+static const char *checksum_of(struct buffer bytes)
+{
+    char hash[SHA256_DIGEST_STRING_LENGTH];
+    return text_copy(SHA256Data((const void *)bytes.bytes, bytes.length, hash));
+}
+
 static void list_files(const char *folder, struct manifest *manifest, struct error *error)
 {
     text_list paths = {0};
     folder_list(folder, "*", &paths, error);
     LIST_EACH (path, &paths) {
-        char hash[SHA256_DIGEST_STRING_LENGTH];
-        size_t bytes = file_info(*path).bytes;
-        if (bytes > (size_t)MAX_MEMBER_MIB << 20)
+        struct buffer bytes = {0};
+        if (file_info(*path).bytes > (size_t)MAX_MEMBER_MIB << 20)
             error_set(error, ERROR_USAGE,
                       "a file of a bundle may have at most %d MiB, and %s has more", MAX_MEMBER_MIB,
                       path_name(*path));
+        else
+            file_contents(*path, &bytes, error);
         struct bundled_file *file = LIST_ADD(&manifest->files, error);
         if (file)
-            *file = (struct bundled_file){.path = path_name(*path),
-                                          .sha256 = text_copy(SHA256File(*path, hash)),
-                                          .bytes = bytes};
+            *file = (struct bundled_file){
+                .path = path_name(*path), .sha256 = checksum_of(bytes), .bytes = bytes.length};
+        buffer_free(&bytes);
     }
     free(paths.items);
-}
-
-/* A user's own TAR_OPTIONS could change what is packed or run. */
-static bool run_tar(const char *const *arguments, size_t max_output_bytes, struct buffer *output,
-                    struct error *error)
-{
-    struct environment environment = {0};
-    struct command_call call = {
-        .arguments = arguments, .environment = &environment, .max_output_bytes = max_output_bytes};
-    bool ok = environment_inherit(&environment, error);
-    environment_set(&environment, "TAR_OPTIONS", NULL, error);
-    ok = ok && command_output(&call, output, error);
-    environment_free(&environment);
-    return ok;
 }
 
 static bool write_bytes(const void *context, FILE *out, struct error *error)
@@ -111,48 +104,31 @@ bool archive_pack(const char *scratch, struct manifest *manifest, const char *pa
     if (file)
         json_dumpf(json, file, JSON_INDENT(1));
     json_decref(json);
-    /* The owner's name is not the vendor's business. */
-    const char *const command[] = {
-        "tar",          "--create",        "--gzip",      "--file=-",    "--owner=0",
-        "--group=0",    "--numeric-owner", "--mode=a+rX", "--sort=name", "--dereference",
-        "--no-unquote", "--directory",     scratch,       FOLDER,        NULL};
-    struct buffer packed = {0};
-    bool ok = archive_close_file(file, error) && error->kind == ERROR_NONE &&
-              run_tar(command, 0, &packed, error) && file_save(&packed, write_bytes, path, error);
-    buffer_free(&packed);
+    text_list paths = {0};
+    if (archive_close_file(file, error))
+        folder_list(folder, "*", &paths, error);
+    bool ok = error->kind == ERROR_NONE && tarball_pack(path, FOLDER, &paths, error);
+    free(paths.items);
     return ok;
 }
 
-/* The limit on a file's size stops tar if the member is larger than it should be. */
 static struct buffer extract(const char *path, const char *name, size_t most_bytes,
                              struct error *error)
 {
-    const char *const command[] = {"tar",
-                                   "--extract",
-                                   "--gzip",
-                                   "--to-stdout",
-                                   "--force-local",
-                                   "--no-wildcards",
-                                   "--no-recursion",
-                                   text_format("--file=%s", path),
-                                   text_format(FOLDER "/%s", name),
-                                   NULL};
     struct buffer bytes = {0};
     struct error cause = {0};
-    if (!run_tar(command, most_bytes + 4096, &bytes, &cause))
-        error_set(error, cause.kind == ERROR_FAILED ? ERROR_USAGE : cause.kind,
-                  "%s is not a whole bundle: cannot read %s in it (%.*s)", path, name,
-                  (int)strcspn(cause.message + 1, "\n") + 1, cause.message);
+    if (!tarball_read(path, text_format(FOLDER "/%s", name), most_bytes, &bytes, &cause))
+        error_set(error, cause.kind, "%s is not a whole bundle: cannot read %s in it (%s)", path,
+                  name, cause.message);
     return bytes;
 }
 
+/* One that has grown a little is read, so that the message can name its checksum. */
 static struct buffer extract_checked(const char *path, const struct bundled_file *file,
                                      struct error *error)
 {
-    char hash[SHA256_DIGEST_STRING_LENGTH];
-    struct buffer bytes = extract(path, text_or(file->path, "?"), file->bytes, error);
-    if (bytes.bytes &&
-        !text_equal(SHA256Data((const void *)bytes.bytes, bytes.length, hash), file->sha256))
+    struct buffer bytes = extract(path, text_or(file->path, "?"), file->bytes + 4096, error);
+    if (bytes.bytes && !text_equal(checksum_of(bytes), file->sha256))
         error_set(error, ERROR_USAGE, "%s is damaged: %s does not match its checksum", path,
                   text_or(file->path, "?"));
     return bytes;

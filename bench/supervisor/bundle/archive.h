@@ -1,5 +1,4 @@
-/* An archive is a bundle on disk: a gzipped tar file of one folder, with a manifest. `tar` does the
- * packing. */
+/* An archive is a bundle on disk: a gzipped tar file of one folder, with a manifest. */
 #pragma once
 
 #include "bench/supervisor/bundle/fault.h"

@@ -38,10 +38,10 @@ static const char *list_versions(const struct result *result, const struct fault
 {
     const fact_list *host = &result->environment;
     const struct device *device = result_device(result, fault->spec.device);
-    const char *lines = text_format("System: %s, Linux %s, %s\nCPU: %s",
-                                    text_or(fact_text(host, "os.name"), "unknown"),
-                                    text_or(fact_text(host, "os.kernel"), "unknown"),
-                                    text_or(fact_text(host, "os.libc"), "unknown libc"),
+    const char *system = result_describe_system(result);
+    if (fact_text(host, "os.libc"))
+        system = text_join(system, ", ", fact_text(host, "os.libc"));
+    const char *lines = text_format("System: %s\nCPU: %s", system,
                                     text_or(fact_text(host, "cpu.model"), "unknown"));
     if (device)
         lines =

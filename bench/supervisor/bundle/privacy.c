@@ -4,12 +4,12 @@
 #include "base/os/file.h"
 #include "base/os/pattern.h"
 #include "base/os/self.h"
+#include "base/os/system.h"
 #include "base/text.h"
 #include "bench/engines/engine.h"
 #include "probes/host/host.h"
 #include "reports/analysis/findings.h"
 #include "reports/result/schema.h"
-#include "base/os/system.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -26,7 +26,7 @@ static const struct {
     bool ignores_case;
 } rules[PRIVACY_PATTERNS] = {
     [HOME_PATTERN] = {"(^|[^[:alnum:]_./~-])([/\\][[:alnum:]_.-]+)*[/\\]"
-"(home[0-9]*|Users|users)[/\\]([^/\\"
+                      "(home[0-9]*|Users|users)[/\\]([^/\\"
                       "[:space:]\"':;,)]+)",
                       "~", false},
     [VARIABLE_PATTERN] = {"\\b([A-Z][A-Z0-9_]{2,}=)(\"[^\"\n]*\"|'[^'\n]*'|[^[:space:]]+)",
@@ -309,6 +309,8 @@ static void note_python(struct privacy *privacy, const struct result *result)
     const char *folder = python ? path_folder(python) : NULL;
     if (text_ends_with(folder, "/bin/") && !text_starts_with(folder, "/usr/"))
         note_folder(privacy, text_part(folder, strlen(folder) - strlen("bin/")));
+    if (text_ends_with(folder, "\\Scripts\\"))
+        note_folder(privacy, text_part(folder, strlen(folder) - strlen("Scripts\\")));
 }
 
 void privacy_scrub_result(struct privacy *privacy, struct result *result)

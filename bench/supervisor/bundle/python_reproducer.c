@@ -2,6 +2,7 @@
 
 #include "base/os/command.h"
 #include "base/os/embed.h"
+#include "base/os/system.h"
 #include "bench/engines/engine.h"
 #include "bench/supervisor/bundle/archive.h"
 #include "bench/supervisor/bundle/sighting.h"
@@ -55,6 +56,9 @@ static const char *describe_fault(const struct fault *fault, double timeout_s)
 
 static const char *try_out(const struct rerun *rerun, const char *path)
 {
+    if (!SYSTEM_RUNS_REPRODUCERS)
+        return "It is written for Linux, so it is untried. On " SYSTEM_NAME
+               ", use `treeprobe replay`.";
     const char *const words[] = {suite_python(&rerun->suite), path, NULL};
     struct command_call call = {.arguments = words,
                                 .environment = &rerun->suite.environment,

@@ -6,6 +6,7 @@
 #include "base/os/embed.h"
 #include "base/os/file.h"
 #include "base/os/pattern.h"
+#include "base/os/system.h"
 #include "base/text.h"
 #include "bench/supervisor/bundle/archive.h"
 #include "bench/supervisor/bundle/excerpt.h"
@@ -337,6 +338,9 @@ static bool build(const struct environment *environment, const char *source, con
 static const char *try_out(const struct rerun *rerun, const struct writing *writing,
                            const char *scratch, const char *folder)
 {
+    if (!SYSTEM_RUNS_REPRODUCERS)
+        return "It is written for Linux, so it is untried. On " SYSTEM_NAME
+               ", use `treeprobe replay`.";
     const char *const program[] = {text_format("%s/reproducer", scratch), "--git-bisect", NULL};
     struct command_call call = {.arguments = program,
                                 .environment = &rerun->suite.environment,

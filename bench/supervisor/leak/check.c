@@ -5,6 +5,7 @@
 #include "base/os/descriptor.h"
 #include "base/os/embed.h"
 #include "base/os/self.h"
+#include "base/os/system.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "bench/supervisor/leak/budget.h"
@@ -185,6 +186,13 @@ static void run_with_log(struct leak_run *run, int suppressions, int log, struct
 
 static bool run_under_valgrind(struct leak_run *run, struct error *error)
 {
+    if (!SYSTEM_HAS_VALGRIND) {
+        finding_add(&run->suite->result.findings,
+                    finding_make(FINDING_SKIPPED,
+                                 SYSTEM_NAME " has no Valgrind, so --valgrind was left out.", NULL),
+                    error);
+        return error->kind == ERROR_NONE;
+    }
     int suppressions = descriptor_open_memory("suppressions", valgrind_suppressions,
                                               strlen(valgrind_suppressions), error);
     int log = descriptor_open_memory("Valgrind's log", "", 0, error);

@@ -1,5 +1,6 @@
 #include "bench/supervisor/leak/recording.h"
 
+#include "base/os/system.h"
 #include "bench/supervisor/leak/ledger_setup.h"
 #include "reports/analysis/leaks.h"
 #include "reports/result/schema.h"
@@ -96,6 +97,14 @@ bool recording_run(struct suite *suite, struct job job, struct leak *leak, const
                    struct error *error)
 {
     job.recording = plan_for(loop);
+    if (!SYSTEM_RECORDS_STACKS) {
+        struct recording *none = record_add(&recording_record, &leak->recordings, error);
+        if (!none)
+            return false;
+        none->loop = loop->id;
+        none->status = status_skipped(SYSTEM_NAME " cannot preload the library that records them");
+        return true;
+    }
     struct environment environment = {0};
     struct child_setup setup = suite_setup(suite);
     environment_copy(&environment, setup.environment, error);

@@ -117,6 +117,15 @@ static void add_engine(struct suite *suite, const char *word, const text_list *d
                        error);
 }
 
+static const char *explain_no_match(const struct result *result, const char *word)
+{
+    const struct device *named = result_device(result, word);
+    if (named)
+        return text_format("Nothing was measured on %s, because %s.", word,
+                           device_why_unusable(named));
+    return text_format("No device here matches --device %s, so nothing was measured for it.", word);
+}
+
 static void choose_devices(struct suite *suite, text_list *devices, struct error *error)
 {
     if (suite->request->devices.count == 0)
@@ -126,11 +135,7 @@ static void choose_devices(struct suite *suite, text_list *devices, struct error
         devices_for_word(&suite->result, *word, &matches, error);
         devices_for_word(&suite->result, *word, devices, error);
         if (matches.count == 0)
-            report_missing(
-                suite,
-                text_format("No device here matches --device %s, so nothing was measured for it.",
-                            *word),
-                error);
+            report_missing(suite, explain_no_match(&suite->result, *word), error);
         free(matches.items);
     }
 }

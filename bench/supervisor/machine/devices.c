@@ -53,15 +53,17 @@ void devices_for_word(const struct result *result, const char *word, text_list *
 {
     bool has_gpu = false;
     LIST_EACH (device, &result->devices)
-        has_gpu |= device->type == DEVICE_GPU;
+        has_gpu |= device->type == DEVICE_GPU && !device_why_unusable(device);
     unsigned picks =
         word ? picks_of(word) : NATIVE | CUDA_IF_THERE | (has_gpu ? OPENCL_GPUS : OTHER_OPENCL);
     if (picks & NATIVE)
         text_list_add_once(ids, CPU_DEVICE, error);
-    LIST_EACH (device, &result->devices)
-        if (picks & (device->type == DEVICE_GPU ? OPENCL_GPUS : OTHER_OPENCL) ||
-            text_equal(device->id, word))
+    LIST_EACH (device, &result->devices) {
+        bool is_picked = picks & (device->type == DEVICE_GPU ? OPENCL_GPUS : OTHER_OPENCL) ||
+                         text_equal(device->id, word);
+        if (is_picked && !device_why_unusable(device))
             text_list_add_once(ids, device->id, error);
+    }
     if (picks & CUDA || (picks & CUDA_IF_THERE && result->has_cuda))
         text_list_add_once(ids, CUDA_DEVICE, error);
 }
@@ -84,4 +86,18 @@ void devices_explain_words(struct result *result, struct error *error)
     explain_word(result, NULL, "the CPU, and the GPUs or else any OpenCL device", error);
     for (size_t i = 0; i < COUNT_OF(words); i++)
         explain_word(result, words[i].word, words[i].why, error);
+}
+
+void devices_note_unusable(struct result *result, struct error *error)
+{
+    LIST_EACH (device, &result->devices) {
+        const char *reason = device_why_unusable(device);
+        if (reason)
+            finding_add(&result->findings,
+                        finding_make(FINDING_DEVICE_UNUSABLE,
+                                     text_format("%s (%s) is left out: %s.", device->id,
+                                                 device->name, reason),
+                                     NULL),
+                        error);
+    }
 }

@@ -15,3 +15,6 @@ void devices_for_word(const struct result *result, const char *word, text_list *
 
 /* Adds a fact for each word: what it picks here, and why. */
 void devices_explain_words(struct result *result, struct error *error);
+
+/* No word picks such a device, not even its id. */
+void devices_note_unusable(struct result *result, struct error *error);

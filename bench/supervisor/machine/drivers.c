@@ -151,7 +151,8 @@ static void judge_alone(struct driver_search *search, const struct icd *icd,
         if (icd->source)
             report_death(&trial, icd, alone->status, error);
         search->named_a_culprit |= icd->source != NULL;
-    } else if (failure && icd->source) {
+    } else if (failure && icd->source && listing->platforms.count == 0) {
+        /* ocl-icd binds lazily, so it can use a driver that lacks a function it never calls. */
         report_broken(search, icd, failure, error);
     } else if (listing->platforms.count == 0 && icd->source) {
         report_no_device(
@@ -175,9 +176,7 @@ static bool try_each_alone(struct driver_search *search, struct error *error)
         struct job_result alone = {0};
         if (icd->source)
             fact_add_text(&search->suite->result.environment,
-                          text_format("opencl.icd.%s",
-                                      icd->name),
-                          icd->library, error);
+                          text_format("opencl.icd.%s", icd->name), icd->library, error);
         if (!*icd->library)
             report_broken(search, icd, "the file is empty or cannot be read", error);
         else if (error->kind == ERROR_NONE && list_with(search->suite, &search->suite->environment,

@@ -60,6 +60,7 @@ bool stage_probe(struct suite *suite, struct error *error)
     struct result *result = &suite->result;
     if (!probe_host(suite, error) || !drivers_probe(suite, error))
         return false;
+    devices_note_unusable(result, error);
     if (!asks_about_opencl(suite->request))
         result->findings.count = 0;
     gpus_probe("", result, error);

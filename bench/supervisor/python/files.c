@@ -15,6 +15,7 @@ EMBED_TEXT(imports_module, "bench/python/treeprobe_imports.py");
 EMBED_TEXT(look_module, "bench/python/treeprobe_look.py");
 EMBED_TEXT(packages_module, "bench/python/treeprobe_packages.py");
 EMBED_TEXT(sklearn_module, "bench/python/treeprobe_sklearn.py");
+EMBED_TEXT(system_module, PYTHON_SYSTEM_FILE);
 EMBED_TEXT(table_module, "bench/python/treeprobe_table.py");
 EMBED_TEXT(record_module, "bench/python/treeprobe_record.py");
 EMBED_TEXT(sites_module, "bench/python/treeprobe_sites.py");
@@ -33,7 +34,7 @@ static const struct module {
     {"treeprobe_sites.py", sites_module},       {"treeprobe_table.py", table_module},
     {"treeprobe_worker.py", worker_module},     {"treeprobe_wrappers.py", wrappers_module},
     {"treeprobe_catboost.py", catboost_module}, {"treeprobe_engine.py", engine_module},
-    {"treeprobe_sklearn.py", sklearn_module},
+    {"treeprobe_sklearn.py", sklearn_module},   {"treeprobe_system.py", system_module},
 };
 
 static bool write_module(const char *folder, const struct module *module, struct error *error)

@@ -13,10 +13,10 @@ struct library_list {
     struct error *error;
 };
 
-/* The tarball brings these along, in a folder that the interpreter does not search. */
+/* The archives bring these along, in a folder that the interpreter does not search. */
 static void add_if_needed(void *context, const char *path, const char *build_id)
 {
-    static const char *const needed[] = {"libhwloc.", "libjansson.", "libmd."};
+    static const char *const needed[] = {"libcsv.", "libhwloc.", "libjansson.", "libmd."};
     const struct library_list *list = context;
     (void)build_id;
     for (size_t i = 0; i < COUNT_OF(needed); i++)

@@ -6,6 +6,7 @@
 #include "bench/supervisor/suite/suite.h"
 #include "bench/supervisor/verify/burn_in.h"
 #include "bench/supervisor/verify/failures.h"
+#include "bench/supervisor/verify/limit_variables.h"
 #include "kernels/verify/sections.h"
 #include "reports/analysis/checks.h"
 
@@ -80,60 +81,6 @@ bool suite_verify_section(struct suite *suite, const char *device, const char *n
     return run_section(suite, device, name, &suite->environment, "", error);
 }
 
-/* Variables that are said to raise a family's allocation limit. */
-static const struct limit_variables {
-    const char *family;
-    const char *settings[4];
-} limit_variables[] = {
-    {"amd-",
-     {"GPU_MAX_HEAP_SIZE=100", "GPU_MAX_ALLOC_PERCENT=100", "GPU_SINGLE_ALLOC_PERCENT=100"}},
-    {"intel-gpu", {"NEOReadDebugKeys=1", "AllowUnrestrictedSize=1"}},
-    {"intel-cpu", {"CL_CONFIG_CPU_FORCE_MAX_MEM_ALLOC_SIZE=1024GB"}},
-    {"pocl-", {"POCL_MEMORY_LIMIT=1024"}},
-};
-
-static bool try_variables(struct suite *suite, const struct device *device,
-                          const struct limit_variables *variables, struct error *error)
-{
-    struct job_result done;
-    struct environment environment = {0};
-    environment_copy(&environment, &suite->environment, error);
-    const char *settings = NULL;
-    for (const char *const *setting = variables->settings; *setting; setting++) {
-        environment_add(&environment, *setting, error);
-        settings = text_join(settings, " ", *setting);
-    }
-    bool ok =
-        suite_run_job_in(suite, &(struct job){.kind = JOB_LISTING}, &environment, &done, error);
-    environment_free(&environment);
-    const struct device *raised = NULL;
-    LIST_EACH (listed, &done.reply.listing.devices)
-        if (text_equal(listed->id, device->id))
-            raised = listed;
-    if (ok && raised) {
-        bool rises = raised->max_allocation_bytes > 1.01 * device->max_allocation_bytes;
-        add_check(suite,
-                  (struct check){.id = "allocation.claimed_with_variables",
-                                 .device = device->id,
-                                 .value = raised->max_allocation_bytes,
-                                 .unit = "bytes",
-                                 .detail = text_format("%s %s the claim", settings,
-                                                       rises ? "raises" : "does not raise")},
-                  error);
-    }
-    job_result_free(&done);
-    return ok;
-}
-
-static bool try_to_raise_limit(struct suite *suite, const struct device *device,
-                               struct error *error)
-{
-    for (size_t i = 0; device && i < COUNT_OF(limit_variables); i++)
-        if (text_starts_with(device->id, limit_variables[i].family))
-            return try_variables(suite, device, &limit_variables[i], error);
-    return true;
-}
-
 /* A driver that cannot start, or hangs, would only do so again in each further section. */
 static bool cannot_go_on(const struct result *result, const char *device)
 {
@@ -154,7 +101,7 @@ static bool verify_device(struct suite *suite, const char *id, struct error *err
             continue;
         progress_step(&suite->progress, text_format("%s: %s", id, section->name), 1);
         ok = suite_verify_section(suite, id, section->name, error);
-        ok = ok && (!section->tests_allocation || try_to_raise_limit(suite, device, error));
+        ok = ok && (!section->tests_allocation || limit_variables_try(suite, device, error));
     }
     return ok;
 }

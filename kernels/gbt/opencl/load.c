@@ -53,6 +53,17 @@ static size_t rows_that_fit(const struct gbt_opencl *trainer)
     return MAX_OF(trainer->session->limits.allocation_bytes / widest_row, 1);
 }
 
+/* A launch covers a shard, and a display's watchdog may allow it as little as 0.5 s. This gives a
+ * GPU of four compute units 17M cells, which would fit that at a 40,000th of an H100's speed. */
+static size_t rows_of_a_launch(const struct gbt_opencl *trainer)
+{
+    enum { CELLS_PER_ITEM = 4096 };
+    if (!trainer->session->limits.may_have_watchdog)
+        return SIZE_MAX;
+    size_t cells_per_row = (size_t)trainer->shape.slabs * SLAB_COLUMNS * trainer->shape.trees;
+    return MAX_OF(gbt_opencl_resident_items(trainer->session) * CELLS_PER_ITEM / cells_per_row, 1);
+}
+
 static bool create_shard(struct gbt_opencl *trainer, size_t first_row, size_t end_row,
                          struct error *error)
 {
@@ -72,7 +83,8 @@ static bool create_shard(struct gbt_opencl *trainer, size_t first_row, size_t en
 
 static bool create_shards(struct gbt_opencl *trainer, size_t rows, struct error *error)
 {
-    size_t shards = CEIL_DIV(rows, rows_that_fit(trainer));
+    size_t most_rows = MIN_OF(rows_that_fit(trainer), rows_of_a_launch(trainer));
+    size_t shards = CEIL_DIV(rows, most_rows);
     for (size_t i = 0; i < shards; i++)
         if (!create_shard(trainer, rows * i / shards, rows * (i + 1) / shards, error))
             return false;

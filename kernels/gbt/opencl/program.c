@@ -1,5 +1,7 @@
 #include "base/os/embed.h"
+#include "base/os/pages.h"
 #include "kernels/gbt/opencl/state.h"
+#include "probes/opencl/trace.h"
 
 #include <stdio.h>
 
@@ -38,10 +40,33 @@ static bool can_launch(const struct gbt_program *program, struct error *error)
     return ok;
 }
 
-static bool map_staging(struct gbt_program *program, struct error *error)
+/* These use more registers than the histogram kernel, and cannot be tried without a table. */
+static void check_stated_limits(const struct gbt_program *program)
+{
+    static const char *const names[] = {"search_splits", "route_rows", "advance_rows",
+                                        "make_softmax_gradients"};
+    struct opencl_session *session = program->session;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        cl_kernel kernel = opencl_kernel(program->program, names[i], NULL, 0, &(struct error){0});
+        size_t limit = SIZE_MAX;
+        if (kernel)
+            cl.GetKernelWorkGroupInfo(kernel, session->device.device, CL_KERNEL_WORK_GROUP_SIZE,
+                                      sizeof limit, &limit, NULL);
+        opencl_release_kernel(kernel);
+        if (limit < program->route_group)
+            session->refused_group = program->route_group;
+    }
+}
+
+/* Pinned memory speeds up only a transfer to a card, and a reproducer cannot use it. */
+static bool open_staging(struct gbt_program *program, struct error *error)
 {
     struct opencl_session *session = program->session;
     program->staging_bytes = MIN_OF(MOST_STAGING_BYTES, session->limits.allocation_bytes);
+    if (session->limits.shares_host_memory || trace_is_running()) {
+        program->staged = pages_allocate(program->staging_bytes, 1, error);
+        return program->staged != NULL;
+    }
     program->staging =
         opencl_buffer_with(session, CL_MEM_ALLOC_HOST_PTR, program->staging_bytes, NULL, error);
     if (program->staging)
@@ -73,7 +98,7 @@ bool gbt_program_build_with(struct gbt_program *program, struct opencl_session *
              "-cl-std=CL1.2 -DCOUNT_GROUP=%zu -DSEARCH_GROUP=%zu -DROUTE_GROUP=%zu %s",
              program->count_group, program->search_group, program->route_group, more_options);
     program->program = opencl_build(session, sources, options, error);
-    return program->program && map_staging(program, error);
+    return program->program && open_staging(program, error);
 }
 
 bool gbt_program_build(struct gbt_program *program, struct opencl_session *session,
@@ -87,14 +112,24 @@ bool gbt_program_build(struct gbt_program *program, struct opencl_session *sessi
             can_launch(program, &refusal))
             return true;
         gbt_program_free(program);
+        session->refused_group = 0;
     }
-    return gbt_program_build_with(program, session, opencl_group_within(session, USUAL_GROUP), "",
-                                  error);
+    while (gbt_program_build_with(program, session, opencl_group_within(session, USUAL_GROUP), "",
+                                  error)) {
+        check_stated_limits(program);
+        can_launch(program, &refusal);
+        if (!opencl_shrink_groups(session))
+            return true;
+        gbt_program_free(program);
+    }
+    return false;
 }
 
 void gbt_program_free(struct gbt_program *program)
 {
-    if (program->staged)
+    if (!program->staging)
+        pages_free(program->staged);
+    else if (program->staged)
         opencl_unmap(program->session, program->staging, program->staged, &(struct error){0});
     opencl_release_buffer(program->staging);
     opencl_release_program(program->program);

@@ -32,7 +32,8 @@ enum shard_buffer {
     SHARD_BUFFERS,
 };
 
-/* A table too large for one allocation is split by rows. All shards add into the same counts. */
+/* A table that is too large for one allocation, or for one launch, is split by rows. All shards add
+ * into the same counts. */
 struct shard {
     struct gbt_shard rows;
     cl_mem buffers[SHARD_BUFFERS];
@@ -71,6 +72,9 @@ size_t gbt_opencl_shard_bytes(enum shard_buffer buffer, struct gbt_shape shape,
  * spent on sending. */
 bool gbt_opencl_upload(struct gbt_opencl *trainer, const struct table *table, struct pool *pool,
                        double *binning_s, struct error *error);
+
+/* steps.c: how many work-items the device holds at once. */
+size_t gbt_opencl_resident_items(const struct opencl_session *session);
 
 /* steps.c: lists the launches of a round, and queues what comes before the first. */
 bool gbt_opencl_plan_steps(struct gbt_opencl *trainer, struct error *error);

@@ -2,14 +2,17 @@
 #include "base/os/clock.h"
 #include "kernels/gbt/opencl/state.h"
 
-/* Enough to hide memory latency on a GPU. More work-groups would only mean more flushes. */
-enum { ITEMS_PER_COMPUTE_UNIT = 1024 };
+/* More work-groups than the device holds at once would only mean more flushes. */
+size_t gbt_opencl_resident_items(const struct opencl_session *session)
+{
+    return MAX_OF(session->limits.compute_units, 1) * session->limits.items_per_compute_unit;
+}
 
 /* How many work-groups a kernel that strides over `items` gets. */
 static size_t striding_groups(const struct gbt_program *program, size_t items)
 {
-    size_t resident = (size_t)program->session->limits.compute_units * ITEMS_PER_COMPUTE_UNIT;
-    return CEIL_DIV(MIN_OF(items, MAX_OF(resident, 1)), program->route_group);
+    size_t resident = gbt_opencl_resident_items(program->session);
+    return CEIL_DIV(MIN_OF(items, resident), program->route_group);
 }
 
 /* Each tree of the batch gets as many as the others. */
@@ -25,8 +28,7 @@ static size_t routing_groups(const struct gbt_program *program, struct gbt_shape
 static size_t counting_groups(const struct gbt_opencl *trainer)
 {
     const struct gbt_program *program = trainer->program;
-    size_t resident = (size_t)trainer->session->limits.compute_units * ITEMS_PER_COMPUTE_UNIT /
-                      program->count_group;
+    size_t resident = gbt_opencl_resident_items(trainer->session) / program->count_group;
     return MAX_OF(resident / trainer->shape.slabs, 1) * trainer->shape.slabs;
 }
 

@@ -13,8 +13,8 @@ struct gbt_program {
     cl_program program;
     size_t count_group, search_group, route_group;
 
-    /* Tables go up through this pinned memory. It is slow to get, so all trainings share it. */
-    cl_mem staging;
+    /* Tables go up through this memory. Pinning it is slow, so all trainings share it. */
+    cl_mem staging; /* NULL unless it is pinned */
     unsigned char *staged;
     size_t staging_bytes;
 };

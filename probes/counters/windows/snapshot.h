@@ -1,5 +1,5 @@
-/* A snapshot is the kernel's list of all processes, each with its threads. It lies outside the heap,
- * so the leak check can take one between cycles. */
+/* A snapshot is the kernel's list of all processes, each with its threads. It lies outside the
+ * heap, so the leak check can take one between cycles. */
 #pragma once
 
 #include "base/os/windows/win32.h"

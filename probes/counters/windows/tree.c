@@ -10,10 +10,10 @@
 
 static bool is_driver(const char *name)
 {
-    static const char *const starts[] = {
-        "OpenCL.", "nvopencl", "nvcuda",  "amdocl",       "amdhip",    "igdrcl",
-        "intelocl", "vcomp",   "libomp",  "libiomp5",     "libgomp",   "tbb1",
-        "xgboost.", "lib_lightgbm.", "_catboost.", "onedal_core"};
+    static const char *const starts[] = {"OpenCL.",  "nvopencl",      "nvcuda",     "amdocl",
+                                         "amdhip",   "igdrcl",        "intelocl",   "vcomp",
+                                         "libomp",   "libiomp5",      "libgomp",    "tbb1",
+                                         "xgboost.", "lib_lightgbm.", "_catboost.", "onedal_core"};
     for (size_t i = 0; i < COUNT_OF(starts); i++)
         if (_strnicmp(name, starts[i], strlen(starts[i])) == 0)
             return true;

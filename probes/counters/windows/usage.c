@@ -26,11 +26,6 @@ void usage_meter_close(struct usage_meter *meter)
     free(meter);
 }
 
-static double seconds_of(FILETIME time)
-{
-    return win32_seconds((long long)time.dwHighDateTime << 32 | time.dwLowDateTime);
-}
-
 /* The kernel's time includes the idle time. */
 static double busy_seconds(void)
 {
@@ -39,7 +34,7 @@ static double busy_seconds(void)
     FILETIME user;
     if (!GetSystemTimes(&idle, &kernel, &user))
         return NAN;
-    return seconds_of(kernel) + seconds_of(user) - seconds_of(idle);
+    return win32_file_seconds(kernel) + win32_file_seconds(user) - win32_file_seconds(idle);
 }
 
 struct usage usage_read(struct usage_meter *meter)
@@ -49,7 +44,7 @@ struct usage usage_read(struct usage_meter *meter)
     GetProcessTimes(GetCurrentProcess(), &(FILETIME){0}, &(FILETIME){0}, &kernel, &user);
     return (struct usage){.busy_s = meter->has_all_cpus ? busy_seconds() : (double)NAN,
                           .periods = {.all = NAN, .throttled = NAN},
-                          .user_s = seconds_of(user),
-                          .system_s = seconds_of(kernel),
+                          .user_s = win32_file_seconds(user),
+                          .system_s = win32_file_seconds(kernel),
                           .wall_s = clock_seconds()};
 }

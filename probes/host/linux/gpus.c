@@ -20,9 +20,11 @@ static const struct vendor {
      "Install NVIDIA's driver with its OpenCL part: apt install nvidia-opencl-icd (Debian) or "
      "libnvidia-compute-VERSION (Ubuntu)"},
     {"0x1002", "AMD",
-     "Install ROCm's OpenCL runtime, or apt install mesa-opencl-icd and set "
-     "RUSTICL_ENABLE=radeonsi"},
-    {"0x8086", "Intel", "Install Intel's runtime: apt install intel-opencl-icd"},
+     "Install ROCm's OpenCL runtime. Mesa's Rusticl serves too from version 23.1, with "
+     "RUSTICL_ENABLE=radeonsi. Debian 12's Mesa is older."},
+    {"0x8086", "Intel",
+     "Install Intel's runtime: apt install intel-opencl-icd. From its version 24.35, a GPU "
+     "before Gen12 (11th-generation Core) needs intel-opencl-icd-legacy1."},
 };
 
 static const char *kernel_driver_of(const char *folder)
@@ -52,7 +54,10 @@ static bool probe_pci_device(const char *folder, struct result *result, struct e
     const struct vendor *vendor = vendors;
     while (vendor < vendors + COUNT_OF(vendors) && !text_equal(vendor->id, vendor_id))
         vendor++;
-    if (!text_starts_with(class, "0x03") || vendor == vendors + COUNT_OF(vendors))
+    /* AMD's Instinct cards are in the class of accelerators. Intel's in that class are no GPUs. */
+    bool is_instinct = text_starts_with(class, "0x1200") && text_equal(vendor_id, "0x1002");
+    bool is_gpu = text_starts_with(class, "0x03") || is_instinct;
+    if (!is_gpu || vendor == vendors + COUNT_OF(vendors))
         return false;
     const char *driver = kernel_driver_of(folder);
     fact_add_text(&result->environment, text_format("gpu.%s", basename(folder)),
@@ -61,7 +66,8 @@ static bool probe_pci_device(const char *folder, struct result *result, struct e
     if (pci_id)
         fact_add_text(&result->environment, text_format("gpu.%s.pci_id", basename(folder)), pci_id,
                       error);
-    const char *gpu = text_format("The %s GPU at %s (kernel driver: %s)", vendor->name, basename(folder), driver);
+    const char *gpu =
+        text_format("The %s GPU at %s (kernel driver: %s)", vendor->name, basename(folder), driver);
     return !gpus_check_listed(vendor->id, gpu, vendor->advice, result, error);
 }
 
@@ -122,6 +128,27 @@ static void probe_nodes(const char *root, struct result *result, struct error *e
     free(nodes.items);
 }
 
+static bool exists(const char *root, const char *path)
+{
+    return file_info(text_format("%s%s", root, path)).kind != FILE_MISSING;
+}
+
+/* WSL 2 reaches the GPU through Windows, whose driver offers CUDA there and no OpenCL. */
+static void probe_wsl(const char *root, struct result *result, struct error *error)
+{
+    if (!exists(root, "/dev/dxg") || !exists(root, "/usr/lib/wsl/lib/libcuda.so.1"))
+        return;
+    result->has_cuda = true;
+    if (gpus_count_listed(result, "0x10de") == 0)
+        finding_add(
+            &result->findings,
+            finding_make_graded(FINDING_GPU_UNLISTED, true,
+                                "Under WSL 2, NVIDIA's driver offers CUDA and no OpenCL. So "
+                                "only outside engines, such as XGBoost, can use that GPU.",
+                                "To test the GPU itself, run treeprobe.exe in Windows."),
+            error);
+}
+
 void gpus_probe(const char *root, struct result *result, struct error *error)
 {
     text_list folders = {0};
@@ -132,7 +159,8 @@ void gpus_probe(const char *root, struct result *result, struct error *error)
     free(folders.items);
     if (some_unlisted)
         probe_nodes(root, result, error);
-    result->has_cuda = file_info(text_format("%s/dev/nvidiactl", root)).kind != FILE_MISSING;
+    result->has_cuda = exists(root, "/dev/nvidiactl");
+    probe_wsl(root, result, error);
     LIST_EACH (device, &result->devices)
         result->has_cuda |= text_starts_with(device->id, "nvidia-gpu");
 }

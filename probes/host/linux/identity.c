@@ -1,6 +1,7 @@
 #include "probes/host/identity.h"
 
 #include "base/text.h"
+#include "probes/host/arm_names.h"
 #include "probes/host/sysfile.h"
 
 #include <string.h>
@@ -69,6 +70,17 @@ static void add_if_known(fact_list *facts, const char *key, const char *text, st
         fact_add_text(facts, key, text, error);
     else
         fact_add_unknown(facts, key, "this system does not say", error);
+}
+
+const char *identity_name_processor(const char *root)
+{
+    char cpuinfo[8192];
+    sysfile_read(cpuinfo, sizeof cpuinfo, "%s/proc/cpuinfo", root);
+    double implementer = sysfile_find_number(cpuinfo, "CPU implementer");
+    double part = sysfile_find_number(cpuinfo, "CPU part");
+    if (!(implementer >= 0 && implementer <= 0xFF && part >= 0 && part <= 0xFFF))
+        return NULL;
+    return arm_name((unsigned)implementer, (unsigned)part);
 }
 
 void identity_probe(const char *root, fact_list *facts, struct error *error)

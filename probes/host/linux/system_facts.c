@@ -38,8 +38,8 @@ static void add_file_fact(const char *root, const struct file_fact *fact, fact_l
         fact_add_unknown(facts, fact->key, text_format("not in %s", fact->path), error);
         return;
     }
-    /* A value may be in quotes, or be the one in brackets among several choices. */
-    const char *chosen = strchr(value, '[');
+    /* A value may be in quotes. A whole file may list choices, with the present one in brackets. */
+    const char *chosen = fact->line ? NULL : strchr(value, '[');
     value = chosen ? chosen + 1 : value + (*value == '"');
     fact_add_text(facts, fact->key, text_part(value, strcspn(value, "\"]\n")), error);
 }

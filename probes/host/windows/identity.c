@@ -43,8 +43,9 @@ static const char *hypervisor(void)
 {
     static const struct {
         const char *start, *name;
-    } names[] = {{"Microsoft Hv", "Hyper-V"}, {"KVM", "KVM"}, {"VMware", "VMware"}, {"Xen", "Xen"},
-                 {"VBox", "VirtualBox"},      {"TCG", "QEMU"}, {" lrpepyh", "Parallels"}};
+    } names[] = {
+        {"Microsoft Hv", "Hyper-V"}, {"KVM", "KVM"},  {"VMware", "VMware"},     {"Xen", "Xen"},
+        {"VBox", "VirtualBox"},      {"TCG", "QEMU"}, {" lrpepyh", "Parallels"}};
     if (!(ask_processor(1).c >> 31))
         return "none";
     struct leaf maker = ask_processor(0x40000000);
@@ -52,6 +53,13 @@ static const char *hypervisor(void)
         if (text_starts_with(letters_of(maker.b, maker.c, maker.d), names[i].start))
             return names[i].name;
     return "unnamed";
+}
+
+/* An x86 processor gives its own. */
+const char *identity_name_processor(const char *root)
+{
+    (void)root;
+    return NULL;
 }
 
 void identity_probe(const char *root, fact_list *facts, struct error *error)

@@ -5,17 +5,17 @@
 const char *registry_text(HKEY key, const char *path, const char *name)
 {
     wchar_t text[WIDE_ROOM];
-    LSTATUS status = RegGetValueW(key, wide_of(path).text, wide_of(name).text,
-                                  RRF_RT_REG_SZ | RRF_RT_REG_MULTI_SZ, NULL, text,
-                                  &(DWORD){sizeof text});
+    LSTATUS status =
+        RegGetValueW(key, wide_of(path).text, wide_of(name).text,
+                     RRF_RT_REG_SZ | RRF_RT_REG_MULTI_SZ, NULL, text, &(DWORD){sizeof text});
     return status == ERROR_SUCCESS ? text_of_wide(text) : NULL;
 }
 
 double registry_number(HKEY key, const char *path, const char *name)
 {
     unsigned long long number = 0;
-    LSTATUS status = RegGetValueW(key, wide_of(path).text, wide_of(name).text,
-                                  RRF_RT_DWORD | RRF_RT_QWORD, NULL, &number,
-                                  &(DWORD){sizeof number});
+    LSTATUS status =
+        RegGetValueW(key, wide_of(path).text, wide_of(name).text, RRF_RT_DWORD | RRF_RT_QWORD, NULL,
+                     &number, &(DWORD){sizeof number});
     return status == ERROR_SUCCESS ? (double)number : (double)NAN;
 }

@@ -12,7 +12,6 @@
 static const char *const usual_gpu_drivers[] = {
     "libnvidia-opencl.so.1",
     "libamdocl64.so",
-    "/opt/rocm/lib/libamdocl64.so",
     "/usr/lib/x86_64-linux-gnu/intel-opencl/libigdrcl.so",
 };
 
@@ -80,6 +79,12 @@ void icd_find(const struct environment *environment, icd_list *icds, struct erro
                     .source = "OCL_ICD_FILENAMES", .library = library, .is_registered = false},
                 error);
     }
+    /* It comes before the bare name, which the linker finds only if ROCm's folder is on its path.
+     */
+    const char *rocm = text_format("%s/lib/libamdocl64.so",
+                                   text_or(environment_get(environment, "ROCM_PATH"), "/opt/rocm"));
+    if (file_is_regular(rocm))
+        add(icds, (struct icd){.library = rocm}, error);
     for (size_t i = 0; i < COUNT_OF(usual_gpu_drivers); i++)
         add(icds,
             (struct icd){.source = NULL, .library = usual_gpu_drivers[i], .is_registered = false},
@@ -126,9 +131,12 @@ const char *icd_way_to_mend(const struct icd *icd)
     return advice;
 }
 
+/* A folder with a slash at its end is the only form that every loader takes. */
 const char *icd_way_to_part(const struct icd *icd)
 {
-    return text_format("Run with it alone: OCL_ICD_VENDORS=%s", text_for_shell(icd->source));
+    return text_format("Run with it alone:\nmkdir -p alone && echo %s >alone/driver.icd && "
+                       "export OCL_ICD_VENDORS=$PWD/alone/",
+                       text_for_shell(icd->library));
 }
 
 const char *icd_way_to_register(const struct icd *icd, const char *folder)

@@ -57,7 +57,8 @@ static cl_context create_context(const cl_context_properties *properties, cl_uin
 #define FORWARD(name)                                                                              \
     __attribute__((naked)) static void forward_##name(void)                                        \
     {                                                                                              \
-        __asm__("mov (%%rcx), %%rax\n jmp *%c0(%%rax)" ::"i"(offsetof(cl_icd_dispatch, cl##name))); \
+        __asm__(                                                                                   \
+            "mov (%%rcx), %%rax\n jmp *%c0(%%rax)" ::"i"(offsetof(cl_icd_dispatch, cl##name)));    \
     }
 OPENCL_FUNCTIONS(FORWARD)
 

@@ -37,10 +37,10 @@ static void add_adapters(icd_list *icds, struct error *error)
     LIST_EACH (adapter, &adapters)
         if (!text_is_empty(adapter->opencl_library) && !adapter->problem)
             add(icds,
-                (struct icd){
-                    .source = text_format("the driver of %s", text_or(adapter->name, "a GPU")),
-                    .library = adapter->opencl_library,
-                    .is_registered = true},
+                (struct icd){.source =
+                                 text_format("the driver of %s", text_or(adapter->name, "a GPU")),
+                             .library = adapter->opencl_library,
+                             .is_registered = true},
                 error);
     free(adapters.items);
 }

@@ -1,0 +1,49 @@
+"""What the watcher inside a Python program asks of Windows. Linux's file explains each name."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+CLOCK_STEP_S = 1 / 64
+
+QUERY_LIMITED_INFORMATION = 0x800
+
+
+def thread_seconds() -> dict[int, float]:
+    """A snapshot of Toolhelp would list the threads of the whole machine, which takes far longer."""
+    import ctypes
+
+    # Its own objects, as the program may have changed the types of those in ctypes.windll.
+    kernel, native = ctypes.WinDLL("kernel32"), ctypes.WinDLL("ntdll")
+    process, thread = ctypes.c_void_p(-1), ctypes.c_void_p()
+    times = [ctypes.c_uint64() for _ in range(4)]  # made, ended, kernel and user
+    seconds: dict[int, float] = {}
+    while True:
+        following = ctypes.c_void_p()
+        status = native.NtGetNextThread(
+            process, thread, QUERY_LIMITED_INFORMATION, 0, 0, ctypes.byref(following)
+        )
+        if thread:
+            kernel.CloseHandle(thread)
+        if status != 0:
+            return seconds
+        thread = following
+        if kernel.GetThreadTimes(thread, *map(ctypes.byref, times)):
+            seconds[kernel.GetThreadId(thread)] = 1e-7 * (times[2].value + times[3].value)
+
+
+def is_running(thread: int) -> bool:
+    """Windows says that only in its list of all processes."""
+    return False
+
+
+def usable_cpus() -> int:
+    return os.cpu_count() or 1
+
+
+def after_fork(function: Callable[[], None]) -> None:
+    """No process forks."""
