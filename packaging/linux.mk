@@ -4,9 +4,9 @@ OTHER_SYSTEM := windows
 PROGRAM := $(BUILD)/treeprobe
 SYSTEM_FLAGS := -D_GNU_SOURCE -pthread
 # The shared libarchive would bring the system's libstdc++ into each worker, where conda's libraries
-# need their own.
+# need their own. The linker drops the formats that we do not use, and their needs with them.
 ARCHIVE ?= -l:libarchive.a
-LIBRARIES := -Wl,--build-id -pthread -lhwloc -ljansson -lcsv -lmd $(ARCHIVE) -lz -lm -ldl
+LIBRARIES := -Wl,--build-id,--gc-sections -pthread -lhwloc -ljansson -lcsv -lmd $(ARCHIVE) -lz -lm -ldl
 
 # The workers' objects also make a shared library.
 SHAREABLE := -fPIC -fvisibility=hidden

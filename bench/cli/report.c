@@ -141,7 +141,7 @@ enum exit_code command_report(const struct command *command, const struct reques
 static size_t count_in_first_folder(text_list paths)
 {
     size_t first_count = 0;
-    for (size_t i = 1; i < paths.count; i++) {
+    for (size_t i = 1; paths.items && i < paths.count; i++) {
         if (text_equal(path_folder(paths.items[i]), path_folder(paths.items[i - 1])))
             continue;
         if (first_count)

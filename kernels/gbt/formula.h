@@ -59,7 +59,7 @@ static inline float class_of(const float *values, size_t columns, unsigned class
 {
     unsigned winner = 0;
     float highest = -INFINITY;
-    for (unsigned i = 0; i < classes; i++) {
+    for (unsigned i = 0; i < classes && columns > 0; i++) {
         float score = signal_of(values, columns, i % columns) + 0.9F * bell(counter - i);
         if (score > highest) {
             highest = score;

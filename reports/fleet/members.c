@@ -135,7 +135,8 @@ static void add_file(struct member *member, const struct entry *entry, struct er
             member->after = entry->file;
         return;
     }
-    const struct result_file **added = LIST_ADD(&member->baselines, error);
+    const struct result_file **added =
+        list_add(&member->baselines, sizeof(const struct result_file *), error);
     if (!added)
         return;
     *added = entry->file;

@@ -197,7 +197,7 @@ static const char *headline_part(const struct result *summary, const struct cate
         [SCORE_GPU] = "the GPUs", [SCORE_CPU] = "the CPUs", [SCORE_FASTEST] = "the machines"};
     struct matchup gap = widest_gap(summary, category);
     enum standing standing = speed_standing(gap.score.own);
-    if (standing != STANDING_FASTER)
+    if (standing != STANDING_FASTER || !gap.result || !gap.against)
         return text_format(standing == STANDING_LEVEL ? "%s are level" : "%s are too noisy to rank",
                            subjects[category->device]);
     const char *rivals = rivals_of(summary, category, gap.result, error);

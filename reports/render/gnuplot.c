@@ -112,8 +112,7 @@ static void write_style(struct buffer *script, const struct plot *plot,
         [PLOT_CURVE] = "1:2 with lines linewidth 2",
         [PLOT_GUIDE] = "1:2 with lines linewidth 2",
         [PLOT_INTERVALS] = "1:2:3:4 with xerrorbars pointsize 0.6",
-        [PLOT_BARS] = ("1:2:3:4:($2-0.35):($2+0.35) with boxxyerror fillstyle solid border "
-                       "linecolor '#ffffff'"),
+        [PLOT_BARS] = "1:2:3:4:($2-0.35):($2+0.35) with boxxyerror fs solid border lc '#ffffff'",
     };
     static const int point_types[] = {7, 5, 9, 13, 11, 6, 4, 8};
     const char *colour = plot_colour(line->machine ? line->machine - 1 : number);

@@ -157,10 +157,10 @@ static void add_sheet(const struct result *summary, const char *title, const cha
     for (; rows->label; rows++) {
         struct sheet_row row = {.cells = {rows->label}};
         bool has_any = false;
-        for (size_t i = 0; i < summary->inputs.count; i++) {
-            const char *cell = rows->read(machine_of(&summary->inputs.items[i]), rows->key);
+        LIST_EACH (input, &summary->inputs) {
+            const char *cell = rows->read(machine_of(input), rows->key);
             has_any |= cell != NULL;
-            row.cells[1 + i] = text_or(cell, "-");
+            row.cells[1 + (input - summary->inputs.items)] = text_or(cell, "-");
         }
         if (has_any)
             sheet_add_row(sheet, row, error);

@@ -525,9 +525,6 @@ static const char *const score_device_names[] = {"gpu", "cpu", "fastest", NULL};
 static const char *const table_class_names[] = {"large", "small", NULL};
 
 #define OWNER struct speed_score
-#define SPEED_FIELDS(key, member)                                                                  \
-    FIELD_AS(key, member.value, NUMBER), FIELD_AS(key "_low", member.low, NUMBER),                 \
-        FIELD_AS(key "_high", member.high, NUMBER)
 static const struct field score_fields[] = {
     FIELD(result, TEXT),
     FIELD(against, TEXT),
@@ -536,9 +533,15 @@ static const struct field score_fields[] = {
     FIELD(library_number, UNSIGNED),
     ENUM_FIELD(device, score_device_names),
     ENUM_FIELD_AS("class", tables, table_class_names),
-    SPEED_FIELDS("speed", own),
-    SPEED_FIELDS("prepare_speed", prepare),
-    SPEED_FIELDS("total_speed", total),
+    FIELD_AS("speed", own.value, NUMBER),
+    FIELD_AS("speed_low", own.low, NUMBER),
+    FIELD_AS("speed_high", own.high, NUMBER),
+    FIELD_AS("prepare_speed", prepare.value, NUMBER),
+    FIELD_AS("prepare_speed_low", prepare.low, NUMBER),
+    FIELD_AS("prepare_speed_high", prepare.high, NUMBER),
+    FIELD_AS("total_speed", total.value, NUMBER),
+    FIELD_AS("total_speed_low", total.low, NUMBER),
+    FIELD_AS("total_speed_high", total.high, NUMBER),
     FIELD(cases, SIZE),
     FIELD(rounds_differ, BOOL),
 };

@@ -97,10 +97,10 @@ static void take_on_threads(void)
 /* Of three pages, only the middle one stays. */
 static void trim_mapping(void)
 {
-    enum { PAGE = 65536 };
-    char *pages = mmap(NULL, 3 * PAGE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    munmap(pages, PAGE);
-    munmap(pages + 2 * PAGE, PAGE);
+    const size_t page = 65536;
+    char *pages = mmap(NULL, 3 * page, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    munmap(pages, page);
+    munmap(pages + 2 * page, page);
 }
 
 static enum treeprobe_status open_engine(const struct treeprobe_setup *setup, void **state,
@@ -127,9 +127,9 @@ static enum treeprobe_status load(void *state, const struct treeprobe_table *tab
         grow_to();
     if (fault("leak-every") && trainings % (size_t)fault("leak-every") == 0)
         leak_rarely();
-    if (fault("leak-from") && trainings >= fault("leak-from"))
+    if (fault("leak-from") && (double)trainings >= fault("leak-from"))
         leak_late();
-    if (trainings < fault("cache-until"))
+    if ((double)trainings < fault("cache-until"))
         fill_cache();
     if (fault("leak-on-threads"))
         take_on_threads();

@@ -178,7 +178,7 @@ static void start_team(void)
         has_key = pthread_key_create(&team_key, end_team) == 0;
     pthread_t helper;
     if (!pthread_getspecific(team_key) && pthread_create(&helper, NULL, sleep_for_ever, NULL) == 0)
-        pthread_setspecific(team_key, (void *)helper);
+        pthread_setspecific(team_key, (void *)helper); /* NOLINT(performance-no-int-to-ptr) */
 }
 
 static void leak_from_the_heap(bool constant_labels)

@@ -30,8 +30,7 @@ struct card {
     const char *name;
     double units, gib;
     bool shares_memory;
-    size_t rows; /* of its large case */
-    unsigned rounds;
+    unsigned rows, rounds; /* of its large case */
 };
 
 static const struct card cards[] = {

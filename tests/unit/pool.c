@@ -4,6 +4,7 @@
 #include "base/os/clock.h"
 
 #include <criterion/criterion.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -59,7 +60,7 @@ static void hold_thread(int signal)
     (void)signal;
     is_held = true;
     while (!may_go_on)
-        clock_pause(0.001);
+        poll(NULL, 0, 1);
 }
 
 /* Neither of two tasks ends before a helper has taken one. */

@@ -131,7 +131,7 @@ class UnderWine(unittest.TestCase):
     def test_a_crash_and_a_hang_are_results(self) -> None:
         line = f"bench {FAULTY} {ONCE}"
         self.assertIn("an access violation", finding(self.result(1, line, "crash"), "crash"))
-        self.assertIn("boost", finding(self.result(1, f"{line} --timeout 3", "hang"), "hang"))
+        self.assertIn("no progress", finding(self.result(1, f"{line} --timeout 3", "hang"), "hang"))
 
     def test_a_worker_dies_with_the_supervisor(self) -> None:
         process = self.start(f"bench {FAULTY} {ONCE}", "hang")
@@ -146,7 +146,7 @@ class UnderWine(unittest.TestCase):
         self.wait_until(lambda: saved.exists() and '"samples"' in saved.read_text())
         process.send_signal(signal.SIGINT)
         out, _ = process.communicate(timeout=60)
-        self.assertIn("cut short", out)
+        self.assertIn("the run did not finish", out)
         self.assertTrue(json.loads(saved.read_text())["partial"])
 
     def test_a_bundle_is_replayed_here_and_opens_on_linux(self) -> None:

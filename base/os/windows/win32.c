@@ -111,9 +111,24 @@ int descriptor_of_handle(HANDLE handle)
     return descriptor;
 }
 
+/* mingw's headers lack it. */
+_invalid_parameter_handler
+_set_thread_local_invalid_parameter_handler(_invalid_parameter_handler handler);
+
+static void ignore_bad_argument(const wchar_t *expression, const wchar_t *function,
+                                const wchar_t *file, unsigned line, uintptr_t reserved)
+{
+    (void)expression, (void)function, (void)file, (void)line, (void)reserved;
+}
+
+/* The C runtime would end the process for a descriptor that is not open. */
 HANDLE handle_of_descriptor(int descriptor)
 {
-    return descriptor < 0 ? INVALID_HANDLE_VALUE : (HANDLE)_get_osfhandle(descriptor);
+    _invalid_parameter_handler usual =
+        _set_thread_local_invalid_parameter_handler(ignore_bad_argument);
+    HANDLE handle = (HANDLE)_get_osfhandle(descriptor);
+    _set_thread_local_invalid_parameter_handler(usual);
+    return handle;
 }
 
 /* The system gives \\?\C:\folder, or \\?\UNC\server\share. */

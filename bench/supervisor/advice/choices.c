@@ -117,7 +117,7 @@ static const struct bench_case *find_fastest_as_good(const struct pick *pick,
 {
     const struct bench_case *fastest = NULL;
     LIST_EACH (item, &pick->choices)
-        if (*item != except && is_as_good(pick, *item) &&
+        if (*item && *item != except && is_as_good(pick, *item) &&
             (!fastest || timings_median(*item) < timings_median(fastest)))
             fastest = *item;
     return fastest;

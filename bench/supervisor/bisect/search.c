@@ -218,7 +218,7 @@ static void check_ends(struct search *search, struct error *error)
     struct step *oldest = newest ? find_oldest(search, newest, &faults, error) : NULL;
     if (oldest && oldest->tried.verdict == STEP_GOOD)
         search->oldest = search->good = oldest;
-    if (search->oldest && faults.count == 0 && search->runner.is_timed)
+    if (newest && search->oldest && faults.count == 0 && search->runner.is_timed)
         time_ends(search, newest, error);
     if (newest && newest->tried.verdict == STEP_BAD)
         search->bad = newest;

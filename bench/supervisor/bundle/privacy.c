@@ -306,7 +306,7 @@ static void note_python(struct privacy *privacy, const struct result *result)
     LIST_EACH (leak, &result->leaks)
         note_call(privacy, &leak->spec);
     const char *python = fact_text(&result->environment, "python.executable");
-    const char *folder = python ? path_folder(python) : NULL;
+    const char *folder = path_folder(text_or(python, ""));
     if (text_ends_with(folder, "/bin/") && !text_starts_with(folder, "/usr/"))
         note_folder(privacy, text_part(folder, strlen(folder) - strlen("bin/")));
     if (text_ends_with(folder, "\\Scripts\\"))

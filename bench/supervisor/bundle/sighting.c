@@ -199,7 +199,7 @@ struct sighting sighting_in_leak(const struct fault *fault, const struct leak *l
     if (!loop && loop_types[fault->loop].kind == LOOP_KIND_STAGE)
         loop = leak_loop(leak, LOOP_TRAINING);
     const struct resource *resource = loop_resource(loop, fault->resource);
-    if (resource) {
+    if (loop && resource) {
         seen.verdict = judge_growth(fault, &resource->growth);
         seen.figure = resource->growth.per_cycle;
         seen.is_lesser = seen.verdict == FAULT_IS_ABSENT && resource->growth.verdict == GROWTH_LEAK;

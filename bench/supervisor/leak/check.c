@@ -313,8 +313,9 @@ static bool run_side_loops(struct leak_run *run, struct error *error)
 /* Only the main loop and what leaks keep their samples, and the others only what moved. */
 static void prune(struct leak *leak)
 {
-    for (size_t i = 1; i < leak->loops.count; i++) {
-        struct loop *loop = &leak->loops.items[i];
+    LIST_EACH (loop, &leak->loops) {
+        if (loop == leak->loops.items)
+            continue;
         size_t kept = 0;
         LIST_EACH (resource, &loop->resources) {
             if (resource->growth.verdict != GROWTH_LEAK) {

@@ -66,6 +66,7 @@ static void add_batch(gbt_packed *counts, const struct batch *batch)
     uint8_t rows[COUNT_OF(slots)];
     size_t cells = 0;
     for (size_t row = 0; row < batch->rows; row++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): find_rows set it */
         for (size_t done = 0; done < batch->cell_counts[row]; done += COPIED_CELLS) {
             memcpy(slots + cells + done, batch->first_slots[row] + done,
                    COPIED_CELLS * sizeof *slots);

@@ -177,24 +177,22 @@ double process_mappings(void)
     return if_counted(read_address_space().allocations_outside_heaps);
 }
 
-static SYSTEM_PROCESS_INFORMATION own_entry(void)
-{
-    struct snapshot snapshot = snapshot_take();
-    const SYSTEM_PROCESS_INFORMATION *own = snapshot_find(snapshot, GetCurrentProcessId());
-    SYSTEM_PROCESS_INFORMATION entry = own ? *own : (SYSTEM_PROCESS_INFORMATION){0};
-    snapshot_free(&snapshot);
-    return entry;
-}
-
-/* Handles of every kind: files, events, threads, keys and so on. */
+/* Handles of every kind: files, events, threads, keys and so on. Wine counts them only in its list.
+ */
 double process_descriptors(void)
 {
-    return if_counted(own_entry().HandleCount);
+    DWORD count = 0;
+    GetProcessHandleCount(GetCurrentProcess(), &count);
+    return count ? count : if_counted((double)snapshot_count_handles(GetCurrentProcessId()));
 }
 
 double process_threads(void)
 {
-    return if_counted(own_entry().NumberOfThreads);
+    struct snapshot snapshot = snapshot_take();
+    const SYSTEM_PROCESS_INFORMATION *own = snapshot_find(snapshot, GetCurrentProcessId());
+    double count = own ? own->NumberOfThreads : 0;
+    snapshot_free(&snapshot);
+    return if_counted(count);
 }
 
 bool process_is_under_valgrind(void)

@@ -19,3 +19,6 @@ const SYSTEM_PROCESS_INFORMATION *snapshot_find(struct snapshot snapshot, uintpt
 
 /* There are `NumberOfThreads` of them. */
 const SYSTEM_THREADS *snapshot_threads(const SYSTEM_PROCESS_INFORMATION *process);
+
+/* From the kernel's list of all handles, which is slow to get. */
+size_t snapshot_count_handles(DWORD id);
