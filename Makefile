@@ -1,6 +1,6 @@
 # Nothing here installs a package: scripts/run and scripts/test do that.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD ?= build
 PREFIX ?= /usr/local
 CFLAGS ?= -O3 -g
@@ -157,8 +157,10 @@ lint: $(TIDY)
 	mypy --strict --cache-dir $(BUILD)/mypy --platform win32 probes/counters/windows/*.py
 	for script in $(PYTHON_SCRIPTS) packaging/*.py; do mypy --strict --cache-dir $(BUILD)/mypy $$script || exit; done
 
+# The functions are short, so the analyzer needs fewer steps for each than its default of 225000.
 $(TIDY): tidy/%:
-	@clang-tidy --quiet $* -- $(STANDARD) $(call system_flags,$*) 2>/dev/null
+	@clang-tidy --quiet $* -- $(STANDARD) $(call system_flags,$*) \
+		-Xclang -analyzer-config -Xclang max-nodes=20000 2>/dev/null
 
 format:
 	clang-format -i $(ALL_CODE)

@@ -10,6 +10,7 @@
     release_packages=(dpkg-dev python3-pip autoconf automake libtool)
     windows_packages=(clang lld gcc-mingw-w64-x86-64-win32 libtre5)
     wine_packages=(wine wine64 pocl-opencl-icd python3-pip)
+    cluster_packages=(slurmctld slurmd slurm-client munge iproute2)
     lint_packages=(dpkg-dev libclang-rt-dev g++ clang clang-format clang-tidy shellcheck oclgrind)
 }
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import atexit
 import sys
 
-import treeprobe_sites
 import treeprobe_system
+
+import treeprobe_sites
 import treeprobe_wrappers
 from treeprobe_record import IMPORTS, record
 

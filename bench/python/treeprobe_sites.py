@@ -198,6 +198,10 @@ def find(frame: FrameType, library: str, name: str, args: tuple[object, ...]) ->
 
 def start_afresh() -> None:
     """In a forked child, which must not add to its parent's counters."""
-    for collection in (calling, nested_pools, sites, living, *caches):
-        collection.clear()
+    calling.clear()
+    nested_pools.clear()
+    sites.clear()
+    living.clear()
+    for cache in caches:
+        cache.clear()
     record.open()

@@ -17,6 +17,8 @@ WINE = ROOT / "build" / "wine"
 WINDOWS = ["wine", str(WINE / "Program Files" / "treeprobe.exe")]
 LINUX = [str(ROOT / "build" / "treeprobe")]
 
+Result = dict[str, Any]
+
 ONCE = "--repeats 1 --trainings 1"
 FAULTY = "--engine faulty.dll --device cpu --threads 1 --rows 200"
 VENDORS = r"HKLM\SOFTWARE\Khronos\OpenCL\Vendors"
@@ -33,15 +35,15 @@ if __name__ == "__main__":
 """
 
 
-def facts(result: Any) -> dict[str, Any]:
+def facts(result: Result) -> dict[str, Any]:
     return {fact["key"]: fact.get("value") for fact in result["environment"]}
 
 
-def finding(result: Any, name: str) -> str:
+def finding(result: Result, name: str) -> str:
     return " ".join(f"{f['message']} {f['advice']}" for f in result["findings"] if f["id"] == name)
 
 
-def hashes(result: Any) -> dict[str, str]:
+def hashes(result: Result) -> dict[str, str]:
     return {case["id"]: case["model_hash"] for case in result["cases"]}
 
 
@@ -51,7 +53,7 @@ class UnderWine(unittest.TestCase):
         self.addCleanup(shutil.rmtree, self.folder)
         shutil.copy(WINE / "faulty.dll", self.folder)
 
-    def start(self, line: str, fault: str = "", program: list[str] = WINDOWS) -> Any:
+    def start(self, line: str, fault: str = "", program: list[str] = WINDOWS) -> subprocess.Popen:
         """A + in the line stands for a space within a word."""
         return subprocess.Popen(
             program + [word.replace("+", " ") for word in line.split()],
@@ -72,7 +74,7 @@ class UnderWine(unittest.TestCase):
     def answer(self, code: int, line: str, fault: str = "") -> str:
         return " ".join(self.output(code, line, fault).split())
 
-    def result(self, code: int, line: str, fault: str = "", program: list[str] = WINDOWS) -> Any:
+    def result(self, code: int, line: str, fault: str = "", program: list[str] = WINDOWS) -> Result:
         command, _, rest = line.partition(" ")
         return json.loads(self.output(code, f"{command} --json {rest}", fault, program))
 
@@ -153,7 +155,9 @@ class UnderWine(unittest.TestCase):
         self.result(1, f"bench {FAULTY} {ONCE} -o fault.json", "crash")
         line = "bundle fault.json -o сбой.tar.gz --engine faulty.dll --duration 1"
         self.assertIn("It showed again", self.answer(0, line, "crash"))
-        self.assertTrue(finding(self.result(1, "replay сбой.tar.gz --engine faulty.dll", "crash"), "reproduced"))
+        self.assertTrue(
+            finding(self.result(1, "replay сбой.tar.gz --engine faulty.dll", "crash"), "reproduced")
+        )
         self.result(0, "replay сбой.tar.gz --engine faulty.dll")
         self.assertTrue(finding(self.result(3, "replay сбой.tar.gz", "", LINUX), "cannot-replay"))
         shutil.copy(ROOT / "tests/fixtures/schema-1/bundle.tar.gz", self.folder)
@@ -190,7 +194,9 @@ class UnderWine(unittest.TestCase):
         shutil.copy(WINE / "stub.dll", self.folder / "sound.dll")
         shutil.copy(WINE / "stub.dll", self.folder / "crash.dll")
         for name in ("sound", "crash", "gone"):
-            self.register(VENDORS, f"Z:{self.folder}/{name}.dll".replace("/", "\\"), "0", "REG_DWORD")
+            self.register(
+                VENDORS, f"Z:{self.folder}/{name}.dll".replace("/", "\\"), "0", "REG_DWORD"
+            )
         result = self.result(1, "probe")
         self.assertIn("gone.dll", finding(result, "icd-broken"))
         self.assertIn("crash.dll", finding(result, "driver-crash"))

@@ -14,7 +14,7 @@ QUERY_LIMITED_INFORMATION = 0x800
 
 
 def thread_seconds() -> dict[int, float]:
-    """A snapshot of Toolhelp would list the threads of the whole machine, which takes far longer."""
+    """A Toolhelp snapshot would list the threads of the whole machine, which takes far longer."""
     import ctypes
 
     # Its own objects, as the program may have changed the types of those in ctypes.windll.
