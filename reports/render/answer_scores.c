@@ -86,7 +86,7 @@ static void add_reference_row(struct answer *answer, const struct result *summar
         [SCORE_CPU] = {"CPU, large", "CPU, small"},
         [SCORE_FASTEST] = {"Best, large", "Best, small"}};
     struct matchup gap = widest_gap(summary, category);
-    if (has_table(summary) && speed_standing(gap.score.own) != STANDING_FASTER)
+    if (!gap.result || (has_table(summary) && speed_standing(gap.score.own) != STANDING_FASTER))
         return;
     const char *text = add_sentence(describe_gap(&gap), score_reason(&gap));
     if (gap.score.rounds_differ)

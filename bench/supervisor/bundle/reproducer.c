@@ -318,8 +318,8 @@ static void find_kernel(const char *trace, const char *sources, struct reproduce
 static bool build(const struct environment *environment, const char *source, const char *program,
                   const char *library, bool with_opencl)
 {
-    const char *words[14] = {"cc", "-ffp-contract=off", source, "-o", program, "-lm"};
-    size_t count = 6;
+    const char *words[14] = {"cc", "-ffp-contract=off", source, "-o", program, "-lm", "-pthread"};
+    size_t count = 7;
     if (library) {
         words[count++] = strchr(library, '/') ? library : text_format("-l:%s", library);
         words[count++] = "-Xlinker"; /* -Wl would split a path at its commas */
@@ -392,7 +392,7 @@ bool reproducer_make(struct rerun *rerun, const struct fault *fault, const struc
 
     if (out) {
         made->build_line = text_format(
-            "cc -ffp-contract=off reproducer.c -o reproducer%s%s -lm",
+            "cc -ffp-contract=off reproducer.c -o reproducer%s%s -lm -pthread",
             made->needs_library ? " \"$LIBRARY\" -Wl,-rpath,\"$(dirname \"$LIBRARY\")\"" : "",
             needs_opencl(&writing) ? " -lOpenCL" : "");
         write_source(out, &writing, made->build_line);

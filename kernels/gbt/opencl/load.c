@@ -61,7 +61,8 @@ static size_t rows_of_a_launch(const struct gbt_opencl *trainer)
     if (!trainer->session->limits.may_have_watchdog)
         return SIZE_MAX;
     size_t cells_per_row = (size_t)trainer->shape.slabs * SLAB_COLUMNS * trainer->shape.trees;
-    return MAX_OF(gbt_opencl_resident_items(trainer->session) * CELLS_PER_ITEM / cells_per_row, 1);
+    size_t cells = gbt_opencl_resident_items(trainer->session) * CELLS_PER_ITEM;
+    return MAX_OF(cells / MAX_OF(cells_per_row, 1), 1);
 }
 
 static bool create_shard(struct gbt_opencl *trainer, size_t first_row, size_t end_row,

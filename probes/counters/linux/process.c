@@ -17,7 +17,8 @@ double process_heap_bytes(void)
 
 double process_heap_free_bytes(void)
 {
-    return (double)mallinfo2().fordblks;
+    struct heap_reading heap = heap_read();
+    return heap.mapped_bytes - heap.used_bytes;
 }
 
 /* glibc keeps no such count. The ledger does. */

@@ -1,3 +1,7 @@
+#if !__GLIBC_PREREQ(2, 33)
+#define mallinfo2 mallinfo /* its counters hold up to 2 GiB */
+#endif
+
 static double number_in(const char *path, const char *key)
 {
     char line[256];
