@@ -42,6 +42,7 @@ PYTHON_SCRIPTS = $(shell grep -l '^\#!.*python' scripts/*)
 TIDY := $(addprefix tidy/,$(SOURCES) $(TEST_SOURCES) $(FAKE_SOURCES) $(FUZZ_SOURCES) \
 	tests/miscompiled/wrong_loops.c)
 
+.DELETE_ON_ERROR:
 .PHONY: all install uninstall deb tarball fuzz fuzzers
 .PHONY: test test-programs test-sanitized test-oclgrind lint format benchmark onedal tidy-onedal clean $(TIDY)
 
@@ -116,7 +117,7 @@ $(BUILD)/tests/fakes/%.so: tests/fakes/%.c Makefile
 		$(if $(findstring stub_engine,$@),-l:libOpenCL.so.1)
 
 $(BUILD)/treeprobe-tests: $(TEST_OBJECTS) $(filter-out %/main.o,$(OBJECTS))
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcriterion
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TEST_LIBRARIES) -lcriterion
 
 $(BUILD)/treeprobe-miscompiled: $(BUILD)/tests/miscompiled/wrong_loops.o $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -Wl,--wrap=gbt_find_loops
@@ -134,7 +135,7 @@ test-sanitized:
 	$(MAKE) test BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS)'
 
 $(BUILD)/fuzz-%: $(BUILD)/tests/fuzz/%.o $(filter-out %/main.o,$(OBJECTS))
-	$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+	$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(TEST_LIBRARIES)
 
 FUZZ_SECONDS ?= 600
 fuzzers:

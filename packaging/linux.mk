@@ -8,6 +8,9 @@ SYSTEM_FLAGS := -D_GNU_SOURCE -pthread
 ARCHIVE ?= -l:libarchive.a
 LIBRARIES := -Wl,--build-id,--gc-sections -pthread -lhwloc -ljansson -lcsv -lmd $(ARCHIVE) -lz -lm -ldl
 
+# A test leaves whole objects unused, and ld 2.40 aborts if it drops one that has target clones.
+TEST_LIBRARIES := $(subst $(ARCHIVE),-larchive,$(LIBRARIES)) -Wl,--no-gc-sections
+
 # The workers' objects also make a shared library.
 SHAREABLE := -fPIC -fvisibility=hidden
 PYTHON_WORKER := $(BUILD)/python-worker.so
