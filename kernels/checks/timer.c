@@ -26,14 +26,14 @@ struct reading {
 static bool take_reading(const struct check_context *checker, cl_kernel kernel, size_t groups,
                          struct reading *reading, struct error *error)
 {
-    size_t group = check_group_size(checker);
+    struct opencl_launch launch = {
+        .kernel = kernel, .groups = groups, .group_size = check_group_size(checker)};
     cl_event event = NULL;
     cl_ulong start = 0;
     cl_ulong end = 0;
     checker->announce("timer");
     double began = clock_seconds();
-    bool ok = OPENCL_CALL(error, EnqueueNDRangeKernel, checker->session->queue, kernel, 1, NULL,
-                          &(size_t){groups * group}, &group, 0, NULL, &event) &&
+    bool ok = opencl_launch_with_event(checker->session, launch, &event, error) &&
               opencl_finish(checker->session, error);
     reading->wall_s = clock_seconds() - began;
     ok = ok &&

@@ -162,9 +162,8 @@ static void measure_group_size(const struct subject *subject, size_t size, size_
     } else {
         check_record_outcome(checker, id, OUTCOME_SKIPPED, text_copy(refusal.message), error);
     }
-    if (trainer)
-        checker->session->refused_group =
-            0; /* the other kernels ran, so they need no smaller one */
+    if (trainer) /* the other kernels ran, so they need no smaller group */
+        checker->session->refused_group = 0;
     gbt_opencl_free(trainer);
     gbt_model_free(&model);
     gbt_program_free(&program);

@@ -227,6 +227,17 @@ bool opencl_shrink_groups(struct opencl_session *session)
     return true;
 }
 
+bool opencl_launch_with_event(struct opencl_session *session, struct opencl_launch launch,
+                              cl_event *event, struct error *error)
+{
+    size_t items = launch.groups * launch.group_size;
+    cl_int status = cl.EnqueueNDRangeKernel(session->queue, launch.kernel, 1, NULL, &items,
+                                            &launch.group_size, 0, NULL, event);
+    if (status == CL_INVALID_WORK_GROUP_SIZE)
+        session->refused_group = launch.group_size;
+    return opencl_check(status, "clEnqueueNDRangeKernel", error);
+}
+
 bool opencl_launch(struct opencl_session *session, struct opencl_launch launch, struct error *error)
 {
     cl_event *event = NULL;
@@ -237,12 +248,7 @@ bool opencl_launch(struct opencl_session *session, struct opencl_launch launch, 
         timing->seconds = launch.seconds;
         event = &timing->event;
     }
-    size_t items = launch.groups * launch.group_size;
-    cl_int status = cl.EnqueueNDRangeKernel(session->queue, launch.kernel, 1, NULL, &items,
-                                            &launch.group_size, 0, NULL, event);
-    if (status == CL_INVALID_WORK_GROUP_SIZE)
-        session->refused_group = launch.group_size;
-    return opencl_check(status, "clEnqueueNDRangeKernel", error);
+    return opencl_launch_with_event(session, launch, event, error);
 }
 
 /* A timer that fails or runs backwards adds nothing. Callers check the timer before they trust the

@@ -96,4 +96,6 @@ bool opencl_shrink_groups(struct opencl_session *session);
 
 bool opencl_launch(struct opencl_session *session, struct opencl_launch launch,
                    struct error *error);
+bool opencl_launch_with_event(struct opencl_session *session, struct opencl_launch launch,
+                              cl_event *event, struct error *error);
 bool opencl_finish(struct opencl_session *session, struct error *error);

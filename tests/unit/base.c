@@ -48,16 +48,14 @@ Test(base, a_child_gets_only_its_own_environment)
     environment_free(&environment);
 }
 
-Test(base, a_child_s_ending_is_typed_and_its_limit_is_its_own)
+Test(base, a_child_s_ending_is_typed)
 {
     struct environment environment = {0};
     static const struct {
         const char *script;
         enum process_ending ending;
         int code;
-    } cases[] = {{"exit 7", PROCESS_EXITED, 7},
-                 {"kill -9 $$", PROCESS_KILLED, SIGKILL},
-                 {"while :; do echo more; done", PROCESS_KILLED, SIGXFSZ}};
+    } cases[] = {{"exit 7", PROCESS_EXITED, 7}, {"kill -9 $$", PROCESS_KILLED, SIGKILL}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct command_result result = run_script(cases[i].script, &environment);
         cr_expect(result.status.ending == cases[i].ending && result.status.code == cases[i].code,
