@@ -102,7 +102,7 @@ static void add_reference_row(struct answer *answer, const struct result *summar
 static const char *describe_briefly(const struct matchup *gap)
 {
     enum standing standing = speed_standing(gap->score.own);
-    if (standing != STANDING_FASTER)
+    if (standing != STANDING_FASTER || !gap->result || !gap->against)
         return standing == STANDING_LEVEL ? "level" : "too noisy to tell";
     return text_format("%s is %.2f times as fast as %s", name_of(gap->result), gap->score.own.value,
                        name_of(gap->against));
