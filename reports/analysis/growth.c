@@ -290,8 +290,11 @@ static void call_it_level(struct series series, const struct history_of_rises *r
 {
     size_t start_up = (size_t)ceil(
         fmin(START_UP_CYCLES / series.cycles_per_sample, (double)series.count / WINDOWS));
-    double grown = rises_find(series, start_up + 1, rises->tolerance).total;
-    growth->verdict = grown > LATE_STEPS * rises->tolerance ? GROWTH_PLATEAU : GROWTH_CLEAN;
+    struct rises grown = rises_find(series, start_up + 1, rises->tolerance);
+    /* A single early step is start-up too, as when an interpreter enlarges a table once. */
+    bool is_early_step = grown.count == 1 && rises->after_start.count == 0;
+    bool has_grown = grown.total > LATE_STEPS * rises->tolerance && !is_early_step;
+    growth->verdict = has_grown ? GROWTH_PLATEAU : GROWTH_CLEAN;
     growth->horizon_cycles = cycles_in(series, series.count / 2);
     if (!has_stopped(series, rises->all)) {
         growth->detection_floor = fmax(fmax(growth->detection_floor, growth->per_cycle),

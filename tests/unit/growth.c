@@ -39,6 +39,20 @@ Test(growth, warm_up_sawtooth_and_noise_are_clean)
                  GROWTH_CLEAN);
 }
 
+static enum growth_verdict verdict_with_one_step_at(int step)
+{
+    double samples[CYCLES];
+    for (int i = 0; i < CYCLES; i++)
+        samples[i] = i < step ? 1e6 : 1e6 + 36864;
+    return growth_judge((struct series){samples, CYCLES, 32, 128, false}).verdict;
+}
+
+Test(growth, one_early_step_is_clean_and_a_later_one_is_a_plateau)
+{
+    cr_expect_eq(verdict_with_one_step_at(4), GROWTH_CLEAN);
+    cr_expect_eq(verdict_with_one_step_at(64), GROWTH_PLATEAU);
+}
+
 Test(growth, the_last_tooth_of_a_long_sawtooth_is_no_leak)
 {
     double samples[CYCLES];
