@@ -16,6 +16,9 @@ typedef LIST(struct icd) icd_list;
 
 const char *icd_folder(const struct environment *environment);
 
+/* What to do when no driver is registered there. */
+const char *icd_way_to_get_a_driver(const struct environment *environment);
+
 /* The registered drivers, then those in OCL_ICD_FILENAMES, then the usual names of GPU drivers. */
 void icd_find(const struct environment *environment, icd_list *icds, struct error *error);
 
@@ -37,5 +40,5 @@ const char *icd_way_to_part(const struct icd *icd);
 const char *icd_way_to_register(const struct icd *icd, const char *folder);
 
 extern const struct icd_advice {
-    const char *no_loader, *no_driver, *no_device;
+    const char *no_loader, *no_device;
 } icd_advice;

@@ -88,6 +88,11 @@ Test(setup, no_loader_no_driver_and_no_device_are_three_findings)
     }
 }
 
+Test(setup, a_variable_that_hides_the_drivers_is_named)
+{
+    EXPECT_IN(shell("OCL_ICD_VENDORS=$PWD/gone/ treeprobe probe").out, "unset OCL_ICD_VENDORS");
+}
+
 Test(setup, a_driver_that_crashes_is_named_and_the_others_still_train)
 {
     add_stub("crash");

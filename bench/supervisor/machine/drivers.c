@@ -267,7 +267,7 @@ static void report_emptiness(struct driver_search *search, struct error *error)
         warn(search, FINDING_NO_PLATFORM,
              text_format("No OpenCL driver is registered in %s, so only the CPU can be measured.",
                          icd_folder(&search->suite->environment)),
-             icd_advice.no_driver, error);
+             icd_way_to_get_a_driver(&search->suite->environment), error);
     LIST_EACH (platform, &result->platforms) {
         struct trial trial = {.suite = search->suite, .run = list_platform, .work = platform->name};
         if (!has_device_on(&result->devices, platform->name))

@@ -15,11 +15,31 @@ static const char *const usual_gpu_drivers[] = {
     "/usr/lib/x86_64-linux-gnu/intel-opencl/libigdrcl.so",
 };
 
+static const char SYSTEM_FOLDER[] = "/etc/OpenCL/vendors";
+
+/* The variable that names another folder than the system's; or NULL. */
+static const char *folder_variable(const struct environment *environment)
+{
+    static const char *const names[] = {"OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (environment_get(environment, names[i]))
+            return names[i];
+    return NULL;
+}
+
 const char *icd_folder(const struct environment *environment)
 {
-    return text_or(
-        environment_get(environment, "OCL_ICD_VENDORS"),
-        text_or(environment_get(environment, "OPENCL_VENDOR_PATH"), "/etc/OpenCL/vendors"));
+    const char *variable = folder_variable(environment);
+    return variable ? environment_get(environment, variable) : SYSTEM_FOLDER;
+}
+
+const char *icd_way_to_get_a_driver(const struct environment *environment)
+{
+    const char *variable = folder_variable(environment);
+    if (variable && !file_is_same(icd_folder(environment), SYSTEM_FOLDER))
+        return text_format("The variable %s hides any drivers in %s. To use those: unset %s",
+                           variable, SYSTEM_FOLDER, variable);
+    return "Install your GPU's OpenCL driver, or one for the CPU: sudo apt install pocl-opencl-icd";
 }
 
 static void add(icd_list *icds, struct icd icd, struct error *error)
@@ -105,8 +125,6 @@ void icd_bypass_loader(struct opencl_api *api)
 
 const struct icd_advice icd_advice = {
     .no_loader = "sudo apt install ocl-icd-libopencl1",
-    .no_driver =
-        "Install your GPU's OpenCL driver, or one for the CPU: sudo apt install pocl-opencl-icd",
     .no_device = "Check that its GPU is present, and that you may open its node in /dev.",
 };
 

@@ -17,6 +17,12 @@ const char *icd_folder(const struct environment *environment)
     return "the registry";
 }
 
+const char *icd_way_to_get_a_driver(const struct environment *environment)
+{
+    (void)environment;
+    return "Install your GPU's driver from its maker, or Intel's OpenCL runtime for CPUs.";
+}
+
 static void add(icd_list *icds, struct icd icd, struct error *error)
 {
     LIST_EACH (known, icds)
@@ -78,7 +84,6 @@ void icd_find(const struct environment *environment, icd_list *icds, struct erro
 
 const struct icd_advice icd_advice = {
     .no_loader = "Install your GPU's driver from its maker. OpenCL.dll comes with it.",
-    .no_driver = "Install your GPU's driver from its maker, or Intel's OpenCL runtime for CPUs.",
     .no_device = "Check in Device Manager that its GPU is present and enabled.",
 };
 
