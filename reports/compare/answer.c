@@ -49,6 +49,9 @@ static const char *what_is_slower(const struct result *summary)
     if (is_of_a_command(summary))
         return text_format("The command takes %.2f times as long%s.", row->ratio,
                            result_is_interleaved(summary) ? " on side B" : "");
+    if (comparison_is_of_a_call(result_newest(summary), row))
+        return text_format("%s takes %.2f times as long%s.", group, row->ratio,
+                           result_is_interleaved(summary) ? " on side B" : "");
     return text_format("Training is slower%s: %s takes up to %.2f times as long.",
                        result_is_interleaved(summary) ? " on side B" : "", group, row->ratio);
 }
@@ -129,7 +132,7 @@ static const char *what_was_compared(const struct result *summary)
         return text_format("It compared the command's time and memory with the baseline of %.10s.",
                            text_or(baseline->started, "?"));
     if (result_is_interleaved(summary))
-        return text_format("It timed %s on both sides, in turns.", list);
+        return text_format("It ran %s on both sides, in turns.", list);
     return text_format("It compared %s with the baseline of %.10s.", list,
                        text_or(baseline->started, "?"));
 }

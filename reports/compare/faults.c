@@ -95,6 +95,9 @@ static const char *describe_slowdown(const struct comparer *comparer,
                            text_or(worst->note, ""),
                            where_command_slowed(&comparer->latest->before->watch,
                                                 &comparer->latest->after->watch));
+    if (comparison_is_of_a_call(comparer->latest->after, worst))
+        return text_format("A call of %s went %s%s%s.", worst->group, values,
+                           worst->note ? ": " : "", text_or(worst->note, ""));
     return text_format("%s takes %.2f times as long at %s%s: %s.%s", worst->group, worst->ratio,
                        worst->label, others, text_or(worst->note, values),
                        cost_of(comparer, worst));

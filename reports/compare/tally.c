@@ -45,3 +45,11 @@ bool tally_is_blind(struct tally tally)
 {
     return 2 * tally.blind > tally.timed;
 }
+
+bool comparison_is_of_a_call(const struct result *after, const struct comparison *row)
+{
+    LIST_EACH (item, &after->cases)
+        if (text_equal(item->id, row->id_after))
+            return item->spec.workload == WORKLOAD_CALL;
+    return false;
+}

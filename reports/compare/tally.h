@@ -18,3 +18,6 @@ struct tally tally_of(const struct result *summary);
 
 /* Whether the machine was too busy for any verdict on speed. */
 bool tally_is_blind(struct tally tally);
+
+/* Whether the row times the user's own function. */
+bool comparison_is_of_a_call(const struct result *after, const struct comparison *row);

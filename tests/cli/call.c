@@ -130,6 +130,7 @@ Test(call, ab_names_the_package_that_got_slower)
     const struct result *result =
         measure(1, "treeprobe ab --quick --call f.py:fit --a PYTHONPATH=old --b PYTHONPATH=new");
     expect_finding(result, "slower", SEVERITY_FAULT, "trees went from 1.0 to 2.0");
+    expect_finding(result, "slower", SEVERITY_FAULT, "A call of f.py:fit went from");
 }
 
 Test(call, check_finds_the_function_again_from_another_folder)
