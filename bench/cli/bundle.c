@@ -193,7 +193,7 @@ static const char *list_others(struct packing *packing)
     const char *titles = NULL;
     LIST_EACH (other, &packing->others)
         titles = text_join(titles, "\n", text_format("%s.", text_clean(fault_title(other), false)));
-    return titles ? privacy_scrub(&packing->privacy, titles) : NULL;
+    return privacy_scrub(&packing->privacy, titles);
 }
 
 static bool pack(struct packing *packing, struct error *error)

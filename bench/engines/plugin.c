@@ -203,7 +203,7 @@ static void close_plugin(void *state)
 static const char *reproducer_parameters(const struct case_spec *spec, struct opencl_place place)
 {
     (void)place;
-    return spec->engine_parameters;
+    return text_or(spec->engine_parameters, "");
 }
 
 EMBED_TEXT(plugin_header, "bench/engines/treeprobe_plugin.h");

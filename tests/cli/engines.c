@@ -96,7 +96,7 @@ Test(engines, more_outputs_than_the_objective_has_are_timed_without_a_loss)
 
 /* The result is edited so that its case has failed, with an objective that the library refuses. The
  * reproducer's argument overrides that. */
-Test(engines, a_reproducer_has_room_for_every_output)
+Test(engines, a_reproducer_has_the_settings_and_room_for_every_output)
 {
     static const char *const cases[][4] = {
         {"lightgbm", "lightgbm/lib/lib_lightgbm.so", "objective=multiclass num_class=3", "binary"},
@@ -115,6 +115,9 @@ Test(engines, a_reproducer_has_room_for_every_output)
             "-Wl,-rpath,${LIBRARY%%/*} && ! ./try >&2 && ASAN_OPTIONS=detect_leaks=0 ./try '%s'",
             cases[i][1], cases[i][0], cases[i][3], cases[i][3], flags, cases[i][2]);
         cr_expect(run.code == 0 && text_has(run.out, "No fault."), "%s%s", run.out, run.err);
+        const char *settings = shell("grep 'define PARAMETERS' treeprobe-bundle/reproducer.c").out;
+        cr_expect(text_has(settings, "max_depth=") && text_has(settings, "max_bin="), "%s",
+                  settings);
     }
 }
 

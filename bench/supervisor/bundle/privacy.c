@@ -179,7 +179,8 @@ static const char *replace_word(const char *text, const char *word, const char *
 /* Secrets come first, as they no longer match once a part of them has been replaced. */
 const char *privacy_scrub(struct privacy *privacy, const char *text)
 {
-    text = text_or(text, "");
+    if (!text)
+        return NULL;
     LIST_EACH (secret, &privacy->secrets)
         text = replace_word(text, *secret, "[removed]");
     if (privacy->hidden_call) {

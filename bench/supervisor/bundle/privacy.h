@@ -25,7 +25,7 @@ struct privacy {
 bool privacy_open(struct privacy *privacy, const struct request *request, struct error *error);
 void privacy_close(struct privacy *privacy);
 
-/* For paths and what others have printed. */
+/* For paths and what others have printed. NULL stays NULL. */
 const char *privacy_scrub(struct privacy *privacy, const char *text);
 
 /* Whether a path or a setting shows signs of that, and so no longer works. */
