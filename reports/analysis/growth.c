@@ -283,8 +283,18 @@ static bool leaves_doubt(struct series series, const struct history_of_rises *ri
            late.count >= LEAST_LATE_RISES && late.total > SLIGHT_RESOLUTIONS * series.resolution;
 }
 
-/* Rises that have not stopped may be a rare leak, which has at most one rise more than was seen.
- * The floor is raised to cover that. */
+/* The most that a leak which strikes at random may lose a cycle, if these are all of its strikes.
+ * Their number is raised to about the 99.7% bound of a Poisson count. */
+static double highest_random_rate(struct series series, struct rises rises)
+{
+    if (rises.count == 0)
+        return 0;
+    double count = (double)rises.count;
+    double highest_count = count + 3 * sqrt(count) + 4;
+    return highest_count * rises.total / count / cycles_in(series, series.count);
+}
+
+/* Rises that have not stopped may be a rare leak. The floor is raised to cover that. */
 static void call_it_level(struct series series, const struct history_of_rises *rises,
                           struct growth *growth)
 {
@@ -299,6 +309,7 @@ static void call_it_level(struct series series, const struct history_of_rises *r
     if (!has_stopped(series, rises->all)) {
         growth->detection_floor = fmax(fmax(growth->detection_floor, growth->per_cycle),
                                        2 * rises->late.total / growth->horizon_cycles);
+        growth->detection_floor = fmax(growth->detection_floor, highest_random_rate(series, grown));
         growth->is_rising = rises->late.count > 0;
     } else if (rises->late.count) {
         double quiet_cycles = cycles_in(series, rises->all.quiet);

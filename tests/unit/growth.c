@@ -215,6 +215,18 @@ Test(growth, a_leak_that_strikes_at_random_is_mostly_found_and_never_hidden)
     cr_assert_geq(found, 160);
 }
 
+static bool six_times_early(int cycle, int unused)
+{
+    (void)unused;
+    return cycle == 24 || cycle == 25 || cycle == 82 || cycle == 89 || cycle == 145 || cycle == 226;
+}
+
+Test(growth, the_floor_covers_a_random_leak_that_happened_to_pause)
+{
+    struct growth growth = judge_steps(six_times_early, 0);
+    cr_assert(growth.verdict == GROWTH_PLATEAU && growth.detection_floor > 1.5 * 6000 / RUN);
+}
+
 /* As CatBoost's heap does, whenever more of its threads happen to overlap than before. */
 static bool three_times(int cycle, int shift)
 {
