@@ -5,10 +5,11 @@
 #include <stdlib.h>
 
 #define FIXTURES "$SOURCE/tests/fixtures/schema-1"
+#define FIXTURES_0_2_0 "$SOURCE/tests/fixtures/0.2.0"
 
 TestSuite(fixtures, .init = scratch_enter, .fini = scratch_leave);
 
-Test(fixtures, schema_1_results_lose_no_value)
+static void expect_no_value_lost(const char *name)
 {
     write_file("holds.py", "import json, sys\ndef holds(new, old):\n"
                            "    if isinstance(old, dict): return all(holds(new[key], old[key]) for "
@@ -17,37 +18,51 @@ Test(fixtures, schema_1_results_lose_no_value)
                            "all(map(holds, new, old))\n    return new == old\n"
                            "old = json.load(open(sys.argv[1]))\nsys.exit(not "
                            "holds(json.load(open('again.json')), old))\n");
-    static const char *const names[] = {"run", "leak", "watch", "comparison", "bfgs", "settings"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const char *path =
-            text_format("%s/tests/fixtures/schema-1/%s.json", getenv("SOURCE"), names[i]);
-        struct result result;
-        struct error error = {0};
-        cr_assert(result_load(&result, path, &error) &&
-                      result_save(&result, result_write_json, "again.json", &error),
-                  "%s", error.message);
-        result_free(&result);
-        cr_expect_eq(
-            shell("python3 holds.py %s && treeprobe report %s -o page.html", path, path).code, 0,
-            "%s", names[i]);
-    }
+    const char *path = text_format("%s/tests/fixtures/%s.json", getenv("SOURCE"), name);
+    struct result result;
+    struct error error = {0};
+    cr_assert(result_load(&result, path, &error) &&
+                  result_save(&result, result_write_json, "again.json", &error),
+              "%s", error.message);
+    result_free(&result);
+    cr_expect_eq(shell("python3 holds.py %s && treeprobe report %s -o page.html", path, path).code,
+                 0, "%s", name);
 }
 
-/* Every case of the baseline must pair, under the same id, with one that has the same model. */
-static void expect_pairs(const char *baseline, const char *command)
+Test(fixtures, schema_1_results_lose_no_value)
 {
-    cr_assert_eq(shell("%s -o new.json", command).code, 0, "%s", command);
-    cr_assert_neq(shell("treeprobe compare " FIXTURES "/%s new.json -o both.json", baseline).code,
-                  2);
+    static const char *const names[] = {"run", "leak", "watch", "comparison", "bfgs", "settings"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        expect_no_value_lost(text_format("schema-1/%s", names[i]));
+}
+
+Test(fixtures, results_of_0_2_0_lose_no_value)
+{
+    static const char *const names[] = {"classes", "leak",           "bisect",
+                                        "burn-in", "fleet",          "watch",
+                                        "sweep",   "store/baseline", "store/latest"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        expect_no_value_lost(text_format("0.2.0/%s", names[i]));
+}
+
+/* Every case of the new run must pair, under the same id, with one that has the same model. */
+static void expect_all_paired(const char *comparison)
+{
     struct result both;
-    cr_assert(result_load(&both, "both.json", &(struct error){0}));
+    cr_assert(result_load(&both, comparison, &(struct error){0}));
     size_t pairs = 0;
     LIST_EACH (row, &both.comparisons)
         if (row->kind == OF_TIME && text_equal(row->id, row->id_after) && row->ratio > 0)
             pairs++;
-    cr_expect(pairs > 0 && pairs == both.inputs.items[1].cases.count, "%s: %zu pairs", baseline,
-              pairs);
+    cr_expect(pairs > 0 && pairs == both.inputs.items[1].cases.count, "%zu pairs", pairs);
     result_free(&both);
+}
+
+static void expect_pairs(const char *baseline, const char *command)
+{
+    cr_assert_eq(shell("%s -o new.json", command).code, 0, "%s", command);
+    cr_assert_neq(shell("treeprobe compare %s new.json -o both.json", baseline).code, 2);
+    expect_all_paired("both.json");
 }
 
 #define BUILD_OLD_PLUGIN "cc -shared -fPIC -o mean.so " FIXTURES "/mean_plugin.c && "
@@ -55,13 +70,13 @@ static void expect_pairs(const char *baseline, const char *command)
 
 Test(fixtures, schema_1_baselines_pair_with_new_runs)
 {
-    expect_pairs("run.json",
+    expect_pairs(FIXTURES "/run.json",
                  "treeprobe bench --quick --device cpu --threads 1 --rows 100k --repeats 1");
     expect_pairs(
-        "bfgs.json",
+        FIXTURES "/bfgs.json",
         "treeprobe bench --workload bfgs --parameters 64 --device cpu --threads 1 --repeats 1");
     expect_pairs(
-        "settings.json", BUILD_OLD_PLUGIN MAKE_TABLE
+        FIXTURES "/settings.json", BUILD_OLD_PLUGIN MAKE_TABLE
         "treeprobe bench --engine reference,./mean.so --param k=v --device cpu --threads 1 "
         "--isa portable --data t.csv --trees 3 --depth 2 --bins 31 --seed 7 --rate 0.25 --l2 0 "
         "--min-child-weight 2.5 --repeats 1");
@@ -69,7 +84,7 @@ Test(fixtures, schema_1_baselines_pair_with_new_runs)
 
 Test(fixtures, a_schema_1_watch_pairs_with_a_new_one)
 {
-    expect_pairs("watch.json", "sh -c 'treeprobe watch \"$0\" \"$1\" -- sleep 0.5'");
+    expect_pairs(FIXTURES "/watch.json", "sh -c 'treeprobe watch \"$0\" \"$1\" -- sleep 0.5'");
 }
 
 Test(fixtures, a_plug_in_with_header_1_trains_and_its_bundle_replays)
@@ -93,4 +108,27 @@ Test(fixtures, a_schema_1_bundle_replays)
         measure(0, "treeprobe replay " FIXTURES "/bundle.tar.gz --device opencl");
     expect_finding(result, "not-reproduced", SEVERITY_NOTE, "answers.long_loops");
     cr_assert_gt(result->changes.count, 0);
+}
+
+/* The store is from another machine, so the times may get any verdict. */
+Test(fixtures, a_store_of_0_2_0_is_checked_against_and_keeps_its_baseline)
+{
+    struct outcome_of_run run = shell("cp -r " FIXTURES_0_2_0 "/store . && rm store/latest.json &&"
+                                      "treeprobe check --store store --duration 0.1");
+    cr_assert_neq(run.code, 2, "%s", run.err);
+    expect_all_paired("store/latest.json");
+    cr_expect_eq(shell("cmp store/baseline.json " FIXTURES_0_2_0 "/store/baseline.json").code, 0);
+}
+
+Test(fixtures, a_plug_in_with_header_2_trains_and_its_bundle_replays)
+{
+    cr_assert_eq(shell("cc -shared -fPIC -o shares.so " FIXTURES_0_2_0 "/shares_plugin.c -lm").code,
+                 0);
+    expect_pairs(
+        FIXTURES_0_2_0 "/classes.json",
+        "treeprobe bench --engine reference,./shares.so --device cpu --threads 1 --rows 1000 "
+        "--trees 4 --classes 3 --zeros 0.9 --missing 0.05 --repeats 1");
+    expect_finding(
+        measure(1, "treeprobe replay " FIXTURES_0_2_0 "/bundle.tar.gz --engine ./shares.so"),
+        "reproduced", SEVERITY_FAULT, "is not of three classes");
 }
