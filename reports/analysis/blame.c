@@ -66,13 +66,19 @@ static const struct origin *main_origin(struct leak_site site, enum culprit owne
     return share >= 0.5 ? origins_largest(site.leak, owner) : NULL;
 }
 
+/* Stacks cannot see into such an allocator, but objects that the user keeps may own its memory. */
 static const char *by_private_allocator(struct leak_site site, enum culprit *culprit)
 {
-    bool in_pages = resource_types[site.resource->id].is_host_pages;
     *culprit = CULPRIT_UNKNOWN;
-    return in_pages && site.loop->private_allocator
-               ? "Suspects are the library, and its private allocator holding on to freed memory."
-               : NULL;
+    if (!resource_types[site.resource->id].is_host_pages || !site.loop->private_allocator)
+        return NULL;
+    const struct kept_objects *kept =
+        origins_kept_by_user(leak_recording(site.leak, site.leak->loop));
+    if (!kept)
+        return "Suspects are the library, and its private allocator holding on to freed memory.";
+    return text_format("The first suspect is your `%s`, which gains objects at %s. They may own "
+                       "memory in the library's private allocator, which cannot be traced.",
+                       kept->variable, text_or(kept->python_line, "an unknown line"));
 }
 
 /* What the user's code makes may also be kept by a library that it was handed to. */

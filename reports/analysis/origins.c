@@ -78,6 +78,16 @@ const struct kept_objects *origins_kept_by_library(const struct recording *recor
     return NULL;
 }
 
+const struct kept_objects *origins_kept_by_user(const struct recording *recording)
+{
+    if (!recording)
+        return NULL;
+    LIST_EACH (kept, &recording->objects)
+        if (kept->variable && !kept->package)
+            return kept;
+    return NULL;
+}
+
 const char *origin_adding_line(const struct recording *recording, const struct origin *origin)
 {
     LIST_EACH (kept, &recording->objects) {

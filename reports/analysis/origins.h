@@ -19,6 +19,10 @@ const char *kept_variable(const struct kept_objects *kept);
 /* The first objects that pile up in a library, or NULL. */
 const struct kept_objects *origins_kept_by_library(const struct recording *recording);
 
+/* The first objects that pile up under a variable of the user's, or NULL. `recording` may be NULL.
+ */
+const struct kept_objects *origins_kept_by_user(const struct recording *recording);
+
 /* The line that adds to the variable which holds an origin's memory, or NULL. */
 const char *origin_adding_line(const struct recording *recording, const struct origin *origin);
 

@@ -32,9 +32,10 @@ static const char *describe_leak(const struct leak *leak)
     if (!resource)
         return text_format("%s LEAKS.", case_backend(&leak->spec));
     const char *cycle = cycle_noun(&leak->spec);
-    const char *text = text_format(
-        "%s LEAKS: %s grows by %s a %s.", case_backend(&leak->spec), resource_name(resource->id),
-        resource_show(resource, resource_net_growth(resource).per_cycle), cycle);
+    const char *text =
+        text_format("%s LEAKS: %s grows by %s a %s.", case_backend(&leak->spec),
+                    text_or(resource_types[resource->id].words, resource_name(resource->id)),
+                    resource_show(resource, resource_net_growth(resource).per_cycle), cycle);
     if (!(leak->cache_ruled_out > 0))
         return text;
     return text_format("%s It is no cache that holds under %s, or that fills within %s %ss.", text,

@@ -54,6 +54,7 @@ enum resource_id {
 
 struct resource_type {
     const char *name;
+    const char *words;         /* for a sentence, where the name alone says too little */
     const char *counted;       /* the unit of one that is not in bytes */
     const char *opencl_object; /* if it counts references to one kind, such as "buffer" */
     double resolution;         /* a change of this much or less means nothing */

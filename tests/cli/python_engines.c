@@ -163,6 +163,19 @@ Test(python_engines, the_leak_check_knows_of_catboosts_own_allocator)
                    "private-allocator", SEVERITY_NOTE, "mimalloc");
 }
 
+Test(python_engines, kept_catboost_models_are_the_first_suspect)
+{
+    need_packages();
+    write_file("fit.py", "import catboost\nkept = []\ndef fit():\n"
+                         "    model = catboost.CatBoostRegressor(1, depth=1, thread_count=1, "
+                         "verbose=0, allow_writing_files=False)\n"
+                         "    kept.append(model.fit([[0], [1]], [0, 1]))\n");
+    expect_finding(
+        measure(1,
+                "treeprobe leak --loops training --cycles 900 --call fit.py:fit --python " PYTHON),
+        "leak", SEVERITY_FAULT, "`kept`");
+}
+
 static void expect_reproducer(const char *fault, const char *command)
 {
     need_packages();
