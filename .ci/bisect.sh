@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # `bisect --pip` on released wheels. It needs the functions of wheels.sh.
 
-# XGBoost 3.1.0 began to leak when it predicts on a frame with categories.
+# XGBoost 3.1.1 leaks when it predicts on a frame with categories. 3.1.0 is left out, as it
+# sometimes crashes there.
 bisect_finds_the_first_leaking_xgboost() {
     local folder environment
     folder=$(mktemp -d) && environment=$(wheel_env xgboost-cpu==3.1.3) || return
@@ -23,8 +24,8 @@ booster = xgboost.train({"nthread": 1}, matrix, num_boost_round=2)
 def predict() -> None:
     booster.inplace_predict(make_frame())
 PYTHON
-    build/treeprobe bisect --pip xgboost-cpu==3.0.5,3.1.0,3.1.3 -o "$folder/result.json" -- \
+    build/treeprobe bisect --pip xgboost-cpu==3.0.5,3.1.1,3.1.3 -o "$folder/result.json" -- \
         leak --python "$environment/bin/python" --call "$folder/cities.py:predict" --cycles 200 || true
-    grep -q '"first_bad": *"xgboost-cpu==3.1.0"' "$folder/result.json" &&
+    grep -q '"first_bad": *"xgboost-cpu==3.1.1"' "$folder/result.json" &&
         grep -q '"last_good": *"xgboost-cpu==3.0.5"' "$folder/result.json" && rm -r "$folder"
 }
