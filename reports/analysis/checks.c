@@ -9,10 +9,8 @@
 
 double check_value(const struct result *result, const char *device, const char *id)
 {
-    LIST_EACH (check, &result->checks)
-        if (text_equal(check->device, device) && text_equal(check->id, id))
-            return check->value;
-    return NAN;
+    const struct check *check = result_check(result, device, id);
+    return check ? check->value : (double)NAN;
 }
 
 bool check_is_repeat(const struct result *result, const struct check *check)

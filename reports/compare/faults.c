@@ -148,9 +148,9 @@ static bool goes_with_machine(const struct comparer *comparer, const struct comp
 /* Only `check` has them, as they are not saved. */
 static struct trial_notes notes_on(const struct result *after, const struct comparison *row)
 {
-    LIST_EACH (item, &after->cases)
-        if (row->kind == OF_TIME && text_equal(item->id, row->id_after))
-            return item->status.notes;
+    const struct bench_case *item = result_case(after, row->id_after);
+    if (item && row->kind == OF_TIME)
+        return item->status.notes;
     const struct check *check = result_check(after, row->group, row->id_after);
     return check ? check->status.notes : (struct trial_notes){0};
 }

@@ -48,8 +48,6 @@ bool tally_is_blind(struct tally tally)
 
 bool comparison_is_of_a_call(const struct result *after, const struct comparison *row)
 {
-    LIST_EACH (item, &after->cases)
-        if (text_equal(item->id, row->id_after))
-            return item->spec.workload == WORKLOAD_CALL;
-    return false;
+    const struct bench_case *item = result_case(after, row->id_after);
+    return item && item->spec.workload == WORKLOAD_CALL;
 }

@@ -78,6 +78,14 @@ const struct device *result_device(const struct result *result, const char *id)
     return NULL;
 }
 
+const struct bench_case *result_case(const struct result *result, const char *id)
+{
+    LIST_EACH (item, &result->cases)
+        if (text_equal(item->id, id))
+            return item;
+    return NULL;
+}
+
 struct check *result_check(const struct result *result, const char *device, const char *id)
 {
     LIST_EACH (check, &result->checks)

@@ -160,6 +160,7 @@ const struct result *result_newest(const struct result *result);
 void result_explain(struct result *result, enum topic topic, const char *text, struct error *error);
 
 const struct device *result_device(const struct result *result, const char *id);
+const struct bench_case *result_case(const struct result *result, const char *id);
 
 /* NULL if there is none, or if the device is NULL. */
 struct check *result_check(const struct result *result, const char *device, const char *id);

@@ -229,11 +229,10 @@ static bool from_row(const struct result *summary, const struct comparison *row,
                      struct fault *fault)
 {
     const struct result *after = result_newest(summary);
-    LIST_EACH (item, &after->cases)
-        if ((row->kind == OF_TIME || row->kind == OF_GPU_WORK ||
-             timings_prediction_figure(row->kind)) &&
-            text_equal(item->id, row->id_after))
-            return from_time(summary, row, item, fault);
+    const struct bench_case *item = result_case(after, row->id_after);
+    if (item &&
+        (row->kind == OF_TIME || row->kind == OF_GPU_WORK || timings_prediction_figure(row->kind)))
+        return from_time(summary, row, item, fault);
     LIST_EACH (leak, &after->leaks)
         if (row->kind == OF_LEAK && text_equal(leak->id, row->id_after))
             return from_leak(leak, fault);
