@@ -13,6 +13,11 @@ static bool is_of_a_command(const struct result *summary)
     return after->watch.command && after[-1].cases.count == 1;
 }
 
+static const char *on_which_side(const struct result *summary)
+{
+    return result_is_interleaved(summary) ? " on side B" : "";
+}
+
 static const struct comparison *worst_row(const struct result *summary,
                                           enum comparison_verdict verdict)
 {
@@ -34,8 +39,7 @@ static const char *what_is_slower(const struct result *summary)
         return NULL;
     const char *group = text_or(row->group, "?");
     if (row->kind == OF_MEMORY || row->kind == OF_GROWTH)
-        return text_format("The command needs more memory%s.",
-                           result_is_interleaved(summary) ? " on side B" : "");
+        return text_format("The command needs more memory%s.", on_which_side(summary));
     if (finding_find(&summary->findings, FINDING_MACHINE_SLOWER))
         return text_format("The whole machine is slower: training takes %.2f times as long.",
                            tally_of(summary).usual_ratio);
@@ -43,17 +47,17 @@ static const char *what_is_slower(const struct result *summary)
         return text_format("A limit of %s is lower now.", group);
     if (timings_prediction_figure(row->kind))
         return text_format("Prediction is slower%s: %s takes up to %.2f times as long.",
-                           result_is_interleaved(summary) ? " on side B" : "", group, row->ratio);
+                           on_which_side(summary), group, row->ratio);
     if (row->kind == OF_PEAK)
         return text_format("A peak of %s is %.2f times worse.", group, row->ratio);
     if (is_of_a_command(summary))
         return text_format("The command takes %.2f times as long%s.", row->ratio,
-                           result_is_interleaved(summary) ? " on side B" : "");
+                           on_which_side(summary));
     if (comparison_is_of_a_call(result_newest(summary), row))
         return text_format("%s takes %.2f times as long%s.", group, row->ratio,
-                           result_is_interleaved(summary) ? " on side B" : "");
+                           on_which_side(summary));
     return text_format("Training is slower%s: %s takes up to %.2f times as long.",
-                       result_is_interleaved(summary) ? " on side B" : "", group, row->ratio);
+                       on_which_side(summary), group, row->ratio);
 }
 
 static const char *what_got_worse(const struct result *summary)
@@ -63,8 +67,7 @@ static const char *what_got_worse(const struct result *summary)
     if (!wrong)
         return slower;
     const char *broken =
-        text_format("Something broke%s: %s %s.", result_is_interleaved(summary) ? " on side B" : "",
-                    text_or(wrong->group, "?"),
+        text_format("Something broke%s: %s %s.", on_which_side(summary), text_or(wrong->group, "?"),
                     wrong->kind == OF_LEAK ? "has a new leak" : "no longer works as it did");
     return slower ? text_join(broken, " ", slower) : broken;
 }
@@ -84,7 +87,7 @@ static const char *what_else(const struct result *summary)
         return "Nothing broke, and nothing is surely slower, but noise hides some verdicts.";
     if (tally.faster > 0 && is_of_a_command(summary))
         return text_format("The command is %.2f times as fast%s.", 1 / tally.usual_ratio,
-                           result_is_interleaved(summary) ? " on side B" : "");
+                           on_which_side(summary));
     if (tally.faster > 0)
         return text_format("Nothing broke or got slower, and %zu of %s got faster.", tally.faster,
                            show_plural((double)tally.timed, "timed case"));

@@ -30,8 +30,8 @@ void gbt_portable_accumulate(gbt_packed *counts, gbt_packed *sums, unsigned slot
     plain_accumulate(counts, sums, slots);
 }
 
-size_t gbt_portable_partition(uint16_t *rows, size_t count, const uint8_t *column, unsigned split,
-                              uint16_t *spare)
+static size_t partition(uint16_t *rows, size_t count, const uint8_t *column, unsigned split,
+                        uint16_t *spare)
 {
     return plain_partition_rest(rows, count, column, split, spare, 0, 0);
 }
@@ -50,7 +50,7 @@ static const struct gbt_loops portable_loops = {
     .accumulate = gbt_portable_accumulate,
     .subtract = subtract,
     .search = search,
-    .partition = gbt_portable_partition,
+    .partition = partition,
 };
 
 const struct gbt_loops *const gbt_all_loops[] = {

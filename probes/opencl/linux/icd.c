@@ -77,7 +77,7 @@ static void add_registered(const char *place, icd_list *icds, struct error *erro
     if (kind == FILE_FOLDER)
         folder_list(place, "*.icd", &files, error);
     else if (text_ends_with(place, ".icd"))
-        add_file(icds, kind == FILE_MISSING ? text_format("/etc/OpenCL/vendors/%s", place) : place,
+        add_file(icds, kind == FILE_MISSING ? text_format("%s/%s", SYSTEM_FOLDER, place) : place,
                  error);
     else if (strstr(place, ".so"))
         add(icds,
