@@ -173,7 +173,7 @@ Test(python_engines, kept_catboost_models_are_the_first_suspect)
     expect_finding(
         measure(1,
                 "treeprobe leak --loops training --cycles 900 --call fit.py:fit --python " PYTHON),
-        "leak", SEVERITY_FAULT, "`kept`");
+        "leak", SEVERITY_FAULT, "The first suspect is your `kept`");
 }
 
 static void expect_reproducer(const char *fault, const char *command)
