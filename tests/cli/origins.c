@@ -32,9 +32,8 @@ Test(origins, a_leak_of_the_library_under_cuda_is_laid_at_its_door)
     cr_expect(origins[1].bytes_per_cycle == 48 && origins[1].blocks_per_cycle == 3);
     cr_expect_float_eq(origins[0].share + origins[1].share, 1, 0.05);
     const char *answer = shell("treeprobe report --format text result.json").out;
-    EXPECT_IN(answer,
-              "880 B a cycle is allocated by cxx_engine.so, in "
-              "gbt::HostDeviceVector::HostDeviceVector, under gbt::tree::CalcQuantizedGpairs");
+    EXPECT_IN(answer, "880 B a cycle is allocated by cxx_engine.so, in "
+                      "gbt::tree::CalcQuantizedGpairs, under boost.");
     EXPECT_IN(answer, "in dh::GrowOnlyVirtualMemVec::GrowTo.");
     expect_answer_within(answer, 25);
     EXPECT_IN(shell("treeprobe report --format text --all result.json").out,

@@ -1,6 +1,6 @@
 /* A plug-in for the CPU and CUDA whose functions have the names that a C++ compiler gives them. It
- * leaks as FAULT says. "leak-on-cuda" does so as XGBoost 3.2.0 does: 88 bytes a tree from a
- * constructor, and three blocks of 16 bytes a training between calls to the driver. */
+ * leaks as FAULT says. "leak-on-cuda" does so as XGBoost 3.2.0 does: 88 bytes a tree from CUDA's
+ * wrappers, and three blocks of 16 bytes a training between calls to the driver. */
 #include "bench/engines/treeprobe_plugin.h"
 #include "tests/fakes/fault.h"
 
@@ -16,7 +16,8 @@ static int (*launch)(void);
 static void *volatile kept;
 static size_t trainings;
 
-static void make_vector(void) NAMED("_ZN3gbt16HostDeviceVectorIiEC2Em");
+static void copy_lambda(void) NAMED("_ZN18__nv_hdl_wrapper_tIiE7manager7do_copyEPv");
+static void make_argument(void) NAMED("_ZN3cub6detail21MakeIteratorKernelArgEv");
 static void quantise(void) NAMED("_ZN3gbt4tree19CalcQuantizedGpairsEPKi");
 static void grow_to(void) NAMED("_ZN2dh21GrowOnlyVirtualMemVec6GrowToEm");
 static void leak_rarely(void) __attribute__((noinline));
@@ -26,14 +27,20 @@ static void *take(size_t bytes) __attribute__((noinline));
 static void take_and_free(void) __attribute__((noinline));
 static void take_and_keep(void) __attribute__((noinline));
 
-static void make_vector(void)
+static void copy_lambda(void)
 {
     kept = operator_new(88);
 }
 
+static void make_argument(void)
+{
+    copy_lambda();
+    kept = NULL;
+}
+
 static void quantise(void)
 {
-    make_vector();
+    make_argument();
     launch();
 }
 

@@ -85,10 +85,11 @@ static const char *offset_of(const struct frame *frame)
     return text_format("0x%" PRIxPTR, frame->address - frame->module->base);
 }
 
-/* A library also holds copies of the containers and wrappers of the C++ library. */
+/* A library also holds copies of the containers and wrappers of the C++ library and of CUDA's. */
 static bool is_telling(const struct frame *frame)
 {
-    static const char *const plumbing[] = {"std::", "__gnu_cxx::", "operator new", "thrust::"};
+    static const char *const plumbing[] = {"std::",    "__gnu_cxx::", "operator new",
+                                           "thrust::", "cub::",       "__nv_"};
     for (size_t i = 0; i < COUNT_OF(plumbing); i++)
         if (text_starts_with(frame->name, plumbing[i]))
             return false;
