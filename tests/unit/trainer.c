@@ -92,6 +92,17 @@ Test(trainer, one_model_when_nodes_are_cut_by_rows)
     expect_one_hash(generated_problem(4000, 3, OBJECTIVE_REGRESSION, 2, MAX_DEPTH), 1);
 }
 
+/* A node of a sorted table has all its rows in a few blocks, and none in the others. */
+Test(trainer, one_model_when_the_nodes_of_a_sorted_table_are_cut)
+{
+    struct problem problem = generated_problem(90001, 20, OBJECTIVE_REGRESSION, 2, 4);
+    for (size_t row = 0; row < problem.table.rows; row++) {
+        problem.table.values[row * problem.table.columns] = (float)row;
+        problem.table.targets[row] += (float)row / 2000;
+    }
+    expect_one_hash(problem, 0);
+}
+
 Test(trainer, matches_the_plain_trainer_on_sparse_tables)
 {
     for (enum objective objective = 0; objectives[objective].name; objective++) {

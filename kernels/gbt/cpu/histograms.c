@@ -34,8 +34,8 @@ static void fill_listed(const struct gbt_cpu *trainer, const struct piece *piece
 
 static void fill_root(const struct gbt_cpu *trainer, const struct piece *piece, gbt_counts *counts)
 {
-    size_t begin = piece->first_block * trainer->block_rows;
-    size_t end = MIN_OF(piece->end_block * trainer->block_rows, trainer->bins.rows);
+    size_t begin = piece->first_rank;
+    size_t end = piece->end_rank;
     if (piece->sparse) {
         gbt_fill_sparse_range(piece->sparse, trainer->gradients, (gbt_packed *)counts, begin, end);
         return;
@@ -44,14 +44,25 @@ static void fill_root(const struct gbt_cpu *trainer, const struct piece *piece, 
     gbt_fill_range(&fill, begin, end);
 }
 
+/* The part of a span that is the piece's. `rank` is that of the span's first row, and moves on. */
+static struct span take_ranks(struct span span, const struct piece *piece, size_t *rank)
+{
+    size_t rows = (size_t)(span.end - span.begin);
+    size_t skipped = MIN_OF(piece->first_rank - MIN_OF(piece->first_rank, *rank), rows);
+    size_t reached = MIN_OF(piece->end_rank - *rank, rows);
+    *rank += rows;
+    return (struct span){.begin = (uint16_t)(span.begin + skipped),
+                         .end = (uint16_t)(span.begin + reached)};
+}
+
 static void fill_from_blocks(const struct gbt_cpu *trainer, const struct piece *piece,
                              gbt_counts *counts, uint32_t *list)
 {
     const struct pair *pair = &trainer->pairs[piece->pair];
     unsigned path = gbt_cpu_child(trainer, pair, pair->counted);
     size_t listed = 0;
-    for (size_t block = piece->first_block; block < piece->end_block; block++) {
-        struct span span = *gbt_cpu_span(trainer, block, path);
+    for (size_t block = 0, rank = 0; rank < piece->end_rank; block++) {
+        struct span span = take_ranks(*gbt_cpu_span(trainer, block, path), piece, &rank);
         uint32_t first_row = (uint32_t)(block * trainer->block_rows);
         const uint16_t *order = trainer->order + first_row;
         for (size_t at = span.begin; at < span.end;) {
@@ -115,10 +126,8 @@ static double profile_clock(const struct gbt_cpu *trainer)
     return trainer->profile ? clock_seconds() : 0;
 }
 
-static void run_fill(void *context, size_t task, unsigned thread)
+static void run_fill(const struct gbt_cpu *trainer, struct piece *piece, unsigned thread)
 {
-    const struct gbt_cpu *trainer = context;
-    struct piece *piece = &trainer->fills[task];
     struct scratch *scratch = &trainer->scratch[thread];
     double start = profile_clock(trainer);
     gbt_counts *counts = trainer->counts + thread * trainer->widest_group;
@@ -135,6 +144,13 @@ static void run_fill(void *context, size_t task, unsigned thread)
         search_column(trainer, piece, piece->first_place + i, counts[i]);
     scratch->fill_seconds += filled - start;
     scratch->search_seconds += profile_clock(trainer) - filled;
+}
+
+static void run_stretch(void *context, size_t task, unsigned thread)
+{
+    const struct gbt_cpu *trainer = context;
+    for (size_t i = trainer->stretch_starts[task]; i < trainer->stretch_starts[task + 1]; i++)
+        run_fill(trainer, &trainer->fills[i], thread);
 }
 
 static void run_merge(void *context, size_t task, unsigned thread)
@@ -194,7 +210,7 @@ void gbt_cpu_search_level(struct gbt_cpu *trainer)
 {
     double start = profile_clock(trainer);
     gbt_cpu_schedule(trainer);
-    pool_run(trainer->pool, trainer->fill_count, run_fill, trainer);
+    pool_run(trainer->pool, trainer->stretch_count, run_stretch, trainer);
     pool_run(trainer->pool, trainer->merge_count, run_merge, trainer);
     collect_best(trainer, trainer->merges, trainer->merge_count);
     collect_best(trainer, trainer->fills, trainer->fill_count);

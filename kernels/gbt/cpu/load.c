@@ -53,6 +53,8 @@ static bool allocate_arrays(struct gbt_cpu *trainer, struct error *error)
         pages_allocate(gbt_cpu_max_partials(threads), sizeof *trainer->partials, error);
     trainer->fills = pages_allocate(pieces, sizeof *trainer->fills, error);
     trainer->merges = pages_allocate(pieces, sizeof *trainer->merges, error);
+    trainer->stretch_starts =
+        pages_allocate(gbt_cpu_max_stretches(threads) + 1, sizeof(size_t), error);
     trainer->scratch = pages_allocate(threads, sizeof *trainer->scratch, error);
     return error->kind == ERROR_NONE;
 }
@@ -114,7 +116,7 @@ void gbt_cpu_free(struct gbt_cpu *trainer)
                       trainer->order,      trainer->spans,       trainer->pairs,
                       trainer->next_pairs, trainer->final_nodes, trainer->sums,
                       trainer->partials,   trainer->fills,       trainer->merges,
-                      trainer->scratch,    trainer->counts};
+                      trainer->scratch,    trainer->counts,      trainer->stretch_starts};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         pages_free(arrays[i]);
     pages_free(trainer->softmax.highest_scores);

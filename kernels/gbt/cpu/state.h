@@ -39,13 +39,13 @@ struct final_node {
     float values[2];
 };
 
-/* One task of a level: some columns of one pair, over some blocks. */
+/* Some columns of one pair, over some of its counted rows. */
 struct piece {
     alignas(64) struct gbt_candidate best[2];
     unsigned pair;
     const struct gbt_sparse_group *sparse; /* NULL for dense columns */
     unsigned first_place, columns;
-    unsigned first_block, end_block;
+    unsigned first_rank, end_rank;    /* among those rows, in the table's order */
     unsigned first_partial, partials; /* where counts wait for the pair's other rows, if they do */
     unsigned first_in_partial;        /* of a merge: which of a partial's columns it starts at */
 };
@@ -89,7 +89,8 @@ struct gbt_cpu {
     size_t widest_group;
     gbt_counts (*partials)[GBT_GROUP_COLUMNS];
     struct piece *fills, *merges;
-    size_t fill_count, merge_count, partial_count;
+    size_t *stretch_starts; /* a stretch is the fills of one task; the last start is their end */
+    size_t fill_count, stretch_count, merge_count, partial_count;
     struct scratch *scratch; /* [thread] */
 };
 
@@ -108,6 +109,7 @@ static inline unsigned gbt_cpu_child(const struct gbt_cpu *trainer, const struct
 
 /* schedule.c: cuts the level's pairs into `fills` and `merges`. */
 void gbt_cpu_schedule(struct gbt_cpu *trainer);
+size_t gbt_cpu_max_stretches(unsigned threads);
 size_t gbt_cpu_max_partials(unsigned threads);
 size_t gbt_cpu_max_pieces(size_t pairs, size_t groups, unsigned threads);
 
