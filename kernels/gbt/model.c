@@ -92,8 +92,10 @@ void gbt_model_scale_targets(const struct gbt_model *model, const struct table *
     double inverse_unit = 1 / model->unit;
     for (size_t row = 0; row < table->rows; row++) {
         double scaled = ((double)table->targets[row] - model->offset) * inverse_unit;
-        /* Flushing the tiny ones keeps every residual from being denormal. */
-        targets[row] = fabs(scaled) < 0x1p-60 ? 0.0F : (float)scaled;
+        /* Flushing the tiny ones keeps every residual from being denormal. A label of 0 is one of
+         * them, so a branch could not be predicted. */
+        int is_kept = -(fabs(scaled) >= 0x1p-60);
+        targets[row] = gbt_float_from_bits(gbt_bits_of_float((float)scaled) & is_kept);
     }
 }
 

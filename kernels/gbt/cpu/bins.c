@@ -86,7 +86,7 @@ static void clear_last_group(const struct gbt_bins *bins, size_t first_row, size
                rows * bins->row_bytes);
 }
 
-static void bin_rows(void *context, size_t task, unsigned thread)
+void gbt_bin_task(void *context, size_t task, unsigned thread)
 {
     (void)thread;
     const struct gbt_binner *binner = context;
@@ -118,12 +118,11 @@ void gbt_binner_close(struct gbt_binner *binner)
     binner->trees = NULL;
 }
 
-void gbt_binner_start(struct gbt_binner *binner, struct table part, const struct gbt_bins *bins,
-                      struct pool *pool)
+size_t gbt_binner_take(struct gbt_binner *binner, struct table part, const struct gbt_bins *bins)
 {
     binner->part = part;
     binner->bins = bins;
-    pool_start(pool, CEIL_DIV(part.rows, binner->task_rows), bin_rows, binner);
+    return CEIL_DIV(part.rows, binner->task_rows);
 }
 
 static size_t dense_row_bytes(size_t columns)
@@ -192,8 +191,7 @@ bool gbt_bins_make(struct gbt_bins *bins, const struct table *table, const struc
     if (!bins->by_row || !bins->by_column ||
         !gbt_binner_open(&binner, edges, table->columns, loops, error))
         return false;
-    gbt_binner_start(&binner, *table, bins, pool);
-    pool_finish(pool);
+    pool_run(pool, gbt_binner_take(&binner, *table, bins), gbt_bin_task, &binner);
     gbt_binner_close(&binner);
     return true;
 }

@@ -49,9 +49,9 @@ bool gbt_binner_open(struct gbt_binner *binner, const struct gbt_edges *edges, s
                      const struct gbt_loops *loops, struct error *error);
 void gbt_binner_close(struct gbt_binner *binner);
 
-/* Starts to bin the part into `bins`. `pool_finish` follows. */
-void gbt_binner_start(struct gbt_binner *binner, struct table part, const struct gbt_bins *bins,
-                      struct pool *pool);
+/* Returns how many tasks bin the part into `bins`. The binner is their context. */
+size_t gbt_binner_take(struct gbt_binner *binner, struct table part, const struct gbt_bins *bins);
+void gbt_bin_task(void *context, size_t task, unsigned thread);
 
 /* Returns a row's bytes in one group on the CPU: half a group, if the table fits in that. */
 size_t gbt_row_bytes(size_t columns);

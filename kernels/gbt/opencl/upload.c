@@ -17,10 +17,20 @@ struct upload {
     struct gbt_opencl *trainer;
     struct pool *pool;
     struct gbt_bins bins; /* of the part that is being binned */
+    float *targets;       /* the same */
     struct gbt_binner binner;
     size_t half_bytes;
     double sending_s;
 };
+
+static void prepare_rows(void *context, size_t task, unsigned thread)
+{
+    struct upload *self = context;
+    size_t first_row = task * self->binner.task_rows;
+    struct table rows = table_rows(&self->binner.part, first_row, self->binner.task_rows);
+    gbt_bin_task(&self->binner, task, thread);
+    gbt_model_scale_targets(self->trainer->model, &rows, self->targets + first_row);
+}
 
 static bool send_part(struct upload *self, const struct shard *shard, struct part part,
                       struct error *error)
@@ -61,9 +71,10 @@ static bool send_shard(struct upload *self, const struct shard *shard, struct ta
         struct table rows = table_rows(&table, next.first_row, next.rows);
         self->bins.rows = next.rows;
         self->bins.by_row = next.by_row;
-        gbt_binner_start(&self->binner, rows, &self->bins, self->pool);
+        self->targets = next.targets;
+        pool_start(self->pool, gbt_binner_take(&self->binner, rows, &self->bins), prepare_rows,
+                   self);
         ok = number == 0 || send_part(self, shard, ready, error);
-        gbt_model_scale_targets(self->trainer->model, &rows, next.targets);
         pool_finish(self->pool);
         ready = next;
     }
