@@ -12,10 +12,11 @@ enum {
     SEARCH_COST_PER_SLOT = 2,
     SPARSE_ROW_COST = 8, /* of finding a listed row's cells in one group */
     SPARSE_CELL_COST = 3,
+    MIN_SHARED_COST = 16384,     /* below this, one thread is done before others have been told */
     MIN_STRETCH_COST = 2048,     /* below this, handing it over takes longer than doing it */
     SMALL_COST_A_THREAD = 40000, /* below this, merges take longer than reading the rows again */
     LONG_STRETCH_COST = 400000,  /* beside this, one more cut costs next to nothing */
-    MOST_STRETCHES_A_THREAD = 4,
+    MOST_STRETCHES_A_THREAD = 2,
     MERGE_COST_IN_ROWS = 6000, /* a thread reads so many rows again in the time of a whole merge */
     MIN_PARTIAL_ROWS = 400,
     MIN_SLICE_COLUMNS = 2,
@@ -197,11 +198,13 @@ static size_t count_slices(const struct gbt_cpu *trainer, size_t threads)
     return MAX_OF(MIN_OF(best, most), 1);
 }
 
-/* Several stretches a thread let the fast threads help the slow ones. */
+/* A second stretch for each thread lets the fast threads help the slow ones. */
 static size_t count_stretches(size_t cost, size_t threads)
 {
+    if (threads == 1 || cost < MIN_SHARED_COST)
+        return 1;
     size_t each = MIN_OF(MAX_OF(cost / threads / LONG_STRETCH_COST, 1), MOST_STRETCHES_A_THREAD);
-    return threads > 1 ? MIN_OF(threads * each, CEIL_DIV(cost, MIN_STRETCH_COST)) : 1;
+    return MIN_OF(threads * each, cost / MIN_STRETCH_COST);
 }
 
 void gbt_cpu_schedule(struct gbt_cpu *trainer)
