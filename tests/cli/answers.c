@@ -3,8 +3,8 @@
 
 TestSuite(answers, .init = scratch_enter, .fini = scratch_leave);
 
-#define H100 " $SOURCE/docs/samples/h100.json"
-#define CPU_ONLY " $SOURCE/docs/samples/cpu-only.json"
+#define H100 " $SOURCE/tests/fixtures/schema-1/h100.json"
+#define CPU_ONLY " $SOURCE/tests/fixtures/schema-1/cpu-only.json"
 #define SMALL " --quick --device cpu --rows 100 --trees 2"
 
 /* Saves the H100's result under another name, after Python statements have changed it as `r`. */

@@ -31,7 +31,8 @@ static void expect_no_value_lost(const char *name)
 
 Test(fixtures, schema_1_results_lose_no_value)
 {
-    static const char *const names[] = {"run", "leak", "watch", "comparison", "bfgs", "settings"};
+    static const char *const names[] = {"run",  "leak",     "watch", "comparison",
+                                        "bfgs", "settings", "h100",  "cpu-only"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         expect_no_value_lost(text_format("schema-1/%s", names[i]));
 }

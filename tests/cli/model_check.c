@@ -31,7 +31,8 @@ Test(model_check, a_wrong_vector_path_fails_on_any_other_task)
 Test(model_check, the_full_preset_has_the_released_hashes)
 {
     struct result released;
-    cr_assert(result_load(&released, text_format("%s/docs/samples/h100.json", getenv("SOURCE")),
+    cr_assert(result_load(&released,
+                          text_format("%s/tests/fixtures/schema-1/h100.json", getenv("SOURCE")),
                           &(struct error){0}));
     cr_assert_geq(released.cases.count, 20);
     LIST_EACH (item, &released.cases)

@@ -19,7 +19,7 @@ Test(report, run_writes_a_page_with_four_plots_and_nothing_to_fetch)
 Test(report, without_gnuplot_it_has_its_tables_and_says_how_to_get_plots)
 {
     const char *page =
-        shell("PATH=$FAKES/../.. treeprobe report $SOURCE/docs/samples/h100.json").out;
+        shell("PATH=$FAKES/../.. treeprobe report $SOURCE/tests/fixtures/schema-1/h100.json").out;
     EXPECT_IN(page, "Install gnuplot");
     EXPECT_IN(page, "<td class=\"r\">10M x 28</td>");
     cr_assert_null(strstr(page, "<svg"));
@@ -38,7 +38,7 @@ Test(report, a_driver_s_name_stays_text)
 Test(report, a_saved_result_runs_nothing_that_it_names)
 {
     shell("sed 's/\"nvidia-gpu0\"/\"`touch pwned`\\x27;system(\\\\\"touch "
-          "pwned\\\\\")\\\\n<script>\"/' $SOURCE/docs/samples/h100.json >hostile.json");
+          "pwned\\\\\")\\\\n<script>\"/' $SOURCE/tests/fixtures/schema-1/h100.json >hostile.json");
     const char *page = shell("treeprobe report hostile.json").out;
     EXPECT_IN(page, "?touch pwned??");
     cr_assert_null(strstr(page, "<script"));
@@ -56,7 +56,8 @@ Test(report, a_result_with_fields_missing_still_opens)
                  0);
 }
 
-#define SAMPLES " $SOURCE/docs/samples/h100.json $SOURCE/docs/samples/cpu-only.json"
+#define SAMPLES                                                                                    \
+    " $SOURCE/tests/fixtures/schema-1/h100.json $SOURCE/tests/fixtures/schema-1/cpu-only.json"
 
 Test(report, machines_stand_side_by_side)
 {
@@ -76,9 +77,10 @@ Test(report, machines_stand_side_by_side)
 
 Test(report, the_lead_chart_needs_no_gnuplot_and_names_stay_text)
 {
-    const char *page = shell("cp $SOURCE/docs/samples/h100.json '<i>.json'; cp '<i>.json' b.json; "
-                             "PATH=$FAKES/../.. treeprobe report '<i>.json' b.json")
-                           .out;
+    const char *page =
+        shell("cp $SOURCE/tests/fixtures/schema-1/h100.json '<i>.json'; cp '<i>.json' b.json; "
+              "PATH=$FAKES/../.. treeprobe report '<i>.json' b.json")
+            .out;
     EXPECT_IN(page, "<span>&#60;i&#62;</span><span class=\"track\">");
     EXPECT_IN(page, "the GPUs are level");
     cr_assert_null(strstr(page, "<i>"));
@@ -103,7 +105,7 @@ Test(report, plots_tell_machines_apart_whatever_their_names)
 {
     const char *page =
         shell("for name in a b c d 東京 $(printf %%060d 1) $(printf %%060d 2); do cp "
-              "$SOURCE/docs/samples/h100.json $name.json; done; treeprobe report "
+              "$SOURCE/tests/fixtures/schema-1/h100.json $name.json; done; treeprobe report "
               "*.json | grep '<text'")
             .out;
     static const char *const labels[] = {">東京<", "...000000000000000000001<",
@@ -115,7 +117,7 @@ Test(report, plots_tell_machines_apart_whatever_their_names)
 Test(report, other_programs_read_the_other_formats_and_hostile_text_stays_text)
 {
     shell("sed 's/\"reference\"/\"=cmd|\\\\\"<b>\\\\u0001]]>,@all\"/' "
-          "$SOURCE/docs/samples/h100.json >a.json; cp a.json b.json; "
+          "$SOURCE/tests/fixtures/schema-1/h100.json >a.json; cp a.json b.json; "
           "for ending in csv xml json md; do treeprobe report a.json b.json -o out.$ending; done");
     write_file(
         "read.py",
@@ -136,8 +138,8 @@ Test(report, other_programs_read_the_other_formats_and_hostile_text_stays_text)
 Test(report, a_label_is_never_a_format)
 {
     const char *count_plots =
-        "cp $SOURCE/docs/samples/h100.json '%s.json'; treeprobe report '%s.json' "
-        "$SOURCE/docs/samples/cpu-only.json -o page.html >&2; grep -c '<svg' page.html";
+        "cp $SOURCE/tests/fixtures/schema-1/h100.json '%s.json'; treeprobe report '%s.json' "
+        "$SOURCE/tests/fixtures/schema-1/cpu-only.json -o page.html >&2; grep -c '<svg' page.html";
     const char *usual = shell(count_plots, "load50", "load50").out;
     cr_assert_geq(strtol(usual, NULL, 10), 3);
     cr_assert_str_eq(shell(count_plots, "load50%s", "load50%s").out, usual);

@@ -24,6 +24,9 @@
 
 enum { USUAL_ROUNDS = 6, QUICK_ROUNDS = 3 };
 
+/* To end within three minutes, `run` begins no further round after both of these. */
+enum { RUN_ROUNDS_AT_LEAST = 4, RUN_SWEEP_SECONDS = 100 };
+
 /* A case that is guessed to take longer than this is left out of every second round. */
 static const double LIGHT_WEIGHT = 1;
 
@@ -48,6 +51,12 @@ static bool has_turn(const struct suite *suite, const struct bench_case *item, s
                                       weight_of(suite, &item->spec) <= LIGHT_WEIGHT);
 }
 
+static bool has_time_for(const struct suite *suite, size_t round, double seconds_so_far)
+{
+    return !text_equal(suite->result.command, "run") || round < RUN_ROUNDS_AT_LEAST ||
+           seconds_so_far < RUN_SWEEP_SECONDS;
+}
+
 static bool sweep(struct suite *suite, struct error *error)
 {
     const struct request *request = suite->request;
@@ -65,7 +74,9 @@ static bool sweep(struct suite *suite, struct error *error)
     progress_begin(&suite->progress, "bench", steps, weight);
     expected_model_list expected_models = {0};
     bool ok = true;
-    for (size_t round = 0; round < rounds; round++)
+    double start = clock_seconds();
+    for (size_t round = 0; round < rounds && has_time_for(suite, round, clock_seconds() - start);
+         round++)
         LIST_EACH (item, &suite->result.cases)
             if (ok && has_turn(suite, item, round)) {
                 progress_step_case(&suite->progress, &item->spec, weight_of(suite, &item->spec));
