@@ -54,11 +54,19 @@ static const char *skip_brackets(const char *text)
     return text;
 }
 
+/* Rust ends each name with a hash of its types. */
+static bool is_hash(const char *text)
+{
+    const size_t digits = 16;
+    return text_starts_with(text, "::h") &&
+           strspn(text + strlen("::h"), "0123456789abcdef") == digits;
+}
+
 const char *name_shorten(const char *demangled)
 {
     static const char anonymous[] = "(anonymous namespace)::";
     struct buffer name = {0};
-    for (const char *at = demangled; *at && *at != '.';) {
+    for (const char *at = demangled; *at && *at != '.' && !is_hash(at);) {
         size_t length = MAX_OF(operator_length(at), 1);
         if (text_starts_with(at, anonymous)) {
             at += strlen(anonymous);

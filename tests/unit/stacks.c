@@ -33,6 +33,7 @@ Test(stacks, a_name_loses_its_types_and_keeps_its_scopes)
         {"_ZZN1a3runEvENKUliE_clEi", "a::run"},
         {"_ZN1a1bIiEltERKS1_", "a::b::operator<"},
         {"_ZN1a4nameB5cxx11Ev", "a::name"},
+        {"_ZN4mesa8from_bin17h4f7e0f2a0123abcdE", "mesa::from_bin"},
         {"pocl_build.part.0", "pocl_build"},
         {"_Znonsense", "_Znonsense"},
     };
