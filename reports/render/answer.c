@@ -110,8 +110,9 @@ static void write_leak(struct answer *answer, const struct result *result, struc
         if (leak->status.outcome == OUTCOME_OK && leak->verdict < GROWTH_INCONCLUSIVE)
             text_list_add_once(&clean, case_backend(&leak->spec), error);
     const char *names = answer_list(&clean);
-    answer->headline =
-        names ? text_format("Training does not leak with %s", names) : "No verdict on leaks";
+    const char *finding = answer_leaks_cover_training(result) ? "Training does not leak"
+                                                              : "The chosen loops do not leak";
+    answer->headline = names ? text_format("%s with %s", finding, names) : "No verdict on leaks";
     sheets_for_leak_figures(result, &answer->sheets, error);
     answer_leaks(answer, result, error);
     answer_origins(answer, result, error);

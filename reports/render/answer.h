@@ -78,6 +78,9 @@ answer_writer answer_choices;
 /* answer_leaks.c */
 answer_writer answer_leaks;
 
+/* --loops may have left it out. */
+bool answer_leaks_cover_training(const struct result *result);
+
 /* Which leaks the checks could have missed. */
 const char *answer_leaks_untested(const struct result *result, struct error *error);
 

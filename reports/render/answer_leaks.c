@@ -48,6 +48,14 @@ static bool is_free_of_leaks(const struct leak *leak)
     return leak->status.outcome == OUTCOME_OK && leak->verdict < GROWTH_INCONCLUSIVE;
 }
 
+bool answer_leaks_cover_training(const struct result *result)
+{
+    LIST_EACH (leak, &result->leaks)
+        if (leak_loop(leak, LOOP_TRAINING))
+            return true;
+    return false;
+}
+
 /* The weakest of the clean checks decides what could have been missed. */
 static const char *describe_clean(const struct result *result, struct error *error)
 {
@@ -65,10 +73,10 @@ static const char *describe_clean(const struct result *result, struct error *err
     if (names.count == 0)
         return NULL;
     const char *where = answer_list(&names);
-    const char *text =
-        answer_called_function(result)
-            ? text_format("None in %s.", show_plural(cycles, "call"))
-            : text_format("None in %s on %s.", show_plural(cycles, "training cycle"), where);
+    const char *noun = answer_leaks_cover_training(result) ? "training cycle" : "cycle";
+    const char *text = answer_called_function(result)
+                           ? text_format("None in %s.", show_plural(cycles, "call"))
+                           : text_format("None in %s on %s.", show_plural(cycles, noun), where);
     if (isnan(floor_bytes))
         return text;
     const char *outside =

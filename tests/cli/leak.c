@@ -162,6 +162,13 @@ Test(leak, a_leak_in_a_call_that_training_does_not_repeat_is_a_warning_if_small)
     expect_finding(result, "leak", SEVERITY_WARNING, "the loop \"event\" on pocl-cpu0");
 }
 
+Test(leak, a_loop_that_does_not_train_says_nothing_of_training)
+{
+    const char *answer = shell("treeprobe leak --device opencl --loops buffer --cycles 64").out;
+    EXPECT_IN(answer, "The chosen loops do not leak with reference on pocl-cpu0.");
+    EXPECT_IN(answer, "None in 64 cycles on pocl-cpu0.");
+}
+
 Test(leak, other_resources_count_while_the_heap_is_flat)
 {
     static const char *const cases[][3] = {
