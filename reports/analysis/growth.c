@@ -22,13 +22,19 @@ static const double EVEN_STEP_SHARE = 0.45, UNEVEN_STEP_SHARE = 0.12;
 /* Growth in the first cycles is start-up, and does not make a plateau. */
 static const double START_UP_CYCLES = 48;
 
-static void find_floors(struct series series, size_t window, double floors[WINDOWS])
+/* A rise of more than `largest_rise` from one sample to the next is left out. */
+static void find_floors(struct series series, double largest_rise, double floors[WINDOWS])
 {
+    size_t window = series.count / WINDOWS;
     const double *first = series.samples + series.count - WINDOWS * window;
+    double left_out = 0;
     for (size_t i = 0; i < WINDOWS; i++) {
         floors[i] = INFINITY;
-        for (size_t at = i * window; at < (i + 1) * window; at++)
-            floors[i] = fmin(floors[i], first[at]);
+        for (size_t at = i * window; at < (i + 1) * window; at++) {
+            if (at > 0 && first[at] - first[at - 1] > largest_rise)
+                left_out += first[at] - first[at - 1];
+            floors[i] = fmin(floors[i], first[at] - left_out);
+        }
     }
 }
 
@@ -183,6 +189,19 @@ static struct growth judge_windows(struct series series, const double floors[WIN
     return growth;
 }
 
+/* A few jumps, as of a table that lists the leaked blocks, make the windows' steps uneven. If the
+ * series rises steadily between them, this makes `growth` a leak. */
+static void judge_between_jumps(struct series series, const double floors[WINDOWS],
+                                double tolerance, struct growth *growth)
+{
+    double calm_floors[WINDOWS];
+    find_floors(series, fmax(last_steps(floors, LATE_STEPS).lowest, tolerance), calm_floors);
+    struct growth calm = judge_windows(series, calm_floors, tolerance);
+    if (calm.verdict == GROWTH_LEAK)
+        call_it_a_leak(growth, calm.per_cycle, calm.per_cycle_low,
+                       fmax(calm.per_cycle_high, growth->per_cycle));
+}
+
 /* The rises of a whole series, of all but its first window, and of a little over its second half.
  */
 struct history_of_rises {
@@ -327,7 +346,7 @@ struct growth growth_judge(struct series series)
     if (series.count < WINDOWS)
         return guess_from_few(series);
     double floors[WINDOWS];
-    find_floors(series, series.count / WINDOWS, floors);
+    find_floors(series, INFINITY, floors);
     double tolerance = series.resolution + wobble_of(floors);
     struct history_of_rises rises = {
         .all = rises_find(series, 0, tolerance),
@@ -346,6 +365,8 @@ struct growth growth_judge(struct series series)
         judge_staircase(series, &rises, &growth);
     if (growth.verdict != GROWTH_LEAK)
         judge_doublings(series, tolerance, &growth);
+    if (growth.verdict != GROWTH_LEAK)
+        judge_between_jumps(series, floors, tolerance, &growth);
     growth.horizon_cycles = cycles_in(series, MIN_OF(3 * series.count / 4, rises.all.last - 1));
     if (growth.verdict == GROWTH_LEAK)
         return growth;
@@ -369,7 +390,7 @@ double growth_to_the_end(struct series series)
             peak = at;
     series.count = peak + 1;
     size_t window = series.count / WINDOWS;
-    find_floors(series, window, floors);
+    find_floors(series, INFINITY, floors);
     struct steps late = last_steps(floors, LATE_STEPS);
     double last_rise = last_steps(floors, LATE_STEPS / 2).rise;
     bool rises =

@@ -94,6 +94,31 @@ Test(growth, an_array_that_doubles_is_a_leak_and_slowing_growth_is_not)
     }
 }
 
+/* PoCL 3.1 loses a block in each build, and lists those blocks in a table that doubles. */
+Test(growth, jumps_do_not_hide_a_steady_leak_or_make_one_of_a_cache)
+{
+    enum { LONG = 1024 };
+    double leak[LONG];
+    double one_jump[LONG];
+    double cache[LONG];
+    for (int count = 48; count <= LONG; count += 16) {
+        for (int i = 0; i < count; i++) {
+            double table = 130 * 11 * exp2(floor(log2(i / 11.0 + 1)));
+            leak[i] = 32 * i + table;
+            one_jump[i] = 32 * i + (i > count / 2 ? 1e6 : 0);
+            cache[i] = 32 * fmin(i, count / 2.0) + (i > 3 * count / 4 ? 1e6 : 0);
+        }
+        struct series series = {leak, (size_t)count, 1, 128, false};
+        struct growth growth = growth_judge(series);
+        cr_assert(growth.verdict == GROWTH_LEAK && growth.per_cycle > 20, "%d", count);
+        series.samples = one_jump;
+        growth = growth_judge(series);
+        cr_assert(growth.verdict == GROWTH_LEAK && fabs(growth.per_cycle - 32) < 4, "%d", count);
+        series.samples = cache;
+        cr_assert_neq(growth_judge(series).verdict, GROWTH_LEAK, "%d", count);
+    }
+}
+
 Test(growth, the_interval_holds_the_true_rate)
 {
     int held = 0;
