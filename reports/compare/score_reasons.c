@@ -126,16 +126,27 @@ static bool waits_for_launches(const struct result *result, const struct bench_c
     return launches / launch_rate(result, item) > SAMPLE_MEDIAN(item, boost_s) / 2;
 }
 
-static const char *explain_tie(const struct matchup *matchup)
+static bool both_wait_for_launches(const struct matchup *matchup)
 {
-    if (matchup->score.device != SCORE_GPU || matchup->score.tables != TABLES_SMALL ||
-        !case_is_reference(&matchup->main->spec) ||
-        !waits_for_launches(matchup->result, matchup->main) ||
-        !waits_for_launches(matchup->against, matchup->against_main))
-        return NULL;
+    return matchup->score.device == SCORE_GPU && matchup->score.tables == TABLES_SMALL &&
+           case_is_reference(&matchup->main->spec) &&
+           waits_for_launches(matchup->result, matchup->main) &&
+           waits_for_launches(matchup->against, matchup->against_main);
+}
+
+static const char *describe_launches(const struct matchup *matchup)
+{
     return text_format("Both mostly wait for launches, which take %s against %s.",
                        show_seconds(1 / launch_rate(matchup->result, matchup->main)),
                        show_seconds(1 / launch_rate(matchup->against, matchup->against_main)));
+}
+
+bool score_lead_is_in_launches(const struct matchup *matchup)
+{
+    return speed_standing(matchup->score.own) == STANDING_FASTER &&
+           both_wait_for_launches(matchup) &&
+           launch_rate(matchup->result, matchup->main) >=
+               matchup->score.own.low * launch_rate(matchup->against, matchup->against_main);
 }
 
 static const char *explain_devices(const struct matchup *matchup)
@@ -152,8 +163,11 @@ const char *score_reason(const struct matchup *matchup)
 {
     if (matchup->score.device == SCORE_FASTEST)
         return explain_devices(matchup);
+    if (score_lead_is_in_launches(matchup))
+        return text_format("%s The CPU and the driver set that time.", describe_launches(matchup));
     enum standing standing = speed_standing(matchup->score.own);
     if (standing == STANDING_FASTER)
         return explain_lead(matchup);
-    return standing == STANDING_LEVEL ? explain_tie(matchup) : NULL;
+    bool is_explained = standing == STANDING_LEVEL && both_wait_for_launches(matchup);
+    return is_explained ? describe_launches(matchup) : NULL;
 }

@@ -6,3 +6,6 @@
 
 /* Whole sentences on the matchup's `result`, which they call "it"; or NULL. */
 const char *score_reason(const struct matchup *matchup);
+
+/* Whether it leads only as far as its host launches work faster, which says nothing of its GPU. */
+bool score_lead_is_in_launches(const struct matchup *matchup);

@@ -202,6 +202,10 @@ static const char *headline_part(const struct result *summary, const struct cate
                            subjects[category->device]);
     const char *rivals = rivals_of(summary, category, gap.result, error);
     double speed = gap.score.own.value;
+    if (score_lead_is_in_launches(&gap))
+        return text_format(
+            "the GPUs wait for their hosts, and %s's is about %.1f times as fast as %s's",
+            name_of(gap.result), speed, name_of(gap.against));
     return text_format("%s%s is about %.*f times as fast as %s%s%s", name_of(gap.result),
                        owners[category->device], speed < 10 ? 1 : 0, speed, name_of(gap.against),
                        category->device == SCORE_FASTEST ? "" : "'s",
@@ -248,6 +252,19 @@ static const char *list_gaps(const category_list *categories, struct error *erro
     return list ? text_format("%s, as these results share no such case.", list) : NULL;
 }
 
+static const char *describe_versions(const struct result *summary, struct error *error)
+{
+    text_list versions = {0};
+    LIST_EACH (input, &summary->inputs)
+        text_list_add_once(&versions, text_or(input->version, "?"), error);
+    bool differ = versions.count > 1;
+    const char *list = answer_list(&versions);
+    return differ ? text_format("These results are from treeprobe %s. That alone can change the "
+                                "reference's times.",
+                                list)
+                  : NULL;
+}
+
 void answer_scores(struct answer *answer, const struct result *result, struct error *error)
 {
     category_list categories = score_categories(result, error);
@@ -261,6 +278,7 @@ void answer_scores(struct answer *answer, const struct result *result, struct er
     add_library_rows(answer, result, &categories, error);
     add_memory_row(answer, result, error);
     answer_add(answer, "Energy", describe_energy(result, &categories), error);
+    answer_add_essential(answer, "Versions", describe_versions(result, error), error);
     answer_add_essential(answer, "Not compared", list_gaps(&categories, error), error);
     answer->next_step = "To rank them on your own table, report on a result from each of "
                         "`treeprobe bench --engine xgboost --data FILE -o NAME.json`.";

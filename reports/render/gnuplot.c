@@ -99,7 +99,7 @@ static size_t dash_type(const struct plot *plot, const struct plot_line *line)
     enum { DASH_TYPES = 5 };
     size_t earlier = 0;
     for (const struct plot_line *other = plot->lines.items; other < line; other++)
-        earlier += line->machine && other->machine == line->machine;
+        earlier += line->colour_group && other->colour_group == line->colour_group;
     return line->style == PLOT_GUIDE ? 2 : 1 + earlier % DASH_TYPES;
 }
 
@@ -115,7 +115,7 @@ static void write_style(struct buffer *script, const struct plot *plot,
         [PLOT_BARS] = "1:2:3:4:($2-0.35):($2+0.35) with boxxyerror fs solid border lc '#ffffff'",
     };
     static const int point_types[] = {7, 5, 9, 13, 11, 6, 4, 8};
-    const char *colour = plot_colour(line->machine ? line->machine - 1 : number);
+    const char *colour = plot_colour(line->colour_group ? line->colour_group - 1 : number);
     buffer_format(script, "%s dashtype %zu linecolor '%s'", styles[line->style],
                   dash_type(plot, line), line->style == PLOT_GUIDE ? "#666666" : colour);
     if (line->style == PLOT_POINTS || line->style == PLOT_INTERVALS)

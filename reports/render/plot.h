@@ -14,7 +14,7 @@ enum plot_style { PLOT_POINTS, PLOT_CURVE, PLOT_GUIDE, PLOT_INTERVALS, PLOT_BARS
 struct plot_line {
     const char *name; /* NULL to leave it out of the key */
     enum plot_style style;
-    size_t machine; /* among several results, counting from 1: its lines share a colour */
+    size_t colour_group; /* counts from 1, as for each machine; 0 takes the next colour */
     LIST(struct plot_point) points;
 };
 

@@ -16,7 +16,7 @@ struct plot_builder {
     struct plot plot;
     const struct result *result;
     const char *prefix; /* of those lines' names */
-    size_t machine;     /* as a line has it */
+    size_t machine;     /* among several results, counting from 1; otherwise 0 */
     struct error *error;
 };
 
@@ -31,7 +31,7 @@ static struct plot_line *add_line(struct plot_builder *builder, const char *name
     struct plot_line *line =
         plot_add_line(&builder->plot, name_of(builder, name), style, builder->error);
     if (line)
-        line->machine = builder->machine;
+        line->colour_group = builder->machine;
     return line;
 }
 
@@ -163,6 +163,17 @@ static void add_watched_use(struct plot_builder *builder)
     add_moments(builder, "GPU", offsetof(struct moment, gpu_busy_share), 100);
 }
 
+/* A device keeps its colour in every plot, also where another device has no readings. */
+static struct plot_line *add_device_line(struct plot_builder *builder,
+                                         const struct burn_in *burn_in, const char *name,
+                                         enum plot_style style)
+{
+    struct plot_line *line = add_line(builder, name, style);
+    if (line && !line->colour_group)
+        line->colour_group = 1 + (size_t)(burn_in - builder->result->burn_ins.items);
+    return line;
+}
+
 /* With `is_relative`, each device's line is in percent of its opening speed. */
 static void add_burn_ins(struct plot_builder *builder, size_t member_offset, bool is_relative)
 {
@@ -173,15 +184,17 @@ static void add_burn_ins(struct plot_builder *builder, size_t member_offset, boo
         double usual =
             isnan(speed.opening_trees_per_s) ? speed.mean_trees_per_s : speed.opening_trees_per_s;
         double scale = is_relative ? 100 / usual : 1;
-        struct plot_line *line = add_line(builder, text_or(burn_in->spec.device, "?"),
-                                          burn_in->moments.count > 20 ? PLOT_CURVE : PLOT_POINTS);
+        struct plot_line *line =
+            add_device_line(builder, burn_in, text_or(burn_in->spec.device, "?"),
+                            burn_in->moments.count > 20 ? PLOT_CURVE : PLOT_POINTS);
         LIST_EACH (moment, &burn_in->moments)
             plot_add_point(line, moment->at_s / unit_s,
                            scale * burn_moment_member(moment, member_offset), builder->error);
         if (!is_relative || burn_in->wrong.count == 0)
             continue;
-        line = add_line(builder, text_format("wrong on %s", text_or(burn_in->spec.device, "?")),
-                        PLOT_INTERVALS);
+        line = add_device_line(builder, burn_in,
+                               text_format("wrong on %s", text_or(burn_in->spec.device, "?")),
+                               PLOT_INTERVALS);
         LIST_EACH (wrong, &burn_in->wrong) {
             double x = wrong->at_s / unit_s;
             plot_add_span(line, WRONG_MARK_PERCENT, x, x, x, builder->error);

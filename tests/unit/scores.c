@@ -120,6 +120,32 @@ Test(scores, a_peak_is_named_only_as_far_as_it_explains_the_lead)
     EXPECT_IN(answer_text(pair_of(run, 1.2e12)), "bandwidth, which explains only a part");
 }
 
+static const char *small_tables_text(double launch_factor)
+{
+    struct simulation machine = {.seed = 3, .jitter = 0.005};
+    struct result *summary = made_up_summary();
+    add_peak(made_up_input(summary, &machine, 1), "peak.launch_queued", 1e-3);
+    add_peak(made_up_input(summary, &machine, 1.3), "peak.launch_queued", 1e-3 * launch_factor);
+    return answer_text(summary);
+}
+
+Test(scores, a_host_that_launches_faster_is_no_faster_gpu)
+{
+    const char *text = small_tables_text(1.3);
+    EXPECT_IN(text, "the GPUs wait for their hosts, and r1's is about 1.3 times as fast as r2's.");
+    EXPECT_IN(text, "The CPU and the driver set that time.");
+    EXPECT_IN(small_tables_text(1), "r1's GPU is about 1.3 times as fast as r2's.");
+}
+
+Test(scores, results_of_two_versions_say_so)
+{
+    cr_assert_null(strstr(answer_text(pair_of(USUAL, 1e12)), "Versions"));
+    struct result *summary = pair_of(USUAL, 1e12);
+    summary->inputs.items[0].version = "0.1.0";
+    EXPECT_IN(answer_text(summary),
+              "These results are from treeprobe 0.1.0 and " TREEPROBE_VERSION);
+}
+
 Test(scores, a_slower_second_result_leaves_the_first_the_winner)
 {
     struct large_run run = USUAL;
