@@ -61,6 +61,7 @@ AVX512 static void find_bins(const struct gbt_search_tree *tree, const float *va
                              size_t count, uint8_t bins[GBT_TILE_ROWS])
 {
     enum { VECTORS = 4, LEVELS = 8 };
+    _Static_assert(GBT_TILE_ROWS % (16 * VECTORS) == 0, "whole batches are stored");
     for (size_t first = 0; first < count; first += (size_t)16 * VECTORS) {
         __m512i keys[VECTORS];
         __m512i at[VECTORS];
