@@ -7,8 +7,8 @@
 
 #include <math.h>
 
-/* On smaller tables, honest trainers differ by more than this through their bin edges alone. */
-static const double LOSS_TOLERANCE = 0.05, LOSS_TOLERANCE_FROM_ROWS = 20000;
+/* On smaller tables, honest trainers differ by more through their bin edges alone. */
+static const double LOSS_TOLERANCE_FROM_ROWS = 20000;
 
 static void add(struct result *result, enum finding_id id, const char *message, const char *advice,
                 struct error *error)

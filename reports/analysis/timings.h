@@ -4,6 +4,9 @@
 #include "reports/analysis/statistics.h"
 #include "reports/result/result.h"
 
+/* Another library, or another version of one, has other bins, and so a slightly different loss. */
+#define LOSS_TOLERANCE 0.05
+
 struct spread {
     double low, median, high; /* NaN without samples */
 };

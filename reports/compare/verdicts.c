@@ -1,6 +1,7 @@
 /* The rules that every kind of comparison shares. */
 #include "base/text.h"
 #include "reports/analysis/findings.h"
+#include "reports/analysis/timings.h"
 #include "reports/compare/comparer.h"
 #include "reports/result/schema.h"
 #include "reports/result/workload.h"
@@ -9,9 +10,6 @@
 
 /* `same` must rule out a change of so many thresholds. */
 enum { SAME_WITHIN = 3 };
-
-/* A library's new version may move its bins, and so its loss, a little. */
-static const double LOSS_TOLERANCE = 0.05;
 
 struct comparison *add_row(struct comparer *comparer, enum comparison_kind kind, const char *id,
                            const char *group, const char *label)

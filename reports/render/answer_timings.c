@@ -126,6 +126,20 @@ static const struct bench_case *widest_task(const struct result *result, size_t 
     return widest;
 }
 
+/* An engine can also be fast because it learns less. */
+static const char *remark_on_loss(const struct result *result, const struct bench_case *fastest)
+{
+    const struct bench_case *best = fastest;
+    LIST_EACH (item, &result->cases)
+        if (timings_has_times(item) && case_same_task(&item->spec, &fastest->spec) &&
+            item->loss < best->loss)
+            best = item;
+    if (fastest->loss > best->loss * (1 + LOSS_TOLERANCE))
+        return text_format(", but its loss is %.4g, and %s reaches %.4g", fastest->loss,
+                           case_backend(&best->spec), best->loss);
+    return "";
+}
+
 const char *answer_fastest(const struct result *result)
 {
     size_t backends = 0;
@@ -136,7 +150,8 @@ const char *answer_fastest(const struct result *result)
         if (timings_has_times(item) && case_same_task(&item->spec, &fastest->spec) &&
             timings_median(item) < timings_median(fastest))
             fastest = item;
-    return text_format("%s %s %s for %s", case_backend(&fastest->spec),
+    return text_format("%s %s %s for %s%s", case_backend(&fastest->spec),
                        backends > 1 ? "is the fastest, with" : "takes",
-                       show_seconds(timings_median(fastest)), case_shape(&fastest->spec));
+                       show_seconds(timings_median(fastest)), case_shape(&fastest->spec),
+                       remark_on_loss(result, fastest));
 }

@@ -117,6 +117,25 @@ Test(choices, the_reference_alone_gives_no_recommendation)
     cr_expect_eq(result.recommendations.count, 0);
 }
 
+static const char *headline_beside_the_reference(double loss)
+{
+    begin();
+    add(REFERENCE_ENGINE, 1, NULL, 2, 0.5);
+    add("stub", 1, NULL, 1, loss);
+    struct answer answer = answer_of(&result, &error);
+    const char *headline = answer.headline;
+    answer_free(&answer);
+    return headline;
+}
+
+Test(choices, the_fastest_engine_is_named_with_its_loss_if_that_is_worse)
+{
+    EXPECT_IN(headline_beside_the_reference(0.69),
+              "but its loss is 0.69, and reference on cpu reaches 0.5");
+    EXPECT_IN(headline_beside_the_reference(0.51), "stub on cpu is the fastest");
+    cr_expect(!text_has(headline_beside_the_reference(0.51), "loss"));
+}
+
 static enum severity severity_of_deep_trees(bool ignores_depth, unsigned own_depth)
 {
     begin();
