@@ -193,8 +193,8 @@ static size_t count_slices(const struct gbt_cpu *trainer, size_t threads)
     size_t groups = MAX_OF(trainer->bins.groups, 1);
     size_t best =
         (size_t)lround(sqrt((double)(threads * MERGE_COST_IN_ROWS) / (double)(rows * groups)));
-    size_t most = MIN_OF(CEIL_DIV(threads, groups),
-                         CEIL_DIV(threads * SLICES_A_THREAD, groups * trainer->pair_count));
+    size_t pieces = MAX_OF(groups * trainer->pair_count, 1);
+    size_t most = MIN_OF(CEIL_DIV(threads, groups), CEIL_DIV(threads * SLICES_A_THREAD, pieces));
     return MAX_OF(MIN_OF(best, most), 1);
 }
 
