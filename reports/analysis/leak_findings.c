@@ -44,13 +44,23 @@ static const char *describe_growth(const struct leak *leak, const struct loop *l
     return list;
 }
 
+/* Both orders of release build a program, so a leak in the build shows in both. */
+static bool repeats_the_build_s_leak(const struct leak *leak, const struct loop *loop)
+{
+    const struct resource *own = loop_resource(loop, loop->resource);
+    const struct resource *build = loop_resource(leak_loop(leak, LOOP_BUILD), loop->resource);
+    return loop->id == LOOP_PROGRAM_FIRST && own && build && build->growth.verdict == GROWTH_LEAK &&
+           own->growth.per_cycle < 2 * build->growth.per_cycle;
+}
+
 static const char *advice_for(const struct leak *leak)
 {
     if (leak->loop == LOOP_LIVE_THREADS)
         return ONE_THREAD_ADVICE;
     if (leak->resource == RESOURCE_THREADS && leak->spec.call_name)
         return text_format("See which threads stay alive. %s", ONE_THREAD_ADVICE);
-    if (leak->loop == LOOP_PROGRAM_FIRST)
+    if (leak->loop == LOOP_PROGRAM_FIRST &&
+        !repeats_the_build_s_leak(leak, leak_loop(leak, leak->loop)))
         return "Release each kernel before its program, or try another version of the driver.";
     if (leak->culprit == CULPRIT_DRIVER)
         return "Make OpenCL objects once and reuse them, or try another version of the driver.";
@@ -106,15 +116,6 @@ static const char *describe_leak(const struct leak *leak, const struct loop *loo
     return text_format("%s keeps growing over %s: %s.%s Culprit: %s. %s", case_backend(&leak->spec),
                        describe_length(leak, loop), text_or(describe_growth(leak, loop), ""),
                        describe_weight(leak, loop), culprit_names[leak->culprit], leak->evidence);
-}
-
-/* Both orders of release build a program, so a leak in the build shows in both. */
-static bool repeats_the_build_s_leak(const struct leak *leak, const struct loop *loop)
-{
-    const struct resource *own = loop_resource(loop, loop->resource);
-    const struct resource *build = loop_resource(leak_loop(leak, LOOP_BUILD), loop->resource);
-    return loop->id == LOOP_PROGRAM_FIRST && own && build && build->growth.verdict == GROWTH_LEAK &&
-           own->growth.per_cycle < 2 * build->growth.per_cycle;
 }
 
 /* Opening a device makes the same calls as the bare loops, so their finding stands for both. */

@@ -69,18 +69,23 @@ static void excuse_caches(const struct leak *leak, struct loop *loop)
     loop_conclude(loop);
 }
 
-bool loop_leak_is_minor(const struct leak *leak, const struct loop *loop)
+static bool is_small_set_up_leak(const struct leak *leak, const struct loop *loop)
 {
     const double small_bytes = 4096;
     bool is_set_up =
         loop->kind == LOOP_KIND_DRIVER || (loop->id == LOOP_OPEN && !case_is_on_cpu(&leak->spec));
-    if (!is_set_up || loop == leak->loops.items || loop->verdict != GROWTH_LEAK)
+    if (!is_set_up || loop->verdict != GROWTH_LEAK)
         return false;
     LIST_EACH (resource, &loop->resources)
         if (resource->growth.verdict == GROWTH_LEAK &&
             !(resource_is_bytes(resource) && resource->growth.per_cycle < small_bytes))
             return false;
     return true;
+}
+
+bool loop_leak_is_minor(const struct leak *leak, const struct loop *loop)
+{
+    return loop != leak->loops.items && is_small_set_up_leak(leak, loop);
 }
 
 /* The main loop, unless another way of using the engine or the driver leaks. */
@@ -91,7 +96,7 @@ static const struct loop *deciding_loop(const struct leak *leak)
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         LIST_EACH (loop, &leak->loops)
             if (loop->kind == kinds[i] && loop->verdict == GROWTH_LEAK &&
-                loop->id != LOOP_LIVE_THREADS && !loop_leak_is_minor(leak, loop))
+                loop->id != LOOP_LIVE_THREADS && !is_small_set_up_leak(leak, loop))
                 return loop;
     return leak->loops.items;
 }

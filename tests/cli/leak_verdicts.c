@@ -86,9 +86,18 @@ Test(leak_verdicts, both_orders_of_releasing_a_program_and_its_kernel_are_tried)
     const struct result *result = measure(1, "faulty leak-program-first=50000 treeprobe leak "
                                              "--device opencl --loops build,program-first "
                                              "--cycles 32");
-    cr_assert_leq(result->leaks.items[0].loops.items[0].verdict, GROWTH_RETAINED);
+    /* PoCL itself loses a few bytes in each build, which must not bury the larger leak. */
+    cr_assert_eq(result->leaks.items[0].loop, LOOP_PROGRAM_FIRST);
+    cr_assert_float_eq(result->leaks.items[0].bytes_per_cycle, 50000, 2500);
     cr_assert_eq(result->leaks.items[0].culprit, CULPRIT_DRIVER);
     expect_finding(result, "leak", SEVERITY_FAULT, "Release each kernel before its program");
+}
+
+Test(leak_verdicts, a_leak_in_both_orders_is_not_put_down_to_the_order)
+{
+    const struct result *result = measure(1, "faulty leak-build=64 treeprobe leak --device opencl "
+                                             "--loops program-first,build --cycles 32");
+    expect_finding(result, "leak", SEVERITY_FAULT, "Make OpenCL objects once");
 }
 
 Test(leak_verdicts, a_team_for_each_live_thread_is_found)
