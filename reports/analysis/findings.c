@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-/* On smaller tables, honest trainers differ by more through their bin edges alone. */
+/* On smaller tables, the bin edges alone can move the loss by more than LOSS_TOLERANCE. */
 static const double LOSS_TOLERANCE_FROM_ROWS = 20000;
 
 static void add(struct result *result, enum finding_id id, const char *message, const char *advice,
