@@ -40,11 +40,12 @@ PYTHON_MODULES := $(wildcard bench/python/*.py bench/supervisor/bundle/parts/*.p
 PYTHON_TESTS := $(shell find tests -name '*.py')
 PYTHON_SCRIPTS = $(shell grep -l '^\#!.*python' scripts/*)
 TIDY := $(addprefix tidy/,$(SOURCES) $(TEST_SOURCES) $(FAKE_SOURCES) $(FUZZ_SOURCES) \
-	tests/miscompiled/wrong_loops.c)
+	tests/miscompiled/wrong_loops.c $(wildcard tests/$(SYSTEM)/*.c))
 
 .DELETE_ON_ERROR:
 .PHONY: all install uninstall deb tarball fuzz fuzzers
-.PHONY: test test-programs test-sanitized test-oclgrind lint format benchmark onedal tidy-onedal clean $(TIDY)
+.PHONY: test test-programs test-sanitized test-oclgrind format benchmark onedal clean
+.PHONY: lint tidy-system tidy-onedal $(TIDY)
 
 all: $(PROGRAM)
 
@@ -160,8 +161,11 @@ lint: $(TIDY)
 
 # The functions are short, so the analyzer needs fewer steps for each than its default of 225000.
 $(TIDY): tidy/%:
-	@clang-tidy --quiet $* -- $(STANDARD) $(call system_flags,$*) \
+	@clang-tidy --quiet $* -- $(STANDARD) $(call system_flags,$*) $(CPPFLAGS) \
 		-Xclang -analyzer-config -Xclang max-nodes=20000 2>/dev/null
+
+# For the cross build: `lint` sees the code that the systems share.
+tidy-system: $(foreach target,$(TIDY),$(if $(findstring /$(SYSTEM)/,$(target)),$(target)))
 
 format:
 	clang-format -i $(ALL_CODE)

@@ -32,8 +32,10 @@ bool thread_start(struct thread *thread, struct error *error)
 
 void thread_join(const struct thread *thread)
 {
-    WaitForSingleObject((HANDLE)thread->handle, INFINITE);
-    CloseHandle((HANDLE)thread->handle);
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the C runtime gives a number */
+    HANDLE handle = (HANDLE)thread->handle;
+    WaitForSingleObject(handle, INFINITE);
+    CloseHandle(handle);
 }
 
 /* It means whichever thread uses it. */

@@ -112,7 +112,7 @@ int descriptor_of_handle(HANDLE handle)
 }
 
 /* mingw's headers lack it. */
-_invalid_parameter_handler
+_invalid_parameter_handler /* NOLINTNEXTLINE(bugprone-reserved-identifier): the C runtime's name */
 _set_thread_local_invalid_parameter_handler(_invalid_parameter_handler handler);
 
 static void ignore_bad_argument(const wchar_t *expression, const wchar_t *function,
@@ -126,6 +126,7 @@ HANDLE handle_of_descriptor(int descriptor)
 {
     _invalid_parameter_handler usual =
         _set_thread_local_invalid_parameter_handler(ignore_bad_argument);
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the C runtime gives a number */
     HANDLE handle = (HANDLE)_get_osfhandle(descriptor);
     _set_thread_local_invalid_parameter_handler(usual);
     return handle;

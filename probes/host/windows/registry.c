@@ -14,8 +14,8 @@ const char *registry_text(HKEY key, const char *path, const char *name)
 double registry_number(HKEY key, const char *path, const char *name)
 {
     unsigned long long number = 0;
-    LSTATUS status =
-        RegGetValueW(key, wide_of(path).text, wide_of(name).text, RRF_RT_DWORD | RRF_RT_QWORD, NULL,
-                     &number, &(DWORD){sizeof number});
+    DWORD types = RRF_RT_REG_DWORD | RRF_RT_REG_QWORD | RRF_RT_REG_BINARY;
+    LSTATUS status = RegGetValueW(key, wide_of(path).text, wide_of(name).text, types, NULL, &number,
+                                  &(DWORD){sizeof number});
     return status == ERROR_SUCCESS ? (double)number : (double)NAN;
 }
