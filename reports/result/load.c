@@ -69,8 +69,14 @@ static bool decode(const json_t *json, struct result *result, const char *path, 
                     "%s has schema %lld, and this treeprobe reads up to %d: update it", path,
                     schema, RESULT_SCHEMA);
     struct error cause = {0};
-    return record_from_json(&result_record, json, result, &cause) ||
-           FAIL(error, cause.kind, "%s is damaged: %s", path, cause.message);
+    if (!record_from_json(&result_record, json, result, &cause))
+        return FAIL(error, cause.kind, "%s is damaged: %s", path, cause.message);
+    if (result->comparisons.count && result->inputs.count < 2)
+        return FAIL(error, ERROR_USAGE,
+                    "%s is damaged: it has \"comparisons\", but not the two \"inputs\" that were "
+                    "compared",
+                    path);
+    return true;
 }
 
 bool result_load(struct result *result, const char *path, struct error *error)

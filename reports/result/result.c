@@ -27,14 +27,20 @@ double result_start_time(const struct result *result)
     return clock_parse_utc(result->started);
 }
 
+/* An `ab` that was stopped while it planned has saved no sides. */
+static bool has_sides(const struct result *result)
+{
+    return result->inputs.count >= 2;
+}
+
 bool result_is_comparison(const struct result *result)
 {
-    return !isnan(result->threshold) && !result_is_fleet(result);
+    return !isnan(result->threshold) && has_sides(result) && !result_is_fleet(result);
 }
 
 bool result_is_interleaved(const struct result *result)
 {
-    return text_equal(result->command, "ab");
+    return text_equal(result->command, "ab") && has_sides(result);
 }
 
 bool result_is_bisection(const struct result *result)

@@ -56,6 +56,21 @@ Test(report, a_result_with_fields_missing_still_opens)
                  0);
 }
 
+Test(report, an_ab_that_was_stopped_before_it_had_both_sides_is_shown_as_partial)
+{
+    static const char *const inputs[] = {"", "{}"};
+    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
+        write_file("ab.json", text_format("{\"schema\": 1, \"command\": \"ab\", \"partial\": true, "
+                                          "\"threshold\": 0.05, \"inputs\": [%s]}",
+                                          inputs[i]));
+        struct outcome_of_run run =
+            shell("for format in html md csv junit gbench text; do "
+                  "treeprobe report ab.json --format $format || exit; done");
+        cr_expect_eq(run.code, 0);
+        EXPECT_IN(run.out, "This result is partial");
+    }
+}
+
 #define SAMPLES                                                                                    \
     " $SOURCE/tests/fixtures/schema-1/h100.json $SOURCE/tests/fixtures/schema-1/cpu-only.json"
 

@@ -8,6 +8,7 @@ Test(usage, mistakes_exit_with_2_and_name_their_cause)
     write_file("table.csv", "a,y\n1,0\n2,1\n3,0\n4,1\n5,0\n");
     write_file("future.json", "{\"schema\": 99}");
     write_file("damaged.json", "{\"schema\": 1, \"cases\": [{\"rows\": \"many\"}]}");
+    write_file("sideless.json", "{\"schema\": 1, \"comparisons\": [{}], \"inputs\": [{}]}");
     shell("python3 -c \"print('[' * 9999)\" >deep.json; truncate -s 300M large.json; "
           "python3 -c \"print('{\\\"schema\\\": 1, \\\"cases\\\": [' + '{},' * 25000 + '{}]}')\" "
           ">long.json");
@@ -76,6 +77,7 @@ Test(usage, mistakes_exit_with_2_and_name_their_cause)
         {"report table.csv", "not a treeprobe result"},
         {"report future.json", "has schema 99"},
         {"report damaged.json", "\"rows\" has a value of the wrong kind"},
+        {"report sideless.json", "not the two \"inputs\" that were compared"},
         {"report future.json -o future.json", "where a result belongs"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
