@@ -87,7 +87,10 @@ static const char *untested_parts(const struct result *result, struct error *err
     }
     if (unused.count)
         text = text_join(text, "; ", text_format("%s (see --device)", answer_list(&unused)));
-    return has_gpu ? text : text_join(text, "; ", "a GPU (none was found)");
+    bool may_not_have_looked = result->partial && result->devices.count == 0;
+    if (has_gpu || may_not_have_looked)
+        return text;
+    return text_join(text, "; ", "a GPU (none was found)");
 }
 
 static const char *name_of(const struct library_test *test)

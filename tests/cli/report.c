@@ -68,6 +68,7 @@ Test(report, an_ab_that_was_stopped_before_it_had_both_sides_is_shown_as_partial
                   "treeprobe report ab.json --format $format || exit; done");
         cr_expect_eq(run.code, 0);
         EXPECT_IN(run.out, "This result is partial");
+        cr_expect_null(strstr(run.out, "none was"), "it had not looked for a GPU yet");
     }
 }
 
