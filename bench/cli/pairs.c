@@ -168,13 +168,14 @@ static bool take_turns(struct suite *suite, struct runner runners[2], struct err
     return ok;
 }
 
-/* A side's faults, and its reasons for leaving a case out. */
+/* A side's faults, and its reasons for leaving a case out unless it was stopped early. */
 static void adopt_findings(struct result *summary, const struct result *side, struct error *error)
 {
     LIST_EACH (finding, &side->findings) {
         struct finding adopted = *finding;
         adopted.message = text_format("Side %s: %s", side->name, finding->message);
-        if (finding->severity == SEVERITY_FAULT || finding->id == FINDING_SKIPPED ||
+        bool explains_a_gap = finding->id == FINDING_SKIPPED && !side->partial;
+        if (finding->severity == SEVERITY_FAULT || explains_a_gap ||
             finding->id == FINDING_FALLBACK || finding->id == FINDING_TOO_MANY_THREADS)
             finding_add(&summary->findings, adopted, error);
     }
@@ -200,8 +201,8 @@ static void conclude(struct result *summary, struct runner runners[2], bool is_c
         fact_add_text(&result->environment, SIDE_FACT,
                       text_format("%s sets %s", side->flag, side_names(side)), error);
         find_problems(&runners[i], is_complete, error);
-        adopt_findings(summary, result, error);
         result->partial = !is_complete;
+        adopt_findings(summary, result, error);
         summary->inputs.items[i] = *result;
         result_init(result);
     }

@@ -61,8 +61,9 @@ static void report_open_cases(struct comparer *comparer, struct tally tally)
     bool matters = tally.look_slower > 0 || 2 * tally.open > tally.timed;
     comparer->summary->unanswered |= matters;
     const char *message =
-        text_format("Noise hides the verdict on %zu of %s, and %zu of those look slower.",
-                    tally.open, show_plural((double)tally.timed, "timed case"), tally.look_slower);
+        text_format("Noise hides the verdict on %zu of %s, and %zu of those %s slower.", tally.open,
+                    show_plural((double)tally.timed, "timed case"), tally.look_slower,
+                    tally.look_slower == 1 ? "looks" : "look");
     const char *advice = result_is_interleaved(comparer->summary)
                              ? "Give it a longer --duration, fewer cases, or a higher --threshold."
                              : "Give several baseline files. On your own machine, use `treeprobe "

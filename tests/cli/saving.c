@@ -55,6 +55,19 @@ Test(saving, an_interrupted_run_leaves_an_earlier_result_alone)
         0);
 }
 
+Test(saving, an_interrupted_ab_does_not_warn_of_each_case_that_it_never_reached)
+{
+    struct outcome_of_run run =
+        shell("OPENCL_LAYERS=$FAKES/layer.so FAULT=hang-build treeprobe ab --b X=1 --rows 100 "
+              "--trees 2 --device cpu,opencl -o ab.json 2>progress & run=$!\n"
+              "until grep -qs 'reference on pocl' progress; do sleep 0.05; done\n"
+              "kill $run; wait $run");
+    cr_expect_eq(run.code, 143);
+    EXPECT_IN(run.out, "This result is partial");
+    EXPECT_IN(run.out, "could not be compared");
+    cr_expect_null(strstr(run.out, "[skipped]"), "%s", run.out);
+}
+
 Test(saving, a_full_disk_is_named_and_harms_nothing)
 {
     cr_assert_eq(shell(TINY " -o result.json && cp result.json earlier").code, 0);
