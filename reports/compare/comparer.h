@@ -67,7 +67,8 @@ struct variation {
 /* The levels of a logarithm on both sides, before any allowance for drift. */
 struct estimate {
     double before, after;
-    double error, freedom; /* of their difference */
+    double error, freedom;             /* of their difference, by the samples */
+    double files_error, files_freedom; /* by the scatter of several baselines, or else 0 */
     struct variation then, now;
 };
 

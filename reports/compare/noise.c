@@ -151,10 +151,9 @@ static struct estimate estimate_from(const struct comparer *comparer, struct cas
                                 .freedom = noise.within.freedom,
                                 .then = noise.before.variation,
                                 .now = noise.after.variation};
-    double from_files = deviation_of(noise.between) * sqrt(1 + 1 / noise.files);
-    if (noise.between.freedom > 0 && from_files > estimate.error) {
-        estimate.error = from_files;
-        estimate.freedom = noise.between.freedom;
+    if (noise.between.freedom > 0) {
+        estimate.files_error = deviation_of(noise.between) * sqrt(1 + 1 / noise.files);
+        estimate.files_freedom = noise.between.freedom;
     }
     return estimate;
 }

@@ -107,6 +107,22 @@ Test(compare, several_baselines_show_noise_that_one_hides)
     cr_assert(count_times(COMPARISON_INCONCLUSIVE) == 4 && count_times(COMPARISON_SAME) == 4);
 }
 
+/* One case has no others to borrow degrees of freedom from. */
+Test(compare, two_baselines_that_differ_a_little_do_not_hide_a_large_slowdown)
+{
+    static const double factors[] = {1, 1.2, 3};
+    struct simulation machine = {.seed = 1, .jitter = 0.01};
+    summary = made_up_summary();
+    for (size_t i = 0; i < COUNT_OF(factors); i++) {
+        struct result *input = made_up_input(summary, &machine, factors[i]);
+        LIST_EACH (item, &input->cases)
+            if (item != &input->cases.items[input->cases.count - 1])
+                item->samples.count = 0;
+    }
+    compare_inputs(summary, &error);
+    cr_assert_eq(count_times(COMPARISON_SLOWER), 1);
+}
+
 static void expect_slowdown(const char *words)
 {
     compare_inputs(summary, &error);
