@@ -280,7 +280,7 @@ void answer_scores(struct answer *answer, const struct result *result, struct er
     answer_add(answer, "Energy", describe_energy(result, &categories), error);
     answer_add_essential(answer, "Versions", describe_versions(result, error), error);
     answer_add_essential(answer, "Not compared", list_gaps(&categories, error), error);
-    answer->next_step = "To rank them on your own table, report on a result from each of "
+    answer->next_step = "To rank them on your own table, run this on each and report again: "
                         "`treeprobe bench --engine xgboost --data FILE -o NAME.json`.";
     free(categories.items);
 }
