@@ -9,8 +9,8 @@ enum { ENOUGH_BASELINES = 4 };
 
 static const double LEAST_GPU_OFFSET = 0.01;
 
-/* With its own single degree of freedom, the scatter of two baselines would hide a slowdown of
- * several times. It can only widen an interval, so it is given as many as enough baselines have. */
+/* Two baselines give one degree of freedom, and a margin from that would hide a slowdown of several
+ * times. So the degrees of freedom have a floor. The samples' own margin still applies. */
 static double margin_of_files(const struct comparer *comparer, struct estimate estimate)
 {
     if (estimate.files_freedom == 0)
@@ -19,17 +19,16 @@ static double margin_of_files(const struct comparer *comparer, struct estimate e
     return student_critical(comparer->tail, freedom) * estimate.files_error;
 }
 
-/* The baselines' scatter holds the noise that the allowance stands for, so the two are not added.
- */
+/* The allowance and the baselines' scatter cover the same noise, so they are not added. */
 static void set_interval(const struct comparer *comparer, struct estimate estimate,
                          struct interval allowance, struct comparison *row)
 {
     double change = estimate.after - estimate.before;
     double margin = student_critical(comparer->tail, estimate.freedom) * estimate.error;
-    double least = margin_of_files(comparer, estimate);
+    double files_margin = margin_of_files(comparer, estimate);
     row->ratio = exp(change);
-    row->ratio_low = exp(change - fmax(margin + allowance.low, least));
-    row->ratio_high = exp(change + fmax(margin + allowance.high, least));
+    row->ratio_low = exp(change - fmax(margin + allowance.low, files_margin));
+    row->ratio_high = exp(change + fmax(margin + allowance.high, files_margin));
 }
 
 void judge_gpu_work(const struct comparer *comparer, struct estimate estimate, double threshold,
