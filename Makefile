@@ -28,6 +28,7 @@ WARNINGS += $(if $(findstring clang,$(shell $(CC) --version)),,-Wdouble-promotio
 COMPILE = $(CC) $(STANDARD) $(call system_flags,$<) $(CPPFLAGS) $(CFLAGS) $(SHAREABLE) $(EXACT) -MMD -MP
 
 FOLDERS := bench kernels probes reports base
+SUPERVISOR_FOLDERS := cli commands search experiment target environment supervisor
 SOURCES := $(sort $(shell find $(FOLDERS) -name '*.c' -not -path '*/$(OTHER_SYSTEM)/*'))
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out probes/ledger/%,$(SOURCES)))
 TEST_SOURCES := $(wildcard tests/unit/*.c tests/cli/*.c tests/support/*.c)
@@ -36,7 +37,7 @@ FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
 FAKE_SOURCES := $(wildcard tests/fakes/*.c)
 FAKES := $(FAKE_SOURCES:%.c=$(BUILD)/%.so)
 ALL_CODE := $(sort $(shell find $(FOLDERS) tests -name '*.[ch]' -o -name '*.inc' -o -name '*.cpp' -o -name '*.cl'))
-PYTHON_MODULES := $(wildcard bench/python/*.py bench/supervisor/bundle/parts/*.py) $(PYTHON_SYSTEM)
+PYTHON_MODULES := $(wildcard bench/python/*.py bench/commands/bundle/parts/*.py) $(PYTHON_SYSTEM)
 PYTHON_TESTS := $(shell find tests -name '*.py')
 PYTHON_SCRIPTS = $(shell grep -l '^\#!.*python' scripts/*)
 TIDY := $(addprefix tidy/,$(SOURCES) $(TEST_SOURCES) $(FAKE_SOURCES) $(FUZZ_SOURCES) \
@@ -56,7 +57,7 @@ $(PROGRAM): $(OBJECTS) $(RESOURCES)
 INSTALLED := $(BUILD)/treeprobe:bin/treeprobe $(BUILD)/treeprobe.1:share/man/man1/treeprobe.1 \
 	$(BUILD)/completion:share/bash-completion/completions/treeprobe \
 	bench/engines/treeprobe_plugin.h:include/treeprobe_plugin.h \
-	bench/supervisor/leak/valgrind.supp:share/treeprobe/valgrind.supp \
+	bench/commands/leak/valgrind.supp:share/treeprobe/valgrind.supp \
 	packaging/slurm/treeprobe.sbatch:share/treeprobe/treeprobe.sbatch \
 	$(foreach file,README.md LICENSE $(wildcard docs/*.*),$(file):share/doc/treeprobe/$(file))
 
@@ -97,15 +98,15 @@ $(LEDGER): $(wildcard probes/ledger/*) Makefile
 	@mkdir -p $(@D)
 	$(CC) $(STANDARD) $(SYSTEM_FLAGS) $(CPPFLAGS) -O2 $(WARNINGS) -shared -o $@ $(LEDGER_SOURCES) $(LEDGER_FLAGS)
 
-$(BUILD)/bench/supervisor/leak/ledger_setup.o: $(LEDGER)
+$(BUILD)/bench/commands/leak/ledger_setup.o: $(LEDGER)
 
 # This goes into the executable too, and the user's Python loads it. The linker keeps only what its
 # one function needs.
-$(PYTHON_WORKER): $(filter-out $(BUILD)/bench/cli/% $(BUILD)/bench/supervisor/%,$(OBJECTS))
+$(PYTHON_WORKER): $(filter-out $(foreach folder,$(SUPERVISOR_FOLDERS),$(BUILD)/bench/$(folder)/%),$(OBJECTS))
 	$(CC) $(TARGET_FLAGS) $(CFLAGS) $(LDFLAGS) -s -shared -Wl,--gc-sections -o $@ $^ $(PYTHON_WORKER_LIBRARIES)
 
-$(BUILD)/bench/supervisor/python/worker_command.o: $(PYTHON_WORKER)
-$(BUILD)/bench/supervisor/python/files.o: $(PYTHON_SYSTEM)
+$(BUILD)/bench/supervisor/worker_command.o: $(PYTHON_WORKER)
+$(BUILD)/bench/supervisor/python_files.o: $(PYTHON_SYSTEM)
 
 $(BUILD)/tests/%.o: tests/%.c Makefile
 	@mkdir -p $(@D)

@@ -2,8 +2,8 @@
 #include "base/os/file.h"
 #include "bench/cli/options.h"
 #include "bench/cli/steps.h"
-#include "bench/supervisor/bisect/search.h"
-#include "bench/supervisor/suite/interpreter.h"
+#include "bench/commands/bisect/search.h"
+#include "bench/commands/suite/interpreter.h"
 #include "reports/render/wrap.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The command layer: the only one that prints errors and chooses exit codes. */
 #pragma once
 
-#include "bench/supervisor/suite/suite.h"
+#include "bench/commands/suite/suite.h"
 
 enum exit_code {
     EXIT_NO_FAULT = 0,

@@ -1,12 +1,12 @@
 /* A command is one row, which gives its stages, its help and its examples. */
 #include "bench/cli/command.h"
 #include "bench/cli/parts.h"
-#include "bench/supervisor/leak/stage.h"
-#include "bench/supervisor/machine/stages.h"
-#include "bench/supervisor/suite/table.h"
-#include "bench/supervisor/timing/stage.h"
-#include "bench/supervisor/verify/stage.h"
-#include "bench/supervisor/watch/stage.h"
+#include "bench/commands/leak/stage.h"
+#include "bench/commands/machine/stages.h"
+#include "bench/commands/suite/table.h"
+#include "bench/commands/timing/stage.h"
+#include "bench/commands/verify/stage.h"
+#include "bench/commands/watch/stage.h"
 
 #define STAGES(...) .run = command_measure, .stages = ((suite_stage *const[]){__VA_ARGS__, NULL})
 

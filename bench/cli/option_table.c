@@ -5,8 +5,8 @@
 #include "base/os/file.h"
 #include "base/text.h"
 #include "bench/cli/parts.h"
+#include "bench/commands/machine/devices.h"
 #include "bench/engines/engine.h"
-#include "bench/supervisor/machine/devices.h"
 #include "reports/render/formats.h"
 
 #include <errno.h>

@@ -1,9 +1,9 @@
 #include "bench/cli/parts.h"
 
-#include "bench/supervisor/leak/stage.h"
-#include "bench/supervisor/libraries/stage.h"
-#include "bench/supervisor/timing/stage.h"
-#include "bench/supervisor/verify/stage.h"
+#include "bench/commands/leak/stage.h"
+#include "bench/commands/libraries/stage.h"
+#include "bench/commands/timing/stage.h"
+#include "bench/commands/verify/stage.h"
 
 static const struct part {
     const char *name;

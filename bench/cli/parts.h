@@ -1,7 +1,7 @@
 /* `run` and `check` test the whole machine. That is done in parts, and --parts can name some. */
 #pragma once
 
-#include "bench/supervisor/suite/suite.h"
+#include "bench/commands/suite/suite.h"
 
 /* Fails unless the word names a part. */
 bool part_check_name(const char *name, struct error *error);

@@ -3,7 +3,7 @@
 #include "base/os/file.h"
 #include "base/text.h"
 #include "bench/cli/command.h"
-#include "bench/supervisor/plan/capacity.h"
+#include "bench/commands/plan/capacity.h"
 #include "reports/compare/compare.h"
 #include "reports/compare/names.h"
 #include "reports/compare/result_set.h"

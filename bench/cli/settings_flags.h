@@ -1,7 +1,7 @@
 /* The files of --params are read with the options, because they stand in for other flags. */
 #pragma once
 
-#include "bench/supervisor/suite/request.h"
+#include "bench/commands/suite/request.h"
 
 /* Reads the files. Where no flag says otherwise, they also choose the engines, the objective, and
  * the classes and columns of a generated table. */

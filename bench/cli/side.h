@@ -2,7 +2,7 @@
  * variables, and then perhaps flags of its own: 'VIRTUAL_ENV=new OMP_NUM_THREADS=4 --depth 8'. */
 #pragma once
 
-#include "bench/supervisor/suite/suite.h"
+#include "bench/commands/suite/suite.h"
 
 struct side {
     const char *flag;    /* that gave it, for messages */

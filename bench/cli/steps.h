@@ -4,8 +4,8 @@
 
 #include "bench/cli/command.h"
 #include "bench/cli/side.h"
-#include "bench/supervisor/bisect/pip.h"
-#include "bench/supervisor/bisect/step.h"
+#include "bench/commands/bisect/pip.h"
+#include "bench/commands/bisect/step.h"
 
 struct step_setup {
     struct side side;

@@ -1,4 +1,4 @@
-"""What one watched process tells treeprobe. bench/supervisor/watch/records.c reads it.
+"""What one watched process tells treeprobe. bench/commands/watch/records.c reads it.
 
 A pool's workers are killed without warning, so nothing waits for the exit. The counters lie in a
 mapped file, and descriptions are written as soon as they are known.

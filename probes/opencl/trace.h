@@ -1,6 +1,6 @@
 /* A trace is this process's OpenCL calls, written down as C statements for a reproducer. Each call
  * is written before it is made, so that a crash leaves all that led to it. The statements use the
- * helpers in bench/supervisor/bundle/parts/opencl.inc. */
+ * helpers in bench/commands/bundle/parts/opencl.inc. */
 #pragma once
 
 #include "base/error.h"

@@ -1,6 +1,6 @@
 /* A workload is a kind of work that a case can time: boosted trees, the BFGS minimiser, or the
  * user's own command or function. This is what results need to know of one. How its cases are
- * planned is in bench/supervisor/timing. */
+ * planned is in bench/commands/timing. */
 #pragma once
 
 #include "reports/result/parameter.h"

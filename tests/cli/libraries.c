@@ -1,7 +1,7 @@
 /* The part of `run` that tries the installed libraries. A fake is installed as LightGBM. */
 #include "base/os/clock.h"
-#include "bench/supervisor/libraries/sampling.h"
-#include "bench/supervisor/timing/sample.h"
+#include "bench/commands/libraries/sampling.h"
+#include "bench/commands/timing/sample.h"
 #include "tests/support/shell.h"
 
 TestSuite(libraries, .init = scratch_enter, .fini = scratch_leave);

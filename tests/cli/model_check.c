@@ -1,6 +1,6 @@
 /* No run of the reference is its own witness. */
-#include "bench/supervisor/timing/model_check.h"
-#include "bench/supervisor/plan/workload_plan.h"
+#include "bench/commands/timing/model_check.h"
+#include "bench/commands/plan/workload_plan.h"
 #include "reports/result/store.h"
 #include "tests/support/shell.h"
 #include "tests/support/tables.h"

@@ -234,7 +234,7 @@ Test(python_engines, a_reproducer_makes_the_table_that_was_trained_on)
         "    made = numpy.column_stack(reproducer.make_table(case)).ravel()\n"
         "    numpy.testing.assert_array_equal(made, numpy.fromfile(objective, 'f4'))\n");
     struct outcome_of_run run =
-        shell("PYTHONPATH=$SOURCE/bench/supervisor/bundle/parts " PYTHON " -B same.py");
+        shell("PYTHONPATH=$SOURCE/bench/commands/bundle/parts " PYTHON " -B same.py");
     cr_expect_eq(run.code, 0, "%s", run.err);
 }
 

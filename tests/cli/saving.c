@@ -1,7 +1,7 @@
 /* Nothing that was measured is lost, and nothing that was saved is harmed. */
 #include "base/os/clock.h"
 #include "base/os/file.h"
-#include "bench/supervisor/suite/saver.h"
+#include "bench/commands/suite/saver.h"
 #include "reports/result/store.h"
 #include "tests/support/shell.h"
 

@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "bench/supervisor/suite/inbox.h"
+#include "bench/supervisor/inbox.h"
 #include "tests/fuzz/fuzz.h"
 
 /* A pipe hands the bytes over in any pieces. */

@@ -1,7 +1,7 @@
 /* The plan and the verdict of a burn-in on made-up machines, and sensors on made-up files. */
 #include "reports/analysis/burn_in.h"
 #include "base/units.h"
-#include "bench/supervisor/verify/burn_in_plan.h"
+#include "bench/commands/verify/burn_in_plan.h"
 #include "probes/counters/sensors.h"
 #include "reports/result/schema.h"
 #include "tests/support/shell.h"

@@ -1,5 +1,5 @@
 /* What is concluded from made-up cases of the user's libraries. */
-#include "bench/supervisor/advice/recommend.h"
+#include "bench/commands/advice/recommend.h"
 #include "reports/analysis/findings.h"
 #include "reports/compare/compare.h"
 #include "reports/render/answer.h"

@@ -1,6 +1,6 @@
 /* The full preset on made-up GPUs. */
-#include "bench/supervisor/plan/fit.h"
-#include "bench/supervisor/plan/plan.h"
+#include "bench/commands/plan/fit.h"
+#include "bench/commands/plan/plan.h"
 #include "reports/result/schema.h"
 #include "tests/support/shell.h"
 

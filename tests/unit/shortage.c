@@ -1,5 +1,5 @@
 /* Killed workers, under saved /proc and /sys trees. */
-#include "bench/supervisor/suite/shortage.h"
+#include "bench/supervisor/shortage.h"
 #include "tests/support/shell.h"
 
 #include <signal.h>

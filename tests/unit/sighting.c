@@ -1,5 +1,5 @@
-#include "bench/supervisor/bundle/sighting.h"
-#include "bench/supervisor/bundle/privacy.h"
+#include "bench/commands/bundle/sighting.h"
+#include "bench/commands/bundle/privacy.h"
 
 #include <criterion/criterion.h>
 

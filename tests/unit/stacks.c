@@ -1,4 +1,4 @@
-#include "bench/supervisor/leak/stacks.h"
+#include "bench/commands/leak/stacks.h"
 #include "probes/symbols/elf_file.h"
 #include "probes/symbols/names.h"
 #include "reports/analysis/leaks.h"

@@ -1,0 +1,32 @@
+/* A search finds the fault at the newest step, makes sure that the oldest does not have it, and
+ * then halves the steps between them. */
+#pragma once
+
+#include "bench/commands/bisect/step.h"
+#include "bench/commands/bundle/fault.h"
+
+struct search {
+    struct suite *suite;
+    step_list *steps;
+    struct step_runner runner;
+
+    struct step *oldest;     /* that is good; times are set against it */
+    struct step *good, *bad; /* the nearest to each other so far */
+    struct fault fault;
+
+    /* Only of a fault that shows in pairs. */
+    bool is_paired;
+    struct comparison row;    /* from the newest step */
+    struct result comparison; /* of `bad` with `oldest` */
+};
+
+/* Judges as many of the steps as it needs, and saves the suite's result after each. The caller
+ * sets the first three members. `comparison` needs `result_free` in any case. */
+bool search_run(struct search *search, struct error *error);
+
+/* The faults of a step that has run. The caller frees the items. */
+fault_list search_faults_in(const struct search *search, const struct step *step,
+                            struct error *error);
+
+/* conclusion.c: moves what the search found into the suite's result. */
+void search_conclude(struct search *search, struct error *error);

@@ -1,0 +1,93 @@
+#include "bench/commands/check/store.h"
+
+#include "base/os/descriptor.h"
+#include "base/os/file.h"
+#include "reports/compare/result_set.h"
+#include "reports/render/html.h"
+
+#include <stdlib.h>
+
+/* The page shows only the newest results, so that it stays quick to draw. All of them are kept. */
+enum { MOST_RESULTS_SHOWN = 120 };
+
+static const char *history_folder(const struct store *store)
+{
+    return text_format("%s/history", store->folder);
+}
+
+bool store_open(struct store *store, const char *folder, struct error *error)
+{
+    *store = (struct store){.folder = folder, .lock = NO_DESCRIPTOR};
+    if (!folder && !folder_for_state())
+        return FAIL(error, ERROR_USAGE,
+                    "there is no home folder to keep a baseline in; give --store");
+    if (!folder)
+        store->folder = text_format("%s/treeprobe", folder_for_state());
+    struct error cause = {0};
+    if (folder_make(history_folder(store), &cause))
+        store->lock = file_lock(text_format("%s/lock", store->folder), &cause);
+    if (cause.kind != ERROR_NONE)
+        return FAIL(error, cause.kind, "%s. Give --store with a folder that you can write to",
+                    cause.message);
+    return store->lock != NO_DESCRIPTOR ||
+           FAIL(error, ERROR_UNAVAILABLE,
+                "another check is running with the store %s, and two at once would slow each "
+                "other. Run this one when that has ended",
+                store->folder);
+}
+
+void store_close(struct store *store)
+{
+    descriptor_close(&store->lock);
+}
+
+const char *store_path(const struct store *store, enum store_file file)
+{
+    static const char *const names[] = {[STORE_BASELINE] = "baseline.json",
+                                        [STORE_LATEST] = "latest.json",
+                                        [STORE_LATEST_PAGE] = "latest.html",
+                                        [STORE_HISTORY_PAGE] = "history.html",
+                                        [STORE_UNFINISHED] = "unfinished.json"};
+    return text_format("%s/%s", store->folder, names[file]);
+}
+
+/* Names sort by time, and a colon is not allowed in one on every system. */
+static const char *free_name_for(const struct store *store, const struct result *result)
+{
+    struct buffer stem = {0};
+    buffer_format(&stem, "%s/", history_folder(store));
+    for (const char *rest = result->started; rest;)
+        buffer_add(&stem, text_split(&rest, ':'));
+    const char *path = text_format("%s.json", stem.bytes);
+    for (unsigned number = 2; file_info(path).kind != FILE_MISSING; number++)
+        path = text_format("%s_%u.json", stem.bytes, number);
+    buffer_free(&stem);
+    return path;
+}
+
+/* A file that somebody has damaged is left out, so that it cannot stop every later check. */
+static bool draw_history(const struct store *store, struct error *error)
+{
+    text_list paths = {0};
+    folder_list(history_folder(store), "*.json", &paths, error);
+    struct result summary;
+    result_begin(&summary, "report");
+    for (size_t i = paths.count - MIN_OF(paths.count, MOST_RESULTS_SHOWN); i < paths.count; i++)
+        result_load_inputs(&summary, &paths.items[i], 1, &(struct error){0});
+    /* A store is of one machine, even if that is a container with a new name each time. */
+    LIST_EACH (input, &summary.inputs)
+        input->machine = NULL;
+    if (summary.inputs.count > 0)
+        result_set_conclude(&summary, error);
+    bool ok = result_save(&summary, html_write, store_path(store, STORE_HISTORY_PAGE), error);
+    result_free(&summary);
+    free(paths.items);
+    return ok;
+}
+
+bool store_add_to_history(const struct store *store, const struct result *result,
+                          struct error *error)
+{
+    return result_save(result, result_write_json, free_name_for(store, result), error) &&
+           draw_history(store, error);
+}

@@ -1,0 +1,52 @@
+#include "bench/commands/suite/python_job.h"
+
+#include "base/os/self.h"
+#include "bench/commands/suite/interpreter.h"
+#include "bench/supervisor/python_files.h"
+
+#include <string.h>
+
+static const char *last_line(const char *text)
+{
+    const char *last = NULL;
+    for (const char *rest = text; rest;) {
+        const char *line = text_split(&rest, '\n');
+        if (*line)
+            last = line;
+    }
+    return last;
+}
+
+/* Until its first phase, none of the user's code and no library has run. */
+static bool has_started(const char *interpreter, const struct status *status, struct error *error)
+{
+    if (status->outcome != OUTCOME_CRASHED || status->phase.kind != PHASE_PROCESS_START)
+        return true;
+    return FAIL(error, ERROR_USAGE,
+                "cannot work in %s: %s. Give a Python of version 3.9 or later with --python",
+                interpreter, text_or(last_line(status->log), status->reason));
+}
+
+bool python_job_run(struct suite *suite, const struct job *job, struct child_setup setup,
+                    struct tick tick, struct job_result *result, struct error *error)
+{
+    struct environment environment = {0};
+    environment_copy(&environment, setup.environment, error);
+    /* Python's own allocator would hide small objects from the heap's counters. */
+    if (job->kind == JOB_LOOP)
+        environment_set(&environment, "PYTHONMALLOC", "malloc", error);
+    python_files_write(&suite->python_folder, &environment, error);
+    setup.environment = &environment;
+    setup.python = suite_python(suite);
+    setup.python_folder = suite->python_folder;
+    bool ok = supervise(job, &setup, tick, result, error) &&
+              has_started(setup.python, &result->status, error);
+    if (error->kind == ERROR_UNAVAILABLE && suite->request->python && !self_is_asked_to_stop())
+        error->kind = ERROR_USAGE; /* no such program has the name that was given */
+    environment_free(&environment);
+    fact_list *facts = &suite->result.environment;
+    LIST_EACH (fact, &result->reply.python_facts)
+        if (!fact_text(facts, fact->key))
+            fact_add_text(facts, fact->key, fact->text, error);
+    return ok;
+}

@@ -1,0 +1,57 @@
+#include "bench/commands/suite/request.h"
+
+#include <string.h>
+
+number_list request_values(const struct request *request, const struct parameter *parameter)
+{
+    LIST_EACH (given, &request->parameters)
+        if (given->parameter == parameter)
+            return given->values;
+    return (number_list){0};
+}
+
+number_list *request_values_to_fill(struct request *request, const struct parameter *parameter,
+                                    struct error *error)
+{
+    LIST_EACH (given, &request->parameters)
+        if (given->parameter == parameter)
+            return &given->values;
+    struct parameter_values *added = LIST_ADD(&request->parameters, error);
+    if (!added)
+        return NULL;
+    added->parameter = parameter;
+    return &added->values;
+}
+
+void request_set_unless_given(struct request *request, const struct parameter *parameter,
+                              double value, struct error *error)
+{
+    number_list *values = request_values_to_fill(request, parameter, error);
+    double *added = values && values->count == 0 ? LIST_ADD(values, error) : NULL;
+    if (added)
+        *added = value;
+}
+
+const struct settings_file *request_settings_for(const struct request *request, const char *engine)
+{
+    const struct settings_file *last = NULL;
+    LIST_EACH (file, &request->settings_files)
+        if (!file->engine || text_equal(file->engine, engine))
+            last = file;
+    return last;
+}
+
+bool request_is_custom(const struct request *request)
+{
+    LIST_EACH (given, &request->parameters)
+        if (given->parameter->is_swept)
+            return true;
+    return request->table_path || request->call || request->settings_paths.count ||
+           request->sweeps.count;
+}
+
+const char *call_file_of(const char *call)
+{
+    const char *colon = strrchr(call, ':');
+    return colon ? text_part(call, (size_t)(colon - call)) : NULL;
+}

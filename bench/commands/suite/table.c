@@ -1,0 +1,140 @@
+#include "bench/commands/suite/table.h"
+
+#include "base/intern.h"
+#include "base/os/descriptor.h"
+#include "base/os/file.h"
+#include "base/units.h"
+#include "probes/host/memory.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum objective_choice objective_choice_of(enum objective objective)
+{
+    static const enum objective_choice choices[] = {[OBJECTIVE_REGRESSION] = CHOOSE_REGRESSION,
+                                                    [OBJECTIVE_BINARY] = CHOOSE_BINARY,
+                                                    [OBJECTIVE_MULTICLASS] = CHOOSE_MULTICLASS};
+    return choices[objective];
+}
+
+static enum objective_choice objective_asked_for(const struct request *request)
+{
+    number_list given = request_values(request, PARAMETER(training.objective));
+    return given.count ? objective_choice_of((enum objective)given.items[0]) : CHOOSE_OBJECTIVE;
+}
+
+static bool explain_failure(const struct job *job, const struct job_result *done,
+                            struct memory_room room, struct error *error)
+{
+    const struct status *status = &done->status;
+    bool is_skipped = status->outcome == OUTCOME_SKIPPED;
+    if (!is_skipped && !process_may_lack_memory(done->ending))
+        return FAIL(error, ERROR_FAILED, "reading it failed: %s", status->reason);
+    /* Python says itself what it lacks, which is usually a package. */
+    if (is_skipped && job->kind == JOB_FRAME && !status->is_shortage)
+        return FAIL(error, ERROR_UNAVAILABLE, "%s", status->reason);
+    return FAIL(
+        error, ERROR_UNAVAILABLE,
+        "it does not fit in memory: %s allows %s. Raise that limit, or give fewer rows (%s)",
+        room.limit, show_bytes(room.bytes), status->reason);
+}
+
+/* Only readers of files run in that worker, and a pipe may be silent for any time. So there is no
+ * timeout. The job learns the file's format. */
+static bool run_reader(struct suite *suite, struct job *job, int input, struct error *error)
+{
+    suite->table_numbers = descriptor_open_memory("the table", "", 0, error);
+    struct child_setup setup = suite_setup(suite);
+    setup.input = input;
+    setup.timeout_s = INFINITY;
+    struct memory_room room = memory_room("");
+    struct job_result done;
+    bool ok = suite_run_job_with(suite, job, &setup, &done, error) &&
+              (done.status.outcome == OUTCOME_OK || explain_failure(job, &done, room, error));
+    if (ok) {
+        suite->result.data = done.reply.table;
+        job->table_format = done.reply.table_format;
+    }
+    job_result_free(&done);
+    return ok;
+}
+
+/* The first worker has left the file's bytes where the numbers will be. */
+static bool read_in_python(struct suite *suite, struct job *job, struct error *error)
+{
+    if (job->table.delimiter || job->table.header)
+        return FAIL(error, ERROR_USAGE, "it is a %s file, so --delimiter and --header do not apply",
+                    table_format_names[job->table_format]);
+    int bytes = suite->table_numbers;
+    job->kind = JOB_FRAME;
+    bool ok = run_reader(suite, job, bytes, error);
+    descriptor_close(&bytes);
+    return ok;
+}
+
+static bool read_input(struct suite *suite, int input, enum objective_choice objective,
+                       struct error *error)
+{
+    if (input == NO_DESCRIPTOR)
+        return FAIL(error, ERROR_USAGE, "%s", strerror(errno));
+    if (descriptor_is_terminal(input))
+        return FAIL(error, ERROR_USAGE, "it is a terminal; give a file, or a pipe");
+    struct job job = {.kind = JOB_TABLE, .table = suite->request->table};
+    job.table.objective = objective;
+    return run_reader(suite, &job, input, error) &&
+           (job.table_format == FORMAT_DELIMITED || read_in_python(suite, &job, error));
+}
+
+bool suite_read_table(struct suite *suite, enum objective_choice objective, struct error *error)
+{
+    const char *path = suite->request->table_path;
+    bool is_standard_input = text_equal(path, "-");
+    const char *name = is_standard_input ? "standard input" : path;
+    int input = is_standard_input ? STANDARD_INPUT : descriptor_open(path);
+    struct error cause = {0};
+    bool ok = read_input(suite, input, objective, &cause);
+    if (!is_standard_input)
+        descriptor_close(&input);
+    if (ok)
+        suite->result.data.file = intern(path_name(name));
+    return ok || FAIL(error, cause.kind, "%s: %s", name, cause.message);
+}
+
+static bool check_rows(const struct suite *suite, struct error *error)
+{
+    const struct data_summary *data = &suite->result.data;
+    number_list counts = request_values(suite->request, PARAMETER(rows));
+    LIST_EACH (count, &counts)
+        if (*count > (double)data->training_rows)
+            return FAIL(error, ERROR_USAGE,
+                        "--rows %s is more than %s has: %zu rows to train on, and %zu held out",
+                        show_count(*count), data->file, data->training_rows, data->held_out_rows);
+    return true;
+}
+
+bool stage_read_table(struct suite *suite, struct error *error)
+{
+    return !suite->request->table_path ||
+           (suite_read_table(suite, objective_asked_for(suite->request), error) &&
+            check_rows(suite, error));
+}
+
+static bool ask_for_same_table(const struct request *a, const struct request *b)
+{
+    json_t *first = record_to_json(&table_options_record, &a->table);
+    json_t *second = record_to_json(&table_options_record, &b->table);
+    bool same_options = json_equal(first, second);
+    json_decref(first);
+    json_decref(second);
+    return same_options && text_equal(a->table_path, b->table_path) &&
+           objective_asked_for(a) == objective_asked_for(b);
+}
+
+bool suite_share_table(struct suite *suite, const struct suite *other, struct error *error)
+{
+    if (!other->result.data.hash || !ask_for_same_table(suite->request, other->request))
+        return stage_read_table(suite, error);
+    suite->result.data = other->result.data;
+    suite->table_numbers = descriptor_copy(other->table_numbers, error);
+    return suite->table_numbers != NO_DESCRIPTOR && check_rows(suite, error);
+}

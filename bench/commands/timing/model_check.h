@@ -1,0 +1,23 @@
+/* The model check holds every run of the reference to the one model of its task. A preset's model
+ * is known by its hash. For any other task, the portable loops train it once more, untimed and on
+ * another number of threads. So no run is ever its own witness.
+ *
+ * A long case would take them minutes, so they train only its first rounds. Its whole model must
+ * then be the same in every process. */
+#pragma once
+
+#include "bench/commands/suite/suite.h"
+
+struct expected_model {
+    struct case_spec task;
+    const char *hash;             /* NULL if the CPU could not train it */
+    const char *first_whole_hash; /* of a long case, where `hash` is that of its first rounds */
+    bool is_from_preset;
+};
+
+typedef LIST(struct expected_model) expected_model_list;
+
+/* Checks the model hash that a case has just been given. If it is wrong, the case's status says so.
+ */
+bool model_check(struct suite *suite, expected_model_list *expected_models, struct bench_case *item,
+                 struct error *error);

@@ -1,0 +1,204 @@
+/* The sweep. Each sample is a fresh process, and the repeats go round-robin over all cases, so that
+ * a slow spell of the machine is spread over them. */
+#include "bench/commands/timing/stage.h"
+
+#include "base/os/clock.h"
+#include "base/text.h"
+#include "bench/commands/advice/choices.h"
+#include "bench/commands/advice/recommend.h"
+#include "bench/commands/plan/workload_plan.h"
+#include "bench/commands/timing/controls.h"
+#include "bench/commands/timing/failures.h"
+#include "bench/commands/timing/sample.h"
+#include "bench/commands/timing/wait_policy.h"
+#include "bench/commands/verify/stage.h"
+#include "reports/analysis/checks.h"
+#include "reports/analysis/explain.h"
+#include "reports/analysis/findings.h"
+#include "reports/analysis/gpu_load.h"
+#include "reports/analysis/timings.h"
+#include "reports/result/schema.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { USUAL_ROUNDS = 6, QUICK_ROUNDS = 3 };
+
+/* To end within three minutes, `run` begins no further round after both of these. */
+enum { RUN_ROUNDS_AT_LEAST = 4, RUN_SWEEP_SECONDS = 100 };
+
+/* A case that is guessed to take longer than this is left out of every second round. */
+static const double LIGHT_WEIGHT = 1;
+
+/* A long case takes about this on any GPU. Its times hardly vary, so it has every third round. */
+static const double LONG_WEIGHT = 3;
+
+/* A rough guess in seconds, from the case alone. */
+static double weight_of(const struct suite *suite, const struct case_spec *spec)
+{
+    if (spec->is_long)
+        return LONG_WEIGHT;
+    double cells = workload_plan_of(spec->workload)->cells_touched(spec);
+    if (result_is_gpu(&suite->result, spec->device))
+        return 0.7 + cells / 3e10;
+    return 0.02 + cells / (case_is_on_cpu(spec) ? 4e8 : 1.5e7) / spec->threads;
+}
+
+static bool has_turn(const struct suite *suite, const struct bench_case *item, size_t round)
+{
+    size_t spacing = item->spec.is_long ? 3 : 2;
+    return bench_is_waiting(item) && (suite->request->repeats || round % spacing == 0 ||
+                                      weight_of(suite, &item->spec) <= LIGHT_WEIGHT);
+}
+
+static bool has_time_for(const struct suite *suite, size_t round, double seconds_so_far)
+{
+    return !text_equal(suite->result.command, "run") || round < RUN_ROUNDS_AT_LEAST ||
+           seconds_so_far < RUN_SWEEP_SECONDS;
+}
+
+static bool sweep(struct suite *suite, struct error *error)
+{
+    const struct request *request = suite->request;
+    size_t usual_rounds = request->quick ? QUICK_ROUNDS : USUAL_ROUNDS;
+    size_t rounds = request->repeats ? request->repeats : usual_rounds;
+    size_t steps = 0;
+    double weight = 0;
+    for (size_t round = 0; round < rounds; round++)
+        LIST_EACH (item, &suite->result.cases) {
+            if (!has_turn(suite, item, round))
+                continue;
+            steps++;
+            weight += weight_of(suite, &item->spec);
+        }
+    progress_begin(&suite->progress, "bench", steps, weight);
+    expected_model_list expected_models = {0};
+    bool ok = true;
+    double start = clock_seconds();
+    for (size_t round = 0; round < rounds && has_time_for(suite, round, clock_seconds() - start);
+         round++)
+        LIST_EACH (item, &suite->result.cases)
+            if (ok && has_turn(suite, item, round)) {
+                progress_step_case(&suite->progress, &item->spec, weight_of(suite, &item->spec));
+                ok = suite_time_controls_if_due(suite, error) &&
+                     bench_take_sample(suite, &expected_models, item, error);
+            }
+    progress_end(&suite->progress);
+    free(expected_models.items);
+    return ok && suite_time_controls(suite, error);
+}
+
+/* Where noise leaves the recommendation open, its two cases get more samples. That takes at most as
+ * long again as the run so far. */
+static bool settle_choice(struct suite *suite, struct error *error)
+{
+    enum { MORE_ROUNDS = 9 };
+    if (suite->request->repeats || suite->request->quick)
+        return true;
+    struct pick pick = choices_pick(&suite->result, error);
+    free(pick.choices.items);
+    if (!pick_is_in_doubt(&pick))
+        return error->kind == ERROR_NONE;
+    double deadline = 2 * clock_seconds() - suite->started_at;
+    expected_model_list expected_models = {0};
+    progress_begin(&suite->progress, "bench", 0, 0);
+    progress_step(&suite->progress, "timing the closest choices again", 1);
+    for (int round = 0; round < MORE_ROUNDS && clock_seconds() < deadline; round++)
+        LIST_EACH (item, &suite->result.cases)
+            if ((item == pick.chosen || item == pick.rival) && bench_is_waiting(item) &&
+                error->kind == ERROR_NONE)
+                bench_take_sample(suite, &expected_models, item, error);
+    progress_end(&suite->progress);
+    free(expected_models.items);
+    return error->kind == ERROR_NONE;
+}
+
+/* An outside library on a CPU shows us nothing that its samples do not. */
+static bool deserves_profile(const struct result *result, const struct bench_case *item)
+{
+    return item == timings_main_case(result, &item->spec) &&
+           !workload_of(&item->spec)->is_users_own &&
+           (case_is_reference(&item->spec) || result_is_gpu(result, item->spec.device));
+}
+
+static bool take_profile(struct suite *suite, struct bench_case *item, struct error *error)
+{
+    const char *yardstick = workload_plan_of(item->spec.workload)->yardstick_section;
+    if (yardstick)
+        return suite_verify_section(suite, item->spec.device, yardstick, error);
+    struct job job = suite_job(suite, JOB_PROFILE, &item->spec);
+    struct job_result done;
+    bool ok = suite_run_job(suite, &job, &done, error);
+    if (ok && done.status.outcome == OUTCOME_OK) {
+        item->profile = done.reply.profile;
+        record_init(&profile_record, &done.reply.profile);
+    }
+    if (ok)
+        find_failure(&suite->result, text_format("Profiling %s", case_title(&item->spec)),
+                     case_runs_only_a_driver(&item->spec), &done.status, error);
+    job_result_free(&done);
+    return ok && suite_checkpoint(suite, error);
+}
+
+static bool profile_main_cases(struct suite *suite, struct error *error)
+{
+    size_t steps = 0;
+    LIST_EACH (item, &suite->result.cases)
+        steps += deserves_profile(&suite->result, item);
+    progress_begin(&suite->progress, "profile", steps, (double)steps);
+    bool ok = true;
+    LIST_EACH (item, &suite->result.cases)
+        if (ok && deserves_profile(&suite->result, item)) {
+            progress_step_case(&suite->progress, &item->spec, 1);
+            ok = take_profile(suite, item, error);
+        }
+    progress_end(&suite->progress);
+    return ok;
+}
+
+/* A skipped case leaves the question open, unless the user never named what sets it apart from a
+ * case that ran: a preset's size, a default device, or the way in which a library uses a GPU. */
+static bool is_made_up_for(const struct suite *suite, const struct case_spec *skipped)
+{
+    const struct request *request = suite->request;
+    LIST_EACH (other, &suite->result.cases) {
+        const struct case_spec *spec = &other->spec;
+        bool same_device = text_equal(spec->device, skipped->device) ||
+                           (result_is_gpu(&suite->result, spec->device) &&
+                            result_is_gpu(&suite->result, skipped->device));
+        if (other->status.outcome == OUTCOME_OK && text_equal(spec->engine, skipped->engine) &&
+            text_equal(spec->instruction_set, skipped->instruction_set) &&
+            (same_device || !request->devices.count) &&
+            (case_same_task(spec, skipped) || !request_is_custom(request)))
+            return true;
+    }
+    return false;
+}
+
+bool bench_explain_failures(struct suite *suite, struct error *error)
+{
+    examine_failed_cases(suite, error);
+    find_case_problems(&suite->result, error);
+    return suite_checkpoint(suite, error);
+}
+
+bool stage_bench(struct suite *suite, struct error *error)
+{
+    bool recommends = text_equal(suite->result.command, "bench");
+    if (!bench_plan(suite, false, error) || !sweep(suite, error) ||
+        (recommends && !settle_choice(suite, error)) || !profile_main_cases(suite, error))
+        return false;
+    LIST_EACH (item, &suite->result.cases)
+        suite->result.unanswered |=
+            item->status.outcome == OUTCOME_SKIPPED && !is_made_up_for(suite, &item->spec);
+    if (!bench_explain_failures(suite, error))
+        return false;
+    try_wait_policies(suite, error);
+    find_gpu_load(&suite->result, error);
+    if (workload_plan_of(suite->request->workload)->yardstick_section)
+        judge_checks(&suite->result, error);
+    explain_timings(&suite->result, error);
+    if (recommends)
+        recommend(&suite->result, error);
+    return suite_checkpoint(suite, error);
+}

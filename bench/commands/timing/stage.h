@@ -1,0 +1,11 @@
+/* The stage of `bench`: it plans the cases, times them, profiles the main ones, and explains the
+ * times. */
+#pragma once
+
+#include "bench/commands/suite/suite.h"
+
+suite_stage stage_bench;
+
+/* Runs the cheap experiments for the failed cases that have not had them, and adds the findings of
+ * all cases. It may be called again after more samples or cases, and then adds only what is new. */
+bool bench_explain_failures(struct suite *suite, struct error *error);

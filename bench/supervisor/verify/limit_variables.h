@@ -1,7 +1,0 @@
-/* Vendors have variables that are said to allow larger buffers. This tries whether they do. */
-#pragma once
-
-#include "bench/supervisor/suite/suite.h"
-
-/* Adds a check, if the device's family has such variables. */
-bool limit_variables_try(struct suite *suite, const struct device *device, struct error *error);
