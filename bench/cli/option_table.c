@@ -26,16 +26,28 @@ static bool check_readable(const char *path, struct error *error)
            FAIL(error, ERROR_USAGE, "cannot read \"%s\": %s", path, strerror(errno));
 }
 
+/* Whether the module is there, only the user's interpreter can tell. */
+static bool names_a_module(const char *path)
+{
+    const char *name = path_name(path);
+    if (file_is_regular(path) || text_ends_with(name, ".py") || text_ends_with(name, "."))
+        return false;
+    return *name && *name != '.' && !text_has(name, "..") && !strpbrk(name, " :\\");
+}
+
 static bool check_call(const char *text, struct error *error)
 {
     const char *file = call_file_of(text);
     if (text_is_empty(file) || text_ends_with(text, ":"))
-        return FAIL(error, ERROR_USAGE, "\"%s\" is not FILE.py:FUNCTION, such as train.py:fit",
+        return FAIL(error, ERROR_USAGE,
+                    "\"%s\" is not FILE.py:FUNCTION or MODULE:FUNCTION, such as train.py:fit",
                     text);
     if (text_ends_with(file, ".ipynb"))
         return FAIL(error, ERROR_USAGE,
                     "%s is a notebook. Export it first, with `jupyter nbconvert --to script`",
                     file);
+    if (names_a_module(file))
+        return true;
     return check_readable(file, error) &&
            (file_is_regular(file) || FAIL(error, ERROR_USAGE, "%s is not a file", file));
 }
@@ -182,7 +194,7 @@ static const struct option_row option_table[] = {
      .help = "a case for each value of a library's parameter; write ENGINE:NAME=A,B,C for only one engine"},
     {.name = "--call", .value_name = "FILE.py:FUNCTION", .type = OPTION_TEXT,
      .commands = FOR_CHECK | FOR_BENCH | FOR_AB | FOR_LEAK | RERUNNING, .offset = AT(call), .check = check_call,
-     .help = "measure your own Python function, which takes no arguments, in place of a trainer"},
+     .help = "measure your own Python function, which takes no arguments; also package.module:function"},
     {.name = "--python", .value_name = "PATH", .type = OPTION_TEXT,
      .commands = TRAINING | RERUNNING, .offset = AT(python), .check = check_python,
      .help = "the interpreter for --call, and for libraries and tables that need one (python3)"},

@@ -9,7 +9,7 @@ import sys
 import types
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import treeprobe_call
@@ -25,13 +25,16 @@ class Source(NamedTuple):
     name: str  # without the folders above its package, which may be private
 
 
-@cache
+@lru_cache(maxsize=None)
 def source_of(path: str) -> Source:
     name = os.path.basename(path)
     if path == treeprobe_call.file_path:
         return Source("user", name)
     if os.path.dirname(path) == os.path.dirname(__file__):
         return Source("own", name)
+    for package in treeprobe_call.users_packages:
+        if path.startswith(package + os.sep):
+            return Source("user", os.path.relpath(path, os.path.dirname(package)))
     for marker in ("/site-packages/", "/dist-packages/"):
         if marker in path:
             return Source("library", path.rpartition(marker)[2])
@@ -40,8 +43,7 @@ def source_of(path: str) -> Source:
     folder = max(
         (entry for entry in sys.path if path.startswith(entry + os.sep)), key=len, default=""
     )
-    called = treeprobe_call.file_path  # it is empty under an engine
-    is_users = called and folder == os.path.dirname(os.path.realpath(called))
+    is_users = folder in treeprobe_call.users_folders
     return Source(
         "user" if is_users else "library", os.path.relpath(path, folder) if folder else name
     )
@@ -53,7 +55,7 @@ def variables_of(module: object) -> dict[str, Any]:
     return object.__getattribute__(module, "__dict__") if is_module else {}
 
 
-@cache
+@lru_cache(maxsize=None)
 def role_of(module_name: str) -> str:
     path = variables_of(sys.modules.get(module_name)).get("__file__")
     return source_of(path).role if isinstance(path, str) else "python"

@@ -53,7 +53,7 @@ def freeze_objects() -> None:
 
 
 def main() -> int:
-    if sys.hexversion < 0x03090000:
+    if sys.hexversion < 0x03080000:
         sys.exit(f"it is Python {sys.version.split()[0]}")
     libraries = [ctypes.CDLL(path) for path in sys.argv[1:]]
     return int(libraries[-1].treeprobe_python_worker(Handler(handle)))

@@ -52,7 +52,9 @@ struct case_spec {
     /* Of BFGS: how many unknowns the minimised function has. */
     size_t unknowns;
 
-    /* Of the user's function: "score.py:predict", and the absolute path of that file. */
+    /* Of the user's function: "score.py:predict", and the absolute path of that file. For
+     * "shop.score:predict", the path is the folder that is searched first, and then "/shop.score".
+     */
     const char *call_name, *call_file;
 
     /* Of a watched command. */

@@ -50,6 +50,30 @@ Test(call, reads_a_file_as_a_windows_editor_saves_it)
     expect_answer_within(run.out, 25);
 }
 
+Test(call, runs_a_module_or_a_file_of_a_package)
+{
+    write_file("shop/__init__.py", "");
+    write_file("shop/rates.py", "RATE = 1\n");
+    write_file("shop/jobs/near.py",
+               "from .. import rates\nclass Job:\n    def fit(): rates.RATE\n");
+    write_file("shop/jobs/far.py", "from shop import rates\ndef fit(): rates.RATE\n");
+    write_file("json/near.py", "from . import rates\ndef fit(): rates.RATE\n");
+    write_file("json/rates.py", "RATE = 1\n");
+    write_file("tools/run.py", "import asyncio, functools, shop.rates\n"
+                               "def run(f): return functools.wraps(f)(lambda: asyncio.run(f()))\n"
+                               "@run\nasync def fit(): pass\n");
+    static const char *const commands[] = {BENCH "shop.jobs.near:Job.fit",
+                                           BENCH "shop/jobs/near.py:Job.fit",
+                                           "cd shop/jobs; " BENCH "far.py:fit",
+                                           "cd tools; " BENCH "../shop.jobs.far:fit",
+                                           BENCH "json/near.py:fit",
+                                           BENCH "tools/run.py:fit"};
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        EXPECT_IN(shell("%s", commands[i]).out, "fit takes");
+    write_file("shop/needy.py", "import absent\n");
+    expect_finding(measure(1, BENCH "shop.needy:fit"), "exception", SEVERITY_FAULT, "absent");
+}
+
 Test(call, shows_an_exception_with_its_traceback_and_blames_no_driver)
 {
     write_file("bad.py", "def inner(): raise ValueError('<b>no \\x1b[2J rows')\n"
@@ -86,6 +110,12 @@ Test(call, refuses_what_cannot_be_measured_as_asked)
 {
     write_file("f.py", "def fit(): pass\ndef needy(rows): pass\nasync def later(): pass\n");
     write_file("typo.py", "def fit(:\n");
+    write_file("lazy.py", "import contextlib\n"
+                          "def hide(f): return lambda: f()\n"
+                          "@hide\nasync def wrapped(): pass\n"
+                          "@hide\ndef steps(): yield\n"
+                          "@contextlib.contextmanager\ndef opened(): yield\n"
+                          "def mapped(): return map(abs, [1])\n");
     static const char *const refusals[][2] = {
         {"f.py", "FILE.py:FUNCTION"},
         {"g.py:fit", "cannot read \"g.py\""},
@@ -93,9 +123,15 @@ Test(call, refuses_what_cannot_be_measured_as_asked)
         {"f.py:needy", "needs arguments"},
         {"f.py:later", "async"},
         {"typo.py:fit", "typo.py, line 1"},
+        {"lazy.py:wrapped", "async"},
+        {"lazy.py:steps", "generator"},
+        {"lazy.py:opened", "generator"},
+        {"lazy.py:mapped", "generator"},
+        {"shop.absent:fit", "no module \"shop\""},
+        {"f:fitt", "f has no function \"fitt\""},
         {"f.py:fit --threads 2", "your function decides"},
         {"f.py:fit --engine xgboost", "your function decides"},
-        {"f.py:fit --python /bin/false", "3.9 or later"},
+        {"f.py:fit --python /bin/false", "3.8 or later"},
         {"f.py:fit --python python0", "python0"},
         {"f.py:fit --python venv/bin/python", "cannot read"},
     };

@@ -23,7 +23,7 @@ static bool has_started(const char *interpreter, const struct status *status, st
     if (status->outcome != OUTCOME_CRASHED || status->phase.kind != PHASE_PROCESS_START)
         return true;
     return FAIL(error, ERROR_USAGE,
-                "cannot work in %s: %s. Give a Python of version 3.9 or later with --python",
+                "cannot work in %s: %s. Give a Python of version 3.8 or later with --python",
                 interpreter, text_or(last_line(status->log), status->reason));
 }
 

@@ -20,8 +20,9 @@ static struct interpreter {
     int (*PyGILState_Ensure)(void);
     void (*PyGILState_Release)(int state);
     void (*PyEval_SetTrace)(trace_function *trace, void *argument);
-    void *(*PyFrame_GetCode)(void *frame);
     int (*PyFrame_GetLineNumber)(void *frame);
+    void *(*PyObject_GetAttr)(void *object, void *name);
+    void *(*PyUnicode_InternFromString)(const char *text);
     void *(*PyObject_GetAttrString)(void *object, const char *name);
     const char *(*PyUnicode_AsUTF8)(void *text);
     void (*PyErr_Clear)(void);
@@ -38,6 +39,7 @@ struct place {
 /* It lies outside the heap, so that it never looks like a leak. */
 static struct tree {
     struct ledger_recorder *recorder;
+    void *code_attribute; /* "f_code", as Python 3.8 has no PyFrame_GetCode */
     unsigned current, depth, count;
     unsigned unfollowed_calls; /* that are running, and were too deep or found no room */
     size_t name_bytes;
@@ -82,7 +84,7 @@ static unsigned find_place(struct place wanted)
 
 static void enter_function(void *frame)
 {
-    void *code = python.PyFrame_GetCode(frame);
+    void *code = python.PyObject_GetAttr(frame, tree->code_attribute);
     bool is_followed = tree->unfollowed_calls == 0 && tree->depth < MOST_DEPTH;
     unsigned found =
         is_followed ? find_place((struct place){.caller = tree->current, .code = code}) : 0;
@@ -136,6 +138,8 @@ static int trace(void *unused, void *frame, int event, void *argument)
 static void set_trace(trace_function *function)
 {
     int state = python.PyGILState_Ensure();
+    if (!tree->code_attribute)
+        tree->code_attribute = python.PyUnicode_InternFromString("f_code");
     python.PyEval_SetTrace(function, NULL);
     python.PyGILState_Release(state);
 }
@@ -146,8 +150,9 @@ bool python_lines_follow(struct ledger_recorder *recorder, struct error *error)
 #define SYMBOL(function) {.name = #function, .offset = offsetof(struct interpreter, function)}
     static const struct symbol symbols[] = {
         SYMBOL(PyGILState_Ensure), SYMBOL(PyGILState_Release), SYMBOL(PyEval_SetTrace),
-        SYMBOL(PyFrame_GetCode), SYMBOL(PyFrame_GetLineNumber), SYMBOL(PyObject_GetAttrString),
-        SYMBOL(PyUnicode_AsUTF8), SYMBOL(PyErr_Clear), SYMBOL(Py_DecRef)};
+        SYMBOL(PyObject_GetAttr), SYMBOL(PyFrame_GetLineNumber), SYMBOL(PyObject_GetAttrString),
+        SYMBOL(PyUnicode_InternFromString), SYMBOL(PyUnicode_AsUTF8), SYMBOL(PyErr_Clear),
+        SYMBOL(Py_DecRef)};
 #undef SYMBOL
     /* clang-format on */
     if (!tree && library_open("", symbols, COUNT_OF(symbols), &python, error))
