@@ -13,6 +13,7 @@ import ctypes
 import gc
 import importlib
 import json
+import os
 import sys
 
 import treeprobe_failure
@@ -50,6 +51,14 @@ def freeze_objects() -> None:
     """Keeps all that the imports made out of later collections, which then take microseconds."""
     gc.collect()
     gc.freeze()
+
+
+def hidden_domains() -> list[int]:
+    """The allocator domains that take no blocks from malloc, as PyMemAllocatorDomain has them."""
+    raw, memory, objects = range(3)
+    if os.environ.get("PYTHONMALLOC") == "malloc":
+        return []
+    return [raw, memory, objects] if sys.version_info >= (3, 15) else [memory, objects]
 
 
 def main() -> int:

@@ -8,6 +8,7 @@
 #include "bench/worker/leak/cycles.h"
 #include "bench/worker/leak/history.h"
 #include "bench/worker/leak/pace.h"
+#include "bench/worker/leak/python_heap.h"
 #include "bench/worker/leak/samples_message.h"
 #include "bench/worker/stacks/record.h"
 #include "bench/worker/worker.h"
@@ -198,6 +199,8 @@ static bool log_stacks(struct looper *looper, struct error *error)
 static bool begin(struct looper *looper, const struct job *job, struct error *error)
 {
     if (loop_runs_only_a_driver(looper->id, &job->spec) && !ledger_wrap_own_calls(error))
+        return false;
+    if (python_is_attached() && !python_heap_mirror(error))
         return false;
     if (loop_steps_of(job)->begin(&looper->state, error) &&
         tell_python("worker.freeze_objects", error))

@@ -1,5 +1,6 @@
 #include "bench/commands/suite/python_job.h"
 
+#include "base/os/command.h"
 #include "base/os/self.h"
 #include "bench/commands/suite/interpreter.h"
 #include "bench/supervisor/python_files.h"
@@ -27,14 +28,27 @@ static bool has_started(const char *interpreter, const struct status *status, st
                 interpreter, text_or(last_line(status->log), status->reason));
 }
 
+/* Python's own allocator would hide small objects from the heap's counters. A free-threaded Python
+ * refuses any other, even for -V, and there bench/worker/leak/python_heap.h does the job. */
+static void put_objects_on_heap(const char *interpreter, struct environment *environment,
+                                struct error *error)
+{
+    const char *const arguments[] = {interpreter, "-V", NULL};
+    struct buffer version = {0};
+    environment_set(environment, "PYTHONMALLOC", "malloc", error);
+    if (!command_output(&(struct command_call){.arguments = arguments, .environment = environment},
+                        &version, &(struct error){0}))
+        environment_set(environment, "PYTHONMALLOC", NULL, error);
+    buffer_free(&version);
+}
+
 bool python_job_run(struct suite *suite, const struct job *job, struct child_setup setup,
                     struct tick tick, struct job_result *result, struct error *error)
 {
     struct environment environment = {0};
     environment_copy(&environment, setup.environment, error);
-    /* Python's own allocator would hide small objects from the heap's counters. */
     if (job->kind == JOB_LOOP)
-        environment_set(&environment, "PYTHONMALLOC", "malloc", error);
+        put_objects_on_heap(suite_python(suite), &environment, error);
     python_files_write(&suite->python_folder, &environment, error);
     setup.environment = &environment;
     setup.python = suite_python(suite);
