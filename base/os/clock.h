@@ -1,7 +1,8 @@
 /* Clocks: a steady one for measuring, and the calendar for saying when a run started. */
 #pragma once
 
-/* Seconds on a clock that never steps. Only differences mean anything. */
+/* Seconds on a clock that never steps, and that stands still while the machine sleeps. All
+ * processes share it, and only differences mean anything. */
 double clock_seconds(void);
 
 void clock_pause(double seconds);

@@ -32,6 +32,23 @@ const char *path_folder(const char *path)
     return text_part(path, (size_t)(path_name(path) - path));
 }
 
+static bool is_separator(char sign)
+{
+    return sign && strchr(FOLDER_SEPARATORS, sign);
+}
+
+const char *path_below(const char *folder, const char *path)
+{
+    if (text_is_empty(folder) || !path)
+        return NULL;
+    for (; *folder; folder++, path++)
+        if (*folder != *path && !(is_separator(*folder) && is_separator(*path)))
+            return NULL;
+    if (is_separator(folder[-1]))
+        return path;
+    return is_separator(*path) ? path + 1 : NULL;
+}
+
 const char *path_absolute(const char *path)
 {
     if (!file_is_regular(path))

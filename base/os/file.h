@@ -30,6 +30,12 @@ const char *path_name(const char *path);
 const char *path_folder(const char *path);
 bool path_has_folder(const char *path);
 
+/* The rest of a path that starts with the folder, or NULL. Any separator matches any other. */
+const char *path_below(const char *folder, const char *path);
+
+/* "/work" for "C:/work", on a system that has drives. */
+const char *path_without_drive(const char *path);
+
 /* The absolute path without links, or NULL if the file does not exist. */
 const char *path_resolve(const char *path);
 

@@ -13,6 +13,10 @@ void self_prepare(void);
 int self_id(void);
 const char *self_executable(void);
 
+/* Asks the system not to go to sleep by itself, and not to slow this process down while its window
+ * is hidden. The request ends with the calling thread. */
+void self_stay_at_full_speed(void);
+
 /* The threads that this one starts from now on get a busy CPU only after those of others. */
 void self_lower_priority(void);
 
@@ -40,6 +44,9 @@ bool self_flip_coin(void);
 /* Whether the stream is a terminal that understands escape sequences. */
 bool stream_is_terminal(FILE *stream);
 unsigned stream_terminal_width(FILE *stream);
+
+/* After a failed write: whether the stream is a pipe that its reader has closed. It keeps errno. */
+bool stream_lost_its_reader(FILE *stream);
 
 /* Splits and expands words as a shell does, but runs no command. An expansion such as ${N:=3} sets
  * a variable in this process, so only a worker that ends afterwards may call it. */

@@ -50,7 +50,7 @@ static enum exit_code run(const char *const *arguments, bool *is_for_git_bisect)
 {
     struct error error = {0};
     enum exit_code code = dispatch(arguments, is_for_git_bisect, &error);
-    if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
+    if ((fflush(stdout) != 0 || ferror(stdout)) && !stream_lost_its_reader(stdout))
         error_set(&error, ERROR_USAGE, "cannot write to standard output: %s", strerror(errno));
     if (text_ran_out_of_memory())
         error_set(&error, ERROR_UNAVAILABLE, "out of memory; some text in the output is missing");
@@ -67,6 +67,7 @@ static enum exit_code run(const char *const *arguments, bool *is_for_git_bisect)
 int main(int argument_count, char **arguments)
 {
     self_prepare();
+    self_stay_at_full_speed();
     struct text_scope scope = text_scope_open();
     int code = EXIT_USAGE;
     bool is_for_git_bisect = false;

@@ -3,6 +3,7 @@
 
 #include "base/intern.h"
 #include "base/os/file.h"
+#include "base/os/system.h"
 #include "base/text.h"
 #include "bench/cli/parts.h"
 #include "bench/commands/machine/devices.h"
@@ -54,9 +55,9 @@ static bool check_call(const char *text, struct error *error)
 
 static bool check_python(const char *text, struct error *error)
 {
-    if (file_info(text).kind == FILE_FOLDER && file_is_regular(text_format("%s/bin/python", text)))
-        return FAIL(error, ERROR_USAGE, "%s is a folder. Give its interpreter, %s/bin/python", text,
-                    text);
+    const char *inside = text_format("%s/" VIRTUAL_ENV_PYTHON, text);
+    if (file_info(text).kind == FILE_FOLDER && file_is_regular(inside))
+        return FAIL(error, ERROR_USAGE, "%s is a folder. Give its interpreter, %s", text, inside);
     return !path_has_folder(text) || check_readable(text, error);
 }
 
@@ -197,7 +198,7 @@ static const struct option_row option_table[] = {
      .help = "measure your own Python function, which takes no arguments; also package.module:function"},
     {.name = "--python", .value_name = "PATH", .type = OPTION_TEXT,
      .commands = TRAINING | RERUNNING, .offset = AT(python), .check = check_python,
-     .help = "the interpreter for --call, and for libraries and tables that need one (python3)"},
+     .help = "the interpreter for --call, and for libraries and tables that need one (" USUAL_PYTHON ")"},
     {.name = "--workload", .value_name = "trees|bfgs", .type = OPTION_CHOICE,
      .commands = FOR_BENCH | FOR_AB, .offset = AT(workload),
      .help = "boosted trees, or a dense minimiser in fp64 (trees)"},

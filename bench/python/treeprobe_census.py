@@ -30,12 +30,13 @@ def source_of(path: str) -> Source:
     name = os.path.basename(path)
     if path == treeprobe_call.file_path:
         return Source("user", name)
-    if os.path.dirname(path) == os.path.dirname(__file__):
+    if os.path.normpath(os.path.dirname(path)) == os.path.normpath(os.path.dirname(__file__)):
         return Source("own", name)
     for package in treeprobe_call.users_packages:
         if path.startswith(package + os.sep):
             return Source("user", os.path.relpath(path, os.path.dirname(package)))
-    for marker in ("/site-packages/", "/dist-packages/"):
+    for packages in ("site-packages", "dist-packages"):
+        marker = os.sep + packages + os.sep
         if marker in path:
             return Source("library", path.rpartition(marker)[2])
     if path.startswith(("<", os.path.dirname(os.__file__) + os.sep)):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from _weakref import ref
-from time import monotonic
+from time import perf_counter
 
 import treeprobe_look
 from treeprobe_record import (
@@ -71,7 +71,7 @@ class Site:
         """The description is saved before the call too, which may never return."""
         if self.counters[SECONDS] < self.due_at:
             return None
-        started = monotonic()
+        started = perf_counter()
         try:
             look = treeprobe_look.Look(function, args, kwargs)
             self.description.add_arguments(look)
@@ -79,19 +79,19 @@ class Site:
             look.read_clocks()
         except Exception:
             self.save()
-            self.due_at = self.counters[SECONDS] + SECONDS_PER_LOOK * (monotonic() - started)
+            self.due_at = self.counters[SECONDS] + SECONDS_PER_LOOK * (perf_counter() - started)
             return None
-        look.cost_s = monotonic() - started
+        look.cost_s = perf_counter() - started
         return look
 
     def end_look(self, look: treeprobe_look.Look, seconds: float) -> None:
-        started = monotonic()
+        started = perf_counter()
         try:
             self.description.add_outcome(look, seconds)
             self.save()
         except Exception:
             pass
-        cost_s = look.cost_s + monotonic() - started
+        cost_s = look.cost_s + perf_counter() - started
         self.due_at = self.counters[SECONDS] + SECONDS_PER_LOOK * cost_s
 
     def count_alive(self, made: object) -> None:

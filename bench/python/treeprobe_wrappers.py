@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import sys
 from _thread import get_ident
-from time import monotonic
+from time import perf_counter
+
+from treeprobe_system import clock_seconds
 
 import treeprobe_sites
 from treeprobe_record import BUSY_ROW, BUSY_S, BUSY_SINCE, COUNT, SECONDS, record
@@ -48,11 +50,11 @@ def leave_traceback(problem: BaseException) -> None:
 
 
 class Call:
-    """One outermost call, while it runs."""
+    """One outermost call, while it runs. treeprobe reads its start, so that is on its clock."""
 
     def __init__(self, site: Site, look: Look | None) -> None:
         self.site, self.look = site, look
-        self.started = monotonic()
+        self.started = clock_seconds()
         if not calling:
             record.counters[BUSY_SINCE] = self.started
             record.counters[BUSY_ROW] = site.row
@@ -60,7 +62,7 @@ class Call:
         calling.add(get_ident())
 
     def end(self) -> float:
-        ended, site, totals = monotonic(), self.site, record.counters
+        ended, site, totals = clock_seconds(), self.site, record.counters
         calling.discard(get_ident())
         if not calling:
             since, totals[BUSY_SINCE] = totals[BUSY_SINCE], 0
@@ -106,14 +108,14 @@ def wrap(library: str, name: str, function: Function) -> Function:
             if not site or code is not frame.f_code or calling:
                 return call_in_full(frame, args, kwargs)
             calling.add(thread)
-            started = monotonic()
+            started = perf_counter()
             try:
                 result = function(*args, **kwargs)
                 if site.keeps_count:
                     site.count_alive(result if name == "train" else args[0])
                 return result
             finally:
-                seconds = monotonic() - started
+                seconds = perf_counter() - started
                 calling.discard(thread)
                 counters = site.counters
                 counters[COUNT] += 1.0

@@ -1,5 +1,6 @@
 /* The entry point of the library that the user's interpreter loads. */
 #include "base/os/library.h"
+#include "base/os/self.h"
 #include "bench/engines/python.h"
 #include "bench/worker/worker.h"
 
@@ -32,6 +33,7 @@ static bool run_python_job(const struct job *job, struct reply *reply, struct er
 int treeprobe_python_worker(python_handler *handler)
 {
     struct text_scope scope = text_scope_open();
+    self_stay_at_full_speed();
     python_attach(handler);
     int code = worker_serve(run_python_job);
     text_scope_close(scope);

@@ -2,6 +2,7 @@
 
 #include "base/os/escape.h"
 #include "base/os/file.h"
+#include "base/os/system.h"
 #include "base/units.h"
 
 static const struct {
@@ -79,7 +80,7 @@ const char *leak_command_for(const struct result *result)
     const char *python = fact_text(&result->environment, "python.executable");
     return text_format("treeprobe leak --call %s --python %s",
                        callable ? text_for_shell(callable) : "FILE.py:FUNCTION",
-                       text_for_shell(text_or(python, "python3")));
+                       text_for_shell(text_or(python, USUAL_PYTHON)));
 }
 
 const char *show_made(const struct call_site *site, double count)

@@ -1,5 +1,6 @@
 #include "base/intern.h"
 #include "base/os/command.h"
+#include "base/os/file.h"
 #include "base/text.h"
 
 #include <criterion/criterion.h>
@@ -26,6 +27,15 @@ static struct command_result run_script(const char *script, const struct environ
     struct command_result result;
     cr_assert(command_run(&call, &result, &(struct error){0}));
     return result;
+}
+
+Test(base, a_path_is_below_whole_folders_only)
+{
+    cr_expect_str_eq(path_below("/work", "/work/src/a.py"), "src/a.py");
+    cr_expect_str_eq(path_below("/", "/a.py"), "a.py");
+    cr_expect_null(path_below("/work", "/works/a.py"));
+    cr_expect_null(path_below("/work/src", "/work"));
+    cr_expect_null(path_below(NULL, "/a.py"));
 }
 
 Test(base, a_child_gets_only_its_own_environment)

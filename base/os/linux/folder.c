@@ -51,6 +51,11 @@ void folder_list_site_packages(const char *prefix, text_list *paths, struct erro
         *path = text_format("%s/site-packages", *path);
 }
 
+const char *path_without_drive(const char *path)
+{
+    return path;
+}
+
 const char *path_list_of_environment(const char *prefix)
 {
     return text_format("%s/bin", prefix);

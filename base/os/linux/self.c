@@ -17,6 +17,12 @@ const char *const *environment_own_settings(void)
     return (const char *const *)environ;
 }
 
+/* Linux slows no hidden program. Sleep is up to a desktop, and only its own bus can put that off.
+ */
+void self_stay_at_full_speed(void)
+{
+}
+
 void self_lower_priority(void)
 {
     enum { NICENESS = 10 }; /* a tenth of the usual share */
@@ -72,6 +78,12 @@ unsigned stream_terminal_width(FILE *stream)
     struct winsize window = {0};
     ioctl(fileno(stream), TIOCGWINSZ, &window);
     return window.ws_col ? window.ws_col : 80;
+}
+
+bool stream_lost_its_reader(FILE *stream)
+{
+    (void)stream;
+    return errno == EPIPE;
 }
 
 bool self_expand_words(const char *text, text_list *words, struct error *error)

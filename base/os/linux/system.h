@@ -18,9 +18,10 @@
 #define XGBOOST_FILE "libxgboost.so"
 
 /* Python's name on the path, and the places where it may be, seen from the programs that pip
- * installs. Then two paths below an environment's folder. */
+ * installs. The other three are below an environment's folder. */
 #define USUAL_PYTHON "python3"
 #define PYTHONS_NEAR_SCRIPTS "python3"
+#define PYTHON_FOLDERS "bin"
 #define VIRTUAL_ENV_PYTHON "bin/python"
 #define CONDA_LIBRARIES "lib"
 

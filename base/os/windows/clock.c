@@ -5,13 +5,26 @@
 #include <stdlib.h>
 #include <time.h>
 
+/* The time spent in sleep and hibernation is InterruptTimeBias of KUSER_SHARED_DATA, a page that
+ * every process has. QueryUnbiasedInterruptTime subtracts it too, but moves in steps of 16 ms. */
+static long long ticks_asleep(void)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the page has a fixed address */
+    return *(const volatile long long *)0x7FFE03B0;
+}
+
+/* The performance counter goes on during sleep. treeprobe_system.py reads the same clock. */
 double clock_seconds(void)
 {
     LARGE_INTEGER now;
     LARGE_INTEGER per_second;
-    QueryPerformanceCounter(&now);
+    long long asleep = 0;
+    do {
+        asleep = ticks_asleep();
+        QueryPerformanceCounter(&now);
+    } while (asleep != ticks_asleep());
     QueryPerformanceFrequency(&per_second);
-    return (double)now.QuadPart / (double)per_second.QuadPart;
+    return (double)now.QuadPart / (double)per_second.QuadPart - win32_seconds(asleep);
 }
 
 /* Sleep would round up to the scheduler's tick of 16 ms. */

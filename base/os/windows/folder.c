@@ -63,6 +63,11 @@ void folder_list_site_packages(const char *prefix, text_list *paths, struct erro
     text_list_add(paths, text_format("%s/Lib/site-packages", prefix), error);
 }
 
+const char *path_without_drive(const char *path)
+{
+    return path[0] && path[1] == ':' ? path + 2 : path;
+}
+
 /* A virtual environment has only the first. The others are conda's. */
 const char *path_list_of_environment(const char *prefix)
 {

@@ -4,6 +4,7 @@
 #include "base/os/windows/win32.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <io.h>
 #include <ntsecapi.h>
 #include <stdlib.h>
@@ -36,6 +37,19 @@ const char *const *environment_own_settings(void)
     settings.count = 0;
     text_note_out_of_memory();
     return none;
+}
+
+/* The struct is PROCESS_POWER_THROTTLING_STATE, which mingw's headers lack. A policy that is
+ * controlled and not enabled is off. The screen may still turn off. */
+void self_stay_at_full_speed(void)
+{
+    enum { CURRENT_VERSION = 1, EXECUTION_SPEED = 1 };
+    struct {
+        ULONG version, controlled, enabled;
+    } throttling = {.version = CURRENT_VERSION, .controlled = EXECUTION_SPEED, .enabled = 0};
+    SetProcessInformation(GetCurrentProcess(), ProcessPowerThrottling, &throttling,
+                          sizeof throttling);
+    SetThreadExecutionState(ES_CONTINUOUS | ES_SYSTEM_REQUIRED);
 }
 
 void self_lower_priority(void)
@@ -96,4 +110,11 @@ unsigned stream_terminal_width(FILE *stream)
     if (!GetConsoleScreenBufferInfo(handle_of_descriptor(_fileno(stream)), &screen))
         return 80;
     return (unsigned)(screen.srWindow.Right - screen.srWindow.Left + 1);
+}
+
+/* The C runtime gives EINVAL for the system's "the pipe is being closed". */
+bool stream_lost_its_reader(FILE *stream)
+{
+    return errno == EPIPE || (errno == EINVAL &&
+                              GetFileType(handle_of_descriptor(_fileno(stream))) == FILE_TYPE_PIPE);
 }

@@ -20,6 +20,7 @@
 
 #define USUAL_PYTHON "python"
 #define PYTHONS_NEAR_SCRIPTS "python.exe", "../python.exe"
+#define PYTHON_FOLDERS "Scripts", "." /* of a virtual environment, and of conda's */
 #define VIRTUAL_ENV_PYTHON "Scripts/python.exe"
 #define CONDA_LIBRARIES "Library/bin"
 

@@ -22,7 +22,7 @@ static const char *trimmed(const char *text)
 {
     text += strspn(text, " ");
     size_t length = strlen(text);
-    while (length > 0 && text[length - 1] == ' ')
+    while (length > 0 && strchr(" \r", text[length - 1]))
         length--;
     return text_part(text, length);
 }
@@ -91,8 +91,8 @@ static bool run_pip(const struct pip *pip, const char *const *words,
 /* pip's --python looks no name up. */
 static const char *path_of(const char *python, const struct environment *environment)
 {
-    const char *const arguments[] = {python, "-c", "import sys; print(sys.executable, end='')",
-                                     NULL};
+    const char *const arguments[] = {python, "-Xutf8", "-c",
+                                     "import sys; print(sys.executable, end='')", NULL};
     struct buffer path = {0};
     command_output(&(struct command_call){.arguments = arguments, .environment = environment},
                    &path, &(struct error){0});
@@ -170,10 +170,9 @@ void pip_add_variables(const struct pip *pip, const char *folder,
                        struct error *error)
 {
     const char *path = environment_get(environment, "PYTHONPATH");
-    text_list_add(
-        variables,
-        text_format("PYTHONPATH=%s%s%s", folder, text_is_empty(path) ? "" : ":", text_or(path, "")),
-        error);
+    const char *separator = text_is_empty(path) ? "" : PATH_LIST_SEPARATOR;
+    text_list_add(variables, text_format("PYTHONPATH=%s%s%s", folder, separator, text_or(path, "")),
+                  error);
     text_list_add(variables, text_format("PYTHONPYCACHEPREFIX=%s", bytecode_folder(pip)), error);
     text_list_add(variables, "PYTHONDONTWRITEBYTECODE=", error);
     if (holds_an_engine(folder)) {
@@ -186,12 +185,11 @@ void pip_add_variables(const struct pip *pip, const char *folder,
  * where a package really came from, whatever its name and in whichever process. */
 bool pip_was_used(const struct pip *pip, const char *folder, const struct result *result)
 {
-    const char *inside = text_format("%s/", folder);
-    bool was_used =
-        file_info(text_format("%s%s", bytecode_folder(pip), folder)).kind == FILE_FOLDER;
+    const char *cache = text_format("%s%s", bytecode_folder(pip), path_without_drive(folder));
+    bool was_used = file_info(cache).kind == FILE_FOLDER;
     LIST_EACH (item, &result->cases)
-        was_used |= text_starts_with(item->spec.library, inside);
+        was_used |= path_below(folder, item->spec.library) != NULL;
     LIST_EACH (leak, &result->leaks)
-        was_used |= text_starts_with(leak->spec.library, inside);
+        was_used |= path_below(folder, leak->spec.library) != NULL;
     return was_used;
 }

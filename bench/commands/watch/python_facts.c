@@ -1,6 +1,7 @@
 #include "bench/commands/watch/python_facts.h"
 
 #include "base/os/file.h"
+#include "base/os/system.h"
 
 #include <stdlib.h>
 
@@ -8,8 +9,11 @@ static const char *const EXECUTABLE = "python.executable";
 
 bool python_lies_in(const char *executable, const char *prefix)
 {
-    return executable && prefix &&
-           file_is_same(path_folder(executable), text_format("%s/bin", prefix));
+    static const char *const folders[] = {PYTHON_FOLDERS};
+    for (size_t i = 0; executable && prefix && i < COUNT_OF(folders); i++)
+        if (file_is_same(path_folder(executable), text_format("%s/%s", prefix, folders[i])))
+            return true;
+    return false;
 }
 
 static void add_missing(const fact_list *from, fact_list *to, struct error *error)

@@ -85,8 +85,8 @@ static const char *read_text(const char *path, struct error *error)
 
 static const char *from_here(const char *place)
 {
-    const char *here = text_format("%s/", text_or(path_resolve("."), "."));
-    return text_starts_with(place, here) ? intern(place + strlen(here)) : place;
+    const char *rest = path_below(path_resolve("."), place);
+    return rest ? intern(rest) : place;
 }
 
 static bool read_description(const char *path, struct call_site *site, struct error *error)

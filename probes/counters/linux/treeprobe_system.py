@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 CLOCK_STEP_S = 0.0  # of a thread's CPU time
 
+clock_seconds = time.monotonic  # the clock of base/os/clock.h
+
 
 def thread_seconds() -> dict[int, float]:
     """The CPU time of each thread. Linux makes a thread's clock from its id."""

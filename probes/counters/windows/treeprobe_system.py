@@ -11,6 +11,32 @@ if TYPE_CHECKING:
 CLOCK_STEP_S = 1 / 64
 
 QUERY_LIMITED_INFORMATION = 0x800
+TICKS_ASLEEP_ADDRESS = 0x7FFE03B0  # see base/os/windows/clock.c
+
+read_clock: Callable[[], float] | None = None
+
+
+def open_clock() -> Callable[[], float]:
+    """time.perf_counter counts sleep, and before Python 3.10 starts anew in each process."""
+    import ctypes
+
+    kernel = ctypes.PyDLL("kernel32")  # it keeps the GIL, so no other thread gets to run
+    asleep = ctypes.c_int64.from_address(TICKS_ASLEEP_ADDRESS)
+    per_second = ctypes.c_int64()
+    kernel.QueryPerformanceFrequency(ctypes.byref(per_second))
+
+    def read() -> float:
+        now = ctypes.c_int64()
+        kernel.QueryPerformanceCounter(ctypes.byref(now))
+        return now.value / per_second.value - 1e-7 * asleep.value
+
+    return read
+
+
+def clock_seconds() -> float:
+    global read_clock
+    read_clock = read_clock or open_clock()
+    return read_clock()
 
 
 def thread_seconds() -> dict[int, float]:
