@@ -27,6 +27,13 @@ struct pipe_ends {
 
 bool descriptor_open_pipe(struct pipe_ends *ends, struct error *error);
 
+/* The same for any program's standard input. `descriptors_wait` cannot wait for this one. */
+bool descriptor_open_pipe_to_child(struct pipe_ends *ends, struct error *error);
+
+/* Where the next read starts. False for what cannot be read twice, such as a pipe. */
+bool descriptor_position(int descriptor, size_t *offset);
+void descriptor_seek(int descriptor, size_t offset);
+
 /* A file that lives in memory until it is closed, and so leaves no litter. It starts with the given
  * bytes, and is positioned at its start. */
 int descriptor_open_memory(const char *name, const void *bytes, size_t size, struct error *error);

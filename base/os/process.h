@@ -37,6 +37,9 @@ int process_start(const struct process_plan *plan, struct error *error);
 
 struct process_status process_wait(int id);
 
+/* Returns when the child has ended, and leaves it to be collected. Any thread may call it. */
+void process_await_end(int id);
+
 /* These two do not wait. A child that has ended still needs `process_end`. */
 bool process_has_ended(int id);
 bool process_was_resumed(int id); /* after being stopped, since the last call */

@@ -24,8 +24,10 @@ void self_lower_priority(void);
 void self_catch_stop_requests(void);
 bool self_is_asked_to_stop(void);
 
-/* Passes the request on to a child, unless the terminal has sent it there already. */
-void self_pass_on_stop_request(int child);
+/* Makes a child's ending our own, in place of any request to stop. Gives the code to exit with. If
+ * a signal killed the child, `self_obey_stop_request` dies of it. */
+struct process_status;
+int self_adopt_ending(const struct process_status *ending);
 
 /* Dies as it was asked to, if it was. That tells a calling shell to stop too. */
 void self_obey_stop_request(void);

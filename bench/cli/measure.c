@@ -102,6 +102,21 @@ enum exit_code exit_code_of(const struct result *result, const struct request *r
     return result->unanswered ? EXIT_UNANSWERED : EXIT_NO_FAULT;
 }
 
+/* A request to stop was the command's to answer, so it is no error of ours. `git bisect run` gives
+ * up on most exit codes, so it gets our own. */
+static enum exit_code exit_code_of_suite(const struct suite *suite, struct error *error)
+{
+    enum exit_code own = exit_code_of(&suite->result, suite->request);
+    if (!suite->has_command_ending || suite->request->is_for_git_bisect)
+        return own;
+    if (self_is_asked_to_stop()) {
+        *error = (struct error){0};
+        own = EXIT_NO_FAULT;
+    }
+    int code = self_adopt_ending(&suite->command_ending);
+    return code ? (enum exit_code)code : own;
+}
+
 enum exit_code command_measure(const struct command *command, const struct request *request,
                                struct error *error)
 {
@@ -117,7 +132,7 @@ enum exit_code command_measure(const struct command *command, const struct reque
         conclude(command, &suite, error);
     else
         give_up(&suite);
-    enum exit_code code = exit_code_of(&suite.result, request);
+    enum exit_code code = exit_code_of_suite(&suite, error);
     suite_close(&suite);
     return code;
 }

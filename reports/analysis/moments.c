@@ -66,7 +66,11 @@ struct memory_growth moments_growth(const struct watch *watch, size_t member_off
                                                     .count = count,
                                                     .cycles_per_sample = watch->interval_s,
                                                     .resolution = 1 << 20});
-    return (struct memory_growth){.bytes = rate * (double)count * watch->interval_s,
+    /* The rate is that of the later half, and the whole run may have grown by less. */
+    struct spread seen = spread_of(samples, count);
+    double rise = seen.high - fmax(seen.low, 0);
+    return (struct memory_growth){.bytes =
+                                      fmin(rate * (double)count * watch->interval_s, fmax(rise, 0)),
                                   .bytes_per_s = rate};
 }
 

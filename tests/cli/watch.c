@@ -15,7 +15,7 @@ Test(watch, the_command_runs_as_it_would_alone)
 
 Test(watch, a_failure_is_a_fault_and_its_output_stays_out_of_the_json)
 {
-    expect_finding(measure(1, "sh -c 'treeprobe watch \"$0\" sh -c \"echo noise; exit 7\"'"),
+    expect_finding(measure(7, "sh -c 'treeprobe watch \"$0\" sh -c \"echo noise; exit 7\"'"),
                    "command-failed", SEVERITY_FAULT, "code 7");
 }
 

@@ -78,7 +78,7 @@ Test(watch_python, workers_count_even_though_their_pool_kills_them)
 Test(watch_python, a_fit_that_never_returns_is_listed)
 {
     const struct result *result = watch(
-        1, START "import signal; signal.alarm(2)\nlightgbm.train({'seconds': 60}, table)\n", "");
+        142, START "import signal; signal.alarm(2)\nlightgbm.train({'seconds': 60}, table)\n", "");
     cr_assert_eq(result->watch.fits.count, 1);
     cr_expect_gt(result->watch.fits.items->seconds, 0.2);
 }

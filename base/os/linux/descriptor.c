@@ -51,6 +51,23 @@ bool descriptor_open_pipe(struct pipe_ends *ends, struct error *error)
     return ok || FAIL(error, ERROR_UNAVAILABLE, "cannot make a pipe: %s", strerror(errno));
 }
 
+bool descriptor_open_pipe_to_child(struct pipe_ends *ends, struct error *error)
+{
+    return descriptor_open_pipe(ends, error);
+}
+
+bool descriptor_position(int descriptor, size_t *offset)
+{
+    off_t position = lseek(descriptor, 0, SEEK_CUR);
+    *offset = (size_t)MAX_OF(position, 0);
+    return position >= 0;
+}
+
+void descriptor_seek(int descriptor, size_t offset)
+{
+    lseek(descriptor, (off_t)offset, SEEK_SET);
+}
+
 int descriptor_open_memory(const char *name, const void *bytes, size_t size, struct error *error)
 {
     int descriptor = memfd_create(name, MFD_CLOEXEC);

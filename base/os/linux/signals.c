@@ -1,13 +1,18 @@
 /* The signals that this process handles. */
+#include "base/os/linux/signals.h"
+
+#include "base/os/process.h"
 #include "base/os/self.h"
 
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 static volatile sig_atomic_t stop_signal, resumptions;
+static sigset_t ignored_at_start, blocked_at_start;
 
-static void note_stop(int number)
+void signals_note_stop(int number)
 {
     stop_signal = number;
 }
@@ -23,8 +28,26 @@ static void handle(int number, void (*handler)(int))
     sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, NULL);
 }
 
+static void remember_signals(void)
+{
+    sigprocmask(SIG_BLOCK, NULL, &blocked_at_start);
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction action;
+        if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
+            sigaddset(&ignored_at_start, number);
+    }
+}
+
+void signals_restore(void)
+{
+    for (int number = 1; number < NSIG; number++)
+        handle(number, sigismember(&ignored_at_start, number) == 1 ? SIG_IGN : SIG_DFL);
+    sigprocmask(SIG_SETMASK, &blocked_at_start, NULL);
+}
+
 void self_prepare(void)
 {
+    remember_signals();
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
         if (fcntl(stream, F_GETFD) < 0)
             open("/dev/null", O_RDWR); /* it gets the lowest free number, which is this one */
@@ -41,7 +64,7 @@ void self_catch_stop_requests(void)
         struct sigaction before;
         sigaction(requests[i], NULL, &before);
         if (before.sa_handler != SIG_IGN) /* as under nohup */
-            handle(requests[i], note_stop);
+            handle(requests[i], signals_note_stop);
     }
 }
 
@@ -50,17 +73,19 @@ bool self_is_asked_to_stop(void)
     return stop_signal != 0;
 }
 
-void self_pass_on_stop_request(int child)
+int self_adopt_ending(const struct process_status *ending)
 {
-    bool came_from_terminal = stop_signal == SIGINT && tcgetpgrp(STDIN_FILENO) == getpgrp();
-    if (!came_from_terminal)
-        kill(child, stop_signal);
+    enum { SHELLS_SIGNAL_BASE = 128 };
+    stop_signal = ending->ending == PROCESS_KILLED ? ending->code : 0;
+    return stop_signal ? SHELLS_SIGNAL_BASE + stop_signal : ending->code;
 }
 
+/* A core file of ours would replace that of the command whose crash we repeat. */
 void self_obey_stop_request(void)
 {
     if (!stop_signal)
         return;
+    prctl(PR_SET_DUMPABLE, 0);
     handle(stop_signal, SIG_DFL);
     raise(stop_signal);
 }

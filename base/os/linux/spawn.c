@@ -1,8 +1,11 @@
 /* The spawner. It forks, because posix_spawn can set no limit, and because a child that shares our
  * memory until it executes is charged with our peak. Between fork and exec only system calls are
  * made, so all is prepared before. */
+#include "base/os/linux/spawn.h"
+
 #include "base/os/descriptor.h"
 #include "base/os/file.h"
+#include "base/os/linux/signals.h"
 #include "base/os/process.h"
 
 #include <errno.h>
@@ -64,19 +67,12 @@ static bool tie_to_parent(pid_t parent)
     return setpgid(0, 0) == 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent;
 }
 
-/* What treeprobe did to its own signals is undone for any program that is not its worker. */
-static void restore_signals(void)
-{
-    signal(SIGPIPE, SIG_DFL);
-    signal(SIGXFSZ, SIG_DFL);
-}
-
 static _Noreturn void become_child(const struct launch *launch)
 {
     const struct process_plan *plan = launch->plan;
     int failures = fcntl(launch->failures, F_DUPFD_CLOEXEC, PROCESS_MAX_DESCRIPTORS);
     if (!plan->is_tied_to_us)
-        restore_signals();
+        signals_restore();
     if (place_descriptors(plan) && (!plan->is_tied_to_us || tie_to_parent(launch->parent)))
         execve(launch->program, (char *const *)plan->arguments, (char *const *)launch->variables);
     int cause = errno;
@@ -121,4 +117,20 @@ int process_start(const struct process_plan *plan, struct error *error)
         return id;
     error_set(error, ERROR_UNAVAILABLE, "cannot run %s: %s", plan->arguments[0], strerror(cause));
     return 0;
+}
+
+int spawn_copy(void (*function)(int theirs), int ours, int theirs)
+{
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &before);
+    pid_t id = fork();
+    if (id == 0) {
+        close(ours);
+        function(theirs);
+        _exit(0);
+    }
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return MAX_OF(id, 0);
 }

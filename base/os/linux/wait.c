@@ -49,6 +49,12 @@ struct process_status process_wait(int id)
     return status;
 }
 
+void process_await_end(int id)
+{
+    while (waitid(P_PID, (id_t)id, &(siginfo_t){0}, WEXITED | WNOWAIT) != 0 && errno == EINTR)
+        continue;
+}
+
 /* It is not collected here, so that its id still names its process group. */
 bool process_has_ended(int id)
 {

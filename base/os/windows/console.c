@@ -1,5 +1,6 @@
 /* This process's standard streams, and the requests to stop that come from its console. */
 #include "base/os/descriptor.h"
+#include "base/os/process.h"
 #include "base/os/self.h"
 #include "base/os/windows/win32.h"
 
@@ -49,10 +50,11 @@ bool self_is_asked_to_stop(void)
     return is_asked_to_stop;
 }
 
-/* Such a request only ever comes from the console, which the child shares. */
-void self_pass_on_stop_request(int child)
+/* A crash is an exit code here. */
+int self_adopt_ending(const struct process_status *ending)
 {
-    (void)child;
+    is_asked_to_stop = false;
+    return ending->code;
 }
 
 void self_obey_stop_request(void)

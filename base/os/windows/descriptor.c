@@ -61,6 +61,31 @@ bool descriptor_open_pipe(struct pipe_ends *ends, struct error *error)
            FAIL(error, ERROR_UNAVAILABLE, "cannot make a pipe: %s", strerror(errno));
 }
 
+/* Programs expect a standard input whose reads are not overlapped. */
+bool descriptor_open_pipe_to_child(struct pipe_ends *ends, struct error *error)
+{
+    HANDLE reading = INVALID_HANDLE_VALUE;
+    HANDLE writing = INVALID_HANDLE_VALUE;
+    CreatePipe(&reading, &writing, NULL, PIPE_BYTES);
+    ends->reading = descriptor_of_handle(reading);
+    ends->writing = descriptor_of_handle(writing);
+    return (ends->reading != NO_DESCRIPTOR && ends->writing != NO_DESCRIPTOR) ||
+           FAIL(error, ERROR_UNAVAILABLE, "cannot make a pipe: %s", strerror(errno));
+}
+
+bool descriptor_position(int descriptor, size_t *offset)
+{
+    DWORD type = GetFileType(handle_of_descriptor(descriptor));
+    *offset = type == FILE_TYPE_DISK ? (size_t)_telli64(descriptor) : 0;
+    return type != FILE_TYPE_PIPE;
+}
+
+void descriptor_seek(int descriptor, size_t offset)
+{
+    LARGE_INTEGER position = {.QuadPart = (long long)offset};
+    SetFilePointerEx(handle_of_descriptor(descriptor), position, NULL, FILE_BEGIN);
+}
+
 /* Windows keeps a temporary file in its cache, and removes it with its last handle. */
 int descriptor_open_memory(const char *name, const void *bytes, size_t size, struct error *error)
 {

@@ -62,6 +62,16 @@ struct process_status process_wait(int id)
     return collect(children_find(id), INFINITE);
 }
 
+/* By a handle of its own, since another thread may collect the child meanwhile. */
+void process_await_end(int id)
+{
+    HANDLE process = OpenProcess(SYNCHRONIZE, FALSE, (DWORD)id);
+    if (!process)
+        return;
+    WaitForSingleObject(process, INFINITE);
+    CloseHandle(process);
+}
+
 bool process_has_ended(int id)
 {
     const struct child_handles *child = children_find(id);

@@ -37,6 +37,9 @@ struct suite {
 
     struct usage_meter *usage; /* from the first control on */
     struct usage usage_at_control;
+
+    bool has_command_ending; /* `watch` ends as its command did */
+    struct process_status command_ending;
 };
 
 /* `path` is that of the finished result, or NULL to save none. `suite_close` follows, even after a

@@ -1,20 +1,30 @@
 #include "bench/commands/watch/meter.h"
 
+#include "base/intern.h"
 #include "base/os/descriptor.h"
 
 static const struct meter NO_METER = {.worker = {.messages = NO_DESCRIPTOR, .log = NO_DESCRIPTOR},
                                       .reading = {.busy_share = NAN, .added_bytes = NAN}};
 
-bool meter_start(struct suite *suite, struct meter *meter, struct error *error)
+/* Finding out costs a worker, so it is done once, before the first run. */
+static bool look_for_gpus(struct suite *suite, struct error *error)
 {
-    *meter = NO_METER;
     struct job_result tried;
     bool ok =
         suite_run_job(suite, &(struct job){.kind = JOB_METER, .reads_once = true}, &tried, error);
+    if (ok && tried.status.outcome != OUTCOME_OK)
+        suite->result.watch.gpu_unknown = intern(text_or(tried.status.reason, "no reason given"));
     job_result_free(&tried);
-    suite->result.watch.gpu_unknown = tried.status.reason;
-    if (!ok || tried.status.outcome != OUTCOME_OK)
-        return ok;
+    return ok;
+}
+
+bool meter_start(struct suite *suite, bool is_first_run, struct meter *meter, struct error *error)
+{
+    *meter = NO_METER;
+    if (is_first_run && !look_for_gpus(suite, error))
+        return false;
+    if (suite->result.watch.gpu_unknown)
+        return true;
     struct child_setup setup = suite_setup(suite);
     if (!child_start(&meter->worker, &(struct job){.kind = JOB_METER}, &setup, error))
         return false;

@@ -10,7 +10,7 @@ struct meter {
 };
 
 /* Returns once the first reading is in. If there can be none, the result's watch says why. */
-bool meter_start(struct suite *suite, struct meter *meter, struct error *error);
+bool meter_start(struct suite *suite, bool is_first_run, struct meter *meter, struct error *error);
 
 /* Sets the mean busy share since the last call, and the latest memory. */
 void meter_update(struct meter *meter);

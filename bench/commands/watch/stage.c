@@ -1,5 +1,6 @@
 #include "bench/commands/watch/stage.h"
 
+#include "base/os/self.h"
 #include "bench/commands/timing/controls.h"
 #include "bench/commands/watch/watcher.h"
 #include "reports/analysis/findings.h"
@@ -22,8 +23,11 @@ bool stage_watch(struct suite *suite, struct error *error)
     size_t runs = MAX_OF(suite->request->repeats, 1);
     for (size_t i = 0; ok && i < runs && !status_failed(&item->status); i++)
         ok = time_controls(suite, error) && watcher_run(&watcher, error);
-    watcher_close(&watcher);
     ok = ok && time_controls(suite, error);
+    suite->has_command_ending =
+        watcher.was_interrupted || (watcher.runs > 0 && !self_is_asked_to_stop());
+    suite->command_ending = watcher.ending;
+    watcher_close(&watcher);
     if (item && item->samples.count > 0)
         find_watch_problems(&suite->result, error);
     return ok;

@@ -1,18 +1,16 @@
 #include "bench/commands/watch/watcher.h"
 
 #include "base/intern.h"
-
 #include "base/os/clock.h"
-#include "base/os/descriptor.h"
 #include "base/os/escape.h"
+#include "base/os/relay.h"
 #include "base/os/self.h"
 #include "base/text.h"
-
+#include "bench/commands/watch/launch.h"
 #include "bench/commands/watch/meter.h"
 #include "bench/commands/watch/records.h"
 #include "probes/counters/tree.h"
 #include "probes/counters/usage.h"
-
 #include "reports/analysis/moments.h"
 #include "reports/result/schema.h"
 
@@ -27,42 +25,15 @@ struct watch_run {
     struct suite *suite;
     struct meter meter;
     struct records records;
-    int output;  /* a file in memory that takes the command's output, or NO_DESCRIPTOR */
-    int command; /* its id, and 0 once it has ended */
-    struct process_status ending;
-    bool was_told_to_stop, counts;
-    double started_at, last_at, last_cpu_s;
+    struct launch launch;
+    struct tree_meter tree;
+    bool has_ended, counts;
+    double last_at, last_cpu_s;
     /* Of the command, and of the orphans that came to us; less what those of earlier runs had used.
      */
     struct usage reaped;
     double peak_bytes;
 };
-
-/* It shares our process group, and our terminal unless its output is hidden. */
-static bool start_command(const struct watcher *watcher, struct watch_run *run, struct error *error)
-{
-    const struct request *request = run->suite->request;
-    int input = NO_DESCRIPTOR;
-    int output = request->json ? STANDARD_ERROR : NO_DESCRIPTOR;
-    if (watcher->hides_output) {
-        input = descriptor_open_memory("no input", "", 0, error);
-        run->output = descriptor_open_memory("a command's output", "", 0, error);
-        output = run->output;
-    }
-    struct process_plan plan = {
-        .arguments = request->command,
-        .environment = &watcher->environment,
-        .descriptors =
-            {[STANDARD_INPUT] = input, [STANDARD_OUTPUT] = output, [STANDARD_ERROR] = run->output},
-        .descriptor_count = STANDARD_ERROR + 1};
-    struct error cause = {0};
-    run->started_at = clock_seconds();
-    run->last_at = run->started_at;
-    if (error->kind == ERROR_NONE)
-        run->command = process_start(&plan, &cause);
-    descriptor_close(&input);
-    return run->command || FAIL(error, ERROR_USAGE, "%s", cause.message);
-}
 
 /* Waits up to so many seconds for the first child that ends. */
 static void collect_ended(struct watch_run *run, double seconds)
@@ -78,9 +49,9 @@ static void collect_ended(struct watch_run *run, double seconds)
         run->reaped.user_s += status.user_s;
         run->reaped.system_s += status.system_s;
         run->peak_bytes = fmax(run->peak_bytes, status.peak_bytes);
-        if (id == run->command) {
-            run->ending = status;
-            run->command = 0;
+        if (id == run->launch.id) {
+            run->launch.ending = status;
+            run->has_ended = true;
         }
     }
 }
@@ -88,17 +59,9 @@ static void collect_ended(struct watch_run *run, double seconds)
 /* A pool's workers often outlive the command that started them. */
 static void count_the_living(struct watch_run *run, double sign, struct error *error)
 {
-    struct tree_reading tree = tree_read(run->meter.worker.id, NULL, error);
+    struct tree_reading tree = tree_read(&run->tree, error);
     run->reaped.user_s += sign * tree.user_s;
     run->reaped.system_s += sign * tree.system_s;
-}
-
-static void pass_on_stop(struct watch_run *run)
-{
-    if (!self_is_asked_to_stop() || run->was_told_to_stop)
-        return;
-    self_pass_on_stop_request(run->command);
-    run->was_told_to_stop = true;
 }
 
 static void halve_moments(struct watch *watch)
@@ -138,28 +101,29 @@ static void add_moment(struct watch_run *run, struct error *error)
     struct text_scope scope = text_scope_open();
     struct watch *watch = &run->suite->result.watch;
     bool in_turn = watch->moments.count < MOMENTS_PER_SAVE || watch->moments.count % 4 == 0;
-    struct tree_reading tree =
-        tree_read(run->meter.worker.id, in_turn ? &watch->drivers : NULL, error);
+    run->tree.drivers = in_turn ? &watch->drivers : NULL;
+    struct tree_reading tree = tree_read(&run->tree, error);
+    run->tree.drivers = NULL;
     meter_update(&run->meter);
     double now = clock_seconds();
     double cpu_s = fmax(tree.user_s + tree.system_s + run->reaped.user_s + run->reaped.system_s,
                         run->last_cpu_s);
-    struct moment moment = {.at_s = now - run->started_at,
+    struct moment moment = {.at_s = now - run->launch.started_at,
                             .cpus_used = (cpu_s - run->last_cpu_s) / (now - run->last_at),
                             .processes = tree.processes,
                             .threads = tree.threads,
                             .runnable_threads = tree.runnable_threads,
-                            .resident_bytes = tree.resident_bytes,
+                            .resident_bytes = tree_sample_memory(&run->tree, error),
                             .gpu_busy_share = run->meter.reading.busy_share,
                             .gpu_memory_bytes = run->meter.reading.added_bytes};
     records_sample(&run->records, &moment, error);
     /* A process that is on its way out has no memory left to see. */
-    struct moment *added = tree.resident_bytes > 0 ? LIST_ADD(&watch->moments, error) : NULL;
+    struct moment *added = moment.resident_bytes > 0 ? LIST_ADD(&watch->moments, error) : NULL;
     if (added)
         *added = moment;
     if (added && moment.is_importing)
         bridge_imports(watch);
-    run->peak_bytes = fmax(run->peak_bytes, tree.resident_bytes);
+    run->peak_bytes = fmax(run->peak_bytes, moment.resident_bytes);
     run->last_at = now;
     run->last_cpu_s = cpu_s;
     if (watch->moments.count == MAX_MOMENTS)
@@ -174,35 +138,25 @@ static void add_moment(struct watch_run *run, struct error *error)
 /* The command is never cut short by trouble of ours, so an error waits until it has ended. */
 static void sample_until_end(struct watch_run *run, struct error *error)
 {
-    while (run->command) {
-        pass_on_stop(run);
+    run->last_at = run->launch.started_at;
+    while (!run->has_ended) {
+        relay_pass_on();
         double wait_s = run->last_at + run->suite->result.watch.interval_s - clock_seconds();
-        collect_ended(run, wait_s);
-        if (run->command && wait_s <= 0)
+        collect_ended(run, fmin(wait_s, FIRST_INTERVAL_S));
+        if (!run->has_ended && wait_s <= 0)
             add_moment(run, error);
     }
 }
 
-static const char *end_of_output(int output, struct error *error)
+static struct status status_of(const struct launch *launch)
 {
-    enum { MOST_BYTES = 2000 };
-    struct buffer all = {0};
-    if (output != NO_DESCRIPTOR)
-        descriptor_contents(output, &all, error);
-    size_t first = all.length - MIN_OF(all.length, MOST_BYTES);
-    const char *end = all.length ? intern(all.bytes + first) : NULL;
-    buffer_free(&all);
-    return end;
-}
-
-static struct status status_of(const struct watch_run *run, struct error *error)
-{
-    if (process_succeeded(run->ending))
+    if (process_succeeded(launch->ending))
         return (struct status){0};
-    return (struct status){.outcome = run->ending.ending == PROCESS_EXITED ? OUTCOME_ERROR
-                                                                           : OUTCOME_CRASHED,
-                           .reason = intern(process_describe(run->ending)),
-                           .log = end_of_output(run->output, error)};
+    bool has_log = launch->tail && *launch->tail->text;
+    return (struct status){.outcome = launch->ending.ending == PROCESS_EXITED ? OUTCOME_ERROR
+                                                                              : OUTCOME_CRASHED,
+                           .reason = intern(process_describe(launch->ending)),
+                           .log = has_log ? intern(launch->tail->text) : NULL};
 }
 
 static void add_sample(struct watcher *watcher, struct watch_run *run, struct usage before,
@@ -219,13 +173,13 @@ static void add_sample(struct watcher *watcher, struct watch_run *run, struct us
         return;
     usage_record(before, after, sample);
     sample->prepare_s = 0;
-    sample->boost_s = after.wall_s - run->started_at;
+    sample->boost_s = run->launch.ended_at - run->launch.started_at;
     sample->peak_memory_bytes = run->peak_bytes;
     sample->growth_bytes = MOMENT_GROWTH(&result->watch, resident_bytes).bytes;
     records_report(&run->records, sample->boost_s, result, error);
     python_facts_give(&run->records.python, &result->environment, error);
     if (!self_is_asked_to_stop())
-        item->status = status_of(run, error);
+        item->status = status_of(&run->launch);
 }
 
 /* Gives what the run before has left, which the caller then owns. */
@@ -237,7 +191,8 @@ static struct watch start_afresh(struct watch *watch)
                             .drivers = earlier.drivers,
                             .library_s = NAN,
                             .outside_s = NAN,
-                            .python_unknown = earlier.python_unknown};
+                            .python_unknown = earlier.python_unknown,
+                            .gpu_unknown = earlier.gpu_unknown};
     return earlier;
 }
 
@@ -248,16 +203,38 @@ static void free_watch(struct watch watch)
     free(watch.preparations.items);
 }
 
+static bool start_command(struct watcher *watcher, struct watch_run *run, struct error *error)
+{
+    const struct request *request = watcher->suite->request;
+    struct launch_plan plan = {.arguments = request->command,
+                               .environment = &watcher->environment,
+                               .input = request->repeats > 1 ? INPUT_REPEATED : INPUT_AS_IT_IS,
+                               .output = request->json ? STANDARD_ERROR : NO_DESCRIPTOR};
+    if (watcher->hides_output) {
+        watcher->tail = watcher->tail ? watcher->tail : tail_open(error);
+        plan.tail = watcher->tail;
+        plan.input = INPUT_REPEATED_UNSEEN;
+    }
+    return error->kind == ERROR_NONE && launch_start(&run->launch, &plan, error);
+}
+
 /* A run that was cut short counts only if there is no whole one. */
 static void sample_run(struct watcher *watcher, struct watch_run *run, struct error *error)
 {
     struct result *result = &watcher->suite->result;
+    run->tree = (struct tree_meter){
+        .root = self_id(), .leaves_out_root = true, .skipped = {run->meter.worker.id}};
     count_the_living(run, -1, error);
     struct usage before = usage_read(watcher->usage);
     if (!start_command(watcher, run, error))
         return;
+    run->tree.skipped[1] = relay_helper();
     sample_until_end(run, error);
-    run->counts = !self_is_asked_to_stop() || result->cases.items[0].samples.count == 0;
+    launch_finish(&run->launch, error);
+    watcher->runs++;
+    watcher->ending = run->launch.ending;
+    watcher->was_interrupted = self_is_asked_to_stop();
+    run->counts = !watcher->was_interrupted || result->cases.items[0].samples.count == 0;
     if (run->counts)
         add_sample(watcher, run, before, error);
 }
@@ -267,12 +244,11 @@ bool watcher_run(struct watcher *watcher, struct error *error)
     struct suite *suite = watcher->suite;
     struct watch *watch = &suite->result.watch;
     struct text_scope scope = text_scope_open();
-    if (suite->result.cases.items[0].samples.count == 0)
+    if (watcher->runs == 0)
         records_prepare(suite, &watcher->environment, error);
     struct watch earlier = start_afresh(watch);
-    struct watch_run run = {.suite = suite, .output = NO_DESCRIPTOR};
-    bool has_meter = meter_start(suite, &run.meter, error);
-    watch->gpu_unknown = intern(watch->gpu_unknown);
+    struct watch_run run = {.suite = suite};
+    bool has_meter = meter_start(suite, watcher->runs == 0, &run.meter, error);
     run.records = records_open(suite, &watcher->environment, error);
     if (has_meter)
         sample_run(watcher, &run, error);
@@ -280,7 +256,6 @@ bool watcher_run(struct watcher *watcher, struct error *error)
     if (!run.counts)
         *watch = earlier;
     records_close(&run.records);
-    descriptor_close(&run.output);
     meter_stop(&run.meter);
     text_scope_close(scope);
     return suite_checkpoint(suite, error) &&
@@ -311,6 +286,7 @@ bool watcher_open(struct watcher *watcher, struct suite *suite, struct error *er
 void watcher_close(struct watcher *watcher)
 {
     usage_meter_close(watcher->usage);
+    tail_close(watcher->tail);
     environment_free(&watcher->environment);
     *watcher = (struct watcher){0};
 }

@@ -7,10 +7,14 @@
 struct watcher {
     struct suite *suite;
     struct usage_meter *usage;
+    struct tail *tail;            /* NULL unless the output is hidden */
+    size_t runs;                  /* that have started */
+    struct process_status ending; /* of the last of them */
+    bool was_interrupted;         /* a request to stop came during that one */
 
     /* The caller may change these before the first run. */
     struct environment environment; /* our own, without what treeprobe sets for its workers */
-    bool hides_output;              /* and gives the command no input */
+    bool hides_output;
 };
 
 /* Adds the case. `watcher_close` follows, even after a failure, and takes a zeroed watcher too. */

@@ -2,10 +2,12 @@
 
 #include "base/intern.h"
 #include "base/os/file.h"
+#include "base/os/windows/children.h"
 #include "probes/counters/windows/snapshot.h"
 
 #include <math.h>
 #include <psapi.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bool is_driver(const char *name)
@@ -56,7 +58,6 @@ static void add_process(const SYSTEM_PROCESS_INFORMATION *process, struct tree_r
     reading->threads += process->NumberOfThreads;
     reading->user_s += win32_seconds(MAX_OF(user, process->UserTime.QuadPart));
     reading->system_s += win32_seconds(MAX_OF(system, process->KernelTime.QuadPart));
-    reading->resident_bytes += (double)process->VirtualMemoryCounters.WorkingSetSize;
 }
 
 /* Ids are used again, so a process that is older than its parent had another parent. */
@@ -67,31 +68,103 @@ static bool is_child_of(const SYSTEM_PROCESS_INFORMATION *process,
            process->CreateTime.QuadPart > parent->CreateTime.QuadPart;
 }
 
-static void add_children(struct snapshot snapshot, const SYSTEM_PROCESS_INFORMATION *parent,
-                         int skipped, const char **drivers, struct tree_reading *reading)
+static int id_of(const SYSTEM_PROCESS_INFORMATION *process)
 {
-    for (const SYSTEM_PROCESS_INFORMATION *process = snapshot.first; process;
-         process = snapshot_next(process)) {
-        DWORD id = (DWORD)(uintptr_t)process->UniqueProcessId;
-        if (!is_child_of(process, parent) || id == (DWORD)skipped)
-            continue;
-        add_process(process, reading);
-        if (drivers)
-            add_drivers(id, drivers);
-        add_children(snapshot, process, skipped, drivers, reading);
-    }
+    return (int)(uintptr_t)process->UniqueProcessId;
 }
 
-struct tree_reading tree_read(int skipped, const char **drivers, struct error *error)
+struct tree {
+    struct snapshot snapshot;
+    LIST(const SYSTEM_PROCESS_INFORMATION *) processes;
+};
+
+static void add_branch(struct tree *tree, const SYSTEM_PROCESS_INFORMATION *top,
+                       const struct tree_meter *meter, struct error *error)
 {
-    (void)error;
+    bool counts = id_of(top) != meter->root || !meter->leaves_out_root;
+    const SYSTEM_PROCESS_INFORMATION **added = counts ? LIST_ADD(&tree->processes, error) : NULL;
+    if (added)
+        *added = top;
+    for (const SYSTEM_PROCESS_INFORMATION *process = tree->snapshot.first; process;
+         process = snapshot_next(process))
+        if (is_child_of(process, top) && id_of(process) != meter->skipped[0] &&
+            id_of(process) != meter->skipped[1])
+            add_branch(tree, process, meter, error);
+}
+
+static struct tree tree_open(const struct tree_meter *meter, struct error *error)
+{
+    struct tree tree = {.snapshot = snapshot_take()};
+    const SYSTEM_PROCESS_INFORMATION *root = snapshot_find(tree.snapshot, (uintptr_t)meter->root);
+    if (root)
+        add_branch(&tree, root, meter, error);
+    return tree;
+}
+
+static void tree_close(struct tree *tree)
+{
+    snapshot_free(&tree->snapshot);
+    free((void *)tree->processes.items);
+}
+
+/* A child's job goes on counting the processes that have ended. Wine counts nothing there. */
+static void add_ended(int root, struct tree_reading *reading)
+{
+    const struct child_handles *child = children_find(root);
+    JOBOBJECT_BASIC_ACCOUNTING_INFORMATION used = {0};
+    if (child)
+        QueryInformationJobObject(child->job, JobObjectBasicAccountingInformation, &used,
+                                  sizeof used, NULL);
+    reading->user_s = fmax(reading->user_s, win32_seconds(used.TotalUserTime.QuadPart));
+    reading->system_s = fmax(reading->system_s, win32_seconds(used.TotalKernelTime.QuadPart));
+}
+
+struct tree_reading tree_read(const struct tree_meter *meter, struct error *error)
+{
     struct tree_reading reading = {0};
-    struct snapshot snapshot = snapshot_take();
-    const SYSTEM_PROCESS_INFORMATION *own = snapshot_find(snapshot, GetCurrentProcessId());
-    if (own)
-        add_children(snapshot, own, skipped, drivers, &reading);
-    snapshot_free(&snapshot);
+    struct tree tree = tree_open(meter, error);
+    LIST_EACH (process, &tree.processes) {
+        add_process(*process, &reading);
+        if (meter->drivers)
+            add_drivers((DWORD)id_of(*process), meter->drivers);
+    }
+    tree_close(&tree);
+    if (!meter->leaves_out_root)
+        add_ended(meter->root, &reading);
     return reading;
+}
+
+/* The private part of the working set follows the number of threads. The headers call it reserved,
+ * and Wine leaves it 0. */
+static double private_bytes_of(const SYSTEM_PROCESS_INFORMATION *process)
+{
+    long long bytes = 0;
+    memcpy(&bytes, &process->NumberOfThreads + 1, sizeof bytes);
+    return bytes > 0 ? (double)bytes : (double)process->VirtualMemoryCounters.WorkingSetSize;
+}
+
+/* Windows does not fork, so processes share only libraries and mapped files. Those count as the
+ * process with the most of them has them. */
+struct tree_memory tree_read_memory(const struct tree_meter *meter, struct error *error)
+{
+    struct tree_memory memory = {0};
+    double most_shared = 0;
+    struct tree tree = tree_open(meter, error);
+    LIST_EACH (process, &tree.processes) {
+        const VM_COUNTERS *counters = &(*process)->VirtualMemoryCounters;
+        double own = private_bytes_of(*process);
+        most_shared = fmax(most_shared, (double)counters->WorkingSetSize - own);
+        memory.resident_bytes += own;
+        memory.anonymous_bytes += fmax((double)counters->PagefileUsage, own);
+    }
+    tree_close(&tree);
+    memory.resident_bytes += most_shared;
+    return memory;
+}
+
+double tree_sample_memory(struct tree_meter *meter, struct error *error)
+{
+    return tree_read_memory(meter, error).resident_bytes;
 }
 
 bool tree_process_is_alive(int id)
