@@ -62,7 +62,8 @@ static bool make_request(struct call *call, const struct command *command,
 {
     bool has_duration = false;
     LIST_EACH (flag, &call->flags.kept)
-        text_list_add(&call->arguments, *flag, error);
+        if (!flag_is_replaced(&call->flags.kept, flag))
+            text_list_add(&call->arguments, *flag, error);
     LIST_EACH (flag, &call->flags.this_call)
         if (text_starts_with(*flag, "--duration="))
             has_duration = true;

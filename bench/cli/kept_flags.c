@@ -3,6 +3,7 @@
 #include "base/os/escape.h"
 #include "base/os/file.h"
 #include "bench/cli/option_table.h"
+#include "bench/cli/options.h"
 #include "bench/cli/settings_flags.h"
 #include "bench/engines/engine.h"
 
@@ -65,6 +66,15 @@ struct sorted_flags flags_sort(const char *const *arguments, struct error *error
         text_list_add(holds_for_one_call(name) ? &flags.this_call : &flags.kept, word, error);
     }
     return flags;
+}
+
+bool flag_is_replaced(const text_list *flags, const char *const *flag)
+{
+    const char *subject = option_subject(setting_name(*flag), setting_text(*flag));
+    for (flag++; subject && flag < flags->items + flags->count; flag++)
+        if (text_equal(option_subject(setting_name(*flag), setting_text(*flag)), subject))
+            return true;
+    return false;
 }
 
 static bool has_all(const text_list *list, const text_list *wanted)

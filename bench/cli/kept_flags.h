@@ -17,3 +17,7 @@ bool flags_are_same(const text_list *a, const text_list *b);
 
 /* As a person would type them. */
 const char *flags_show(const text_list *flags);
+
+/* Whether a later one of the flags sets the same thing. A baseline of 0.2.0 can hold both, and was
+ * measured with the later one. */
+bool flag_is_replaced(const text_list *flags, const char *const *flag);

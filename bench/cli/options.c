@@ -98,7 +98,6 @@ static bool append(void *list, const void *item, size_t size, struct error *erro
     return added && memcpy(added, item, size);
 }
 
-/* A value that is not swept replaces an earlier one, as for any other option. */
 static bool store_parameter(const struct option_row *row, const char *text, struct request *request,
                             struct error *error)
 {
@@ -174,12 +173,16 @@ static bool store_item(const struct option_row *row, const char *text, struct re
     }
 }
 
+static bool takes_a_list(const struct option_row *row)
+{
+    return row->type == OPTION_TEXTS || row->type == OPTION_COUNTS ||
+           (row->parameter && row->parameter->is_swept);
+}
+
 static bool store(const struct option_row *row, const char *value, struct request *request,
                   struct error *error)
 {
-    bool is_list = row->type == OPTION_TEXTS || row->type == OPTION_COUNTS ||
-                   (row->parameter && row->parameter->is_swept);
-    if (!is_list)
+    if (!takes_a_list(row))
         return store_item(row, value, request, error);
     for (const char *rest = value; rest;) {
         const char *item = text_split(&rest, ',');
@@ -187,6 +190,51 @@ static bool store(const struct option_row *row, const char *value, struct reques
             return false;
     }
     return true;
+}
+
+const char *option_subject(const char *name, const char *value)
+{
+    const struct option_row *row = option_rows();
+    while (row->name && !text_equal(row->name, name))
+        row++;
+    if (row->offset == offsetof(struct request, engine_parameters) ||
+        row->offset == offsetof(struct request, sweeps))
+        return text_format("%s %s", name, setting_name(value));
+    bool adds_up = takes_a_list(row) || row->type == OPTION_PAIRS || row->type == OPTION_SIDES;
+    return adds_up ? NULL : name;
+}
+
+struct given_value {
+    const char *subject, *text;
+};
+
+typedef LIST(struct given_value) given_list;
+
+static bool are_one_value(const struct option_row *row, const char *a, const char *b)
+{
+    double first = 0;
+    double second = 0;
+    struct error ignored = {0};
+    return text_equal(a, b) || (parse_number(row, a, &first, &ignored) &&
+                                parse_number(row, b, &second, &ignored) && first == second);
+}
+
+/* If the last value won, the other would be dropped without a word. */
+static bool note_value(const struct option_row *row, const char *text, given_list *given,
+                       struct error *error)
+{
+    const char *subject = option_subject(row->name, text);
+    if (!subject)
+        return true;
+    LIST_EACH (earlier, given)
+        if (text_equal(earlier->subject, subject) && !are_one_value(row, earlier->text, text))
+            return FAIL(error, ERROR_USAGE,
+                        "%s is given twice, as \"%s\" and as \"%s\"; give it once", subject,
+                        earlier->text, text);
+    struct given_value *added = LIST_ADD(given, error);
+    if (added)
+        *added = (struct given_value){.subject = subject, .text = text};
+    return added != NULL;
 }
 
 static const struct option_row *find_row(const struct command *command, const char *name,
@@ -204,7 +252,7 @@ static const struct option_row *find_row(const struct command *command, const ch
 
 /* Takes the option that starts the arguments. Gives how many of them it used, or 0 on failure. */
 static size_t take_option(const struct command *command, const char *const *arguments,
-                          struct request *request, struct error *error)
+                          given_list *given, struct request *request, struct error *error)
 {
     const struct option_row *row = find_row(command, setting_name(arguments[0]), error);
     if (!row)
@@ -219,7 +267,7 @@ static size_t take_option(const struct command *command, const char *const *argu
         error_set(error, ERROR_USAGE, "%s needs a value: %s", row->name, row->value_name);
     else if (!store(row, value, request, &cause))
         error_set(error, cause.kind, "%s: %s", row->name, cause.message);
-    else
+    else if (note_value(row, value, given, error))
         return takes_next ? 2 : 1;
     return 0;
 }
@@ -279,24 +327,33 @@ static bool begins_command(const struct command *command, const char *word)
     return command->bit & (FOR_WATCH | FOR_BISECT) && *word != '-';
 }
 
+/* Gives the arguments that are left. */
+static const char *const *take_arguments(const struct command *command,
+                                         const char *const *arguments, struct request *request,
+                                         struct error *error)
+{
+    given_list given = {0};
+    while (*arguments && !begins_command(command, *arguments) && error->kind == ERROR_NONE) {
+        request->wants_help = text_equal(*arguments, "--help") || text_equal(*arguments, "-h");
+        if (request->wants_help)
+            break;
+        if (**arguments == '-')
+            arguments += take_option(command, arguments, &given, request, error);
+        else
+            take_operand(command, *arguments++, request, error);
+    }
+    free(given.items);
+    return arguments;
+}
+
 bool options_parse(const struct command *command, const char *const *arguments,
                    struct request *request, struct error *error)
 {
     *request = (struct request){
         .arguments = arguments, .timeout_s = DEFAULT_TIMEOUT_S, .threshold = DEFAULT_THRESHOLD};
-    while (*arguments && !begins_command(command, *arguments)) {
-        request->wants_help = text_equal(*arguments, "--help") || text_equal(*arguments, "-h");
-        if (request->wants_help)
-            return true;
-        size_t used = 1;
-        if (**arguments == '-')
-            used = take_option(command, arguments, request, error);
-        else
-            take_operand(command, *arguments, request, error);
-        if (error->kind != ERROR_NONE)
-            return false;
-        arguments += used;
-    }
+    arguments = take_arguments(command, arguments, request, error);
+    if (request->wants_help || error->kind != ERROR_NONE)
+        return request->wants_help;
     request->command = text_equal(*arguments, "--") ? arguments + 1 : arguments;
     if (!settings_flags_read(request, error))
         return false;

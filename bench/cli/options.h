@@ -8,6 +8,10 @@ bool options_parse(const struct command *command, const char *const *arguments,
                    struct request *request, struct error *error);
 void request_free(struct request *request);
 
+/* What an option sets, if that can have only one value: "--data", or "--param max_bin". NULL for an
+ * option whose values add up. */
+const char *option_subject(const char *name, const char *value);
+
 /* option_rules.c: the rules that hold between options. */
 bool options_fit_together(const struct request *request, struct error *error);
 

@@ -131,3 +131,18 @@ bool settings_flags_read(struct request *request, struct error *error)
     }
     return error->kind == ERROR_NONE;
 }
+
+bool settings_files_are_distinct(const struct request *request, struct error *error)
+{
+    LIST_EACH (file, &request->settings_files)
+        for (const struct settings_file *other = request->settings_files.items; other < file;
+             other++)
+            if (text_equal(other->engine, file->engine) && !text_equal(other->path, file->path))
+                return FAIL(
+                    error, ERROR_USAGE,
+                    "--params is given twice for %s, as \"%s\" and as \"%s\". Give it once, "
+                    "or compare the two with `treeprobe ab --a '--params FILE' --b "
+                    "'--params FILE'`",
+                    text_or(file->engine, "every engine"), other->path, file->path);
+    return true;
+}

@@ -9,3 +9,7 @@ bool settings_flags_read(struct request *request, struct error *error);
 
 /* FILE or ENGINE:FILE, so that it names the same file from any folder. */
 const char *settings_flag_with_absolute_path(const char *word);
+
+/* Fails if two files are for one library, which would use only the last. That is how a side's file
+ * replaces a common one, so this is for the command line alone. */
+bool settings_files_are_distinct(const struct request *request, struct error *error);

@@ -79,8 +79,9 @@ Test(saving, a_full_disk_is_named_and_harms_nothing)
 
 Test(saving, two_runs_at_once_leave_one_whole_result)
 {
-    struct outcome_of_run run = shell(TINY " --repeats 9 -o same.json & " TINY
-                                           " --repeats 9 -o same.json && wait $! && ls | xargs");
+    const char *bench =
+        "treeprobe bench --device cpu --rows 100 --trees 2 --repeats 9 -o same.json";
+    struct outcome_of_run run = shell("%s & %s && wait $! && ls | xargs", bench, bench);
     cr_assert_eq(run.code, 0, "%s", run.err);
     EXPECT_IN(run.out, "\nsame.json\n");
     EXPECT_IN(shell("treeprobe report same.json --format text").out, "medians of 9 processes");
