@@ -119,7 +119,8 @@ $(BUILD)/tests/fakes/%.so: tests/fakes/%.c Makefile
 		$(if $(findstring stub_engine,$@),-l:libOpenCL.so.1)
 
 $(BUILD)/treeprobe-tests: $(TEST_OBJECTS) $(filter-out %/main.o,$(OBJECTS))
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TEST_LIBRARIES) -lcriterion
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TEST_LIBRARIES) -lcriterion \
+	    -Wl,--wrap=criterion_internal_test_setup,--wrap=criterion_internal_test_teardown
 
 $(BUILD)/treeprobe-miscompiled: $(BUILD)/tests/miscompiled/wrong_loops.o $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -Wl,--wrap=gbt_find_loops

@@ -96,6 +96,12 @@ bool has_words(const char *text, const char *words)
     return text && (strstr(text, words) || strstr(unwrapped(text), words));
 }
 
+void expect_in(const char *text, const char *words, const char *file, int line)
+{
+    cr_expect(!text_is_empty(words) && has_words(text, words), "%s:%d: no \"%s\" in: %s", file,
+              line, words, text_or(text, "(nothing)"));
+}
+
 const struct finding *finding_of(const struct result *result, const char *id)
 {
     LIST_EACH (finding, &result->findings)

@@ -34,8 +34,8 @@ const char *explanation_of(const struct result *result, const char *topic);
 /* Where a message wraps depends on the paths in it, so a space also matches a line break. */
 bool has_words(const char *text, const char *words);
 
-#define EXPECT_IN(text, words)                                                                     \
-    cr_expect(has_words(text, words), "no \"%s\" in: %s", words, text_or(text, "(nothing)"))
+#define EXPECT_IN(text, words) expect_in(text, words, __FILE__, __LINE__)
+void expect_in(const char *text, const char *words, const char *file, int line);
 
 /* Asserts that there is such a finding, and that its message or advice has these words. */
 void expect_finding(const struct result *result, const char *id, enum severity severity,

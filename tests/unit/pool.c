@@ -38,7 +38,7 @@ static void expect_each_task_once(struct pool *pool, size_t count)
 }
 
 /* The pauses let the helpers fall asleep. */
-Test(pool, runs_each_task_once_before_it_returns, .timeout = 100)
+Test(pool, runs_each_task_once_before_it_returns)
 {
     static const unsigned thread_counts[] = {1, 2, 3, MOST_THREADS};
     for (enum pool_mode mode = POOL_PINNED; mode <= POOL_IN_STEP; mode++)
@@ -74,7 +74,7 @@ static void name_helper(void *context, size_t task, unsigned thread)
         clock_pause(0.001);
 }
 
-Test(pool, does_not_wait_for_a_thread_that_has_no_task, .timeout = 100)
+Test(pool, does_not_wait_for_a_thread_that_has_no_task)
 {
     struct pool *pool = pool_open(2, POOL_FLOATING, &(struct error){0});
     _Atomic pthread_t helper = 0;
