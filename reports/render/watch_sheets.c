@@ -21,8 +21,17 @@ static const char *describe_gpu(const struct watch *watch)
                        show_bytes(MOMENT_SPREAD(watch, gpu_memory_bytes).high));
 }
 
-static void add_sampled_rows(const struct watch *watch, struct sheet *sheet, struct error *error)
+static bool has_gpu(const struct result *result)
 {
+    bool is_listed = false;
+    LIST_EACH (device, &result->devices)
+        is_listed |= device->type == DEVICE_GPU;
+    return is_listed || result->has_cuda || !result->watch.gpu_unknown;
+}
+
+static void add_sampled_rows(const struct result *result, struct sheet *sheet, struct error *error)
+{
+    const struct watch *watch = &result->watch;
     if (watch->moments.count == 0) {
         SHEET_ROW(sheet, "Samples", "none, because the command ended too soon");
         return;
@@ -42,7 +51,8 @@ static void add_sampled_rows(const struct watch *watch, struct sheet *sheet, str
             show_bytes(
                 watch->moments.items[(watch->moments.count - 1) * quarter / 4].resident_bytes));
     SHEET_ROW(sheet, "Memory by quarters", course);
-    SHEET_ROW(sheet, "GPU", describe_gpu(watch));
+    if (has_gpu(result))
+        SHEET_ROW(sheet, "GPU", describe_gpu(watch));
 }
 
 static const char *show_table(const struct call_site *site)
@@ -117,7 +127,7 @@ static struct sheet *add_totals(const struct result *result, const struct bench_
                           show_number(fact_number(&result->environment, "cpu.usable"))));
     SHEET_ROW(sheet, "Memory",
               text_format("up to %s", show_bytes(SAMPLE_SPREAD(item, peak_memory_bytes).high)));
-    add_sampled_rows(&result->watch, sheet, error);
+    add_sampled_rows(result, sheet, error);
     return sheet;
 }
 

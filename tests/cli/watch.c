@@ -74,3 +74,13 @@ Test(watch, the_peak_is_the_command_s_own_however_long_its_line)
     cr_assert_lt(peak_of("true $(seq 100000 109000)"), peak_of("true") + 8e6);
     cr_assert_gt(peak_of("python3 -c \"b\\\"x\\\" * 300000000\""), 3e8);
 }
+
+Test(watch, the_answer_has_no_error_of_nvml_or_advice_on_opencl)
+{
+    const char *run = "OCL_ICD_VENDORS=/none treeprobe watch --all -o w.json -- sleep 0.3";
+    const char *out = shell("%s", run).out;
+    EXPECT_IN(out, "Memory by quarters");
+    cr_expect(!text_has(out, "NVML") && !text_has(out, "[no-platform]") &&
+                  !text_has(out, "[gpu-unlisted]"),
+              "%s", out);
+}

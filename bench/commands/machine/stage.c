@@ -55,15 +55,25 @@ static bool asks_about_opencl(const struct request *request)
     return !is_users_own || request->devices.count > 0;
 }
 
+/* A device that cannot be opened stops CUDA too. */
+static void drop_opencl_findings(struct result *result)
+{
+    size_t kept = 0;
+    LIST_EACH (finding, &result->findings)
+        if (finding->id == FINDING_DEVICE_PERMISSION && result->has_cuda)
+            result->findings.items[kept++] = *finding;
+    result->findings.count = kept;
+}
+
 bool stage_probe(struct suite *suite, struct error *error)
 {
     struct result *result = &suite->result;
     if (!probe_host(suite, error) || !drivers_probe(suite, error))
         return false;
     devices_note_unusable(result, error);
-    if (!asks_about_opencl(suite->request))
-        result->findings.count = 0;
     gpus_probe("", result, error);
+    if (!asks_about_opencl(suite->request))
+        drop_opencl_findings(result);
     devices_explain_words(result, error);
     find_host_limits(result, error);
     find_memory_limit(suite, error);

@@ -6,14 +6,18 @@
 static const struct meter NO_METER = {.worker = {.messages = NO_DESCRIPTOR, .log = NO_DESCRIPTOR},
                                       .reading = {.busy_share = NAN, .added_bytes = NAN}};
 
-/* Finding out costs a worker, so it is done once, before the first run. */
+/* Finding out costs a worker, so it is done once, before the first run. What NVML says matters only
+ * on a machine with NVIDIA's driver. */
 static bool look_for_gpus(struct suite *suite, struct error *error)
 {
     struct job_result tried;
     bool ok =
         suite_run_job(suite, &(struct job){.kind = JOB_METER, .reads_once = true}, &tried, error);
     if (ok && tried.status.outcome != OUTCOME_OK)
-        suite->result.watch.gpu_unknown = intern(text_or(tried.status.reason, "no reason given"));
+        suite->result.watch.gpu_unknown =
+            suite->result.has_cuda && tried.status.reason
+                ? intern(tried.status.reason)
+                : "there is no NVIDIA or AMD GPU whose counters can be read";
     job_result_free(&tried);
     return ok;
 }
