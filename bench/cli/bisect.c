@@ -154,8 +154,9 @@ enum exit_code command_bisect(const struct command *command, const struct reques
         whole.json |= inner.json;
         whole.shows_all |= inner.shows_all;
         whole.output = text_or(whole.output, inner.output);
-        whole.table_path = inner.table_path; /* so that -o cannot replace it */
-        code = command_measure(command, &whole, error);
+        inner.output = whole.output;
+        if (output_spares_results(&inner, true, error))
+            code = command_measure(command, &whole, error);
     }
     request_free(&inner);
     return code;

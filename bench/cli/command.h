@@ -71,5 +71,8 @@ enum exit_code exit_code_of(const struct result *result, const struct request *r
  * result. */
 bool output_spares_results(const struct request *request, bool is_result, struct error *error);
 
+/* The same for one word that the request does not hold, as of a side once it is expanded. */
+bool output_spares_word(const char *path, const char *word, struct error *error);
+
 /* Fails if the path ends as a report does. `contents` says what would be written there. */
 bool output_is_not_a_report(const char *path, const char *contents, struct error *error);

@@ -5,7 +5,9 @@
 #include "base/os/self.h"
 #include "base/text.h"
 #include "bench/cli/command.h"
+#include "bench/cli/inputs.h"
 #include "reports/render/html.h"
+#include "reports/render/own_files.h"
 #include "reports/render/terminal.h"
 
 static const char *dated_path(void)
@@ -27,18 +29,25 @@ static bool saves_a_report(const struct command *command, const struct request *
     return command->bit & (FOR_RUN | FOR_WATCH | FOR_AB) || is_burn_in(command, request);
 }
 
+static const char *page_beside(const struct request *request, const char *result_path)
+{
+    const char *path = path_beside(result_path, ".html", is_own_page);
+    return inputs_find(request, path) ? path_beside(result_path, ".treeprobe.html", is_own_page)
+                                      : path;
+}
+
+/* The words after bisect's "--" are those of another command, which bisect checks as such. */
 static bool check_output(const struct command *command, const struct request *request,
                          struct error *error)
 {
     const char *path = request->output;
-    if (!path)
-        return true;
-    if (file_is_same(path, request->table_path))
-        return FAIL(error, ERROR_USAGE, "-o would write over the table %s", path);
-    return output_is_not_a_report(path, "a result in JSON", error) &&
-           file_may_be_replaced(path, error) &&
-           (!saves_a_report(command, request) ||
-            file_may_be_replaced(path_with_ending(path, ".html"), error));
+    struct request own = *request;
+    if (command->bit == FOR_BISECT)
+        own.command = NULL;
+    return !path || (output_spares_results(&own, true, error) &&
+                     output_is_not_a_report(path, "a result in JSON", error) &&
+                     (!saves_a_report(command, request) ||
+                      file_may_be_replaced(page_beside(request, path), error)));
 }
 
 static void print_result(const struct suite *suite, const char *report_path, struct error *error)
@@ -56,20 +65,20 @@ static void print_result(const struct suite *suite, const char *report_path, str
 }
 
 /* Gives the report's path, or NULL. */
-static const char *save_report_beside(const struct result *result, const char *result_path,
+static const char *save_report_beside(const struct suite *suite, const char *result_path,
                                       struct error *error)
 {
     if (!file_is_regular(result_path))
         return NULL;
-    const char *path = path_with_ending(result_path, ".html");
-    return result_save(result, html_write, path, error) ? path : NULL;
+    const char *path = page_beside(suite->request, result_path);
+    return result_save(&suite->result, html_write, path, error) ? path : NULL;
 }
 
 static void conclude(const struct command *command, struct suite *suite, struct error *error)
 {
     const char *report_path = NULL;
     if (suite_finish(suite, error) && saves_a_report(command, suite->request))
-        report_path = save_report_beside(&suite->result, suite->saver.path, error);
+        report_path = save_report_beside(suite, suite->saver.path, error);
     print_result(suite, report_path, error);
 }
 
@@ -86,7 +95,7 @@ static void give_up(struct suite *suite)
     bool saved = suite_save_partial(suite, &later) && suite->saver.live_path;
     const char *report_path = NULL;
     if (saved && suite->result.burn_ins.count) /* Ctrl-C is a usual way to end one */
-        report_path = save_report_beside(&suite->result, suite->saver.live_path, &later);
+        report_path = save_report_beside(suite, suite->saver.live_path, &later);
     print_result(suite, report_path, &later);
     if (saved)
         fprintf(stderr, "The partial result is in %s\n", text_clean(suite->saver.live_path, false));

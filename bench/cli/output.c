@@ -2,16 +2,27 @@
 #include "base/os/escape.h"
 #include "base/os/file.h"
 #include "bench/cli/command.h"
+#include "bench/cli/inputs.h"
 #include "reports/render/formats.h"
+#include "reports/render/own_files.h"
 
-static bool holds_result(const char *path)
+#include <string.h>
+
+static bool refuse_input(const char *path, const char *word, struct error *error)
 {
-    if (!file_is_regular(path))
-        return false;
-    struct result result;
-    bool opens = result_load(&result, path, &(struct error){0});
-    result_free(&result);
-    return opens;
+    enum { LONGEST_QUOTE = 80 };
+    const char *where = text_equal(word, path) || strlen(word) > LONGEST_QUOTE
+                            ? ""
+                            : text_format(", in \"%s\"", word);
+    return FAIL(error, ERROR_USAGE,
+                "-o %s would replace a file that the command line also names%s. Give -o another "
+                "name",
+                path, where);
+}
+
+bool output_spares_word(const char *path, const char *word, struct error *error)
+{
+    return !word_names_file(word, path) || refuse_input(path, word, error);
 }
 
 bool output_spares_results(const struct request *request, bool is_result, struct error *error)
@@ -19,10 +30,10 @@ bool output_spares_results(const struct request *request, bool is_result, struct
     const char *path = request->output;
     if (!path)
         return true;
-    bool is_input = file_is_same(path, request->table_path);
-    LIST_EACH (file, &request->files)
-        is_input |= file_is_same(path, *file);
-    if (is_input || (!is_result && holds_result(path)))
+    const char *input = inputs_find(request, path);
+    if (input)
+        return refuse_input(path, input, error);
+    if (!is_result && holds_result(path))
         return FAIL(error, ERROR_USAGE,
                     "-o %s would put a report where a result belongs; give another name, such as "
                     "report.html",

@@ -3,6 +3,7 @@
 #include "base/os/descriptor.h"
 #include "base/os/file.h"
 #include "base/os/system.h"
+#include "bench/cli/command.h"
 #include "bench/cli/option_table.h"
 
 #include <stdlib.h>
@@ -80,6 +81,8 @@ bool side_read(struct suite *suite, const char *flag, const char *text, struct s
     expand_words(suite, text_or(text, ""), &words, &cause);
     for (size_t at = 0; at < words.length; at += strlen(words.bytes + at) + 1)
         add_word(side, text_copy(words.bytes + at), &cause);
+    for (size_t at = 0; at < words.length; at += strlen(words.bytes + at) + 1)
+        output_spares_word(suite->request->output, words.bytes + at, &cause);
     buffer_free(&words);
     for (size_t i = 0; i < COUNT_OF(prefix_kinds); i++)
         find_prefix(side, &prefix_kinds[i], &cause);

@@ -72,7 +72,7 @@ Test(usage, mistakes_exit_with_2_and_name_their_cause)
         {"bench --classes 3 --objective binary", "--classes is for --objective multiclass"},
         {"bench --zeros 97", "outside 0 to 1"},
         {"bench --zeros 0.6 --missing 0.6", "add up to more than 1"},
-        {"bench --data table.csv -o ./table.csv", "would write over the table"},
+        {"bench --data table.csv -o ./table.csv", "would replace a file"},
         {"bench --rows 10 -o nowhere/result.json", "cannot write nowhere/result.json"},
         {"compare future.json", "two result files"},
         {"compare a b --threshold 0.5", "write 50% or 0.5%"},
@@ -84,7 +84,7 @@ Test(usage, mistakes_exit_with_2_and_name_their_cause)
         {"report future.json", "has schema 99"},
         {"report damaged.json", "\"rows\" has a value of the wrong kind"},
         {"report sideless.json", "not the two \"inputs\" that were compared"},
-        {"report future.json -o future.json", "where a result belongs"},
+        {"report future.json -o future.json", "would replace a file"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct outcome_of_run run = shell("treeprobe %s", cases[i][0]);

@@ -4,6 +4,7 @@
 #include "base/os/file.h"
 #include "reports/compare/result_set.h"
 #include "reports/render/html.h"
+#include "reports/render/own_files.h"
 
 #include <stdlib.h>
 
@@ -15,6 +16,25 @@ static const char *history_folder(const struct store *store)
     return text_format("%s/history", store->folder);
 }
 
+/* A folder that the user names may hold other files of these names. Once it is a store, a damaged
+ * baseline is ours to replace. */
+static bool holds_only_our_files(const struct store *store, struct error *error)
+{
+    const enum store_file files[] = {STORE_BASELINE, STORE_LATEST, STORE_LATEST_PAGE,
+                                     STORE_HISTORY_PAGE, STORE_UNFINISHED};
+    bool is_store = file_is_regular(text_format("%s/lock", store->folder));
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        const char *path = store_path(store, files[i]);
+        if (file_info(path).bytes > 0 && !is_own_result(path) && !is_own_page(path) &&
+            !(files[i] == STORE_BASELINE && (is_store || holds_result(path))))
+            return FAIL(error, ERROR_USAGE,
+                        "check would replace %s, which treeprobe did not write. Move that file, or "
+                        "give --store a folder of its own",
+                        path);
+    }
+    return true;
+}
+
 bool store_open(struct store *store, const char *folder, struct error *error)
 {
     *store = (struct store){.folder = folder, .lock = NO_DESCRIPTOR};
@@ -23,6 +43,8 @@ bool store_open(struct store *store, const char *folder, struct error *error)
                     "there is no home folder to keep a baseline in; give --store");
     if (!folder)
         store->folder = text_format("%s/treeprobe", folder_for_state());
+    if (folder && !holds_only_our_files(store, error))
+        return false;
     struct error cause = {0};
     if (folder_make(history_folder(store), &cause))
         store->lock = file_lock(text_format("%s/lock", store->folder), &cause);

@@ -2,6 +2,7 @@
 
 #include "base/os/clock.h"
 #include "base/os/file.h"
+#include "reports/render/own_files.h"
 #include "reports/result/store.h"
 
 /* Saving takes at most this share of the run. */
@@ -19,7 +20,7 @@ struct saver saver_for(const char *path)
     if (info.kind == FILE_SPECIAL)
         saver.live_path = NULL;
     if (info.kind == FILE_REGULAR && info.bytes > 0)
-        saver.live_path = path_with_ending(path, ".partial.json");
+        saver.live_path = path_beside(path, ".partial.json", is_own_result);
     return saver;
 }
 
