@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "reports/result/command_line.h"
 #include "reports/result/workload.h"
 
 #include <md5.h>
@@ -46,6 +47,9 @@ static const char *hash_of_settings(const struct case_spec *spec)
 
 const char *case_id(const struct case_spec *spec)
 {
+    if (text_has(spec->command_line, MASKED_WORD))
+        return text_format("%s/%s/hash=%s", workload_of(spec)->name, spec->command_line,
+                           text_or(spec->command_hash, "?"));
     if (workload_of(spec)->is_users_own)
         return text_format("%s/%s", workload_of(spec)->name,
                            text_or(spec->call_name, case_shape(spec)));
@@ -156,7 +160,7 @@ bool case_same_task(const struct case_spec *a, const struct case_spec *b)
     EACH_PARAMETER (parameter, workload_of(a)->parameters)
         if (parameter_get(a, parameter) != parameter_get(b, parameter))
             return false;
-    return text_equal(a->data_hash, b->data_hash) && text_equal(a->command_line, b->command_line) &&
+    return text_equal(a->data_hash, b->data_hash) && text_equal(a->command_hash, b->command_hash) &&
            text_equal(a->call_name, b->call_name);
 }
 

@@ -57,6 +57,6 @@ struct case_spec {
      */
     const char *call_name, *call_file;
 
-    /* Of a watched command. */
-    const char *command_line;
+    /* Of a watched command: its line with the values masked, and a hash of the whole line. */
+    const char *command_line, *command_hash;
 };

@@ -1,5 +1,6 @@
 /* The JSON form of a case's spec. The task's keys come from the table of its workload. */
 #include "base/text.h"
+#include "reports/result/command_line.h"
 #include "reports/result/schema.h"
 #include "reports/result/workload.h"
 
@@ -25,6 +26,7 @@ static const struct field spec_fields[] = {
     FIELD(call_name, TEXT),
     TEXT_FIELD(call_file, SECRET),
     TEXT_FIELD(command_line, SECRET),
+    FIELD(command_hash, TEXT),
 };
 
 /* Schema 1 has a command's line under this key, and scripts may read it there. */
@@ -63,6 +65,8 @@ static bool read_task(const json_t *object, void *value, struct error *error)
         spec->command_line = text_or(spec->command_line, spec->engine_parameters);
         spec->engine_parameters = NULL;
     }
+    if (spec->command_line && !spec->command_hash)
+        spec->command_hash = command_line_hash(spec->command_line);
     return true;
 }
 

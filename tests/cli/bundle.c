@@ -211,14 +211,8 @@ Test(bundle, it_is_private)
                  0);
 }
 
-Test(bundle, a_command_line_and_parameters_stay_private_and_unused)
+Test(bundle, parameters_stay_private_and_unused)
 {
-    shell("treeprobe watch -o r.json -- false $HOME/train.py --password hunter2 A_B=1; treeprobe "
-          "bundle r.json -o b.tar.gz");
-    cr_assert_eq(shell("grep -q hunter2 r.json && tar -tzf b.tar.gz | grep -q result.json").code,
-                 0);
-    cr_assert_str_eq(shell("gzip -dc b.tar.gz | grep -acE 'hunter2|train.py'; rm b.tar.gz").out,
-                     "0\n");
     shell(FAILING " bench --device cpu --rows 10 --repeats 1 --param theirs=/data/$(uname -n)/x -o "
                   "r.json" STUB "; " FAILING " bundle r.json -o b.tar.gz --param mine=1" STUB
                   "; " UNPACK);

@@ -2,7 +2,6 @@
 
 #include "base/intern.h"
 #include "base/os/clock.h"
-#include "base/os/escape.h"
 #include "base/os/relay.h"
 #include "base/os/self.h"
 #include "base/text.h"
@@ -12,6 +11,7 @@
 #include "probes/counters/tree.h"
 #include "probes/counters/usage.h"
 #include "reports/analysis/moments.h"
+#include "reports/result/command_line.h"
 #include "reports/result/schema.h"
 
 #include <math.h>
@@ -266,17 +266,13 @@ bool watcher_open(struct watcher *watcher, struct suite *suite, struct error *er
 {
     struct result *result = &suite->result;
     *watcher = (struct watcher){.suite = suite, .usage = usage_meter_open("", error)};
-    struct buffer line = {0};
-    for (const char *const *word = suite->request->command; *word; word++)
-        buffer_join(&line, " ", text_for_shell(*word));
-    result->watch.command = intern(buffer_finish(&line));
     struct bench_case *item = record_add(&case_record, &result->cases, error);
     if (!item || !environment_inherit(&watcher->environment, error))
         return false;
-    item->spec = (struct case_spec){.workload = WORKLOAD_COMMAND,
-                                    .engine = "command",
-                                    .device = CPU_DEVICE,
-                                    .command_line = result->watch.command};
+    item->spec =
+        (struct case_spec){.workload = WORKLOAD_COMMAND, .engine = "command", .device = CPU_DEVICE};
+    command_line_record(&item->spec, suite->request->command);
+    result->watch.command = item->spec.command_line;
     item->id = intern(case_id(&item->spec));
     item->status = status_pending();
     process_adopt_orphans(); /* so that a process whose parent has gone is still seen */
