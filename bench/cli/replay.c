@@ -7,6 +7,7 @@
 #include "bench/cli/side.h"
 #include "bench/commands/bundle/archive.h"
 #include "bench/commands/bundle/privacy.h"
+#include "bench/commands/bundle/public.h"
 #include "bench/commands/bundle/rerun.h"
 #include "bench/commands/machine/stages.h"
 #include "reports/compare/compare.h"
@@ -119,14 +120,21 @@ static bool is_like_hardware(const struct result *theirs, const struct result *o
            (!is_gpu || (our_device && text_equal(their_device->name, our_device->name)));
 }
 
-/* What was taken out of the bundle is not known to differ. */
+/* What was left out of the bundle may be the same here. */
+static bool is_known_to_differ(const struct change *change)
+{
+    if (text_equal(change->before, "absent"))
+        return is_public_fact(change->key);
+    return text_equal(change->after, "absent") ||
+           !privacy_could_stand_for(change->before, change->after);
+}
+
 static void list_differences(const struct result *theirs, struct result *ours, struct error *error)
 {
     compare_environments(theirs, ours, ours, error);
     size_t kept = 0;
     LIST_EACH (change, &ours->changes)
-        if (text_equal(change->after, "absent") ||
-            !privacy_could_stand_for(change->before, change->after))
+        if (is_known_to_differ(change))
             ours->changes.items[kept++] = *change;
     ours->changes.count = kept;
 }
@@ -152,6 +160,14 @@ static void conclude(struct replay *replay, struct sighting seen, struct error *
         seen.text =
             text_format("%s But the hardware is different, so run `treeprobe ab` with the old "
                         "and the new software.",
+                        seen.text);
+    }
+    if (seen.verdict == FAULT_IS_ABSENT && fault->lacks_settings &&
+        !replay->request.engine_parameters.count && !replay->request.settings_files.count) {
+        seen.verdict = FAULT_IS_UNCLEAR;
+        seen.text =
+            text_format("%s But the bundle leaves out settings that the fault may need. Ask "
+                        "for one that is made with --include-text.",
                         seen.text);
     }
     const char *message =

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 static python_handler *attached_handler;
-static const char *first_traceback;
+static struct python_exception first_exception;
 
 void python_attach(python_handler *handler)
 {
@@ -29,8 +29,11 @@ static void take_failure(const json_t *answer, struct error *error)
         kind = ERROR_UNAVAILABLE;
     const char *message = json_string_value(json_object_get(answer, "failure"));
     error_set(error, kind, "%s", text_or(message, "Python gave no answer"));
-    if (!first_traceback)
-        first_traceback = intern(json_string_value(json_object_get(answer, "traceback")));
+    if (!first_exception.traceback)
+        first_exception = (struct python_exception){
+            .traceback = intern(json_string_value(json_object_get(answer, "traceback"))),
+            .types = intern(json_string_value(json_object_get(answer, "types"))),
+            .frames = intern(json_string_value(json_object_get(answer, "frames")))};
 }
 
 json_t *python_ask(const char *function, json_t *arguments, struct error *error)
@@ -63,7 +66,7 @@ json_t *python_address(const void *numbers)
     return json_integer((json_int_t)(uintptr_t)numbers);
 }
 
-const char *python_traceback(void)
+struct python_exception python_first_exception(void)
 {
-    return first_traceback;
+    return first_exception;
 }

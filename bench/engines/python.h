@@ -28,4 +28,7 @@ bool python_do(const char *function, json_t *arguments, struct error *error);
 json_t *python_address(const void *numbers);
 
 /* Of the first exception, interned; or NULL. */
-const char *python_traceback(void);
+struct python_exception {
+    const char *traceback, *types, *frames; /* as in `struct status` */
+};
+struct python_exception python_first_exception(void);

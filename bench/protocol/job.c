@@ -9,6 +9,7 @@ const struct job_type job_types[] = {
     [JOB_WORDS] = {.name = "words"},
     [JOB_TABLE] = {.name = "table"},
     [JOB_FRAME] = {.name = "frame"},
+    [JOB_IMPORTS] = {.name = "imports"},
     [JOB_PLUGIN] = {.name = "plugin"},
     [JOB_LIBRARY] = {.name = "library"},
     [JOB_TRAIN] = {.name = "train", .is_timed = true},
@@ -76,7 +77,7 @@ const struct record job_record = RECORD_OF(job_fields);
 
 bool job_needs_python(const struct job *job)
 {
-    if (job->kind == JOB_FRAME)
+    if (job->kind == JOB_FRAME || job->kind == JOB_IMPORTS)
         return true;
     bool runs_the_case =
         job->kind == JOB_TRAIN || job->kind == JOB_CALL || job->kind == JOB_PROFILE ||

@@ -18,6 +18,7 @@ enum job_kind {
     JOB_WORDS,   /* splits the input as a shell would, into data with a NUL after each word */
     JOB_TABLE,   /* reads the user's table, and leaves its numbers as data for later jobs */
     JOB_FRAME,   /* does that in the user's Python, for the formats that need it */
+    JOB_IMPORTS, /* asks that Python what it is, and what the file of any call imports */
     JOB_PLUGIN,  /* asks a plug-in for its name and its devices */
     JOB_LIBRARY, /* asks the dynamic linker whether it finds an outside library */
     JOB_TRAIN,   /* takes one timed sample of a training */

@@ -38,6 +38,8 @@ static const struct field reply_fields[] = {
     FIELD(is_under_valgrind, BOOL),
     NESTED_FIELD(python_facts, RECORDS, fact_record),
     FIELD(traceback, TEXT),
+    FIELD(exception_types, TEXT),
+    FIELD(frames, TEXT),
 };
 const struct record reply_record = RECORD_OF(reply_fields);
 #undef OWNER

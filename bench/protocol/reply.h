@@ -50,7 +50,7 @@ struct reply {
 
     /* Of any job in Python: the interpreter and its packages, and an exception's traceback. */
     fact_list python_facts;
-    const char *traceback;
+    const char *traceback, *exception_types, *frames;
 };
 
 /* A message of samples has the reply's `loop`, as far as that has come. One of a burn-in has its

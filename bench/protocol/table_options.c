@@ -6,7 +6,7 @@ const char *const table_format_names[] = {"CSV",  "Parquet", "Feather", ".npy",
 
 #define OWNER struct table_options
 static const struct field table_options_fields[] = {
-    FIELD_AS("file.target", target, TEXT),           FIELD_AS("file.ignore", ignore, TEXT),
+    TEXT_FIELD_AS("file.target", target, TABLE),     TEXT_FIELD_AS("file.ignore", ignore, TABLE),
     FIELD_AS("file.delimiter", delimiter, UNSIGNED), FIELD_AS("file.header", header, UNSIGNED),
     FIELD_AS("file.decimal", decimal, UNSIGNED),
 };

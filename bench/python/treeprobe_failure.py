@@ -3,7 +3,11 @@
 from __future__ import annotations
 
 import os
+import sys
 import traceback
+from types import TracebackType
+
+MOST_FRAMES = 40
 
 
 class BadInput(Exception):
@@ -17,6 +21,26 @@ class Unavailable(Exception):
 def as_text(text: str) -> str:
     """JSON for C can hold neither a NUL nor the stray bytes of a file's name."""
     return text.encode(errors="replace").decode().replace("\0", "?")
+
+
+def name_of_type(kind: type) -> str:
+    """Only a built-in type goes without its module. Any class can claim to be of that module."""
+    is_built_in = getattr(sys.modules["builtins"], kind.__name__, None) is kind
+    return kind.__name__ if is_built_in else f"{kind.__module__}.{kind.__name__}"
+
+
+def name_of_file(path: str) -> str:
+    """From its package on, such as "xgboost/core.py"."""
+    folders = [os.path.join(os.path.abspath(entry), "") for entry in sys.path]
+    folder = max((entry for entry in folders if path.startswith(entry)), key=len, default="")
+    return path[len(folder) :].replace(os.sep, "/") if folder else os.path.basename(path)
+
+
+def list_frames(frames: TracebackType | None) -> str:
+    return "\n".join(
+        f"{name_of_file(frame.f_code.co_filename)}:{line} in {frame.f_code.co_name}"
+        for frame, line in list(traceback.walk_tb(frames))[-MOST_FRAMES:]
+    )
 
 
 def describe(problem: BaseException) -> dict[str, str]:
@@ -33,4 +57,11 @@ def describe(problem: BaseException) -> dict[str, str]:
     if str(problem).strip():
         summary += ": " + str(problem).strip().splitlines()[0]
     lines = traceback.format_exception(type(problem), problem, frames)
-    return {"kind": "failed", "failure": as_text(summary), "traceback": as_text("".join(lines))}
+    types = [kind for kind in type(problem).__mro__ if issubclass(kind, BaseException)]
+    return {
+        "kind": "failed",
+        "failure": as_text(summary),
+        "traceback": as_text("".join(lines)),
+        "types": as_text("\n".join(map(name_of_type, types))),
+        "frames": as_text(list_frames(frames)),
+    }

@@ -53,7 +53,9 @@ static struct status judge_ending(const struct inbox *inbox, struct process_stat
         return (struct status){.outcome = OUTCOME_ERROR,
                                .reason = message,
                                .phase = inbox->last_working_phase,
-                               .traceback = inbox->last.reply.traceback};
+                               .traceback = inbox->last.reply.traceback,
+                               .exception_types = inbox->last.reply.exception_types,
+                               .frames = inbox->last.reply.frames};
     if (failure == ERROR_WRONG)
         return (struct status){.outcome = OUTCOME_WRONG, .reason = message};
     if (failure == ERROR_BUSY && process_succeeded(ending))

@@ -2,13 +2,22 @@
 #include "base/os/library.h"
 #include "base/os/self.h"
 #include "bench/engines/python.h"
+#include "bench/worker/common/user_function.h"
 #include "bench/worker/worker.h"
 
 LIBRARY_EXPORT int treeprobe_python_worker(python_handler *handler);
 
+/* The facts that follow every job are all that it is for. */
+static bool run_imports_job(const struct job *job, struct reply *reply, struct error *error)
+{
+    (void)reply;
+    return !job->spec.call_name || user_function_load(&job->spec, error);
+}
+
 static job_function *const job_functions[] = {
-    [JOB_FRAME] = run_frame_job, [JOB_LIBRARY] = run_library_job, [JOB_TRAIN] = run_train_job,
-    [JOB_CALL] = run_call_job,   [JOB_PROFILE] = run_profile_job, [JOB_LOOP] = run_loop_job,
+    [JOB_FRAME] = run_frame_job,     [JOB_LIBRARY] = run_library_job, [JOB_TRAIN] = run_train_job,
+    [JOB_CALL] = run_call_job,       [JOB_PROFILE] = run_profile_job, [JOB_LOOP] = run_loop_job,
+    [JOB_IMPORTS] = run_imports_job,
 };
 
 /* It comes after the job, because a function may import more as it runs. */
@@ -25,7 +34,10 @@ static void add_python_facts(fact_list *facts, struct error *error)
 static bool run_python_job(const struct job *job, struct reply *reply, struct error *error)
 {
     bool ok = job_functions[job->kind](job, reply, error);
-    reply->traceback = python_traceback();
+    struct python_exception exception = python_first_exception();
+    reply->traceback = exception.traceback;
+    reply->exception_types = exception.types;
+    reply->frames = exception.frames;
     add_python_facts(&reply->python_facts, error);
     return ok && error->kind == ERROR_NONE;
 }

@@ -19,17 +19,17 @@ enum field_type {
     FIELD_TEXTS,   /* a LIST of const char * */
 };
 
-/* What a bundle does with a text before it goes to a vendor. */
+/* What a bundle does with a text before it goes to a vendor. Numbers and names of enums stay. */
 enum field_privacy {
-    PRIVACY_SCRUBBED, /* names, home folders and secrets are taken out of it */
-    PRIVACY_PUBLIC, /* it stays even if the user has the same name: a result's structure rests on it
-                     */
-    PRIVACY_ID,     /* its engine and device stay, and the rest is scrubbed */
-    PRIVACY_SECRET, /* it is taken out wherever it occurs */
-    PRIVACY_LEFT_OUT, /* it is not in a bundle at all */
-    PRIVACY_TABLE,    /* it comes from the user's table, and goes unless the table is included */
-    PRIVACY_CODE, /* a line or a variable of the user's code; it goes unless the code is included */
-    PRIVACY_LOG,  /* it goes if the user's code may have printed it, unless the code is included */
+    PRIVACY_ON_REQUEST, /* the default: it is left out unless the user gives --include-text */
+    PRIVACY_PUBLIC,     /* it stays as it is: nothing of the user's can get into it */
+    PRIVACY_SCRUBBED,   /* the system or a driver says it; folders and names are masked */
+    PRIVACY_LOG,        /* the same, unless the work had the user's code, table or settings */
+    PRIVACY_PATH,       /* of a library; only the file's name stays */
+    PRIVACY_ID,         /* it is made anew from what the bundle shows of its case */
+    PRIVACY_TABLE,      /* it comes from the user's table, and goes unless the table is included */
+    PRIVACY_CODE,       /* a name in the user's code; it goes unless the code is included */
+    PRIVACY_LEFT_OUT,   /* it is never in a bundle */
 };
 
 struct field {

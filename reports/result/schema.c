@@ -36,25 +36,27 @@ const char *const topic_names[] = {
 
 #define OWNER struct fact
 static const struct field fact_fields[] = {
-    TEXT_FIELD(key, PUBLIC),       FIELD_AS("value", number, NUMBER),
-    FIELD_AS("value", text, TEXT), TEXT_FIELD(unit, PUBLIC),
-    FIELD(unknown, TEXT),
+    TEXT_FIELD(key, PUBLIC),
+    FIELD_AS("value", number, NUMBER),
+    TEXT_FIELD_AS("value", text, SCRUBBED),
+    TEXT_FIELD(unit, PUBLIC),
+    TEXT_FIELD(unknown, SCRUBBED),
 };
 const struct record fact_record = RECORD_OF(fact_fields);
 #undef OWNER
 
 #define OWNER struct platform
-static const struct field platform_fields[] = {FIELD(name, TEXT),
+static const struct field platform_fields[] = {TEXT_FIELD(name, SCRUBBED),
                                                NESTED_FIELD(facts, RECORDS, fact_record)};
 const struct record platform_record = RECORD_OF(platform_fields);
 #undef OWNER
 
 #define OWNER struct device
 static const struct field device_fields[] = {
-    TEXT_FIELD(id, ID),
-    FIELD(name, TEXT),
+    TEXT_FIELD(id, PUBLIC),
+    TEXT_FIELD(name, SCRUBBED),
     ENUM_FIELD(type, device_type_names),
-    FIELD(platform, TEXT),
+    TEXT_FIELD(platform, SCRUBBED),
     TEXT_FIELD(driver_version, PUBLIC),
     FIELD(compute_units, NUMBER),
     FIELD(max_allocation_bytes, NUMBER),
@@ -68,11 +70,13 @@ const struct record device_record = RECORD_OF(device_fields);
 #define OWNER struct status
 static const struct field status_fields[] = {
     ENUM_FIELD(outcome, outcome_names),
-    FIELD(reason, TEXT),
+    TEXT_FIELD(reason, LOG),
     FIELD(is_put_off, BOOL),
     OPEN_ENUM_FIELD_AS("phase", phase.kind, phase_names, phase.step),
     TEXT_FIELD(log, LOG),
-    TEXT_FIELD(traceback, LEFT_OUT),
+    FIELD(traceback, TEXT),
+    FIELD(exception_types, TEXT),
+    FIELD(frames, TEXT),
 };
 
 /* A pending status has no key of its own. Its fixed reason marks it. */
@@ -84,19 +88,19 @@ static bool read_pending(const json_t *object, void *value, struct error *error)
     return true;
 }
 
-static const struct record status_record = {RECORD_WITH(status_fields), .read_more = read_pending};
+const struct record status_record = {RECORD_WITH(status_fields), .read_more = read_pending};
 #undef OWNER
 
 #define OWNER struct description
 static const struct field description_fields[] = {
-    FIELD(model_hash, TEXT),
-    FIELD(opening_hash, TEXT),
-    FIELD_AS("device_used", device, TEXT),
+    TEXT_FIELD(model_hash, PUBLIC),
+    TEXT_FIELD(opening_hash, PUBLIC),
+    TEXT_FIELD_AS("device_used", device, SCRUBBED),
     FIELD_AS("threads_used", threads, NUMBER),
     FIELD_AS("cpus_used", cpus, NUMBER),
     TEXT_FIELD_AS("engine_version", version, PUBLIC),
-    FIELD_AS("library_used", library, TEXT),
-    FIELD(complaint, TEXT),
+    TEXT_FIELD_AS("library_used", library, PATH),
+    TEXT_FIELD(complaint, LOG),
     FIELD_AS("settings_used", settings, TEXT),
     FIELD(ignores_depth, BOOL),
     FIELD(batch_rows, NUMBER),
@@ -158,8 +162,8 @@ static const struct field profile_fields[] = {
     FIELD(gpu_memory_bytes, NUMBER),
     FIELD(gpu_clock_mhz, NUMBER),
     FIELD(gpu_max_clock_mhz, NUMBER),
-    FIELD(gpu_throttling, TEXT),
-    FIELD(gpu_unknown, TEXT),
+    TEXT_FIELD(gpu_throttling, SCRUBBED),
+    TEXT_FIELD(gpu_unknown, SCRUBBED),
 };
 const struct record profile_record = RECORD_OF(profile_fields);
 #undef OWNER
@@ -197,12 +201,12 @@ static const struct record growth_record = RECORD_OF(growth_fields);
 static const struct field resource_fields[] = {
     ENUM_FIELD_AS("name", id, resource_types),
     TEXT_FIELD(unit, PUBLIC),
-    FIELD(unknown, TEXT),
+    TEXT_FIELD(unknown, SCRUBBED),
     FLAT_FIELD(growth, growth_record),
     FIELD(blocks_per_cycle, NUMBER),
     FIELD(made_per_cycle, NUMBER),
     FIELD(room, NUMBER),
-    FIELD(limit, TEXT),
+    TEXT_FIELD(limit, SCRUBBED),
     FIELD(first_cycle, NUMBER),
     FIELD(cycles_per_sample, NUMBER),
     FIELD(samples, NUMBERS),
@@ -220,7 +224,7 @@ static const struct field loop_fields[] = {
     FIELD(cycles, SIZE),
     FIELD(startup_s, NUMBER),
     FIELD(cycle_s, NUMBER),
-    FIELD(private_allocator, TEXT),
+    TEXT_FIELD(private_allocator, LOG),
     FIELD(heap_free_bytes, NUMBER),
     FIELD(trim_freed_bytes, NUMBER),
     NESTED_FIELD(resources, RECORDS, resource_record),
@@ -262,7 +266,7 @@ static const struct field kept_objects_fields[] = {
     FIELD(type, TEXT),
     TEXT_FIELD(variable, CODE),
     FIELD(package, TEXT),
-    TEXT_FIELD(users_class, LEFT_OUT),
+    TEXT_FIELD(users_class, CODE),
     FIELD(library_variable, TEXT),
     FIELD(library_line, TEXT),
     TEXT_FIELD(python_line, CODE),
@@ -302,9 +306,9 @@ static const struct field leak_fields[] = {
     FIELD(horizon_cycles, NUMBER),
     FIELD(cache_ruled_out, NUMBER),
     FIELD(cycles_to_limit, NUMBER),
-    FIELD(limit, TEXT),
+    TEXT_FIELD(limit, SCRUBBED),
     ENUM_FIELD(culprit, culprit_names),
-    FIELD(evidence, TEXT),
+    TEXT_FIELD(evidence, LOG),
     NESTED_FIELD(recordings, RECORDS, recording_record),
     NESTED_FIELD(stacks, RECORDS, stack_record),
     NESTED_FIELD(loops, RECORDS, loop_record),
@@ -334,17 +338,17 @@ static const char *const call_kind_names[] = {"train", "predict", "prepare", "lo
 static const struct field call_site_fields[] = {
     ENUM_FIELD(kind, call_kind_names),
     TEXT_FIELD(library, PUBLIC),
-    FIELD(function, TEXT),
-    TEXT_FIELD(caller, SECRET),
-    TEXT_FIELD(callable, SECRET),
+    TEXT_FIELD(function, PUBLIC),
+    TEXT_FIELD(caller, CODE),
+    TEXT_FIELD(callable, CODE),
     FIELD(count, NUMBER),
     FIELD(seconds, NUMBER),
     FIELD(processes, NUMBER),
     FIELD(rows, NUMBER),
     FIELD(columns, NUMBER),
     FIELD(threads, NUMBER),
-    FIELD(thread_setting, TEXT),
-    TEXT_FIELD(parameters, LEFT_OUT),
+    TEXT_FIELD(thread_setting, PUBLIC),
+    FIELD(parameters, TEXT),
     FIELD(made, NUMBER),
     FIELD(alive, NUMBER),
     FIELD(most_alive, NUMBER),
@@ -354,11 +358,11 @@ const struct record call_site_record = RECORD_OF(call_site_fields);
 
 #define OWNER struct watch
 static const struct field watch_fields[] = {
-    TEXT_FIELD(command, SECRET),
+    FIELD(command, TEXT),
     FIELD(interval_s, NUMBER),
     FIELD(drivers, TEXT),
-    FIELD(gpu_unknown, TEXT),
-    FIELD(python_unknown, TEXT),
+    TEXT_FIELD(gpu_unknown, SCRUBBED),
+    TEXT_FIELD(python_unknown, SCRUBBED),
     FIELD(library_s, NUMBER),
     FIELD(outside_s, NUMBER),
     NESTED_FIELD(fits, RECORDS, call_site_record),
@@ -370,10 +374,10 @@ static const struct record watch_record = RECORD_OF(watch_fields);
 
 #define OWNER struct check
 static const struct field check_fields[] = {
-    TEXT_FIELD(id, ID),          TEXT_FIELD(device, PUBLIC),
-    TEXT_FIELD(section, PUBLIC), FLAT_FIELD(status, status_record),
-    FIELD(value, NUMBER),        TEXT_FIELD(unit, PUBLIC),
-    FIELD(detail, TEXT),
+    TEXT_FIELD(id, PUBLIC),       TEXT_FIELD(device, PUBLIC),
+    TEXT_FIELD(section, PUBLIC),  FLAT_FIELD(status, status_record),
+    FIELD(value, NUMBER),         TEXT_FIELD(unit, PUBLIC),
+    TEXT_FIELD(detail, SCRUBBED),
 };
 const struct record check_result_record = RECORD_OF(check_fields);
 #undef OWNER
@@ -394,8 +398,8 @@ static const struct record burn_moment_record = RECORD_OF(burn_moment_fields);
 
 #define OWNER struct wrong_training
 static const struct field wrong_training_fields[] = {
-    FIELD(at_s, NUMBER),        FIELD(time, TEXT),     FIELD(model_hash, TEXT),
-    FIELD(table_changed, BOOL), FIELD(copy, UNSIGNED), FIELD(cpu, NUMBER),
+    FIELD(at_s, NUMBER),        TEXT_FIELD(time, PUBLIC), TEXT_FIELD(model_hash, PUBLIC),
+    FIELD(table_changed, BOOL), FIELD(copy, UNSIGNED),    FIELD(cpu, NUMBER),
 };
 static const struct record wrong_training_record = RECORD_OF(wrong_training_fields);
 #undef OWNER
@@ -404,14 +408,14 @@ static const struct record wrong_training_record = RECORD_OF(wrong_training_fiel
 static const struct field burn_in_fields[] = {
     FLAT_FIELD(spec, case_spec_record),
     FLAT_FIELD(status, status_record),
-    FIELD(expected_hash, TEXT),
+    TEXT_FIELD(expected_hash, PUBLIC),
     FIELD(asked_s, NUMBER),
     FIELD(trained_s, NUMBER),
     FIELD(trainings, NUMBER),
     FIELD(wrong_trainings, NUMBER),
     FIELD(memory_bytes, NUMBER),
     FIELD(budget_bytes, NUMBER),
-    FIELD(memory_refusal, TEXT),
+    TEXT_FIELD(memory_refusal, SCRUBBED),
     FIELD(max_clock_mhz, NUMBER),
     NESTED_FIELD(wrong, RECORDS, wrong_training_record),
     NESTED_FIELD(moments, RECORDS, burn_moment_record),
@@ -437,7 +441,7 @@ static const struct record explanation_record = RECORD_OF(explanation_fields);
 
 #define OWNER struct data_summary
 static const struct field data_fields[] = {
-    TEXT_FIELD(file, TABLE),    FIELD(hash, TEXT),
+    TEXT_FIELD(file, TABLE),    TEXT_FIELD(hash, PUBLIC),
     TEXT_FIELD(target, TABLE),  ENUM_FIELD(objective, objectives),
     FIELD(training_rows, SIZE), FIELD(held_out_rows, SIZE),
     FIELD(columns, SIZE),       FIELD(classes, UNSIGNED),
@@ -478,7 +482,7 @@ static const struct field comparison_fields[] = {
     ENUM_FIELD(kind, comparison_kind_names),
     ENUM_FIELD(verdict, comparison_names),
     FIELD(is_crowded, BOOL),
-    TEXT_FIELD(group, PUBLIC),
+    FIELD(group, TEXT),
     FIELD(label, TEXT),
     FIELD(ratio, NUMBER),
     FIELD(ratio_low, NUMBER),
@@ -492,7 +496,7 @@ const struct record comparison_record = RECORD_OF(comparison_fields);
 #undef OWNER
 
 #define OWNER struct change
-static const struct field change_fields[] = {TEXT_FIELD(key, PUBLIC), FIELD(before, TEXT),
+static const struct field change_fields[] = {FIELD(key, TEXT), FIELD(before, TEXT),
                                              FIELD(after, TEXT)};
 static const struct record change_record = RECORD_OF(change_fields);
 #undef OWNER
@@ -564,8 +568,7 @@ const struct record machine_record = RECORD_OF(machine_fields);
 
 #define OWNER struct fleet_suspect
 static const struct field suspect_fields[] = {
-    TEXT_FIELD(key, PUBLIC), FIELD(value, TEXT), FIELD(before, TEXT),
-    FIELD(bad, SIZE),        FIELD(good, SIZE),
+    FIELD(key, TEXT), FIELD(value, TEXT), FIELD(before, TEXT), FIELD(bad, SIZE), FIELD(good, SIZE),
 };
 static const struct record suspect_record = RECORD_OF(suspect_fields);
 #undef OWNER
@@ -577,12 +580,12 @@ static const struct field result_fields[] = {
     FIELD(schema, UNSIGNED),
     FIELD(name, TEXT),
     TEXT_FIELD(version, PUBLIC),
-    FIELD(build_id, TEXT),
+    TEXT_FIELD(build_id, PUBLIC),
     FIELD(workload_version, UNSIGNED),
-    FIELD(command, TEXT),
-    FIELD(started, TEXT),
+    TEXT_FIELD(command, PUBLIC),
+    TEXT_FIELD(started, PUBLIC),
     TEXT_FIELD(machine, LEFT_OUT),
-    {FIELD_AT("flags", flags, TEXTS), .privacy = PRIVACY_TABLE},
+    FIELD(flags, TEXTS),
     FIELD(duration_s, NUMBER),
     FIELD(partial, BOOL),
     FIELD(unanswered, BOOL),

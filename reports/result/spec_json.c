@@ -9,7 +9,7 @@
 static const struct field spec_fields[] = {
     ENUM_FIELD(workload, workloads),
     TEXT_FIELD(engine, PUBLIC),
-    FIELD(library, TEXT),
+    TEXT_FIELD(library, PATH),
     FIELD(is_plugin, BOOL),
     FIELD(library_number, UNSIGNED),
     FIELD(engine_parameters, TEXT),
@@ -22,10 +22,10 @@ static const struct field spec_fields[] = {
     TEXT_FIELD(instruction_set, PUBLIC),
     FIELD(threads, UNSIGNED),
     FIELD(is_long, BOOL),
-    FIELD(data_hash, TEXT),
+    TEXT_FIELD(data_hash, PUBLIC),
     FIELD(call_name, TEXT),
-    TEXT_FIELD(call_file, SECRET),
-    TEXT_FIELD(command_line, SECRET),
+    FIELD(call_file, TEXT),
+    FIELD(command_line, TEXT),
     FIELD(command_hash, TEXT),
 };
 

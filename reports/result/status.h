@@ -58,6 +58,10 @@ struct status {
     const char *log;       /* the end of what the worker printed */
     const char *traceback; /* if the failure is an exception in Python */
 
+    /* Of that exception, a line each: its type and then the bases, as "xgboost.core.XGBoostError"
+     * or "ValueError"; and its frames, the outermost first, as "xgboost/core.py:12 in train". */
+    const char *exception_types, *frames;
+
     /* These lead to findings, and are not saved. */
     bool is_shortage; /* it is skipped because its worker ran out of memory */
     bool is_reported;

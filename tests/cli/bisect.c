@@ -194,7 +194,7 @@ Test(bisect, pip_installs_each_version_apart_and_leaves_nothing)
     EXPECT_IN(result->bisect.steps.items[2].detail, "No matching distribution");
     cr_expect_str_eq(shell("find tmp own -mindepth 1 | sort").out,
                      "own/toy\nown/toy/__init__.py\n");
-    shell("treeprobe bundle r.json -o b.tar.gz");
+    shell("treeprobe bundle r.json -o b.tar.gz --include-text");
     EXPECT_IN(shell(PAGE).out, "**Last good:** toy-cpu==2.0");
     EXPECT_IN(shell(PAGE).out, "**First bad:** toy-cpu==4.0");
 }

@@ -161,8 +161,7 @@ Test(bundle, evidence_is_intact_and_a_replay_on_the_same_machine_finds_no_differ
           "; sed -i 's|are too many|& at /home/conda/feedstock_root/a.cpp|' r.json; " FAILING
           " bundle r.json -o b.tar.gz" STUB "; " UNPACK,
           variables);
-    EXPECT_IN(shell("cat x/report.md").out, "POCL_BUILT=x86_64-conda-linux-gnu");
-    EXPECT_IN(shell("cat x/logs.txt").out, "/feedstock_root/a.cpp");
+    EXPECT_IN(shell("cat x/logs.txt").out, "too many at [removed]/a.cpp");
     const struct result *result = measure(1, "%s " FAILING " replay b.tar.gz" STUB, variables);
     LIST_EACH (change, &result->changes)
         cr_expect(false, "%s went from %s to %s", change->key, change->before, change->after);
@@ -186,7 +185,7 @@ Test(bundle, a_regression_has_both_results)
     EXPECT_IN(shell("cat x/report.md").out, "It was not so in the earlier result");
 }
 
-Test(bundle, it_is_private)
+Test(bundle, even_included_text_is_scrubbed)
 {
     write_file("payroll.csv",
                "salary_of_ada,y\n91001,0\n91002,1\n91003,0\n91004,1\n91005,0\n91006,1\n");
@@ -196,11 +195,10 @@ Test(bundle, it_is_private)
     shell(FAILING " bench --data payroll.csv --device cpu --repeats 1 -o r.json" STUB "; "
                   "sed -i \"s|trees are too many|& $(eval echo \\\"$(cat chatty)\\\")|\" r.json");
     const char *bundle = "DB_KEY=my-long-secret-value " FAILING " bundle r.json -o b.tar.gz" STUB;
-    cr_assert_eq(shell("%s && " UNPACK, bundle).code, 0);
+    cr_assert_eq(shell("%s --include-text && " UNPACK, bundle).code, 0);
     cr_expect_str_empty(
-        shell(
-            "gzip -dc b.tar.gz | grep -aoE "
-            "\"payroll|salary|91001|secret-value|grace|abc123|1b2c3d4e|1324819|on $(uname -n) in\"")
+        shell("gzip -dc b.tar.gz | grep -aoE "
+              "\"91001|secret-value|grace|abc123|1b2c3d4e|1324819|on $(uname -n) in\"")
             .out);
     EXPECT_IN(shell("cat x/logs.txt").out, "OMP_NUM_THREADS=3");
     EXPECT_IN(shell("cat x/report.md").out, "Generated data of that shape shows it too");
@@ -214,10 +212,19 @@ Test(bundle, it_is_private)
 Test(bundle, parameters_stay_private_and_unused)
 {
     shell(FAILING " bench --device cpu --rows 10 --repeats 1 --param theirs=/data/$(uname -n)/x -o "
-                  "r.json" STUB "; " FAILING " bundle r.json -o b.tar.gz --param mine=1" STUB
-                  "; " UNPACK);
+                  "r.json" STUB "; " FAILING
+                  " bundle r.json -o b.tar.gz --param mine=1 --include-text" STUB "; " UNPACK);
     EXPECT_IN(shell("grep 'define PARAMETERS' x/reproducer.c").out, "\"mine=1\"");
     cr_assert_str_eq(shell("gzip -dc b.tar.gz | grep -ac \"/data/$(uname -n)/\"").out, "0\n");
+}
+
+Test(bundle, a_replay_without_the_settings_that_were_left_out_gives_no_all_clear)
+{
+    shell(FAILING " bench --param theirs=1 -o r.json" SMALL
+                  "; treeprobe bundle r.json -o b.tar.gz" STUB);
+    expect_finding(measure(3, "treeprobe replay b.tar.gz" STUB), "cannot-replay", SEVERITY_WARNING,
+                   "leaves out settings");
+    expect_replay("FAULT=fail-from=7", STUB " --param theirs=1");
 }
 
 Test(bundle, a_path_is_never_a_pattern)

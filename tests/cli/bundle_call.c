@@ -11,9 +11,9 @@ TestSuite(bundle_call, .init = scratch_enter, .fini = scratch_leave);
 
 static void write_code(const char *body)
 {
-    write_file("site/toy/__init__.py", "__version__ = '4.5.6'\n");
+    write_file("site/shap/__init__.py", "__version__ = '4.5.6'\n");
     write_file("acquisition/payroll.py",
-               text_format("import os, sys, warnings\nsys.path.append('site')\nimport toy\n"
+               text_format("import os, sys, warnings\nsys.path.append('site')\nimport shap\n"
                            "open('ran', 'w').close()\nbonus_table = []\n"
                            "def salaries():\n    if os.getenv('BAD'):\n        %s\n",
                            body));
@@ -34,10 +34,15 @@ Test(bundle_call, without_the_code_nothing_of_it_is_in_the_bundle)
     write_code("bonus_table.append(bytearray(5000))");
     shell("python3 -m venv --without-pip my_env");
     measure(1, "BAD=1 treeprobe leak --cycles 64 --python my_env/bin/python -o r.json" CALL);
-    EXPECT_IN(shell("BAD=1 treeprobe bundle r.json -o b.tar.gz" CALL).out, "It showed again");
+    struct outcome_of_run run = shell("rm ran; BAD=1 treeprobe bundle r.json -o b.tar.gz" CALL);
+    cr_expect(run.code == 3 && shell("test -e ran").code != 0, "%s", run.out);
+    EXPECT_IN(run.out, "measured with another Python");
+    expect_privacy();
+    EXPECT_IN(shell("BAD=1 treeprobe bundle r.json -o b.tar.gz --trust" CALL).out,
+              "It showed again");
     expect_privacy();
     EXPECT_IN(shell(PAGE).out, "Python: 3.");
-    EXPECT_IN(shell(PAGE).out, "toy 4.5.6");
+    EXPECT_IN(shell(PAGE).out, "shap 4.5.6");
     expect_finding(measure(3, "treeprobe replay b.tar.gz --trust"), "cannot-replay",
                    SEVERITY_WARNING, "--call");
     measure(1, "BAD=1 treeprobe replay b.tar.gz" CALL);

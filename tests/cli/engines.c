@@ -110,7 +110,8 @@ Test(engines, a_reproducer_has_the_settings_and_room_for_every_output)
             "objective=%s -o r.json >&2;"
             "sed -i 's/objective=%s/objective=nonsense/; s/\"outcome\": \"ok\"/\"outcome\": "
             "\"error\"/' r.json;"
-            "treeprobe bundle r.json -o b.tar.gz %s --duration 0.1 >&2 && tar -xzf b.tar.gz &&"
+            "treeprobe bundle r.json -o b.tar.gz %s --include-text --duration 0.1 >&2 && tar -xzf "
+            "b.tar.gz &&"
             "cc -fsanitize=address -o try treeprobe-bundle/reproducer.c $LIBRARY -lm "
             "-Wl,-rpath,${LIBRARY%%/*} && ! ./try >&2 && ASAN_OPTIONS=detect_leaks=0 ./try '%s'",
             cases[i][1], cases[i][0], cases[i][3], cases[i][3], flags, cases[i][2]);

@@ -161,11 +161,12 @@ Test(origins, what_a_package_keeps_is_laid_at_its_door_with_both_lines)
 Test(origins, a_bundle_names_the_packages_line_and_nothing_of_the_users_code)
 {
     call_package("frame");
+    shell("sed -i 's/boost/xgboost/g' result.json");
     const char *files =
         shell("PYTHONPATH=$PWD/site-packages treeprobe bundle result.json -o b.tar.gz "
               ">&2; tar -xOf b.tar.gz --wildcards '*report.md' '*result.json' '*logs.txt'")
             .out;
-    EXPECT_IN(files, "kept by boost, at boost/\\_\\_init\\_\\_.py:3");
+    EXPECT_IN(files, "kept by xgboost, at xgboost/\\_\\_init\\_\\_.py:3");
     EXPECT_IN(files, "boost.Frame.buffers");
     static const char *const private[] = {"serve", "site-packages", "note (", "frame (",
                                           "\"times\""};

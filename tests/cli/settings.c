@@ -179,8 +179,9 @@ Test(settings, a_bundle_carries_them_and_runs_only_known_ones_untrusted)
           " --params p.json -o r.json; "
           "sed -i 's/dart/dirt/; s/\"outcome\": \"ok\"/\"outcome\": \"error\"/' r.json; "
           "sed 's/num_leaves/unheard_of/' r.json >odd.json");
-    struct outcome_of_run run = shell(TREEPROBE "bundle r.json -o b.tar.gz --duration 20 >&2 && "
-                                                "tar -xzOf b.tar.gz treeprobe-bundle/reproducer.c");
+    struct outcome_of_run run =
+        shell(TREEPROBE "bundle r.json -o b.tar.gz --include-text --duration 20 >&2 && "
+                        "tar -xzOf b.tar.gz treeprobe-bundle/reproducer.c");
     EXPECT_IN(run.out, "boosting=dirt num_leaves=5");
     EXPECT_IN(shell(TREEPROBE "replay b.tar.gz").out, "dirt");
     measure(0, TREEPROBE "replay b.tar.gz --params p.json");

@@ -3,6 +3,7 @@
 #include "base/os/escape.h"
 #include "base/os/file.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "bench/commands/bundle/archive.h"
 #include "bench/commands/bundle/leak_page.h"
 #include "bench/engines/engine.h"
@@ -19,7 +20,7 @@ static void write_items(FILE *out, const char *lines, size_t most)
         markdown_write_text(out, "- ", text_split(&rest, '\n'), "\n");
 }
 
-static const char *list_python(const fact_list *facts)
+static const char *list_python(const fact_list *facts, size_t unnamed)
 {
     const char *prefix = "package.";
     const char *version = fact_text(facts, "python.version");
@@ -28,14 +29,18 @@ static const char *list_python(const fact_list *facts)
         if (text_starts_with(fact->key, prefix))
             packages = text_join(packages, ", ",
                                  text_format("%s %s", fact->key + strlen(prefix), fact_show(fact)));
+    if (unnamed)
+        packages = text_join(packages, ", and ", text_format("%zu not named here", unnamed));
     if (!version)
         return "";
     return text_format("\nPython: %s\nPackages: %s", version,
                        text_clean(text_or(packages, "none was imported"), false));
 }
 
-static const char *list_versions(const struct result *result, const struct fault *fault)
+static const char *list_versions(const struct page *page)
 {
+    const struct result *result = result_newest(page->result);
+    const struct fault *fault = page->fault;
     const fact_list *host = &result->environment;
     const struct device *device = result_device(result, fault->spec.device);
     const char *system = result_describe_system(result);
@@ -52,7 +57,7 @@ static const char *list_versions(const struct result *result, const struct fault
         lines = text_format("%s\nEngine: %s, %s; libraries.txt has its hash", lines,
                             text_or(fault->spec.engine, "?"),
                             text_or(fault->engine_version, "version unknown"));
-    lines = text_format("%s%s", lines, list_python(host));
+    lines = text_format("%s%s", lines, list_python(host, page->unnamed_packages));
     LIST_EACH (fact, host)
         if (text_starts_with(fact->key, "variable.") && strchr(fact->key, '(') == NULL)
             lines = text_format("%s\nSet: %s=%s", lines, strchr(fact->key, '.') + 1,
@@ -113,6 +118,40 @@ static void write_call_steps(FILE *out, const struct page *page)
         "imports are not included. Read it, install the packages that are listed "
         "below, and run:\n\n"
         "    treeprobe replay BUNDLE.tar.gz --trust --python PYTHON\n");
+}
+
+static const char *describe_site(const struct call_site *site)
+{
+    const char *text =
+        text_format("%s %s: %s in %s", text_or(site->library, "?"), text_or(site->function, "?"),
+                    show_plural(site->count, "call"), show_seconds(site->seconds));
+    if (site->rows > 0 && site->columns > 0)
+        text = text_format("%s, on %s x %.0f", text, show_count(site->rows), site->columns);
+    return site->parameters ? text_format("%s, with %s", text, site->parameters) : text;
+}
+
+static void write_command_steps(FILE *out, const struct watch *watch, size_t most_lines)
+{
+    fputs("\n## Steps\n\nThe fault shows in a command of the user's. Its program is not in this "
+          "bundle, so `treeprobe replay` cannot run it.\n",
+          out);
+    const char *calls = NULL;
+    LIST_EACH (site, &watch->preparations)
+        calls = text_join(calls, "\n", describe_site(site));
+    LIST_EACH (site, &watch->fits)
+        calls = text_join(calls, "\n", describe_site(site));
+    if (calls)
+        fputs("\n## Calls into libraries\n\n", out);
+    write_items(out, calls, most_lines);
+}
+
+static void write_frames(FILE *out, const char *frames)
+{
+    enum { MOST_LINES = 40 };
+    if (!frames)
+        return;
+    fputs("\n## Where\n\nThe exception passed through these frames, the innermost last:\n\n", out);
+    write_code(out, frames, MOST_LINES);
 }
 
 static void write_kernel(FILE *out, const struct reproducer *reproducer)
@@ -178,6 +217,9 @@ static bool write_page(const char *folder, const struct page *page, struct error
                             "\n\n");
     if (spec->settings && fault->uses_engine)
         markdown_write_text(out, "**Settings:** ", spec->settings, "\n\n");
+    if (fault->lacks_settings)
+        fputs("The user gave further settings, which are left out. The fault may need them.\n\n",
+              out);
     markdown_write_text(out, "**Expected:** ", text_or(fault->expected, "No fault."), "\n\n");
     markdown_write_text(out, "**Actual:** ", text_or(fault->actual, "No fault was found."), "\n\n");
     if (fault->where)
@@ -187,18 +229,26 @@ static bool write_page(const char *folder, const struct page *page, struct error
         write_bisection(out, &page->result->bisect);
     if (spec->call_name)
         write_call_steps(out, page);
+    else if (spec->workload == WORKLOAD_COMMAND)
+        write_command_steps(out, &result_newest(page->result)->watch, MOST_LINES);
     else
         write_steps(out, fault, page->reproducer);
+    write_frames(out, fault->failure.frames);
     write_kernel(out, page->reproducer);
     leak_page_write(out, result_newest(page->result), fault);
     fputs("\n## Versions\n\n", out);
-    write_items(out, list_versions(result_newest(page->result), fault), 2 * (size_t)MOST_LINES);
+    write_items(out, list_versions(page), 2 * (size_t)MOST_LINES);
     fputs("\n## What was ruled out\n\n", out);
     write_items(out, text_or(fault->ruled_out, "Nothing yet."), MOST_LINES);
     write_others(out, page->others, MOST_LINES);
     fputs("\nThe bundle also has the whole result with its plots (report.html), the logs, any "
           "kernel source with its build options, and checksums.\n",
           out);
+    if (!page->has_text)
+        fputs(
+            "The user's own output, messages, names and paths are left out. If you need them, ask "
+            "for a bundle that is made with `--include-text`.\n",
+            out);
     return archive_close_file(out, error);
 }
 
@@ -256,7 +306,7 @@ static void write_hash(FILE *out, const char *path, struct privacy *privacy)
     char hash[SHA256_DIGEST_STRING_LENGTH];
     if (file_is_regular(path))
         fprintf(out, "%s  %s\n", text_or(SHA256File(path, hash), "unreadable"),
-                text_clean(privacy_scrub(privacy, path), false));
+                text_clean(privacy_path(privacy, path), false));
 }
 
 bool documents_write_libraries(const char *folder, const struct rerun *rerun,

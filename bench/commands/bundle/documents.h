@@ -12,6 +12,8 @@ struct page {
     bool was_bisected;  /* this fault, and not only another of the result */
     const char *remark; /* whether the fault showed again */
     const struct reproducer *reproducer;
+    size_t unnamed_packages; /* that were imported, and are not known to be public */
+    bool has_text; /* the user has asked for their output, messages and names to be included */
     bool has_code; /* the user's Python file is in the bundle */
 };
 

@@ -25,9 +25,12 @@ static const struct field fault_fields[] = {
     NESTED_FIELD(spec, RECORD, case_spec_record),
     TEXT_FIELD(engine_version, PUBLIC),
     FIELD(uses_engine, BOOL),
+    FIELD(lacks_settings, BOOL),
     FLAT_FIELD(table, table_options_record),
     ENUM_FIELD_AS("outcome", failure.outcome, outcome_names),
     FIELD_AS("reason", failure.reason, TEXT),
+    FIELD_AS("exception_types", failure.exception_types, TEXT),
+    FIELD_AS("frames", failure.frames, TEXT),
     OPEN_ENUM_FIELD_AS("phase", failure.phase.kind, phase_names, failure.phase.step),
     TEXT_FIELD(section, PUBLIC),
     TEXT_FIELD(check, PUBLIC),
@@ -37,7 +40,7 @@ static const struct field fault_fields[] = {
     FIELD(cycle_s, NUMBER),
     {FIELD_AT("slowed", slowed, ENUM), .names = comparison_kind_names,
      .name_stride = sizeof(char *)},
-    FIELD(model_hash, TEXT),
+    TEXT_FIELD(model_hash, PUBLIC),
     FIELD(model_revision, UNSIGNED),
     FIELD(good, NUMBER),
     FIELD(bad, NUMBER),
@@ -80,6 +83,20 @@ bool fault_is_sound(const struct fault *fault, struct error *error)
                 "the faulty case is damaged: a setting is missing, or outside its limits");
 }
 
+/* Such a fault is told, but cannot be run again. */
+static const char *title_of_finding(const struct fault *fault, const char *verb)
+{
+    if (fault->finding == FINDING_NONE)
+        return "A result with no fault that can be run again";
+    const char *what =
+        fault->spec.workload == WORKLOAD_COMMAND ? "The user's command" : "The result";
+    if (status_failed(&fault->failure))
+        return text_format("%s %s", what, verb);
+    if (fault->finding == FINDING_SLOWER)
+        return text_format("%s has become slower", what);
+    return text_format("%s has the fault \"%s\"", what, finding_types[fault->finding].name);
+}
+
 const char *fault_title(const struct fault *fault)
 {
     static const char *const verbs[] = {[OUTCOME_OK] = "fails",
@@ -93,7 +110,7 @@ const char *fault_title(const struct fault *fault)
                                     : case_backend(&fault->spec);
     switch (fault->kind) {
     case FAULT_NONE:
-        return "A result with no fault that can be run again";
+        return title_of_finding(fault, verbs[fault->failure.outcome]);
     case FAULT_LISTING:
         return "Listing the OpenCL devices fails";
     case FAULT_LEAK:

@@ -25,6 +25,7 @@ struct fault {
     struct case_spec spec;
     const char *engine_version;
     bool uses_engine;           /* as a check and a loop of bare calls do not */
+    bool lacks_settings;        /* a bundle has left out some that the fault may need */
     struct table_options table; /* how the user's table is read */
     struct status failure;      /* its outcome, phase and reason */
     enum finding_id finding;    /* of a fault that has no case or check */

@@ -14,8 +14,11 @@ enum { MOST_CYCLES = 1024 };
 
 static struct status failure_of(const struct status *status)
 {
-    return (struct status){
-        .outcome = status->outcome, .phase = status->phase, .reason = status->reason};
+    return (struct status){.outcome = status->outcome,
+                           .phase = status->phase,
+                           .reason = status->reason,
+                           .exception_types = status->exception_types,
+                           .frames = status->frames};
 }
 
 static struct fault blank_fault(const char *id)
@@ -296,9 +299,42 @@ static bool is_among(const fault_list *faults, const struct fault *fault)
 static const struct fault *first_with(const fault_list *faults, const char *part)
 {
     LIST_EACH (fault, faults)
+        if (*part && text_equal(fault->id, part))
+            return fault;
+    LIST_EACH (fault, faults)
         if (text_has(fault->id, part))
             return fault;
     return NULL;
+}
+
+/* Of `ab`, either side may be the one that failed. */
+static const struct status *failed_command(const struct result *result)
+{
+    size_t count = 0;
+    const struct result *sides = measured_results(result, &count);
+    while (count--)
+        if (sides[count].cases.count && status_failed(&sides[count].cases.items->status))
+            return &sides[count].cases.items->status;
+    return NULL;
+}
+
+static void describe_command(const struct result *result, struct fault *fault)
+{
+    const struct status *failure = failed_command(result);
+    fault->spec = result_newest(result)->cases.items->spec;
+    if (failure) {
+        fault->failure = failure_of(failure);
+        fault->expected = "The command exits with code 0.";
+        fault->actual = fault_describe_status(failure);
+    }
+    LIST_EACH (row, &result->comparisons)
+        if (!failure && row->verdict == COMPARISON_SLOWER) {
+            from_slowdown(row, fault);
+            fault->kind = FAULT_NONE;
+            break;
+        }
+    if (name_suspects(result))
+        fault_rule_out(fault, "What changed: %s.", name_suspects(result));
 }
 
 bool fault_pick(const struct result *result, const char *part, struct fault *fault,
@@ -312,8 +348,11 @@ bool fault_pick(const struct result *result, const char *part, struct fault *fau
     *fault = picked ? *picked : blank_fault(NULL);
     fault->engine_version = recorded_version(result, fault->spec.library);
     LIST_EACH (other, &faults)
-        if (!faults_are_same(other, fault) && !is_among(others, other))
+        if (!faults_are_same(other, picked ? picked : fault) && !is_among(others, other))
             add_fault(others, other, error);
+    const struct result *newest = result_newest(result);
+    if (picked && fault->kind == FAULT_NONE && newest->watch.command && newest->cases.count)
+        describe_command(result, fault);
     if (!picked && part)
         error_set(error, ERROR_USAGE,
                   "no case, check or leak check with a fault has \"%s\" in its id", part);

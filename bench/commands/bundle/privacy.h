@@ -1,23 +1,23 @@
-/* Privacy takes what could name a person or a machine out of the text of a bundle. Each field's row
- * says how that field is treated. */
+/* Privacy decides what of a result goes into a bundle. Every text is left out, unless its field's
+ * row allows it (reports/result/record.h), or a rule here puts back a part that public.h lists.
+ * Sentences such as findings quote the user, so they are written anew from what is left. */
 #pragma once
 
+#include "bench/commands/bundle/fault.h"
+#include "bench/commands/bundle/scrubber.h"
 #include "bench/commands/suite/request.h"
-#include "reports/result/record.h"
-#include "reports/result/result.h"
 
 /* The name that the user's file has in a bundle. */
 #define BUNDLED_CODE "user_code.py"
 
-enum { PRIVACY_PATTERNS = 7 };
+struct renamed_id {
+    const char *own, *shown;
+};
 
 struct privacy {
-    text_list names;   /* of this host and user, and of any user whose home a text has shown */
-    text_list secrets; /* the values of variables outside the allow-list */
-    const char *homes[2];
-    struct regex *patterns[PRIVACY_PATTERNS];
-    bool keeps_table, keeps_code; /* the user has asked for them to be included */
-    const char *hidden_call;      /* the FILE.py:FUNCTION whose code is left out, or NULL */
+    bool keeps_table, keeps_code, keeps_text; /* the user has asked for them to be included */
+    struct scrubber scrubber;
+    LIST(struct renamed_id) ids;
     struct error *error;
 };
 
@@ -25,17 +25,36 @@ struct privacy {
 bool privacy_open(struct privacy *privacy, const struct request *request, struct error *error);
 void privacy_close(struct privacy *privacy);
 
-/* For paths and what others have printed. NULL stays NULL. */
+/* For what a driver or a library says. NULL stays NULL. */
 const char *privacy_scrub(struct privacy *privacy, const char *text);
 
-/* Whether a path or a setting shows signs of that, and so no longer works. */
-bool privacy_has_changed(const char *text);
+/* A library's path without its folders. */
+const char *privacy_path(struct privacy *privacy, const char *path);
 
-/* Whether scrubbing could have made the one text of the other. */
-bool privacy_could_stand_for(const char *scrubbed, const char *text);
+/* REMOVED if it is not the id of any case, check or leak check of the result. */
+const char *privacy_id(struct privacy *privacy, const char *id);
 
-/* Every text in the record, as its field's row says. */
-void privacy_scrub_record(struct privacy *privacy, const struct record *record, void *value);
+/* Whether a bundle leaves some of the case's settings out. */
+bool privacy_hides_settings(struct privacy *privacy, const struct case_spec *spec);
 
-/* That, the names that its inputs have from their files, and where the user's code lies. */
-void privacy_scrub_result(struct privacy *privacy, struct result *result);
+/* Whether the case runs on something that is left out, so that its messages may quote that. */
+bool privacy_hides_input(struct privacy *privacy, const struct case_spec *spec);
+
+struct case_spec privacy_spec(struct privacy *privacy, const struct case_spec *spec);
+struct status privacy_status(struct privacy *privacy, const struct case_spec *spec,
+                             const struct status *status);
+
+/* `shown` starts as a copy of `own`, with lists of its own. */
+void privacy_filter(struct privacy *privacy, const struct record *record, const void *own,
+                    void *shown);
+
+/* private_leak.c: puts back the frames and names that are a library's. */
+void privacy_restore_leak(struct privacy *privacy, const struct leak *own, struct leak *shown);
+
+/* private_result.c: `shown` needs `result_free`, even after a failure. */
+bool privacy_result(struct privacy *privacy, const struct result *own, struct result *shown);
+
+/* `own` is the fault as it was investigated, and `picked` is the same one as
+ * `fault_pick` finds it in the result that is shown. */
+struct fault privacy_fault(struct privacy *privacy, const struct fault *own,
+                           const struct fault *picked);

@@ -365,12 +365,13 @@ bool reproducer_make(struct rerun *rerun, const struct fault *fault, const struc
                      bool is_here, struct privacy *privacy, const char *scratch, const char *folder,
                      struct reproducer *made, struct error *error)
 {
+    struct case_spec shown = privacy_spec(privacy, &fault->spec);
     struct writing writing = {.fault = fault,
                               .device = result_device(origin, fault->spec.device),
                               .origin = origin,
                               .engine_part = engine_part_of(fault),
-                              .parameters = privacy_scrub(privacy, fault->spec.engine_parameters),
-                              .settings = privacy_scrub(privacy, fault->spec.settings),
+                              .parameters = shown.engine_parameters,
+                              .settings = shown.settings,
                               .timeout_s = rerun->request.timeout_s};
     bool can_record = is_here && !fault->spec.call_name &&
                       result_device(&rerun->suite.result, rerun->backend.device);

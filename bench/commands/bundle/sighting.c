@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "bench/commands/bundle/privacy.h"
+#include "bench/commands/bundle/public.h"
 #include "reports/analysis/findings.h"
 #include "reports/analysis/timings.h"
 
@@ -77,6 +78,15 @@ static bool happen_at_same_time(struct phase a, struct phase b)
     return (a.kind == PHASE_WARM_UP || b.kind == PHASE_WARM_UP) && is_training(a) && is_training(b);
 }
 
+/* Where a bundle has left an exception's message out, only the types can be compared. */
+static bool errors_are_same(const struct status *a, const struct status *b)
+{
+    bool lacks_message = text_ends_with(a->reason, ": " REMOVED) && a->exception_types;
+    if (lacks_message)
+        return text_equal(public_exception_type(a), public_exception_type(b));
+    return say_the_same(a->reason, b->reason);
+}
+
 bool failures_are_same(const struct status *a, const struct status *b)
 {
     if (a->outcome != b->outcome)
@@ -89,7 +99,7 @@ bool failures_are_same(const struct status *a, const struct status *b)
     case OUTCOME_CRASHED:
         return happen_at_same_time(a->phase, b->phase) && say_the_same(a->reason, b->reason);
     default:
-        return say_the_same(a->reason, b->reason);
+        return errors_are_same(a, b);
     }
 }
 

@@ -42,6 +42,27 @@ static void put_objects_on_heap(const char *interpreter, struct environment *env
     buffer_free(&version);
 }
 
+static void add_facts(fact_list *facts, const struct reply *reply, struct error *error)
+{
+    LIST_EACH (fact, &reply->python_facts)
+        if (!fact_text(facts, fact->key))
+            fact_add_text(facts, fact->key, fact->text, error);
+}
+
+/* A worker that crashes or hangs does not get to say which Python and which packages it had. */
+static void recover_facts(fact_list *facts, const struct job *lost, struct phase phase,
+                          const struct child_setup *setup, struct tick tick, struct error *error)
+{
+    struct job job = *lost;
+    job.kind = JOB_IMPORTS;
+    if (phase.kind == PHASE_RUN_FILE)
+        job.spec.call_name = NULL;
+    struct job_result done;
+    supervise(&job, setup, tick, &done, &(struct error){0});
+    add_facts(facts, &done.reply, error);
+    job_result_free(&done);
+}
+
 bool python_job_run(struct suite *suite, const struct job *job, struct child_setup setup,
                     struct tick tick, struct job_result *result, struct error *error)
 {
@@ -57,10 +78,11 @@ bool python_job_run(struct suite *suite, const struct job *job, struct child_set
               has_started(setup.python, &result->status, error);
     if (error->kind == ERROR_UNAVAILABLE && suite->request->python && !self_is_asked_to_stop())
         error->kind = ERROR_USAGE; /* no such program has the name that was given */
-    environment_free(&environment);
     fact_list *facts = &suite->result.environment;
-    LIST_EACH (fact, &result->reply.python_facts)
-        if (!fact_text(facts, fact->key))
-            fact_add_text(facts, fact->key, fact->text, error);
+    add_facts(facts, &result->reply, error);
+    if (ok && job->spec.call_name && status_failed(&result->status) &&
+        !fact_text(facts, "python.executable"))
+        recover_facts(facts, job, result->status.phase, &setup, tick, error);
+    environment_free(&environment);
     return ok;
 }

@@ -67,7 +67,7 @@ struct request {
 
     /* Of `bundle` and `replay`. */
     const char *case_id;
-    bool includes_data, includes_code, is_trusting;
+    bool includes_data, includes_code, includes_text, is_trusting;
 };
 
 /* The values that were given for a parameter. There may be none. */
