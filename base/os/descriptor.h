@@ -21,6 +21,10 @@ bool descriptor_is_terminal(int descriptor);
 /* Keeps a descriptor that this process was given from its own children. */
 bool descriptor_keep_private(int descriptor);
 
+/* The same for one that the spawner passed to a worker, after the standard three. A worker calls it
+ * before it opens any file. */
+bool descriptor_take_over(int descriptor);
+
 struct pipe_ends {
     int reading, writing;
 };

@@ -47,10 +47,12 @@ const char *engine_locate_in_python(const struct engine *engine, const char *int
         "print(sys.prefix); import importlib.util as u\n"
         "spec = u.find_spec(sys.argv[1])\n"
         "print(spec.submodule_search_locations[0] if spec else '')";
-    const char *const arguments[] = {interpreter, "-c", script, engine->python_package, NULL};
+    const char *const arguments[] = {interpreter, "-", engine->python_package, NULL};
     struct buffer output = {0};
-    command_output(&(struct command_call){.arguments = arguments, .environment = environment},
-                   &output, &(struct error){0});
+    /* It goes in as the input, since no argument of a batch file can hold a line break. */
+    struct command_call call = {
+        .arguments = arguments, .environment = environment, .input = script};
+    command_output(&call, &output, &(struct error){0});
     const char *lines = buffer_finish(&output);
     const char *prefix = text_split(&lines, '\n');
     const char *path = find_in_package(text_split(&lines, '\n'), engine->library_file);

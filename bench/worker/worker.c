@@ -45,11 +45,11 @@ static bool run_job(job_function *run, struct reply *reply, struct error *error)
 
 int worker_serve(job_function *run)
 {
-    if (!descriptor_keep_private(MESSAGE_DESCRIPTOR)) {
+    if (!descriptor_take_over(MESSAGE_DESCRIPTOR)) {
         fputs("treeprobe: only treeprobe itself starts a worker\n", stderr);
         return 2;
     }
-    descriptor_keep_private(DATA_DESCRIPTOR);
+    descriptor_take_over(DATA_DESCRIPTOR);
     struct error error = {0};
     struct message message;
     record_init(&message_record, &message);

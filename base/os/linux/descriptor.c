@@ -43,6 +43,11 @@ bool descriptor_keep_private(int descriptor)
     return fcntl(descriptor, F_SETFD, FD_CLOEXEC) == 0;
 }
 
+bool descriptor_take_over(int descriptor)
+{
+    return descriptor_keep_private(descriptor);
+}
+
 bool descriptor_open_pipe(struct pipe_ends *ends, struct error *error)
 {
     int pair[2] = {NO_DESCRIPTOR, NO_DESCRIPTOR};

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <io.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { LARGEST_TRANSFER = 1 << 26, PIPE_BYTES = 1 << 16, MOST_WAITED = 4 };
@@ -45,6 +46,20 @@ bool descriptor_keep_private(int descriptor)
 {
     HANDLE handle = handle_of_descriptor(descriptor);
     return handle != INVALID_HANDLE_VALUE && SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0);
+}
+
+bool descriptor_take_over(int descriptor)
+{
+    const char *named = getenv(text_format(HANDLE_VARIABLE_FORMAT, descriptor));
+    if (named && handle_of_descriptor(descriptor) == INVALID_HANDLE_VALUE) {
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): a variable holds a number */
+        int opened = descriptor_of_handle((HANDLE)(uintptr_t)strtoul(named, NULL, 10));
+        if (opened != descriptor && opened != NO_DESCRIPTOR) {
+            _dup2(opened, descriptor);
+            _close(opened);
+        }
+    }
+    return descriptor_keep_private(descriptor);
 }
 
 /* It has a name, because nothing can wait for the bytes of an anonymous one. */

@@ -1,10 +1,9 @@
 /* The spawner. None of our handles can be inherited, so a child gets only the copies that are made
  * for it here. */
 #include "base/os/descriptor.h"
-#include "base/os/file.h"
 #include "base/os/process.h"
-#include "base/os/system.h"
 #include "base/os/windows/children.h"
+#include "base/os/windows/command_line.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,57 +20,6 @@ struct launch {
     struct inheritance inheritance;
     STARTUPINFOEXW start;
 };
-
-/* By its attributes, because the Microsoft Store's python.exe is a link that cannot be opened. */
-static const char *program_at(const char *stem)
-{
-    const char *const paths[] = {text_format("%s.exe", stem), stem};
-    for (size_t i = 0; i < COUNT_OF(paths); i++)
-        if (!(GetFileAttributesW(wide_of(paths[i]).text) & FILE_ATTRIBUTE_DIRECTORY))
-            return paths[i]; /* a missing file has all attributes */
-    return NULL;
-}
-
-static const char *find_program(const char *name, const struct environment *environment)
-{
-    if (path_has_folder(name))
-        return program_at(name);
-    const char *path = NULL;
-    for (const char *rest = environment_get(environment, "PATH"); rest && !path;) {
-        const char *folder = text_split(&rest, *PATH_LIST_SEPARATOR);
-        path = *folder ? program_at(text_format("%s/%s", folder, name)) : NULL;
-    }
-    return path ? path : program_at(name); /* cmd finds a program in the present folder too */
-}
-
-/* A child splits its command line itself. Backslashes count double there before a quote. */
-static void add_argument(struct buffer *line, const char *word)
-{
-    bool needs_quotes = !*word || strpbrk(word, " \t\n\"");
-    buffer_join(line, " ", needs_quotes ? "\"" : word);
-    for (; needs_quotes && *word; word++) {
-        char after_backslashes = word[strspn(word, "\\")];
-        if (after_backslashes == '"' || after_backslashes == '\0')
-            buffer_add(line, "\\");
-        buffer_add_bytes(line, word, 1);
-    }
-    buffer_add(line, needs_quotes ? "\"" : "");
-}
-
-/* The program goes by its full path, from which Python finds its own files. */
-static wchar_t *make_command_line(const char *program, const char *const *arguments,
-                                  struct error *error)
-{
-    wchar_t full[WIDE_ROOM] = L"";
-    GetFullPathNameW(wide_of(program).text, WIDE_ROOM, full, NULL);
-    struct buffer line = {0};
-    add_argument(&line, text_of_wide(full));
-    while (*++arguments)
-        add_argument(&line, *arguments);
-    wchar_t *wide = wide_allocate(line.bytes, line.length, error);
-    buffer_free(&line);
-    return wide;
-}
 
 /* Names that differ only in case are one variable, and the later setting holds. */
 static wchar_t *make_variables(const struct environment *environment, struct error *error)
@@ -165,14 +113,38 @@ static DWORD create(const struct process_plan *plan, struct launch *launch,
     return cause;
 }
 
+/* cmd hands our handles on to its children, and not the runtime's table of them. */
+static void name_handles(const struct launch *launch, struct environment *environment,
+                         struct error *error)
+{
+    for (int i = STANDARD_ERROR + 1; i < PROCESS_MAX_DESCRIPTORS; i++) {
+        unsigned long handle = HandleToULong(launch->inheritance.handles[i]);
+        environment_set(environment, text_format(HANDLE_VARIABLE_FORMAT, i),
+                        launch->inheritance.flags[i] ? text_format("%lu", handle) : NULL, error);
+    }
+}
+
+static bool write_launch(const struct process_plan *plan, const char *program,
+                         struct launch *launch, struct error *error)
+{
+    struct environment environment = {0};
+    environment_copy(&environment, plan->environment, error);
+    if (program_is_batch_file(program))
+        name_handles(launch, &environment, error);
+    const char *line = command_line_make(program, plan->arguments + 1, &environment, error);
+    launch->command_line = line ? wide_allocate(line, strlen(line), error) : NULL;
+    launch->variables = make_variables(&environment, error);
+    environment_free(&environment);
+    return launch->command_line && launch->variables;
+}
+
 static DWORD start_child(const struct process_plan *plan, const char *program,
                          struct child_handles *child, struct error *error)
 {
-    struct launch launch = {.command_line = make_command_line(program, plan->arguments, error),
-                            .variables = make_variables(plan->environment, error)};
+    struct launch launch = {0};
     describe_start(plan, &launch);
-    DWORD cause = launch.command_line && launch.variables ? create(plan, &launch, child)
-                                                          : ERROR_NOT_ENOUGH_MEMORY;
+    DWORD cause = write_launch(plan, program, &launch, error) ? create(plan, &launch, child)
+                                                              : ERROR_NOT_ENOUGH_MEMORY;
     for (size_t i = 0; i < PROCESS_MAX_DESCRIPTORS; i++)
         if (launch.inheritance.flags[i])
             CloseHandle(launch.inheritance.handles[i]);
@@ -183,7 +155,7 @@ static DWORD start_child(const struct process_plan *plan, const char *program,
 
 int process_start(const struct process_plan *plan, struct error *error)
 {
-    const char *program = find_program(plan->arguments[0], plan->environment);
+    const char *program = program_find(plan->arguments[0], plan->environment);
     struct child_handles *child = children_find(0);
     DWORD cause = program ? ERROR_NO_PROC_SLOTS : ERROR_FILE_NOT_FOUND;
     if (program && child)

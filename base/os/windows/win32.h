@@ -37,5 +37,8 @@ int win32_open(const char *path, DWORD access, DWORD disposition, DWORD flags);
 int descriptor_of_handle(HANDLE handle);
 HANDLE handle_of_descriptor(int descriptor);
 
+/* The variable that gives a descriptor's handle to a worker that starts through a batch file. */
+#define HANDLE_VARIABLE_FORMAT "TREEPROBE_HANDLE_%d"
+
 /* NULL if it has none. */
 const char *path_of_handle(HANDLE file);
