@@ -1,6 +1,7 @@
 #include "probes/host/topology.h"
 
 #include "base/os/environment.h"
+#include "probes/host/affinity.h"
 
 #include <hwloc.h>
 #include <stdio.h>
@@ -15,6 +16,7 @@ struct ranked_cpu {
 struct topology {
     hwloc_topology_t machine;
     hwloc_bitmap_t allowed;
+    hwloc_bitmap_t unpinned; /* the binding that the opening thread had */
     struct ranked_cpu *cpus;
     unsigned count;
 };
@@ -65,13 +67,16 @@ void topology_forbid_plugins(struct environment *environment, struct error *erro
 static bool load(struct topology *topology, struct error *error)
 {
     topology->allowed = hwloc_bitmap_alloc_full();
-    if (!topology->allowed || hwloc_topology_init(&topology->machine) != 0 ||
+    topology->unpinned = hwloc_bitmap_alloc_full();
+    if (!topology->allowed || !topology->unpinned || hwloc_topology_init(&topology->machine) != 0 ||
         hwloc_topology_set_flags(topology->machine, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED) != 0 ||
         hwloc_topology_load(topology->machine) != 0)
         return FAIL(error, ERROR_FAILED, "hwloc cannot read the CPU topology");
     /* hwloc applies the cpuset but not the affinity mask, which is what taskset changes. */
     if (hwloc_topology_is_thissystem(topology->machine))
-        hwloc_get_cpubind(topology->machine, topology->allowed, HWLOC_CPUBIND_THREAD);
+        hwloc_get_cpubind(topology->machine, topology->unpinned, HWLOC_CPUBIND_THREAD);
+    hwloc_bitmap_copy(topology->allowed, topology->unpinned);
+    affinity_widen(topology->machine, topology->allowed);
     hwloc_bitmap_and(topology->allowed, topology->allowed,
                      hwloc_topology_get_allowed_cpuset(topology->machine));
     return true;
@@ -93,6 +98,7 @@ void topology_close(struct topology *topology)
     if (topology->machine)
         hwloc_topology_destroy(topology->machine);
     hwloc_bitmap_free(topology->allowed);
+    hwloc_bitmap_free(topology->unpinned);
     free(topology->cpus);
     free(topology);
 }
@@ -142,7 +148,7 @@ void topology_pin(const struct topology *topology, uintptr_t thread_handle, unsi
 
 void topology_unpin(const struct topology *topology, uintptr_t thread_handle)
 {
-    bind_thread(topology, thread_handle, topology->allowed);
+    bind_thread(topology, thread_handle, topology->unpinned);
 }
 
 unsigned topology_cpu_at(const struct topology *topology, unsigned rank)
