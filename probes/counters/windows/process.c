@@ -20,12 +20,26 @@ struct heap_totals {
 
 static struct heap_totals latest;
 
+/* Locking or walking a heap made with HEAP_NO_SERIALIZE is undefined. No call gives that flag, but
+ * such a heap refuses the low-fragmentation mode, which Windows turns on in others by itself. */
+static bool can_be_locked(HANDLE heap)
+{
+    enum { LOW_FRAGMENTATION = 2 };
+    ULONG mode = 0;
+    HeapQueryInformation(heap, HeapCompatibilityInformation, &mode, sizeof mode, NULL);
+    return heap == GetProcessHeap() || mode == LOW_FRAGMENTATION ||
+           HeapSetInformation(heap, HeapCompatibilityInformation, &(ULONG){LOW_FRAGMENTATION},
+                              sizeof mode);
+}
+
+/* The pages of a heap that is left out count as mapped. */
 static struct heaps list_heaps(void)
 {
-    struct heaps heaps;
-    heaps.count = GetProcessHeaps(MOST_HEAPS, heaps.items);
-    if (heaps.count > MOST_HEAPS)
-        heaps.count = 0;
+    struct heaps heaps = {0};
+    DWORD all = GetProcessHeaps(MOST_HEAPS, heaps.items);
+    for (DWORD i = 0; all <= MOST_HEAPS && i < all; i++)
+        if (can_be_locked(heaps.items[i]))
+            heaps.items[heaps.count++] = heaps.items[i];
     return heaps;
 }
 
