@@ -120,12 +120,10 @@ struct gpu_reading gpu_meter_read(const struct gpu_meter *meter)
 
 double gpu_meter_own_bytes(const struct gpu_meter *meter)
 {
-    struct nvml_process processes[256];
-    unsigned count = COUNT_OF(processes);
-    if (!meter->nvml_device || !nvml.DeviceGetComputeRunningProcesses_v3 ||
-        nvml.DeviceGetComputeRunningProcesses_v3(meter->nvml_device, &count, processes) != 0)
-        return NAN;
-    for (unsigned i = 0; i < count; i++)
+    struct nvml_process processes[NVML_MOST_PROCESSES];
+    size_t count = nvml_list_processes(nvml.DeviceGetComputeRunningProcesses_v3, meter->nvml_device,
+                                       processes);
+    for (size_t i = 0; i < count; i++)
         if (processes[i].id == (unsigned)self_id() && processes[i].bytes + 1 > 1)
             return (double)processes[i].bytes; /* all ones would mean "not known" */
     return NAN;

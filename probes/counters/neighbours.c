@@ -45,12 +45,10 @@ static struct process_ids list_processes(const struct gpu_meter *meter)
     nvml_process_lister *const listers[] = {nvml.DeviceGetComputeRunningProcesses_v3,
                                             nvml.DeviceGetGraphicsRunningProcesses_v3};
     struct process_ids ids = {0};
-    for (size_t i = 0; meter->nvml_device && i < COUNT_OF(listers); i++) {
-        struct nvml_process processes[MOST_PROCESSES];
-        unsigned count = COUNT_OF(processes);
-        if (!listers[i] || listers[i](meter->nvml_device, &count, processes) != 0)
-            continue;
-        for (unsigned j = 0; j < count; j++)
+    for (size_t i = 0; i < COUNT_OF(listers); i++) {
+        struct nvml_process processes[NVML_MOST_PROCESSES];
+        size_t count = nvml_list_processes(listers[i], meter->nvml_device, processes);
+        for (size_t j = 0; j < count; j++)
             if (processes[j].id != (unsigned)self_id())
                 add_id(&ids, processes[j].id);
     }

@@ -3,6 +3,8 @@
 #include "base/list.h"
 #include "base/os/library.h"
 
+#include <string.h>
+
 struct nvml nvml;
 
 #define SYMBOL(name, is_optional)                                                                  \
@@ -29,6 +31,8 @@ static const struct symbol symbols[] = {
     SYMBOL(DeviceGetPciInfo_v3, true),
     SYMBOL(DeviceGetTemperature, true),
     SYMBOL(DeviceGetPowerUsage, true),
+    SYMBOL(DeviceGetConfComputeMemSizeInfo, true),
+    SYMBOL(DeviceGetRunningProcessDetailList, true),
 };
 
 bool nvml_load(struct error *error)
@@ -39,4 +43,24 @@ bool nvml_load(struct error *error)
                     "there is no such amdgpu device, and NVML did not load: %s", cause.message);
     int status = nvml.Init_v2();
     return status == 0 || FAIL(error, ERROR_UNAVAILABLE, "NVML says: %s", nvml.ErrorString(status));
+}
+
+/* The first drivers with confidential computing added a field to each process, under the same
+ * function's name. The next ones took it out again, and gave it a function of its own. */
+size_t nvml_list_processes(nvml_process_lister *lister, void *device,
+                           struct nvml_process processes[NVML_MOST_PROCESSES])
+{
+    struct longer_process {
+        struct nvml_process process;
+        unsigned long long protected_bytes;
+    } filled[NVML_MOST_PROCESSES];
+    bool are_longer =
+        nvml.DeviceGetConfComputeMemSizeInfo && !nvml.DeviceGetRunningProcessDetailList;
+    size_t step = are_longer ? sizeof *filled : sizeof *processes;
+    unsigned count = NVML_MOST_PROCESSES;
+    if (!lister || !device || lister(device, &count, (void *)filled) != 0)
+        return 0;
+    for (size_t i = 0; i < count; i++)
+        memcpy(&processes[i], (const char *)filled + i * step, sizeof *processes);
+    return count;
 }

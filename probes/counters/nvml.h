@@ -36,6 +36,7 @@ struct nvml_pci {
     char address[32];
 };
 
+/* Call it through `nvml_list_processes`. */
 typedef int nvml_process_lister(void *device, unsigned *count, struct nvml_process *processes);
 
 extern struct nvml {
@@ -63,7 +64,17 @@ extern struct nvml {
     int (*DeviceGetPciInfo_v3)(void *device, struct nvml_pci *pci);
     int (*DeviceGetTemperature)(void *device, int sensor, unsigned *celsius);
     int (*DeviceGetPowerUsage)(void *device, unsigned *milliwatts);
+
+    /* These are never called. Which of them a driver has shows how long its processes are. */
+    void (*DeviceGetConfComputeMemSizeInfo)(void);
+    void (*DeviceGetRunningProcessDetailList)(void);
 } nvml;
 
 /* Fills `nvml`, and starts the library. */
 bool nvml_load(struct error *error);
+
+enum { NVML_MOST_PROCESSES = 256 };
+
+/* Gives their number, which is 0 on failure, and for a lister that is NULL. */
+size_t nvml_list_processes(nvml_process_lister *lister, void *device,
+                           struct nvml_process processes[NVML_MOST_PROCESSES]);

@@ -2,11 +2,17 @@
 
 #include "base/text.h"
 
+/* It offers each GPU through Direct3D, under its maker's id, whether or not that has a driver. */
+static bool is_translated(const struct device *device)
+{
+    return text_equal(device->platform, "OpenCLOn12");
+}
+
 size_t gpus_count_listed(const struct result *result, const char *vendor_id)
 {
     size_t count = 0;
     LIST_EACH (device, &result->devices)
-        if (device->type == DEVICE_GPU && !device_why_unusable(device))
+        if (device->type == DEVICE_GPU && !device_why_unusable(device) && !is_translated(device))
             count += !vendor_id || text_equal(fact_text(&device->facts, "vendor_id"), vendor_id);
     return count;
 }
@@ -19,6 +25,15 @@ static bool has_driver_finding(const struct result *result)
     return false;
 }
 
+static const char *describe_exception(const struct result *result)
+{
+    LIST_EACH (device, &result->devices)
+        if (is_translated(device))
+            return " but Microsoft's OpenCLOn12, which goes through Direct3D";
+    return finding_find(&result->findings, FINDING_DEVICE_UNUSABLE) ? " that treeprobe can use"
+                                                                    : "";
+}
+
 /* A container is often given only some of a vendor's GPUs, so one that is listed answers for all.
  */
 bool gpus_check_listed(const char *vendor_id, const char *gpu, const char *advice,
@@ -28,14 +43,11 @@ bool gpus_check_listed(const char *vendor_id, const char *gpu, const char *advic
         return true;
     if (has_driver_finding(result))
         advice = "The finding about a driver may be why: mend that first.";
-    finding_add(
-        &result->findings,
-        finding_make_graded(FINDING_GPU_UNLISTED, gpus_count_listed(result, NULL) > 0,
-                            text_format("%s is listed by no OpenCL driver%s.", gpu,
-                                        finding_find(&result->findings, FINDING_DEVICE_UNUSABLE)
-                                            ? " that treeprobe can use"
-                                            : ""),
-                            advice),
-        error);
+    finding_add(&result->findings,
+                finding_make_graded(FINDING_GPU_UNLISTED, gpus_count_listed(result, NULL) > 0,
+                                    text_format("%s is listed by no OpenCL driver%s.", gpu,
+                                                describe_exception(result)),
+                                    advice),
+                error);
     return false;
 }

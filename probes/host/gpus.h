@@ -7,7 +7,8 @@
  * device nodes that this user cannot open. It also notes whether there is CUDA. */
 void gpus_probe(const char *root, struct result *result, struct error *error);
 
-/* How many usable GPUs OpenCL lists of a vendor, such as "0x10de"; or of any, for NULL. */
+/* How many usable GPUs OpenCL lists of a vendor, such as "0x10de"; or of any, for NULL. Those
+ * of Microsoft's OpenCLOn12 do not count. */
 size_t gpus_count_listed(const struct result *result, const char *vendor_id);
 
 /* If it lists none, this adds a finding about the GPU that is described, and gives false. */

@@ -10,6 +10,7 @@ struct icd {
     const char *source;  /* the file, key or variable that names it; NULL for a guess */
     const char *library; /* "" if the file is empty or cannot be read */
     bool is_registered;  /* in a file or OCL_ICD_VENDORS, which every loader reads */
+    bool is_optional;    /* some loaders leave it out by design */
 };
 
 typedef LIST(struct icd) icd_list;
@@ -21,6 +22,9 @@ const char *icd_way_to_get_a_driver(const struct environment *environment);
 
 /* The registered drivers, then those in OCL_ICD_FILENAMES, then the usual names of GPU drivers. */
 void icd_find(const struct environment *environment, icd_list *icds, struct error *error);
+
+/* Why a loader in this process would ignore OPENCL_LAYERS and OCL_ICD_FILENAMES, or NULL. */
+const char *icd_why_variables_are_ignored(void);
 
 /* Fills a folder with a file for each, so that OCL_ICD_VENDORS can offer exactly these. */
 bool icd_write_folder(const char *folder, const char *const *libraries, size_t count,

@@ -39,6 +39,15 @@ static struct device *add_listed(const char *vendor_id, double units, double mhz
     return device;
 }
 
+Test(gpus, one_that_is_listed_only_through_direct3d_lacks_its_driver)
+{
+    add_listed("0x10de", 1, 1)->platform = "OpenCLOn12";
+    cr_expect_not(gpus_check_listed("0x10de", "The GPU", "Install it.", &result, &error));
+    expect_finding(&result, "gpu-unlisted", SEVERITY_WARNING, "but Microsoft's OpenCLOn12");
+    add_listed("0x10de", 1, 1)->platform = "NVIDIA CUDA";
+    cr_expect_eq(gpus_count_listed(&result, NULL), 1);
+}
+
 Test(gpus, one_on_the_bus_that_no_driver_lists)
 {
     add_to_bus("0000:01:00.0", "0x030200\n", "0x10de\n");
@@ -152,6 +161,32 @@ static int list_one_process(void *device, unsigned *count, struct nvml_process *
     processes[0].id = 5000000;
     *count = 1;
     return 0;
+}
+
+static size_t words_per_process;
+
+static int list_two_processes(void *device, unsigned *count, struct nvml_process *processes)
+{
+    (void)device;
+    unsigned long long words[8] = {5000001, 1 << 20};
+    words[words_per_process] = 5000002;
+    memcpy(processes, words, sizeof words);
+    *count = 2;
+    return 0;
+}
+
+Test(gpus, processes_are_read_at_the_size_that_the_driver_gives_them)
+{
+    struct gpu_meter meter = {.nvml_device = &meter};
+    nvml.DeviceGetComputeRunningProcesses_v3 = list_two_processes;
+    words_per_process = 3;
+    cr_expect_str_eq(neighbours_names(&meter, "."), "process 5000001, process 5000002");
+    nvml.DeviceGetConfComputeMemSizeInfo = abort;
+    words_per_process = 4;
+    cr_expect_str_eq(neighbours_names(&meter, "."), "process 5000001, process 5000002");
+    nvml.DeviceGetRunningProcessDetailList = abort;
+    words_per_process = 3;
+    cr_expect_str_eq(neighbours_names(&meter, "."), "process 5000001, process 5000002");
 }
 
 Test(gpus, a_process_id_from_another_namespace_gets_no_name)

@@ -124,6 +124,8 @@ static void report_absent(struct driver_search *search, const struct icd *icd,
     const char *folder = icd_folder(&search->suite->environment);
     const char *what =
         alone->devices.count ? alone->devices.items[0].name : alone->platforms.items[0].name;
+    const char *why =
+        text_or(icd_why_variables_are_ignored(), "this loader ignores OCL_ICD_FILENAMES");
     if (icd->is_registered)
         warn(search, FINDING_ICD_CLASH,
              text_format(
@@ -135,7 +137,7 @@ static void report_absent(struct driver_search *search, const struct icd *icd,
              text_format("%s works and lists %s, but nothing in %s names it, so the loader %s "
                          "leaves it out%s.",
                          icd->library, what, folder, loader,
-                         icd->source ? ": this loader ignores OCL_ICD_FILENAMES" : ""),
+                         icd->source ? text_format(": %s", why) : ""),
              icd_way_to_register(icd, folder), error);
 }
 
@@ -160,7 +162,7 @@ static void judge_alone(struct driver_search *search, const struct icd *icd,
             text_format("%s, of %s, loads but offers no platform.", icd->library, icd->source),
             "A GPU's driver does that when its GPU or kernel module is missing.", error);
     } else if (listing->platforms.count > 0) {
-        if (!died(&search->together) &&
+        if (!died(&search->together) && !icd->is_optional &&
             !lists_same_driver(&search->together.reply.listing, listing->platforms.items))
             report_absent(search, icd, listing, error);
         if (icd->source)

@@ -6,6 +6,7 @@
 #include "probes/counters/drm.h"
 #include "probes/counters/process.h"
 #include "probes/counters/room.h"
+#include "probes/opencl/icd.h"
 
 #include <math.h>
 
@@ -119,7 +120,8 @@ bool gauge_applies(const struct gauge *gauge, const struct job *job)
 const char *gauge_why_unread(const struct gauge *gauge, const struct instruments *instruments)
 {
     if (gauge->use & GAUGE_OPENCL)
-        return "the engine's OpenCL loader takes no layers";
+        return text_or(icd_why_variables_are_ignored(),
+                       "the engine's OpenCL loader takes no layers");
     return text_or(gauge->use & GAUGE_GPU ? instruments->no_meter : NULL,
                    "its counter cannot be read here");
 }

@@ -42,6 +42,12 @@ const char *icd_way_to_get_a_driver(const struct environment *environment)
     return "Install your GPU's OpenCL driver, or one for the CPU: sudo apt install pocl-opencl-icd";
 }
 
+/* Loaders do that only in a setuid program. */
+const char *icd_why_variables_are_ignored(void)
+{
+    return NULL;
+}
+
 static void add(icd_list *icds, struct icd icd, struct error *error)
 {
     LIST_EACH (known, icds)
