@@ -1,23 +1,23 @@
-"""Uses treeprobe.exe under Wine as a user would. .ci/windows prepares all that this needs."""
+"""Uses treeprobe.exe under Wine as a user would."""
 
 import json
-import os
 import shutil
 import signal
-import subprocess
-import tempfile
-import time
-import unittest
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-ROOT = Path(__file__).resolve().parents[2]
-WINE = ROOT / "build" / "wine"
-WINDOWS = ["wine", str(WINE / "Program Files" / "treeprobe.exe")]
-LINUX = [str(ROOT / "build" / "treeprobe")]
-
-Result = dict[str, Any]
+from under_wine import (
+    LINUX,
+    PYTHON,
+    ROOT,
+    WINDOWS,
+    WINE,
+    Result,
+    UnderWine,
+    as_in_readme,
+    facts,
+    finding,
+    windows_path,
+)
 
 ONCE = "--repeats 1 --trainings 1"
 FAULTY = "--engine faulty.dll --device cpu --threads 1 --rows 200"
@@ -34,62 +34,19 @@ if __name__ == "__main__":
     fit()
 """
 
-
-def facts(result: Result) -> dict[str, Any]:
-    return {fact["key"]: fact.get("value") for fact in result["environment"]}
-
-
-def finding(result: Result, name: str) -> str:
-    return " ".join(f"{f['message']} {f['advice']}" for f in result["findings"] if f["id"] == name)
+CLOSED_PIPE = """
+import os, subprocess, sys
+reading, writing = os.pipe()
+os.close(reading)
+sys.exit(subprocess.run([sys.argv[1], "--help"], stdout=writing).returncode)
+"""
 
 
 def hashes(result: Result) -> dict[str, str]:
     return {case["id"]: case["model_hash"] for case in result["cases"]}
 
 
-class UnderWine(unittest.TestCase):
-    def setUp(self) -> None:
-        self.folder = Path(tempfile.mkdtemp(prefix="мои данные 表 "))
-        self.addCleanup(shutil.rmtree, self.folder)
-        shutil.copy(WINE / "faulty.dll", self.folder)
-
-    def start(self, line: str, fault: str = "", program: list[str] = WINDOWS) -> subprocess.Popen:
-        """A + in the line stands for a space within a word."""
-        return subprocess.Popen(
-            program + [word.replace("+", " ") for word in line.split()],
-            cwd=self.folder,
-            env={**os.environ, "FAULT": fault},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            encoding="utf-8",
-        )
-
-    def output(self, code: int, line: str, fault: str = "", program: list[str] = WINDOWS) -> str:
-        process = self.start(line, fault, program)
-        out, err = process.communicate(timeout=600)
-        self.assertEqual(process.returncode, code, f"{line}\n{out[:3000]}\n{err[-2000:]}")
-        return str(out)
-
-    def answer(self, code: int, line: str, fault: str = "") -> str:
-        return " ".join(self.output(code, line, fault).split())
-
-    def result(self, code: int, line: str, fault: str = "", program: list[str] = WINDOWS) -> Result:
-        command, _, rest = line.partition(" ")
-        return json.loads(self.output(code, f"{command} --json {rest}", fault, program))
-
-    def register(self, key: str, name: str, value: str, kind: str = "REG_SZ") -> None:
-        add = ["wine", "reg", "add", key, "/v", name, "/t", kind, "/d", value, "/f"]
-        subprocess.run(add, check=True, capture_output=True)
-        delete = ["wine", "reg", "delete", key, "/f"]
-        self.addCleanup(subprocess.run, delete, capture_output=True)
-
-    def wait_until(self, holds: Callable[[], bool]) -> None:
-        deadline = time.monotonic() + 120
-        while not holds():
-            self.assertLess(time.monotonic(), deadline)
-            time.sleep(0.05)
-
+class Commands(UnderWine):
     def test_a_quick_run_is_clean_and_trains_both_libraries(self) -> None:
         result = self.result(0, "run --quick -o итог+1.json")
         tested = {row["engine"] for row in result["libraries"] if row["was_tested"]}
@@ -184,19 +141,26 @@ class UnderWine(unittest.TestCase):
         self.assertEqual((leak["outcome"], leak["cycles"]), ("ok", 400))
 
     def test_watch_names_the_line_that_trains(self) -> None:
-        (self.folder / "fit.py").write_text(FIT)
-        result = self.result(0, "watch -- python fit.py")
+        (self.folder / "train.py").write_text(FIT)
+        result = self.result(0, as_in_readme("watch -- python train.py"))
         fit = result["watch"]["fits"][0]
-        self.assertTrue(fit["caller"].endswith("fit.py:5"), fit)
+        self.assertEqual(fit["caller"], "train.py:5")
         self.assertEqual((fit["library"], fit["rows"], fit["threads"]), ("lightgbm", 20000, 1))
+
+    def test_a_reader_that_leaves_is_no_error(self) -> None:
+        (self.folder / "closed.py").write_text(CLOSED_PIPE)
+        self.output(0, f"closed.py {windows_path(WINDOWS[1]).replace(' ', '+')}", "", PYTHON)
+
+    def test_an_administrator_is_told_why_the_loader_ignores_a_variable(self) -> None:
+        self.variables["OCL_ICD_FILENAMES"] = windows_path(WINE / "stub.dll")
+        advice = finding(self.result(0, "probe"), "icd-unregistered")  # Wine is always elevated
+        self.assertIn("for an administrator; use a normal prompt", advice)
 
     def test_probe_diagnoses_registered_drivers(self) -> None:
         shutil.copy(WINE / "stub.dll", self.folder / "sound.dll")
         shutil.copy(WINE / "stub.dll", self.folder / "crash.dll")
         for name in ("sound", "crash", "gone"):
-            self.register(
-                VENDORS, f"Z:{self.folder}/{name}.dll".replace("/", "\\"), "0", "REG_DWORD"
-            )
+            self.register(VENDORS, windows_path(self.folder / f"{name}.dll"), "0", "REG_DWORD")
         result = self.result(1, "probe")
         self.assertIn("gone.dll", finding(result, "icd-broken"))
         self.assertIn("crash.dll", finding(result, "driver-crash"))
@@ -216,7 +180,3 @@ class UnderWine(unittest.TestCase):
         self.assertEqual(facts(result)["os.power_plan"], "Power saver")
         self.assertIn("Windows 10", facts(result)["os.name"])
         self.assertIn('GTX 960" (display driver: 536.23', finding(result, "gpu-unlisted"))
-
-
-if __name__ == "__main__":
-    unittest.main()
