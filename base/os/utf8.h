@@ -6,3 +6,7 @@
 
 /* Reads the first character of `size` bytes, and gives its length. Gives 0 if it is broken. */
 size_t utf8_decode(const char *bytes, size_t size, uint32_t *character);
+
+/* Takes little-endian UTF-16. Gives the number of bytes that it wrote, or 0 if the text is broken.
+ */
+size_t utf8_from_utf16(const void *bytes, size_t size, char *out, size_t room);

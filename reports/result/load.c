@@ -1,4 +1,5 @@
 #include "base/intern.h"
+#include "base/os/encoding.h"
 #include "base/os/file.h"
 #include "base/os/system.h"
 #include "base/os/thread.h"
@@ -40,19 +41,40 @@ static FILE *open_result(const char *path, struct error *error)
     return file;
 }
 
+/* Only a file with a byte-order mark is held in memory whole, since it must be decoded first. */
+static json_t *parse_file(FILE *file, json_error_t *problem, struct error *error)
+{
+    enum { LOWEST_START_OF_MARK = 0xEF };
+    struct source source = {.file = file};
+    if (ungetc(getc(file), file) < LOWEST_START_OF_MARK)
+        return json_load_callback(read_more, &source, 0, problem);
+    struct buffer text = {0};
+    char block[BUFSIZ];
+    for (size_t count = 0; (count = read_more(block, sizeof block, &source)) > 0;)
+        buffer_add_bytes(&text, block, count);
+    json_t *json = utf8_from_marked_text(&text, error)
+                       ? json_loadb(text_or(text.bytes, ""), text.length, 0, problem)
+                       : NULL;
+    buffer_free(&text);
+    return json;
+}
+
 /* It makes no string, so several threads may call it at once. */
 static json_t *read_json(const char *path, struct error *error)
 {
     FILE *file = open_result(path, error);
     if (!file)
         return NULL;
-    json_error_t problem;
+    json_error_t problem = {0};
+    struct error cause = {0};
     errno = 0;
-    json_t *json = json_load_callback(read_more, &(struct source){.file = file}, 0, &problem);
+    json_t *json = parse_file(file, &problem, &cause);
     bool lacks_memory = errno == ENOMEM; /* which Jansson reports as bad syntax */
     fclose(file);
     if (!json && lacks_memory)
         error_set(error, ERROR_UNAVAILABLE, "there is not enough memory to read %s", path);
+    else if (cause.kind != ERROR_NONE)
+        error_set(error, cause.kind, "%s: %s", path, cause.message);
     else if (!json)
         error_set(error, ERROR_USAGE, "%s is not a treeprobe result: line %d: %s", path,
                   problem.line, problem.text);

@@ -161,3 +161,15 @@ Test(report, a_label_is_never_a_format)
     cr_assert_str_eq(shell(count_plots, "load50%s", "load50%s").out, usual);
     EXPECT_IN(shell("grep '<text' page.html").out, "load50%s");
 }
+
+Test(report, a_result_that_windows_has_marked_or_saved_as_utf16_is_the_same_result)
+{
+    shell("treeprobe bench --device cpu --rows 100 --trees 2 --repeats 1 --name Zürich -o r.json;"
+          "mkdir a b; iconv -f UTF-8 -t UTF-16 r.json >a/r.json;"
+          "printf '\\357\\273\\277' | cat - r.json >b/r.json; head -c 99 a/r.json >cut.json");
+    const char *plain = shell("treeprobe report r.json --json").out;
+    EXPECT_IN(plain, "\"cases\"");
+    cr_expect_str_eq(shell("treeprobe report a/r.json --json").out, plain);
+    cr_expect_str_eq(shell("treeprobe report b/r.json --json").out, plain);
+    EXPECT_IN(shell("treeprobe report cut.json").err, "cut.json: its UTF-16 text is damaged");
+}

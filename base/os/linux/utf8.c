@@ -1,5 +1,6 @@
 #include "base/os/utf8.h"
 
+#include <iconv.h>
 #include <locale.h>
 #include <wchar.h>
 
@@ -14,4 +15,16 @@ size_t utf8_decode(const char *bytes, size_t size, uint32_t *character)
     uselocale(before);
     *character = (uint32_t)wide;
     return length <= size ? length : 0;
+}
+
+size_t utf8_from_utf16(const void *bytes, size_t size, char *out, size_t room)
+{
+    iconv_t converter = iconv_open("UTF-8", "UTF-16LE");
+    if ((intptr_t)converter == -1)
+        return 0;
+    char *in = (char *)bytes;
+    size_t left = room;
+    size_t status = iconv(converter, &in, &size, &out, &left);
+    iconv_close(converter);
+    return status == SIZE_MAX ? 0 : room - left;
 }

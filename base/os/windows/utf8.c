@@ -1,5 +1,6 @@
 #include "base/os/utf8.h"
 
+#include <limits.h>
 #include <windows.h>
 
 size_t utf8_decode(const char *bytes, size_t size, uint32_t *character)
@@ -17,4 +18,12 @@ size_t utf8_decode(const char *bytes, size_t size, uint32_t *character)
         return *character ? length : 0;
     }
     return 0;
+}
+
+size_t utf8_from_utf16(const void *bytes, size_t size, char *out, size_t room)
+{
+    if (size % 2 || size / 2 > INT_MAX)
+        return 0;
+    return (size_t)WideCharToMultiByte(CP_UTF8, WC_ERR_INVALID_CHARS, bytes, (int)(size / 2), out,
+                                       room < INT_MAX ? (int)room : INT_MAX, NULL, NULL);
 }
