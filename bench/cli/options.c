@@ -355,7 +355,7 @@ bool options_parse(const struct command *command, const char *const *arguments,
     if (request->wants_help || error->kind != ERROR_NONE)
         return request->wants_help;
     request->command = text_equal(*arguments, "--") ? arguments + 1 : arguments;
-    if (!settings_flags_read(request, error))
+    if (!settings_flags_read(request, !(command->bit & (FOR_BUNDLE | FOR_REPLAY)), error))
         return false;
     complete_classes(request, error);
     if (request->call && request->workload == WORKLOAD_TREES)

@@ -1,8 +1,12 @@
 #include "bench/cli/settings_flags.h"
 
+#include "base/os/escape.h"
 #include "base/os/file.h"
+#include "bench/commands/plan/setting_words.h"
 #include "bench/engines/engine.h"
 
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { KNOWN_WORD = 1000 };
@@ -93,16 +97,87 @@ static void offer(struct request *request, const struct parameter *parameter, do
         request_set_unless_given(request, parameter, value, error);
 }
 
+/* NULL if the name leaves the kind of target open. An unknown name is an error, because a guess
+ * could train on the wrong kind and score it by the wrong loss. */
+static const struct known_objective *find_task(const struct vocabulary *vocabulary,
+                                               const char *name, struct error *error)
+{
+    const struct known_objective *known = vocabulary_find_objective(vocabulary, name);
+    if (!known && *name)
+        error_set(error, ERROR_USAGE,
+                  "treeprobe does not know the objective \"%.60s\" of %s. If it is spelled right, "
+                  "say which kind of target it needs: add --objective regression, binary or "
+                  "multiclass",
+                  text_clean(name, false), vocabulary->library);
+    return known && !known->is_unsupported && !known->suits_several ? known : NULL;
+}
+
+static bool objective_is_open(const struct request *request)
+{
+    return !request_values(request, PARAMETER(training.objective)).count &&
+           !request_values(request, PARAMETER(training.classes)).count;
+}
+
+static void offer_objective(struct request *request, const struct known_objective *known,
+                            struct error *error)
+{
+    if (known)
+        offer(request, PARAMETER(training.objective), known->objective, error);
+}
+
+/* What the words of --param and --sweep say about the target. */
+struct named_task {
+    const struct known_objective *objective;
+    const char *name;
+    double classes;
+};
+
+static void read_word(const struct vocabulary *vocabulary, const char *word,
+                      struct named_task *task, struct error *error)
+{
+    enum setting_role role = vocabulary_role(vocabulary, setting_name(word));
+    if (role == ROLE_CLASSES)
+        task->classes = rint(strtod(setting_text(word), NULL));
+    for (const char *rest = setting_text(word); rest && role == ROLE_OBJECTIVE;) {
+        const char *name = text_split(&rest, ',');
+        const struct known_objective *known = find_task(vocabulary, name, error);
+        if (!known)
+            continue;
+        if (task->objective && task->objective->objective != known->objective)
+            error_set(error, ERROR_USAGE,
+                      "the objectives %s and %s need different targets; give each a run of its own",
+                      task->name, name);
+        task->objective = known;
+        task->name = name;
+    }
+}
+
+static void offer_named_task(struct request *request, struct error *error)
+{
+    struct named_task task = {0};
+    const text_list *const lists[] = {&request->engine_parameters, &request->sweeps};
+    LIST_EACH (name, &request->engines) {
+        const struct engine *engine = engine_find(setting_name(*name), &(struct error){0});
+        for (size_t i = 0; engine && engine->vocabulary && i < COUNT_OF(lists); i++)
+            LIST_EACH (given, lists[i]) {
+                const char *word = setting_word_for(engine, *given);
+                if (word)
+                    read_word(engine->vocabulary, word, &task, error);
+            }
+    }
+    offer_objective(request, task.objective, error);
+    if (task.objective && task.objective->objective == OBJECTIVE_MULTICLASS && !request->table_path)
+        offer(request, PARAMETER(training.classes), task.classes, error);
+}
+
 static void offer_task(struct request *request, const struct settings_file *file,
                        const struct vocabulary *vocabulary, struct error *error)
 {
     json_t *given = settings_from_text(file->settings);
     json_t *settings = vocabulary_resolve(vocabulary, given, NULL, error);
-    const struct known_objective *objective = vocabulary_find_objective(
-        vocabulary, value_to_text(vocabulary_get(vocabulary, settings, ROLE_OBJECTIVE)));
-    bool has_classes = request_values(request, PARAMETER(training.classes)).count > 0;
-    if (objective && !objective->is_unsupported && !has_classes)
-        offer(request, PARAMETER(training.objective), objective->objective, error);
+    const char *name = value_to_text(vocabulary_get(vocabulary, settings, ROLE_OBJECTIVE));
+    if (objective_is_open(request))
+        offer_objective(request, find_task(vocabulary, name, error), error);
     number_list chosen = request_values(request, PARAMETER(training.objective));
     if (!request->table_path && chosen.count && chosen.items[0] == OBJECTIVE_MULTICLASS)
         offer(request, PARAMETER(training.classes),
@@ -113,7 +188,7 @@ static void offer_task(struct request *request, const struct settings_file *file
     json_decref(given);
 }
 
-bool settings_flags_read(struct request *request, struct error *error)
+bool settings_flags_read(struct request *request, bool picks_task, struct error *error)
 {
     LIST_EACH (word, &request->settings_paths) {
         struct settings_file *file = LIST_ADD(&request->settings_files, error);
@@ -122,6 +197,10 @@ bool settings_flags_read(struct request *request, struct error *error)
     }
     if (request->engines.count == 0)
         choose_engines(request, error);
+    if (!picks_task)
+        return error->kind == ERROR_NONE;
+    if (objective_is_open(request))
+        offer_named_task(request, error);
     LIST_EACH (word, &request->engines) {
         const struct engine *engine = engine_find(setting_name(*word), &(struct error){0});
         const struct settings_file *file =

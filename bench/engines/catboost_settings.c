@@ -41,6 +41,14 @@ static const struct known_setting settings[] = {
     {.names = "auto_class_weights", .usual = "None"},
     {.names = "one_hot_max_size"},
     {.names = "max_ctr_complexity"},
+    {.names = "simple_ctr"},
+    {.names = "combinations_ctr"},
+    {.names = "counter_calc_method", .usual = "SkipTest"},
+    {.names = "ctr_leaf_count_limit", .usual = "18446744073709551615"},
+    {.names = "ctr_target_border_count"},
+    {.names = "store_all_simple_ctr", .usual = "false"},
+    {.names = "fold_permutation_block", .usual = "0"},
+    {.names = "permutation_count", .usual = "4"},
     {.names = "has_time", .usual = "false"},
     {.names = "nan_mode", .usual = "Min"},
 
@@ -73,11 +81,12 @@ static const struct known_setting settings[] = {
 static const struct known_objective known_objectives[] = {
     {.names = "RMSE MAE MAPE Quantile LogLinQuantile Expectile Huber Lq LogCosh Poisson Tweedie "
               "RMSEWithUncertainty", .objective = OBJECTIVE_REGRESSION},
-    {.names = "Logloss CrossEntropy", .objective = OBJECTIVE_BINARY},
+    {.names = "Logloss CrossEntropy Focal", .objective = OBJECTIVE_BINARY},
     {.names = "MultiClass MultiClassOneVsAll", .objective = OBJECTIVE_MULTICLASS},
     {.names = "YetiRank YetiRankPairwise PairLogit PairLogitPairwise QueryRMSE QuerySoftMax "
               "QueryCrossEntropy LambdaMart StochasticFilter StochasticRank MultiRMSE MultiLogloss "
-              "MultiCrossEntropy SurvivalAft", .is_unsupported = true},
+              "MultiCrossEntropy MultiRMSEWithMissingValues MultiQuantile GroupQuantile Cox "
+              "SurvivalAft", .is_unsupported = true},
     {0},
 };
 /* clang-format on */

@@ -148,6 +148,7 @@ static const struct known_objective known_objectives[] = {
     {.names = "regression_l1 l1 mean_absolute_error mae huber fair poisson quantile mape "
               "mean_absolute_percentage_error gamma tweedie", .objective = OBJECTIVE_REGRESSION},
     {.names = "binary", .objective = OBJECTIVE_BINARY, .is_ours = true},
+    {.names = "cross_entropy xentropy cross_entropy_lambda xentlambda", .suits_several = true},
     {.names = "multiclass softmax multiclassova multiclass_ova ova ovr", .objective = OBJECTIVE_MULTICLASS},
     {.names = "lambdarank rank_xendcg xendcg xe_ndcg xe_ndcg_mart xendcg_mart custom none null na",
      .is_unsupported = true},

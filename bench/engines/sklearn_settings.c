@@ -28,9 +28,10 @@ static const struct known_setting settings[] = {
     {0},
 };
 
-/* log_loss is left out, because it suits two classes as well as more. */
 static const struct known_objective known_objectives[] = {
-    {.names = "squared_error absolute_error gamma poisson quantile", .objective = OBJECTIVE_REGRESSION},
+    {.names = "squared_error absolute_error gamma poisson quantile least_squares "
+              "least_absolute_deviation", .objective = OBJECTIVE_REGRESSION},
+    {.names = "log_loss auto binary_crossentropy categorical_crossentropy", .suits_several = true},
     {0},
 };
 /* clang-format on */

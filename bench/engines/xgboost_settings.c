@@ -39,6 +39,10 @@ static const struct known_setting settings[] = {
     {.names = "tweedie_variance_power", .usual = "1.5"},
     {.names = "huber_slope", .usual = "1"},
     {.names = "quantile_alpha"},
+    {.names = "expectile_alpha"},
+    {.names = "feature_selector", .usual = "cyclic"},
+    {.names = "top_k", .usual = "0"},
+    {.names = "tolerance", .usual = "0"},
     {.names = "sample_type", .usual = "uniform"},
     {.names = "normalize_type", .usual = "tree"},
     {.names = "rate_drop", .usual = "0"},
@@ -66,9 +70,10 @@ static const struct known_setting settings[] = {
 static const struct known_objective known_objectives[] = {
     {.names = "reg:squarederror reg:linear", .objective = OBJECTIVE_REGRESSION, .is_ours = true},
     {.names = "reg:squaredlogerror reg:pseudohubererror reg:absoluteerror reg:quantileerror "
-              "reg:gamma reg:tweedie count:poisson", .objective = OBJECTIVE_REGRESSION},
+              "reg:expectileerror reg:gamma reg:tweedie count:poisson", .objective = OBJECTIVE_REGRESSION},
     {.names = "binary:logistic binary:logitraw", .objective = OBJECTIVE_BINARY, .is_ours = true},
     {.names = "binary:hinge", .objective = OBJECTIVE_BINARY},
+    {.names = "reg:logistic", .suits_several = true},
     {.names = "multi:softprob multi:softmax", .objective = OBJECTIVE_MULTICLASS, .is_ours = true},
     {.names = "rank:pairwise rank:ndcg rank:map survival:cox survival:aft", .is_unsupported = true},
     {0},
@@ -99,7 +104,8 @@ const struct vocabulary xgboost_vocabulary = {
     .without_effect = "verbosity silent validate_parameters eval_metric importance_type "
                       "disable_default_eval_metric use_label_encoder fail_on_invalid_gpu_id "
                       "boost_from_average size_leaf_vector updater_seq dsplit cache_opt "
-                      "sketch_ratio debug_synchronize max_cached_hist_node extmem_single_page",
+                      "sketch_ratio debug_synchronize max_cached_hist_node extmem_single_page "
+                      "max_row_perbatch",
     .no_depth_limit = "0",
     .python_call = python_call,
 };

@@ -57,6 +57,10 @@ def start(package: str, threads: int, on_gpu: bool) -> dict[str, str]:
 def load(package: str, values: list[int], targets: int, task: dict[str, Foreign]) -> None:
     address, rows, columns = values
     table = array_at(address, "f4", rows, columns), array_at(targets, "f4", rows)
+    for name, value in task["settings"].items():
+        # The C code keeps a whole number beyond 63 bits as a string.
+        if isinstance(value, str) and value.isdecimal() and int(value) >= 1 << 63:
+            task["settings"][name] = int(value)
     trainers[:] = [importlib.import_module("treeprobe_" + package).Trainer(*table, Task(**task))]
 
 

@@ -1,5 +1,6 @@
 #include "bench/settings/file.h"
 
+#include "base/os/encoding.h"
 #include "base/os/escape.h"
 #include "base/os/file.h"
 #include "base/units.h"
@@ -8,7 +9,6 @@
 #include <errno.h>
 #include <string.h>
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 #define HOW_TO_SAVE                                                                                \
     "Load the model in Python, and save its settings: "                                            \
@@ -124,8 +124,6 @@ static bool read_binary(const struct buffer *bytes, json_t *settings, struct set
         {"\x80", "it is a pickle, and opening one can run any code. " HOW_TO_SAVE},
         {"\x78", "it is compressed, as a pickle of joblib may be. " HOW_TO_SAVE},
         {"\x1F\x8B", "it is gzipped; unpack it first"},
-        {"\xFF\xFE", "it is in UTF-16; save it as UTF-8"},
-        {"\xFE\xFF", "it is in UTF-16; save it as UTF-8"},
         {"binf", "it is in XGBoost's old binary format. " HOW_TO_SAVE},
     };
     for (size_t i = 0; i < COUNT_OF(refused); i++)
@@ -156,8 +154,6 @@ static bool read_any(const struct buffer *bytes, json_t *settings, struct settin
     const char *text = text_or(bytes->bytes, "");
     if (bytes->length > 0 && (strlen(bytes->bytes) < bytes->length || *text == '\x80'))
         return read_binary(bytes, settings, file, error);
-    if (text_starts_with(text, BYTE_ORDER_MARK))
-        text += strlen(BYTE_ORDER_MARK);
     const char *start = after_comments(text);
     if (*start && strchr("{[\"", *start))
         return read_json(text, settings, file, error);
@@ -186,8 +182,8 @@ bool settings_file_read(const char *path, struct settings_file *file, struct err
     struct buffer bytes = {0};
     struct error cause = {0};
     json_t *settings = json_object();
-    bool ok = read_bytes(path, &bytes, &cause) && read_any(&bytes, settings, file, &cause) &&
-              check_settings(settings, &cause);
+    bool ok = read_bytes(path, &bytes, &cause) && utf8_from_marked_text(&bytes, &cause) &&
+              read_any(&bytes, settings, file, &cause) && check_settings(settings, &cause);
     file->settings = settings_to_text(settings);
     json_decref(settings);
     buffer_free(&bytes);

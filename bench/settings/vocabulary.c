@@ -37,8 +37,9 @@ const struct known_setting *vocabulary_find_role(const struct vocabulary *vocabu
 const struct known_objective *vocabulary_find_objective(const struct vocabulary *vocabulary,
                                                         const char *name)
 {
+    const char *bare = text_part(name, strcspn(name, ":")); /* CatBoost has Huber:delta=1 */
     for (const struct known_objective *known = vocabulary->objectives; known->names; known++)
-        if (find_name(known->names, name))
+        if (find_name(known->names, name) || find_name(known->names, bare))
             return known;
     return NULL;
 }

@@ -45,6 +45,7 @@ struct known_objective {
     enum objective objective; /* the kind of target that it needs */
     bool is_ours;             /* the reference has the same gradients and hessians */
     bool is_unsupported;      /* it needs more than one target a row, as ranking does */
+    bool suits_several; /* kinds of target, so the table decides, as it does with no objective */
 };
 
 /* Each table ends with a row that has no names. */

@@ -34,7 +34,7 @@ static void gather(const json_t *node, bool holds_settings, json_t *settings)
     json_object_foreach ((json_t *)node, name, value) {
         if (holds_settings && json_is_string(value))
             json_object_set_new(settings, name, read_value(json_string_value(value)));
-        else if (!text_equal(name, "trees"))
+        else if (!text_equal(name, "trees") && !text_equal(name, "metrics"))
             gather(value, text_ends_with(name, "_param"), settings);
     }
 }
@@ -125,6 +125,19 @@ static void read_model(const json_t *learner, const json_t *trees, json_t *setti
                  "all settings, save the text of `booster.save_config()` right after training.";
 }
 
+/* Its defaults are not those of trees, so eta=0.3 or lambda=1 must not be left out as usual. */
+static void read_linear(const json_t *booster, json_t *settings, struct settings_file *file)
+{
+    json_t *rounds = find(booster, "model/boosted_rounds");
+    json_object_set(settings, "booster", json_object_get(booster, "name"));
+    json_object_set(settings, "n_estimators", rounds);
+    file->lists_defaults = false;
+    file->gaps = rounds ? "A linear model of XGBoost holds only its objective and rounds, so "
+                          "XGBoost's defaults stand in for the rest."
+                        : "The configuration of a linear model does not hold its rounds; --trees "
+                          "sets them.";
+}
+
 bool xgboost_read_saved(const json_t *root, json_t *settings, struct settings_file *file,
                         struct error *error)
 {
@@ -142,6 +155,11 @@ bool xgboost_read_saved(const json_t *root, json_t *settings, struct settings_fi
     file->columns = (size_t)take_count(settings, "num_feature");
     /* XGBoost works these out for itself, from the table and from the tree method. */
     json_object_del(settings, "base_score");
+    json_object_del(settings, "rng_state"); /* where the last training left its random numbers */
+    if (value_equals(json_object_get(booster, "name"), "gblinear")) {
+        read_linear(booster, settings, file);
+        return true;
+    }
     if (!json_is_true(json_object_get(booster, "specified_updater")))
         json_object_del(settings, "updater");
     if (json_object_get(booster, "model"))

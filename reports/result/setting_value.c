@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +19,18 @@ static const char *dump(const json_t *value, size_t flags)
     return text;
 }
 
+/* The length of the whole number that starts the text, if Jansson cannot hold it; or else 0. Such a
+ * number is kept as a string, since a real number would change its digits. 2^64-1 is how libraries
+ * say "no limit". */
+static size_t huge_number_length(const char *text)
+{
+    if (!isdigit((unsigned char)*text))
+        return 0;
+    char *end = NULL;
+    bool is_huge = strtoull(text, &end, 10) > LLONG_MAX;
+    return is_huge && *end != '.' && tolower((unsigned char)*end) != 'e' ? (size_t)(end - text) : 0;
+}
+
 json_t *value_from_text(const char *text)
 {
     if (text_equal_any_case(text, "true") || text_equal_any_case(text, "false"))
@@ -27,7 +40,7 @@ json_t *value_from_text(const char *text)
         return value;
     char *end = NULL;
     double number = strtod(text, &end);
-    if (end != text && !*end && isfinite(number))
+    if (end != text && !*end && isfinite(number) && !huge_number_length(text))
         return json_real(number);
     value = json_string(text);
     return value ? value : json_string("(not UTF-8)");
@@ -110,7 +123,10 @@ const char *value_to_python(const json_t *value)
                 word = python_words[i].python;
                 length = strlen(python_words[i].json);
             }
-        buffer_add_bytes(&python, word ? word : at, length);
+        if (*at == '"' && length > 2 && huge_number_length(at + 1) == length - 2)
+            buffer_add_bytes(&python, at + 1, length - 2);
+        else
+            buffer_add_bytes(&python, word ? word : at, length);
         at += length;
     }
     return buffer_finish(&python);
@@ -138,11 +154,21 @@ static void close_bracket(struct buffer *json, char bracket)
     buffer_add(json, bracket == '}' ? "}" : "]");
 }
 
+static size_t add_number(struct buffer *json, const char *text)
+{
+    size_t length = strspn(text, "0123456789.eE+-");
+    const char *quote = huge_number_length(text) == length ? "\"" : "";
+    buffer_format(json, "%s%.*s%s", quote, (int)length, text, quote);
+    return length;
+}
+
 /* Adds the strict form of what starts the text, and gives how long that was. */
 static size_t add_strictly(struct buffer *json, const char *text)
 {
     if (*text == '#' || text_starts_with(text, "//"))
         return strcspn(text, "\n");
+    if (isdigit((unsigned char)*text))
+        return add_number(json, text);
     for (size_t i = 0; i < COUNT_OF(python_words); i++)
         if (*text == *python_words[i].python && text_starts_with(text, python_words[i].python)) {
             buffer_add(json, python_words[i].json);

@@ -81,7 +81,7 @@ Test(engines, lightgbm_names_the_opencl_device_that_it_used)
 
 #define THREE_CLASSES                                                                              \
     " --param lightgbm:objective=multiclass --param xgboost:objective=multi:softprob"              \
-    " --param num_class=3"
+    " --param num_class=3 --objective binary"
 
 Test(engines, more_outputs_than_the_objective_has_are_timed_without_a_loss)
 {

@@ -97,6 +97,20 @@ Test(settings, bad_settings_are_bad_input)
     expect_refusal("--params lightgbm:both.json --engine lightgbm,xgboost", "xgboost has none");
 }
 
+Test(settings, an_objective_picks_the_kind_of_target_and_is_never_guessed)
+{
+    write_file("new.json", "{\"objective\": \"reg:unheardof\"}");
+    expect_refusal("--params xgboost:new.json", "not know the objective \"reg:unheardof\"");
+    expect_refusal("--engine lightgbm --param loss=unheardof", "add --objective");
+    expect_refusal("--engine lightgbm --sweep objective=huber,binary", "need different targets");
+    const struct bench_case *item =
+        measure(0, BENCH SMALL " --engine lightgbm --param objective=huber")->cases.items;
+    cr_expect_eq(item->spec.training.objective, OBJECTIVE_REGRESSION);
+    item = measure(0, BENCH SMALL " --engine lightgbm --param objective=ova --param num_class=5")
+               ->cases.items;
+    cr_expect(item->spec.training.classes == 5 && isfinite(item->loss));
+}
+
 Test(settings, a_file_replaces_the_matched_work_and_flags_count_over_it)
 {
     write_file("train.conf", "objective = regression\nnum_trees = 7\nmax_leaves = 90\n"

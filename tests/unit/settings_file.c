@@ -1,4 +1,5 @@
 #include "bench/engines/outside.h"
+#include "bench/engines/python_engine.h"
 #include "bench/settings/file.h"
 #include "tests/support/shell.h"
 
@@ -42,6 +43,46 @@ Test(settings_file, every_way_of_typing_them_gives_the_same_settings)
     }
     cr_expect_str_eq(read_text("{'a': nan, 'b': (1, -1), 'c': 'None # it\\'s'}").settings,
                      "{\"a\":null,\"b\":[1,-1],\"c\":\"None # it's\"}");
+}
+
+Test(settings_file, utf16_is_read_in_either_byte_order_and_only_if_it_is_whole)
+{
+    static const char little[] = "\xFF\xFEx\0=\0\xE9\0\r\0\n\0";
+    static const char big[] = "\xFE\xFF\0x\0=\0\xE9";
+    cr_expect_str_eq(read_bytes(little, sizeof little - 1).settings, "{\"x\":\"é\"}");
+    cr_expect_str_eq(read_bytes(big, sizeof big - 1).settings, "{\"x\":\"é\"}");
+    read_bytes(little, sizeof little - 2);
+    EXPECT_IN(error.message, "UTF-16 text is damaged");
+}
+
+Test(settings_file, a_huge_whole_number_keeps_its_digits)
+{
+    json_t *settings = settings_from_text(
+        read_text("{\"a\": 18446744073709551615, \"b\": 0.18446744073709551615e1}").settings);
+    cr_expect_str_eq(value_to_python(json_object_get(settings, "a")), "18446744073709551615");
+    cr_expect_float_eq(value_to_number(json_object_get(settings, "b")), 1.8446744, 1e-6);
+    json_decref(settings);
+    cr_expect_str_eq(read_text("a=18446744073709551615").settings,
+                     "{\"a\":\"18446744073709551615\"}");
+}
+
+Test(settings_file, xgboost_state_is_no_setting_and_a_linear_model_keeps_its_updater)
+{
+    struct settings_file file =
+        read_text("{'learner': {'generic_param': {'rng_state': '0 1 2'}, 'gradient_booster': "
+                  "{'name': 'gblinear', 'gblinear_train_param': {'updater': 'coord_descent'}}}}");
+    cr_expect_str_eq(file.settings, "{\"booster\":\"gblinear\",\"updater\":\"coord_descent\"}");
+    cr_expect_not(file.lists_defaults);
+}
+
+Test(settings_file, an_objective_is_known_with_its_own_settings_after_it)
+{
+    const struct known_objective *huber =
+        vocabulary_find_objective(&catboost_vocabulary, "Huber:delta=1");
+    cr_expect(huber && huber->objective == OBJECTIVE_REGRESSION);
+    cr_expect(
+        vocabulary_find_objective(&catboost_vocabulary, "YetiRank:mode=NDCG")->is_unsupported);
+    cr_expect_null(vocabulary_find_objective(&xgboost_vocabulary, "reg:unheardof"));
 }
 
 Test(settings_file, a_bad_file_is_refused_with_its_cause)

@@ -13,9 +13,7 @@ struct expansion {
     struct error *error;
 };
 
-/* A word is NAME=VALUE for every outside engine, or ENGINE:NAME=VALUE for one. Gives NULL if it is
- * for another. */
-static const char *word_for(const struct engine *engine, const char *word)
+const char *setting_word_for(const struct engine *engine, const char *word)
 {
     const char *prefix = text_format("%s:", engine->name);
     if (text_starts_with(word, prefix))
@@ -112,7 +110,7 @@ static void add_mixes(const struct expansion *expansion, struct case_spec backen
         add_variant(expansion, backend);
         return;
     }
-    const char *sweep = word_for(expansion->engine, sweeps->items[index]);
+    const char *sweep = setting_word_for(expansion->engine, sweeps->items[index]);
     if (!sweep) {
         add_mixes(expansion, backend, index + 1);
         return;
@@ -135,7 +133,7 @@ void setting_words_apply(const struct request *request, const struct engine *eng
         return;
     }
     LIST_EACH (parameter, &request->engine_parameters) {
-        const char *word = word_for(engine, *parameter);
+        const char *word = setting_word_for(engine, *parameter);
         if (word)
             backend.engine_parameters = text_join(backend.engine_parameters, " ", word);
     }

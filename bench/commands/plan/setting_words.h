@@ -8,3 +8,7 @@
  * only sets the error on failure. */
 void setting_words_apply(const struct request *request, const struct engine *engine,
                          struct case_spec backend, spec_list *variants, struct error *error);
+
+/* A word is NAME=VALUE for every outside engine, or ENGINE:NAME=VALUE for one. Gives NAME=VALUE, or
+ * NULL if the word is for another engine. */
+const char *setting_word_for(const struct engine *engine, const char *word);

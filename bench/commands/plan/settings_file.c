@@ -41,7 +41,7 @@ static bool take_objective(struct sorting *sorting)
     const struct known_objective *known = vocabulary_find_objective(
         sorting->vocabulary, value_to_text(value_of(sorting, ROLE_OBJECTIVE)));
     number_list asked = request_values(sorting->suite->request, PARAMETER(training.objective));
-    if (!known ||
+    if (!known || known->suits_several ||
         (!known->is_unsupported && (!asked.count || asked.items[0] == (double)known->objective)))
         return true;
     if (!asked.count)
