@@ -24,7 +24,8 @@ current_python() {
     if [[ ! -d $environment ]]; then
         python3 -m venv --without-pip "$environment" || return
         python3 -m pip install -q --target "$(echo "$environment"/lib/python3*/site-packages)" \
-            'xgboost-cpu>=3.2,<4' 'lightgbm>=4.6,<5' 'catboost>=1.2,<2' 'scikit-learn>=1.4,<2' pandas pyarrow >&2 || return
+            'xgboost-cpu>=3.2,<4' 'lightgbm>=4.6,<5' 'catboost>=1.2,<2' 'scikit-learn>=1.4,<2' pandas pyarrow \
+            polars fastparquet openpyxl >&2 || return
     fi
     echo "$environment/bin/python"
 }

@@ -94,6 +94,8 @@ static bool check_rules(const struct request *request, struct error *error)
              (text_equal(request->table_path, "-") ||
               file_info(text_or(request->table_path, "")).kind == FILE_SPECIAL),
          "--include-data needs a file for --data, as a pipe can be read only once"},
+        {request->includes_data && file_info(text_or(request->table_path, "")).kind == FILE_FOLDER,
+         "--include-data needs one file for --data, and not a folder"},
         {parameter_bytes > MAX_ENGINE_PARAMETER_BYTES,
          "the --param values come to more than 3000 bytes"},
     };

@@ -218,7 +218,7 @@ static const struct option_row option_table[] = {
      .help = "the most short trainings in a process; the fastest counts (30)"},
     {.name = "--data", .value_name = "FILE", .type = OPTION_TEXT,
      .commands = TRAINING | RERUNNING, .offset = AT(table_path),
-     .help = "a table: CSV, TSV, Parquet, Feather, .npy, .npz or libsvm; may be a pipe"},
+     .help = "a table, such as CSV, Parquet, .xlsx or .npz; may be compressed, a folder of parts, or a pipe"},
     {.name = "--target", .value_name = "COLUMN", .type = OPTION_TEXT,
      .commands = TRAINING | RERUNNING, .offset = AT(table.target),
      .help = "the column to predict, by name or by number from 1 (the last)"},

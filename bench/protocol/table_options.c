@@ -1,8 +1,9 @@
 #include "bench/protocol/table_options.h"
 
 /* Bundles hold these keys, so none may be renamed or removed. */
-const char *const table_format_names[] = {"CSV",  "Parquet", "Feather", ".npy",
-                                          ".npz", "libsvm",  NULL};
+const char *const table_format_names[] = {
+    "CSV",    "Parquet", "Feather", ".npy",  ".npz", "libsvm", "Arrow stream", "ORC", "JSON",
+    "folder", "zip",     "tar",     "bzip2", "xz",   "zstd",   "lz4",          NULL};
 
 #define OWNER struct table_options
 static const struct field table_options_fields[] = {

@@ -17,6 +17,18 @@ enum table_format {
     FORMAT_NPY,
     FORMAT_NPZ,
     FORMAT_LIBSVM,
+    FORMAT_ARROW_STREAM,
+    FORMAT_ORC,
+    FORMAT_JSON,   /* an object for each row, on lines or in an array */
+    FORMAT_FOLDER, /* the bytes are its path */
+
+    /* These hold another file. */
+    FORMAT_ZIP, /* which may be a workbook */
+    FORMAT_TAR,
+    FORMAT_BZIP2,
+    FORMAT_XZ,
+    FORMAT_ZSTD,
+    FORMAT_LZ4,
 };
 
 /* Indexed by the enum, and ending with NULL. */

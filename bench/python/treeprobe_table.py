@@ -1,86 +1,38 @@
-"""Loads Parquet, Feather, NumPy and libsvm files for bench/worker/table/frame.c.
+"""Loads the tables that are not delimited text, for bench/worker/table/frame.c.
 
-Nothing is decided here. A cell is a number, or else the text that it would be in a CSV file, and
-the C code applies the same rules to it. Nothing is unpickled.
+A column is taken as the type that the file gives it. Nothing is unpickled.
 """
 
 from __future__ import annotations
 
 import codecs
+import io
+import itertools
+import json
 import mmap
+import os
 import re
-from collections.abc import Iterable, Sequence
-from typing import BinaryIO, NamedTuple
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import BinaryIO
 
+import treeprobe_folder
+import treeprobe_unpack
 from treeprobe_arrays import Foreign, array_at, require
+from treeprobe_columns import Part, array_parts, arrow_parts
 from treeprobe_failure import BadInput, Unavailable, as_text
 
+# What people call the arrays of a .npz file.
+TARGET_NAME = re.compile(r"(y|labels?|targets?)(_?(train|test|val|valid|true))?", re.IGNORECASE)
+WEIGHT_NAME = re.compile(r"(w|sample_weights?|weights|qid|groups)(_train|_test)?", re.IGNORECASE)
 
-class Part(NamedTuple):
-    """One column, or several columns of numbers. A missing value is NaN."""
-
-    values: Foreign
-    name: str | None = None
-    texts: Sequence[str] = ()  # if there are any, the values are places in this list
-    first_index: int = 0  # for the names of several columns
-
-    def width(self) -> int:
-        return int(self.values.shape[1]) if self.values.ndim == 2 else 1
-
-    def describe(self) -> Iterable[dict[str, object]]:
-        texts = [as_text(text) for text in self.texts]
-        for index in range(self.first_index, self.first_index + self.width()):
-            name = f"{self.name}[{index}]" if self.name and self.width() > 1 else self.name
-            yield {"name": as_text(name or ""), "texts": texts}
-
+JSON_ADVICE = 'Write a line for each row, as to_json(FILE, orient="records", lines=True) does'
 
 parts: list[Part] = []
 
 
 def mapped(file: BinaryIO) -> mmap.mmap:
     return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-
-
-def text_of(value: object) -> str:
-    if isinstance(value, bytes):
-        return value.decode("latin-1")
-    return "" if value is None else str(value)
-
-
-def times_part(is_missing: Foreign, name: str | None) -> Part:
-    """Dates and times are never trained on, so one date can stand for them all."""
-    return Part(is_missing.astype("int8"), name, ["1970-01-01", ""])
-
-
-def arrow_part(arrow: Foreign, field: Foreign, column: Foreign) -> Part:
-    types = arrow.types
-    if types.is_dictionary(column.type):
-        chunks = [chunk.dictionary_decode() for chunk in column.chunks]
-        column = arrow.chunked_array(chunks, column.type.value_type)
-    is_period = b"pandas.period" in (field.metadata or {}).values()
-    if types.is_temporal(column.type) or is_period:
-        return times_part(column.is_null().to_numpy(), field.name)
-    if types.is_decimal(column.type):
-        column = column.cast(arrow.string()).cast(arrow.float64())
-    if types.is_integer(column.type) or types.is_floating(column.type):
-        return Part(column.to_numpy(), field.name)
-    try:
-        values = column.unique()
-        places = require("pyarrow.compute", "Reading it").index_in(column, value_set=values)
-    except arrow.ArrowNotImplementedError:  # lists and the like
-        values, places = column, arrow.array(range(len(column)))
-    return Part(places.to_numpy(), field.name, [text_of(value) for value in values.to_pylist()])
-
-
-def arrow_parts(arrow: Foreign, table: Foreign) -> list[Part]:
-    """pandas saves an index last, but writes it first in a CSV file, where it has no name."""
-    table.validate(full=True)
-    index = (table.schema.pandas_metadata or {}).get("index_columns", [])
-    found = [arrow_part(arrow, field, table.column(i)) for i, field in enumerate(table.schema)]
-    found.sort(key=lambda part: part.name not in index)
-    if found and found[0].name == "__index_level_0__":
-        found[0] = found[0]._replace(name="")
-    return found
 
 
 def safe_arrow(purpose: str) -> Foreign:
@@ -94,33 +46,48 @@ def safe_arrow(purpose: str) -> Foreign:
     return arrow
 
 
-def read_parquet(file: BinaryIO, purpose: str) -> list[Part]:
+ARROW_READERS: dict[str, tuple[str, Callable[[Foreign, Foreign], Foreign]]] = {
+    "Parquet": ("parquet", lambda module, source: module.ParquetFile(source).read()),
+    "Feather": ("feather", lambda module, source: module.read_table(source)),
+    "Arrow stream": ("ipc", lambda module, source: module.open_stream(source).read_all()),
+    "ORC": ("orc", lambda module, source: module.ORCFile(source).read()),
+}
+
+
+def read_with_arrow(file: BinaryIO, file_format: str, purpose: str) -> list[Part]:
     arrow = safe_arrow(purpose)
-    source = arrow.BufferReader(mapped(file))
-    return arrow_parts(arrow, require("pyarrow.parquet", purpose).ParquetFile(source).read())
+    module, read = ARROW_READERS[file_format]
+    table = read(require(f"pyarrow.{module}", purpose), arrow.BufferReader(mapped(file)))
+    return arrow_parts(arrow, table)
 
 
-def read_feather(file: BinaryIO, purpose: str) -> list[Part]:
+def json_rows(file: BinaryIO) -> Iterator[object]:
+    """pyarrow's own reader refuses NaN, which Python's json module writes."""
+    text = io.TextIOWrapper(file, encoding="utf-8-sig")
+    is_array = text.read(4096).lstrip().startswith("[")
+    text.seek(0)
+    if is_array:
+        yield from json.load(text)
+        return
+    for number, line in enumerate(text, 1):
+        try:
+            if line.strip():
+                yield json.loads(line)
+        except json.JSONDecodeError as problem:
+            raise BadInput(f"line {number} is not JSON ({problem.msg}). {JSON_ADVICE}") from None
+
+
+def read_json(file: BinaryIO, purpose: str) -> list[Part]:
+    """Rows take far more memory as Python objects, so they are converted in batches."""
     arrow = safe_arrow(purpose)
-    source = arrow.BufferReader(mapped(file))
-    return arrow_parts(arrow, require("pyarrow.feather", purpose).read_table(source))
-
-
-def array_parts(numpy: Foreign, array: Foreign, name: str | None) -> list[Part]:
-    if array.ndim not in (1, 2):
-        raise BadInput(f"{name or 'its array'} has the shape {array.shape}, which is not a table")
-    if array.dtype.names:
-        fields = array.dtype.names
-        return [part for field in fields for part in array_parts(numpy, array[field], field)]
-    if array.dtype.kind in "iuf":
-        return [Part(array, name)]
-    if array.ndim == 2:
-        named = [(column, name and f"{name}[{i}]") for i, column in enumerate(array.T)]
-        return [part for column, label in named for part in array_parts(numpy, column, label)]
-    if array.dtype.kind in "mM":
-        return [times_part(numpy.isnat(array), name)]
-    values, places = numpy.unique(array, return_inverse=True)
-    return [Part(places, name, [text_of(value) for value in values.tolist()])]
+    rows = json_rows(file)
+    tables = []
+    while batch := list(itertools.islice(rows, 10_000)):
+        tables.append(arrow.Table.from_struct_array(arrow.array(batch, from_pandas=True)))
+    table = arrow.concat_tables(tables, promote_options="permissive")
+    if table.num_rows == 1:
+        raise BadInput(f"it is one JSON object. {JSON_ADVICE}")
+    return arrow_parts(arrow, table)
 
 
 def read_npy(file: BinaryIO, purpose: str) -> list[Part]:
@@ -129,7 +96,7 @@ def read_npy(file: BinaryIO, purpose: str) -> list[Part]:
 
 
 def read_npz(file: BinaryIO, purpose: str) -> list[Part]:
-    """Arrays stand side by side, and single columns come last, since the target is one."""
+    """Arrays stand side by side, and the likeliest target comes last."""
     numpy = require("numpy", purpose)
     arrays = dict(numpy.load(file, allow_pickle=False))
     if {"format", "shape", "data"} <= arrays.keys():
@@ -141,8 +108,15 @@ def read_npz(file: BinaryIO, purpose: str) -> list[Part]:
             f"its arrays differ in length: {shapes}. Save those of one table alone, as "
             "numpy.savez(FILE, X=X, y=y) does"
         )
-    names = sorted(arrays, key=lambda name: arrays[name].shape[1:] in ((), (1,)))
-    return [part for name in names for part in array_parts(numpy, arrays[name], name)]
+    is_single = {name: array.shape[1:] in ((), (1,)) for name, array in arrays.items()}
+    weights = [name for name in arrays if is_single[name] and WEIGHT_NAME.fullmatch(name)]
+    targets = [name for name in arrays if is_single[name] and TARGET_NAME.fullmatch(name)]
+    names = sorted(arrays, key=lambda name: (name in targets, is_single[name], name not in weights))
+    return [
+        part._replace(role="weights") if name in weights else part
+        for name in names
+        for part in array_parts(numpy, arrays[name], name)
+    ]
 
 
 def read_libsvm(file: BinaryIO, purpose: str) -> list[Part]:
@@ -154,19 +128,38 @@ def read_libsvm(file: BinaryIO, purpose: str) -> list[Part]:
     return [Part(features[:, first:], "feature", first_index=first), Part(labels, "label")]
 
 
-READERS = {
-    "Parquet": read_parquet,
-    "Feather": read_feather,
-    ".npy": read_npy,
-    ".npz": read_npz,
-    "libsvm": read_libsvm,
-}
+READERS = {"JSON": read_json, ".npy": read_npy, ".npz": read_npz, "libsvm": read_libsvm}
 
 
-def read_parts(file: BinaryIO, file_format: str) -> list[Part]:
+def read_folder(path: Path, out: BinaryIO) -> tuple[list[Part] | None, list[str]]:
+    folder = treeprobe_folder.list_folder(path)
+    if not folder.typed_format:
+        treeprobe_folder.join_text(folder, out)
+        return None, folder.remarks
+    arrow = safe_arrow("reading a folder of parts")
+    return arrow_parts(arrow, treeprobe_folder.read_typed(arrow, folder)), folder.remarks
+
+
+def read_any(
+    file: BinaryIO, file_format: str, out: BinaryIO
+) -> tuple[list[Part] | None, list[str]]:
+    """Gives the columns, or None if it has written another file to `out`; and its remarks."""
+    purpose = f"reading {'an' if file_format[0] in 'AO' else 'a'} {file_format} file"
+    if file_format == "folder":
+        return read_folder(Path(os.fsdecode(file.read())), out)
+    if file_format in ARROW_READERS:
+        return read_with_arrow(file, file_format, purpose), []
+    if file_format in READERS:
+        return READERS[file_format](file, purpose), []
+    return None, treeprobe_unpack.unpack(file, file_format, out)
+
+
+def read_or_explain(
+    file: BinaryIO, file_format: str, out: BinaryIO
+) -> tuple[list[Part] | None, list[str]]:
     """Each library has exceptions of its own for a damaged file."""
     try:
-        return READERS[file_format](file, f"reading a {file_format} file")
+        return read_any(file, file_format, out)
     except (BadInput, Unavailable):
         raise
     except MemoryError as problem:
@@ -177,17 +170,25 @@ def read_parts(file: BinaryIO, file_format: str) -> list[Part]:
                 "it holds pickled Python objects, which can run code when they are read. Save "
                 "numbers or strings, as X.astype(float) gives, or save a data frame as Parquet"
             ) from None
-        raise BadInput(f"it cannot be read as {file_format}: {problem}") from None
+        form = "a folder of parts" if file_format == "folder" else file_format
+        raise BadInput(f"it cannot be read as {form}: {problem}") from None
 
 
-def load(descriptor: int, file_format: str, most_columns: int) -> dict[str, object]:
-    with open(descriptor, "rb") as file:
+def load(descriptor: int, file_format: str, spare: int, most_columns: int) -> dict[str, object]:
+    """If the file only wraps another, that is written to the spare descriptor."""
+    with open(descriptor, "rb") as file, open(spare, "wb", closefd=False) as out:
         file.seek(0)
-        parts[:] = read_parts(file, file_format)
+        found, remarks = read_or_explain(file, file_format, out)
+        out.seek(0)
+    told = [as_text(remark) for remark in remarks]
+    if found is None:
+        return {"remarks": told}
+    parts[:] = found
     width = sum(part.width() for part in parts)
     if width > most_columns:
         raise BadInput(f"it has {width} columns, and there can be {most_columns}")
     return {
+        "remarks": told,
         "rows": parts[0].values.shape[0] if parts else 0,
         "has_names": any(part.name is not None for part in parts),
         "columns": [column for part in parts for column in part.describe()],

@@ -17,6 +17,9 @@ EMBED_TEXT(packages_module, "bench/python/treeprobe_packages.py");
 EMBED_TEXT(sklearn_module, "bench/python/treeprobe_sklearn.py");
 EMBED_TEXT(system_module, PYTHON_SYSTEM_FILE);
 EMBED_TEXT(table_module, "bench/python/treeprobe_table.py");
+EMBED_TEXT(columns_module, "bench/python/treeprobe_columns.py");
+EMBED_TEXT(folder_module, "bench/python/treeprobe_folder.py");
+EMBED_TEXT(unpack_module, "bench/python/treeprobe_unpack.py");
 EMBED_TEXT(record_module, "bench/python/treeprobe_record.py");
 EMBED_TEXT(sites_module, "bench/python/treeprobe_sites.py");
 EMBED_TEXT(start_up_module, "bench/python/sitecustomize.py");
@@ -35,6 +38,8 @@ static const struct module {
     {"treeprobe_worker.py", worker_module},     {"treeprobe_wrappers.py", wrappers_module},
     {"treeprobe_catboost.py", catboost_module}, {"treeprobe_engine.py", engine_module},
     {"treeprobe_sklearn.py", sklearn_module},   {"treeprobe_system.py", system_module},
+    {"treeprobe_columns.py", columns_module},   {"treeprobe_folder.py", folder_module},
+    {"treeprobe_unpack.py", unpack_module},
 };
 
 static bool write_module(const char *folder, const struct module *module, struct error *error)

@@ -8,9 +8,9 @@ bool run_frame_job(const struct job *job, struct reply *reply, struct error *err
 {
     struct dataset dataset = {0};
     worker_announce(PHASE_DATA);
-    bool ok = frame_read(INPUT_DESCRIPTOR, job->table_format, &job->table, &dataset, &reply->table,
-                         error) &&
-              dataset_share(&dataset, error);
+    struct handover handover = {.descriptor = DATA_DESCRIPTOR, .format = job->table_format};
+    bool ok = frame_read(INPUT_DESCRIPTOR, handover, &job->table, &dataset, &reply->table, error) &&
+              (!reply->table.hash || dataset_share(&dataset, error));
     dataset_free(&dataset);
     return ok;
 }

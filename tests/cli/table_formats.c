@@ -35,7 +35,8 @@ Test(table_formats, a_data_frame_gives_the_table_and_the_remarks_of_its_csv)
     } tables[] = {
         {"mixed", "", "in order of appearance: \"shop\", \"size\", \"open\"\n"},
         {"mixed", "--target open --ignore price,3 --rows 20", "as asked: \"price\", \"weight\""},
-        {"indexed", "", "unnamed row labels: column 1"},
+        {"indexed", "", "row labels: column 1"},
+        {"infinite", "", "beyond all others: \"weight\""},
     };
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         const char *csv = summary_of(text_format("%s.csv", tables[i].name), tables[i].flags);
@@ -51,9 +52,13 @@ Test(table_formats, arrays_and_libsvm_give_the_table_of_their_csv)
 {
     write_files();
     static const char *const ways[] = {
-        WITH_PACKAGES " --data fortran.npy",         WITH_PACKAGES " --data records.npy --target y",
-        WITH_PACKAGES " --data plain.npz",           WITH_PACKAGES " --data sparse.npz",
-        "cat plain.npy |" WITH_PACKAGES " --data -", "gzip <libsvm.txt |" WITH_PACKAGES " --data -",
+        WITH_PACKAGES " --data fortran.npy",
+        WITH_PACKAGES " --data records.npy --target y",
+        WITH_PACKAGES " --data plain.npz",
+        WITH_PACKAGES " --data sparse.npz",
+        WITH_PACKAGES " --data weights.npz",
+        "cat plain.npy |" WITH_PACKAGES " --data -",
+        "gzip <libsvm.txt |" WITH_PACKAGES " --data -",
     };
     struct bench_case csv = measure(0, BENCH " --rows 30 --data plain.csv")->cases.items[0];
     for (size_t i = 0; i < COUNT_OF(ways); i++) {
@@ -64,15 +69,43 @@ Test(table_formats, arrays_and_libsvm_give_the_table_of_their_csv)
     }
 }
 
+static const char *hash_of(const char *file)
+{
+    return measure(0, WITH_PACKAGES " --data %s", file)->data.hash;
+}
+
+Test(table_formats, folders_archives_and_workbooks_give_the_table_of_their_csv)
+{
+    write_files();
+    const char *expected = hash_of("shops.csv --decimal point");
+    static const char *const names[] = {
+        "spark",        "spark-csv",    "hive",         "polars-hive",  "t.csv.zip",
+        "t.csv.bz2",    "t.csv.xz",     "t.csv.zst",    "t.csv.tar.gz", "utf16.csv",
+        "t.xlsx",       "t.orc",        "t.jsonl",      "t.json",       "named-index.parquet",
+        "fast.parquet", "polars.arrow", "stream.arrows"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *flags = text_has(names[i], "csv") ? "--decimal point" : "";
+        cr_expect_str_eq(hash_of(text_format("same/%s %s", names[i], flags)), expected, "%s",
+                         names[i]);
+    }
+}
+
+Test(table_formats, typed_strings_are_taken_as_they_are)
+{
+    write_files();
+    const struct data_summary *data = &measure(0, WITH_PACKAGES " --data typed.parquet")->data;
+    EXPECT_IN(data->remarks, "left out as lists or records: \"tags\"");
+    const char *hash = text_copy(data->hash);
+    cr_expect_str_eq(hash, hash_of("typed.csv"));
+}
+
 Test(table_formats, bad_files_are_bad_input_and_nothing_is_unpickled)
 {
     write_files();
-    shell("head -c 500 mixed.parquet >cut.parquet");
+    shell("head -c 500 mixed.parquet >cut.parquet; head -c 90 same/t.csv.xz >cut.xz");
     static const struct {
         const char *arguments, *message;
     } bad[] = {
-        {"infinite.csv", "line 4, column 3 (weight): \"inf\" is not finite"},
-        {"infinite.parquet", "row 3, column 3 (weight): \"inf\" is not finite"},
         {"mixed.feather --target day", "would be left out as dates"},
         {"mixed.parquet --header no", "--header do not apply"},
         {"no-rows.parquet", "it has no rows"},
@@ -80,7 +113,12 @@ Test(table_formats, bad_files_are_bad_input_and_nothing_is_unpickled)
         {"uneven.npz", "X (60, 4), y (9,)"},
         {"pickled.npy", "it holds pickled Python objects"},
         {"pickled.npz", "it holds pickled Python objects"},
-        {"book.xlsx", "a workbook"},
+        {"frame.pkl", "it is a pickle"},
+        {"cut.xz", "it cannot be read as xz"},
+        {"two", "not the parts of one table (test.parquet, train.parquet)"},
+        {"two.zip", "an archive of 2 files"},
+        {"delta", "a Delta Lake table"},
+        {"columns.json", "it is one JSON object"},
     };
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
         struct outcome_of_run run = shell(WITH_PACKAGES " --data %s", bad[i].arguments);

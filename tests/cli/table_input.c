@@ -20,6 +20,7 @@ Test(table_input, pipes_and_gzip_give_the_same_case_and_model_as_the_file)
         "gzip <t.csv |" BENCH " --data /dev/stdin",
         "gzip -k t.csv;" BENCH " --data t.csv.gz",
         "mkfifo fifo; (sleep 0.3; cat t.csv >fifo) &" BENCH " --data fifo",
+        "iconv -t UTF-16 t.csv |" BENCH " --data -",
         "exec 4<t.csv;" BENCH " --data /dev/fd/4",
         "tr , : <t.csv |" BENCH " --data - --delimiter :",
         "tr , ' ' <t.csv |" BENCH " --data - --delimiter space",

@@ -56,7 +56,6 @@ Test(usage, mistakes_exit_with_2_and_name_their_cause)
         {"bench --parameters 64", "needs --workload bfgs"},
         {"bench --target y", "need --data"},
         {"bench --data nowhere.csv", "nowhere.csv: No such file"},
-        {"bench --data .", "Is a directory"},
         {"bench --data $FAKES/layer.so", "not UTF-8 text"},
         {"bench --data table.csv --delimiter '\"'", "is not tab, space, or one ASCII character"},
         {"bench --delimiter tab", "need --data"},

@@ -133,8 +133,6 @@ Test(table_file, names_the_cause_of_what_it_cannot_read)
         {"", "it is empty"},
         {"a,b,c\r\n1,\"x\ny\",0\r\n\r\n" ROWS "$7,red,1\r\n",
          "line 11, column 1 (a): \"$7\" is not a plain number"},
-        {CLEAN "1e39,red,1\n", "not finite"},
-        {CLEAN "7,12,1\n", "\"12\" is in a column of text"},
         {CLEAN "\"1,234\",red,1\n", "line 8, column 1 (size): \"1,234\" has a comma"},
         {CLEAN "7,\"red,1\n", "line 8: a quote is never closed"},
         {CLEAN "7,5\" disk,1\n", "line 8, column 2: a quote is out of place"},
@@ -217,6 +215,53 @@ Test(table_file, spaces_part_cells_and_row_labels_need_no_name)
         cr_expect_str_eq(hash_of(forms[i], DEFAULTS), clean, "for\n%s", forms[i]);
     expect_remark("row labels: column 1, \"Unnamed: 0\"");
     expect_refusal("size,sold\n" ROWS, DEFAULTS, "line 1 has 2 cells");
+}
+
+Test(table_file, every_level_of_an_index_is_left_out)
+{
+    static const char *const headers[] = {",,,x,y", "Unnamed: 0,Unnamed: 1,Unnamed: 2,x,y",
+                                          "...1,...2,index,x,y"};
+    const char *plain = hash_of("x,y\n7,0\n3,1\n9,0\n3,1\n8,1\n", DEFAULTS);
+    for (size_t i = 0; i < COUNT_OF(headers); i++) {
+        const char *rows = "a,1,4,7,0\na,2,0,3,1\nb,1,3,9,0\nb,2,1,3,1\nc,1,2,8,1\n";
+        cr_expect_str_eq(hash_of(text_format("%s\n%s", headers[i], rows), DEFAULTS), plain);
+    }
+    hash_of("index,y\n7,0\n3,1\n9,0\n3,1\n8,1\n", DEFAULTS);
+    cr_expect_str_eq(summary.hash, plain, "values that repeat are no index");
+}
+
+Test(table_file, a_few_labels_are_categories_even_if_some_are_numbers)
+{
+    const struct table_options as_feature = {.target = "x"};
+    const char *expected = hash_of(with_targets("a b c"), as_feature);
+    static const char *const labels[] = {"1 2 3+", "S M 38", "36kg 60kg 90kg", "38 40 XL"};
+    for (size_t i = 0; i < COUNT_OF(labels); i++)
+        cr_expect_str_eq(hash_of(with_targets(labels[i]), as_feature), expected, "%s", labels[i]);
+    expect_refusal(with_targets("0 1 unknown"), DEFAULTS, "is in a column of numbers");
+}
+
+Test(table_file, ids_are_free_text_even_if_some_look_like_numbers_or_dates)
+{
+    const char *text = "id,x,y\n12e45678,1,0\n1234-5-6a,2,1\n";
+    for (unsigned i = 0; i < 300; i++)
+        text = text_format("%s%08x,%u,%u\n", text, i * 2654435761U, i % 7, i % 2);
+    hash_of(text, DEFAULTS);
+    expect_remark("free text, with too many values for categories: \"id\"");
+}
+
+Test(table_file, an_infinity_keeps_its_order_and_is_no_target)
+{
+    hash_of("x,y\ninf,1\n-Inf,2\n3,inf\n-4,3\n1e39,4\n2,5\n", DEFAULTS);
+    const float *values = dataset.training.values;
+    cr_expect(values[0] == 9 && values[1] == -9 && values[2] == -4 && values[3] == 9);
+    expect_remark("infinities, replaced by a number beyond all others: \"x\"");
+    expect_remark("infinite target: 1 row");
+}
+
+Test(table_file, a_name_counts_before_a_number)
+{
+    hash_of("0,1,2\n" ROWS, (struct table_options){.target = "2"});
+    cr_expect_str_eq(summary.target, "\"2\"");
 }
 
 Test(table_file, a_list_in_each_row_is_not_the_delimiter)

@@ -52,37 +52,52 @@ static bool run_reader(struct suite *suite, struct job *job, int input, struct e
     bool ok = suite_run_job_with(suite, job, &setup, &done, error) &&
               (done.status.outcome == OUTCOME_OK || explain_failure(job, &done, room, error));
     if (ok) {
+        const char *earlier = suite->result.data.remarks;
+        const char *remarks = done.reply.table.remarks;
         suite->result.data = done.reply.table;
+        suite->result.data.remarks = remarks ? intern(text_join(earlier, "\n", remarks)) : earlier;
         job->table_format = done.reply.table_format;
     }
     job_result_free(&done);
     return ok;
 }
 
-/* The first worker has left the file's bytes where the numbers will be. */
-static bool read_in_python(struct suite *suite, struct job *job, struct error *error)
+/* A worker that cannot finish the table leaves a file where the numbers will be. Our own worker
+ * leaves a format that needs Python, and Python leaves what it has unpacked. */
+static bool read_in_turns(struct suite *suite, struct job *job, int input, struct error *error)
 {
-    if (job->table.delimiter || job->table.header)
-        return FAIL(error, ERROR_USAGE, "it is a %s file, so --delimiter and --header do not apply",
-                    table_format_names[job->table_format]);
-    int bytes = suite->table_numbers;
-    job->kind = JOB_FRAME;
-    bool ok = run_reader(suite, job, bytes, error);
-    descriptor_close(&bytes);
+    enum { MOST_TURNS = 8 };
+    suite->result.data = (struct data_summary){0};
+    bool ok = run_reader(suite, job, input, error);
+    for (int turn = 1; ok && !suite->result.data.hash; turn++) {
+        if (turn == MOST_TURNS)
+            return FAIL(error, ERROR_USAGE, "it is packed too many times over; unpack it first");
+        int bytes = suite->table_numbers;
+        job->kind = job->kind == JOB_TABLE ? JOB_FRAME : JOB_TABLE;
+        ok = run_reader(suite, job, bytes, error);
+        descriptor_close(&bytes);
+    }
     return ok;
 }
 
-static bool read_input(struct suite *suite, int input, enum objective_choice objective,
-                       struct error *error)
+static bool read_input(struct suite *suite, struct job *job, int input, struct error *error)
 {
     if (input == NO_DESCRIPTOR)
         return FAIL(error, ERROR_USAGE, "%s", strerror(errno));
     if (descriptor_is_terminal(input))
         return FAIL(error, ERROR_USAGE, "it is a terminal; give a file, or a pipe");
-    struct job job = {.kind = JOB_TABLE, .table = suite->request->table};
-    job.table.objective = objective;
-    return run_reader(suite, &job, input, error) &&
-           (job.table_format == FORMAT_DELIMITED || read_in_python(suite, &job, error));
+    return read_in_turns(suite, job, input, error);
+}
+
+/* Python reads a folder, and gets its path in place of a file's bytes. */
+static int open_input(const char *path, struct job *job, struct error *error)
+{
+    const char *folder = file_info(path).kind == FILE_FOLDER ? path_resolve(path) : NULL;
+    if (!folder)
+        return descriptor_open(path);
+    job->kind = JOB_FRAME;
+    job->table_format = FORMAT_FOLDER;
+    return descriptor_open_memory("the folder", folder, strlen(folder), error);
 }
 
 bool suite_read_table(struct suite *suite, enum objective_choice objective, struct error *error)
@@ -90,13 +105,16 @@ bool suite_read_table(struct suite *suite, enum objective_choice objective, stru
     const char *path = suite->request->table_path;
     bool is_standard_input = text_equal(path, "-");
     const char *name = is_standard_input ? "standard input" : path;
-    int input = is_standard_input ? STANDARD_INPUT : descriptor_open(path);
+    struct job job = {.kind = JOB_TABLE, .table = suite->request->table};
+    job.table.objective = objective;
     struct error cause = {0};
-    bool ok = read_input(suite, input, objective, &cause);
+    int input = is_standard_input ? STANDARD_INPUT : open_input(path, &job, &cause);
+    bool ok = read_input(suite, &job, input, &cause);
     if (!is_standard_input)
         descriptor_close(&input);
     if (ok)
-        suite->result.data.file = intern(path_name(name));
+        suite->result.data.file =
+            intern(text_or(path_name(name), path_name(text_or(path_resolve(name), name))));
     return ok || FAIL(error, cause.kind, "%s: %s", name, cause.message);
 }
 

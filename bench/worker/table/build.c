@@ -31,7 +31,7 @@ static bool store_row(void *context, const struct text_row *row, struct error *e
     struct reader *reader = context;
     const struct layout *layout = &reader->columns.layout;
     const struct selection *selection = &reader->selection;
-    if (row->line < layout->first_line || (layout->has_header && row->line == layout->first_line))
+    if (!layout_is_data(layout, row->line))
         return true;
     float target = target_value(&reader->target, row, selection->target);
     if (isnan(target))
@@ -102,7 +102,12 @@ static void summarise(struct reader *reader, struct data_summary *summary)
         buffer_join(
             remarks, "\n",
             text_format("left out as a title: all above line %zu", columns->layout.first_line));
-    size_t dropped = columns->rows - reader->stored_rows;
+    size_t infinite = reader->target.infinite_rows;
+    if (infinite > 0)
+        buffer_join(remarks, "\n",
+                    text_format("left out for an infinite target: %s",
+                                show_plural((double)infinite, "row")));
+    size_t dropped = columns->rows - reader->stored_rows - infinite;
     if (dropped > 0)
         buffer_join(
             remarks, "\n",
@@ -128,8 +133,9 @@ static bool read_rows(struct row_source source, const struct table_options *opti
     struct selection *selection = &reader->selection;
     return columns_read(source, columns, error) &&
            select_columns(columns, options, selection, &reader->remarks, error) &&
-           doubts_check_decimal_marks(columns, selection->uses, options->decimal, error) &&
-           doubts_check_totals(columns, selection->uses, error) &&
+           (columns->layout.is_typed ||
+            (doubts_check_decimal_marks(columns, selection->uses, options->decimal, error) &&
+             doubts_check_totals(columns, selection->uses, error))) &&
            target_judge(columns, selection->target, options->objective, &reader->target,
                         &reader->remarks, error) &&
            store_rows(source, reader, error);

@@ -1,5 +1,5 @@
 /* Turns the rows of a user's file into a table to train on and a table to hold out. Every format
- * comes through here, so the same data gives the same tables, remarks and errors. */
+ * comes through here. */
 #pragma once
 
 #include "bench/worker/table/layout.h"

@@ -46,7 +46,7 @@ static void add_value(struct column *column, double number)
 
 static void add_number(struct column *column, double number, size_t line)
 {
-    if (column->kinds[CELL_NUMBER].count == 1) {
+    if (column->value_count == 0) {
         column->lowest = column->highest = number;
         column->largest_line = line;
     }
@@ -55,6 +55,7 @@ static void add_number(struct column *column, double number, size_t line)
         column->largest_line = line;
     column->lowest = fmin(column->lowest, number);
     column->highest = fmax(column->highest, number);
+    column->has_fractions |= number != floor(number);
     column->sum += number;
     column->nonzero_numbers += number != 0;
     column->rounding = fmax(column->rounding, fabs(number - (double)(float)number));
@@ -148,22 +149,71 @@ bool column_suffers_rounding(const struct column *column)
 
 double column_value(const struct column *column, const struct text_row *row, size_t at)
 {
+    if (row->known && row->known[at].kind == CELL_MISSING)
+        return NAN;
     if (column->words.list.count)
         return words_number(&column->words, row->cells[at]);
-    return row_cell(row, at).number;
+    double number = row_cell(row, at).number;
+    if (!(fabs(number) > (double)FLT_MAX))
+        return number;
+    double largest = fmax(fabs(column->lowest), fabs(column->highest));
+    return copysign(fmin(2 * largest + 1, (double)FLT_MAX), number);
+}
+
+static bool is_mixed(const struct column *column)
+{
+    size_t filled = column_filled_cells(column);
+    size_t numbers = column->kinds[CELL_NUMBER].count;
+    size_t dates = column->kinds[CELL_DATE].count;
+    return (numbers > 0 && numbers < filled) || (dates > 0 && dates < filled);
+}
+
+static bool add_mixed_row(void *context, const struct text_row *row, struct error *error)
+{
+    struct columns *columns = context;
+    if (!layout_is_data(&columns->layout, row->line))
+        return true;
+    for (size_t i = 0; i < MIN_OF(row->count, columns->layout.columns); i++)
+        if (is_mixed(&columns->items[i]) && row_cell(row, i).kind != CELL_MISSING)
+            words_add(&columns->items[i].words, row->cells[i], error);
+    return error->kind == ERROR_NONE;
+}
+
+/* Among S, M and 38, a number is a word too. Few tables have such a column, so it gets a pass of
+ * its own. */
+static bool read_mixed_columns(struct row_source source, struct columns *columns,
+                               struct error *error)
+{
+    bool has_any = false;
+    for (size_t i = 0; i < columns->layout.columns; i++) {
+        struct column *column = &columns->items[i];
+        column->text_values = column->words.list.count;
+        if (is_mixed(column)) {
+            words_free(&column->words);
+            column->words = (struct words){0};
+            has_any = true;
+        }
+    }
+    return !has_any || source.walk(source.table, add_mixed_row, columns, error);
 }
 
 bool columns_read(struct row_source source, struct columns *columns, struct error *error)
 {
     columns->fewest_cells = columns->layout.columns;
     columns->items = allocate(columns->layout.columns, sizeof *columns->items, error);
-    if (!columns->items || !source.walk(source.table, add_row, columns, error))
+    if (!columns->items)
+        return false;
+    for (size_t i = 0; i < columns->layout.columns; i++)
+        columns->items[i].words.keeps_case = columns->layout.is_typed;
+    if (!source.walk(source.table, add_row, columns, error))
         return false;
     /* A row that is short of cells is harmless only if nothing ever stands in them. */
     for (size_t i = columns->fewest_cells; i < columns->layout.columns; i++)
         if (column_filled_cells(&columns->items[i]) > 0)
             return refuse_width(columns, columns->shortest_line, columns->fewest_cells, error);
-    return columns->rows > 0 || FAIL(error, ERROR_USAGE, "it has a header but no rows");
+    if (columns->rows == 0)
+        return FAIL(error, ERROR_USAGE, "it has a header but no rows");
+    return read_mixed_columns(source, columns, error);
 }
 
 void columns_free(struct columns *columns)
@@ -181,7 +231,7 @@ const char *columns_label(const struct columns *columns, size_t column)
 
 const char *columns_name_line(const struct columns *columns, size_t line)
 {
-    return text_format("%s %zu", columns->layout.counts_rows ? "row" : "line", line);
+    return text_format("%s %zu", columns->layout.is_typed ? "row" : "line", line);
 }
 
 bool columns_refuse(const struct columns *columns, const struct tally *cell, const char *problem,

@@ -19,9 +19,11 @@ struct column {
     struct tally kinds[CELL_KINDS];
     struct tally missing_or_class; /* those of the missing cells that could be a class */
     struct tally none;             /* those that say "None" or "nil" */
-    struct tally too_large;
+    struct tally too_large;        /* infinities, and numbers that are infinite as 32-bit floats */
     struct tally marks[MARKS], sure_marks[MARKS]; /* a sure one cannot part thousands */
-    struct words words;
+    struct words words; /* where there are several kinds of cell, those of every kind */
+    size_t text_values; /* how many different words there are among the cells of text */
+    bool has_fractions;
     double lowest, highest, sum;
     double rounding; /* the most that a float differs from the number it stands for */
     double values[MAX_CLASSES + 1]; /* its different numbers in rising order, until this is full */
@@ -53,7 +55,8 @@ size_t column_place_of(const struct column *column, double number);
 /* Whether floats move its numbers by more than a thousandth of their range. */
 bool column_suffers_rounding(const struct column *column);
 
-/* The number that a cell stands for, in a column of only numbers or only words; NaN if missing. */
+/* The number that a cell stands for; NaN if it is missing. XGBoost refuses an infinity, so that
+ * becomes a number beyond all the others, which a tree splits off in the same way. */
 double column_value(const struct column *column, const struct text_row *row, size_t at);
 
 /* "line 3", or "row 3" in a file that has no lines. */

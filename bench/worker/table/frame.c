@@ -1,5 +1,6 @@
 #include "bench/worker/table/frame.h"
 
+#include "base/os/escape.h"
 #include "base/text.h"
 #include "bench/engines/python.h"
 
@@ -9,21 +10,16 @@
 
 enum { BLOCK_CELLS = 1 << 18 };
 
-/* A text is judged once, however many cells hold it. */
-struct known_text {
-    char *text;
-    struct cell cell;
-};
-
 struct frame_column {
     char *name;
-    LIST(struct known_text) texts; /* none in a column of numbers */
+    const json_t *texts; /* none in a column of numbers */
 };
 
 struct frame {
     struct layout layout;
     size_t rows, block_rows;
     struct frame_column *columns;
+    enum column_role *roles;
     double *block;
 
     /* Of the row that is being visited. */
@@ -40,20 +36,16 @@ static char *trimmed_copy(const json_t *string, struct error *error)
     return copy;
 }
 
-static bool take_column(const json_t *described, struct frame_column *column, struct error *error)
+static enum column_role role_of(const json_t *column)
 {
-    column->name = trimmed_copy(json_object_get(described, "name"), error);
-    const json_t *texts = json_object_get(described, "texts");
-    for (size_t i = 0; i < json_array_size(texts); i++) {
-        struct known_text *known = LIST_ADD(&column->texts, error);
-        if (!known)
-            return false;
-        known->text = trimmed_copy(json_array_get(texts, i), error);
-        if (!known->text)
-            return false;
-        known->cell = cell_read(known->text);
-    }
-    return column->name != NULL;
+    static const char *const names[] = {[COLUMN_DATES] = "dates",
+                                        [COLUMN_INDEX] = "index",
+                                        [COLUMN_NESTED] = "nested",
+                                        [COLUMN_WEIGHTS] = "weights"};
+    for (enum column_role role = COLUMN_DATES; role < COUNT_OF(names); role++)
+        if (text_equal(json_string_value(json_object_get(column, "role")), names[role]))
+            return role;
+    return COLUMN_VALUES;
 }
 
 static bool take_frame(const json_t *described, struct frame *frame, struct error *error)
@@ -63,57 +55,53 @@ static bool take_frame(const json_t *described, struct frame *frame, struct erro
     frame->rows = (size_t)json_integer_value(json_object_get(described, "rows"));
     if (width == 0 || frame->rows == 0)
         return FAIL(error, ERROR_USAGE, "it has no %s", width ? "rows" : "columns");
-    /* Text that holds numbers is judged as it is between commas. */
+    frame->roles = allocate(width, sizeof *frame->roles, error);
     frame->layout = (struct layout){
-        .delimiter = ',',
         .columns = width,
         .has_header = json_is_true(json_object_get(described, "has_names")),
-        .counts_rows = true,
+        .is_typed = true,
+        .roles = frame->roles,
     };
     frame->block_rows = CEIL_DIV(BLOCK_CELLS, width);
     frame->columns = allocate(width, sizeof *frame->columns, error);
     frame->block = allocate(frame->block_rows * width, sizeof *frame->block, error);
     frame->cell_texts = allocate(width, sizeof *frame->cell_texts, error);
     frame->cells = allocate(width, sizeof *frame->cells, error);
-    bool ok = frame->columns && frame->block && frame->cell_texts && frame->cells;
-    for (size_t i = 0; ok && i < width; i++)
-        ok = take_column(json_array_get(columns, i), &frame->columns[i], error);
+    bool ok = frame->columns && frame->block && frame->cell_texts && frame->cells && frame->roles;
+    for (size_t i = 0; ok && i < width; i++) {
+        const json_t *column = json_array_get(columns, i);
+        frame->roles[i] = role_of(column);
+        frame->columns[i].texts = json_object_get(column, "texts");
+        frame->columns[i].name = trimmed_copy(json_object_get(column, "name"), error);
+        ok = frame->columns[i].name != NULL;
+    }
     return ok;
 }
 
 static void free_frame(struct frame *frame)
 {
-    for (size_t i = 0; frame->columns && i < frame->layout.columns; i++) {
-        LIST_EACH (known, &frame->columns[i].texts)
-            free(known->text);
-        free(frame->columns[i].texts.items);
+    for (size_t i = 0; frame->columns && i < frame->layout.columns; i++)
         free(frame->columns[i].name);
-    }
+    free(frame->roles);
     free(frame->columns);
     free(frame->block);
     free(frame->cell_texts);
     free(frame->cells);
 }
 
-/* Gives how many of the cells are not empty. */
-static size_t set_cells(struct frame *frame, const double *numbers)
+static void set_cells(struct frame *frame, const double *numbers)
 {
-    size_t filled = 0;
     for (size_t i = 0; i < frame->layout.columns; i++) {
-        const struct frame_column *column = &frame->columns[i];
-        if (numbers[i] >= 0 && numbers[i] < (double)column->texts.count) {
-            const struct known_text *known = &column->texts.items[(size_t)numbers[i]];
-            frame->cell_texts[i] = known->text;
-            frame->cells[i] = known->cell;
-            filled += *known->text != '\0';
+        const json_t *texts = frame->columns[i].texts;
+        if (numbers[i] >= 0 && numbers[i] < (double)json_array_size(texts)) {
+            frame->cell_texts[i] = json_string_value(json_array_get(texts, (size_t)numbers[i]));
+            frame->cells[i] = (struct cell){.kind = CELL_TEXT, .number = NAN};
         } else {
             enum cell_kind kind = isnan(numbers[i]) ? CELL_MISSING : CELL_NUMBER;
             frame->cell_texts[i] = "";
             frame->cells[i] = (struct cell){.kind = kind, .number = numbers[i]};
-            filled += kind == CELL_NUMBER;
         }
     }
-    return filled;
 }
 
 static bool fetch_block(struct frame *frame, size_t first, struct error *error)
@@ -140,23 +128,41 @@ static bool walk_frame(void *table, row_visitor *visit, void *context, struct er
         if (in_block == 0 && !fetch_block(frame, i, error))
             return false;
         row.line = i + 1;
-        row.filled = set_cells(frame, frame->block + in_block * width);
-        goes_on = row.filled == 0 || visit(context, &row, error);
+        set_cells(frame, frame->block + in_block * width);
+        goes_on = visit(context, &row, error);
     }
     return error->kind == ERROR_NONE;
 }
 
-bool frame_read(int descriptor, enum table_format format, const struct table_options *options,
+static bool build_frame(const json_t *described, const struct table_options *options,
+                        struct dataset *dataset, struct data_summary *summary, struct error *error)
+{
+    if (options->delimiter || options->header)
+        return FAIL(error, ERROR_USAGE,
+                    "it is not delimited text, so --delimiter and --header do not apply");
+    struct frame frame = {0};
+    struct row_source source = {.walk = walk_frame, .table = &frame};
+    bool ok = take_frame(described, &frame, error) &&
+              table_build(source, &frame.layout, options, dataset, summary, error);
+    free_frame(&frame);
+    return ok;
+}
+
+bool frame_read(int descriptor, struct handover handover, const struct table_options *options,
                 struct dataset *dataset, struct data_summary *summary, struct error *error)
 {
-    struct frame frame = {0};
-    json_t *described = python_ask(
-        "table.load", json_pack("[isi]", descriptor, table_format_names[format], MAX_COLUMNS + 1),
-        error);
-    bool ok = described && take_frame(described, &frame, error);
+    json_t *described =
+        python_ask("table.load",
+                   json_pack("[isii]", descriptor, table_format_names[handover.format],
+                             handover.descriptor, MAX_COLUMNS + 1),
+                   error);
+    bool ok = described && (!json_object_get(described, "columns") ||
+                            build_frame(described, options, dataset, summary, error));
+    const json_t *remarks = json_object_get(described, "remarks");
+    for (size_t i = 0; i < json_array_size(remarks); i++)
+        summary->remarks =
+            text_join(summary->remarks, "\n",
+                      text_clean(json_string_value(json_array_get(remarks, i)), false));
     json_decref(described);
-    struct row_source source = {.walk = walk_frame, .table = &frame};
-    ok = ok && table_build(source, &frame.layout, options, dataset, summary, error);
-    free_frame(&frame);
     return ok;
 }

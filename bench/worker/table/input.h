@@ -1,5 +1,6 @@
-/* The input is all the text of a file or a pipe, unpacked if it is gzip. It is kept in memory,
- * because a pipe gives its bytes only once and the reader goes over them several times. */
+/* The input is all the text of a file or a pipe, unpacked if it is gzip, and decoded if it is
+ * UTF-16. It is kept in memory, because a pipe gives its bytes only once and the reader goes over
+ * them several times. */
 #pragma once
 
 #include "base/buffer.h"

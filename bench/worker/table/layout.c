@@ -29,7 +29,9 @@ struct top {
 /* A title is a row that is not mostly numbers, and is narrower than the table or nearly empty. */
 static bool is_title(const struct sample_row *row, size_t columns)
 {
-    bool is_sparse = row->filled == 1 || (row->filled == 2 && columns > 4);
+    /* A header over several levels of row labels is nearly empty too, but only at its start. */
+    bool is_header = row->cells == columns && row->first_filled + row->filled == columns;
+    bool is_sparse = row->filled == 1 || (row->filled == 2 && columns > 4 && !is_header);
     bool is_narrow = row->cells != columns && row->filled + 1 < columns;
     return 2 * row->numbers <= row->filled && (is_sparse || is_narrow);
 }
@@ -118,7 +120,9 @@ static bool compare_row(void *context, const struct text_row *row, struct error 
 /* pandas names columns 0, 1, 2 and so on when it was given no names. */
 static bool counts_from_zero(const struct top *top)
 {
-    size_t first = text_is_empty(top->cells[0].text) ? 1 : 0; /* its index column */
+    size_t first = 0; /* after its index */
+    while (first < top->layout->columns && text_is_empty(top->cells[first].text))
+        first++;
     size_t counted = 0;
     while (first + counted < top->layout->columns &&
            text_equal(top->cells[first + counted].text, text_format("%zu", counted)))

@@ -23,6 +23,8 @@ static bool add_row(void *context, const struct text_row *row, struct error *err
     (void)error;
     struct sample *sample = context;
     struct sample_row shape = {.cells = row->count, .filled = row->filled, .line = row->line};
+    while (!*row->cells[shape.first_filled])
+        shape.first_filled++;
     bool has_leftover = false;
     for (size_t i = 0; i < row->count; i++) {
         if (cell_read(row->cells[i]).kind == CELL_NUMBER)

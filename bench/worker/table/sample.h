@@ -8,6 +8,7 @@ enum { SAMPLE_ROWS = 200 };
 
 struct sample_row {
     size_t cells, filled, numbers, line;
+    size_t first_filled;
 };
 
 struct sample {

@@ -3,17 +3,20 @@
 #include "base/os/escape.h"
 #include "base/text.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
-enum { MAX_NAMES_SHOWN = 12 };
+enum { MAX_NAMES_SHOWN = 12, MOST_LABELS = 20 };
 
 static const char *const remark_for[USES] = {
     [USE_WORDS] = "text, numbered in order of appearance",
     [SKIP_ASKED] = "left out as asked",
     [SKIP_EMPTY] = "left out as empty",
     [SKIP_DATES] = "left out as dates or times",
-    [SKIP_FREE_TEXT] = "left out as text with more than 255 values",
-    [SKIP_ROW_LABELS] = "left out as unnamed row labels",
+    [SKIP_FREE_TEXT] = "left out as free text, with too many values for categories",
+    [SKIP_ROW_LABELS] = "left out as an index or row labels",
+    [SKIP_NESTED] = "left out as lists or records",
+    [SKIP_WEIGHTS] = "left out as weights or groups",
 };
 
 struct name_list {
@@ -47,11 +50,11 @@ static bool find_column(const struct columns *columns, const char *wanted, size_
     const char *name = text_clean(wanted, false);
     char *end = NULL;
     unsigned long number = strtoul(name, &end, 10);
-    if (!*end && number >= 1 && number <= columns->layout.columns) {
+    size_t named = count_named(columns, name, text_equal, found);
+    if (named != 1 && !*end && number >= 1 && number <= columns->layout.columns) {
         *found = number - 1;
         return true;
     }
-    size_t named = count_named(columns, name, text_equal, found);
     if (named == 0)
         named = count_named(columns, name, text_equal_any_case, found);
     if (named == 1)
@@ -92,28 +95,76 @@ static size_t last_column(const struct columns *columns, const enum use *uses)
     return last;
 }
 
-/* pandas, pyarrow and readr make up these names when they read row labels that were saved with
- * none. */
-static bool holds_row_labels(const struct columns *columns, size_t at)
+/* pandas, pyarrow and readr make up these names for row labels that were saved with none. */
+static bool has_no_name(const struct column *column)
 {
-    const char *name = columns->items[at].name;
-    if (text_starts_with(name, "Unnamed: 0") || text_starts_with(name, "__index_level_") ||
-        text_equal(name, "...1"))
-        return true;
-    return at == 0 && columns->layout.has_header && text_is_empty(name);
+    const char *name = column->name;
+    return text_is_empty(name) || text_starts_with(name, "Unnamed: ") ||
+           text_starts_with(name, "__index_level_") ||
+           (text_starts_with(name, "...") && isdigit((unsigned char)name[3]));
+}
+
+/* reset_index() of pandas, and with_row_index() of Polars, give these names to the row numbers. */
+static bool holds_row_numbers(const struct columns *columns, const struct column *column)
+{
+    bool is_called_so = text_equal(column->name, "index") || text_equal(column->name, "level_0");
+    return is_called_so && column->kinds[CELL_NUMBER].count == columns->rows &&
+           !column->has_fractions &&
+           column->value_count == MIN_OF(columns->rows, COUNT_OF(column->values));
+}
+
+/* An index may have several levels, which all come first. */
+static void mark_row_labels(const struct columns *columns, enum use *uses)
+{
+    bool is_leading = columns->layout.has_header;
+    for (size_t i = 0; i < columns->layout.columns; i++) {
+        const struct column *column = &columns->items[i];
+        is_leading = is_leading && has_no_name(column);
+        bool is_index = is_leading || text_starts_with(column->name, "Unnamed: 0") ||
+                        text_starts_with(column->name, "__index_level_") ||
+                        holds_row_numbers(columns, column);
+        if (is_index && column_filled_cells(column) > 0)
+            uses[i] = SKIP_ROW_LABELS;
+    }
+}
+
+static void mark_roles(const struct layout *layout, enum use *uses)
+{
+    static const enum use use_for[] = {[COLUMN_DATES] = SKIP_DATES,
+                                       [COLUMN_INDEX] = SKIP_ROW_LABELS,
+                                       [COLUMN_NESTED] = SKIP_NESTED,
+                                       [COLUMN_WEIGHTS] = SKIP_WEIGHTS};
+    for (size_t i = 0; layout->is_typed && i < layout->columns; i++)
+        if (layout->roles[i] != COLUMN_VALUES)
+            uses[i] = use_for[layout->roles[i]];
 }
 
 static bool refuse_column(const struct columns *columns, const struct tally *cell,
                           const char *problem, struct error *error)
 {
-    return columns_refuse(columns, cell,
-                          text_format("%s; correct it, or leave the column out with --ignore %zu",
-                                      problem, cell->column + 1),
-                          error);
+    const char *word = text_format("%zu", cell->column + 1);
+    size_t other = 0;
+    if (count_named(columns, word, text_equal, &other) == 1) /* that name would win */
+        word = text_for_shell(text_or(columns->items[cell->column].name, word));
+    return columns_refuse(
+        columns, cell,
+        text_format("%s; correct it, or leave the column out with --ignore %s", problem, word),
+        error);
 }
 
-static bool judge_column(const struct columns *columns, size_t at, enum use *use,
-                         struct error *error)
+/* Such as 1, 2 and "3+", or "36 months" and "60 months". A single odd cell is likelier a slip. */
+static bool holds_few_labels(const struct column *column)
+{
+    size_t values = column->words.list.count;
+    size_t filled = column_filled_cells(column);
+    return values <= MOST_LABELS && 2 * values <= filled &&
+           filled - column->kinds[CELL_NUMBER].count > 1;
+}
+
+/* Numbers with a few words among them, or with units, are refused unless they may be labels: as
+ * categories they would lose their order. */
+static bool judge_column(const struct columns *columns, size_t at, bool may_be_labels,
+                         enum use *use, struct error *error)
 {
     const struct column *column = &columns->items[at];
     const struct tally *kinds = column->kinds;
@@ -121,25 +172,38 @@ static bool judge_column(const struct columns *columns, size_t at, enum use *use
     size_t filled = column_filled_cells(column);
     if (filled == 0)
         *use = SKIP_EMPTY;
-    else if (holds_row_labels(columns, at))
-        *use = SKIP_ROW_LABELS;
     else if (2 * kinds[CELL_DATE].count > filled)
         *use = SKIP_DATES;
+    else if (numbers == filled)
+        *use = USE_NUMBERS;
+    else if (may_be_labels && holds_few_labels(column))
+        *use = USE_WORDS;
     else if (kinds[CELL_DECORATED].count > kinds[CELL_TEXT].count)
         return refuse_column(columns, &kinds[CELL_DECORATED],
                              "is not a plain number (no units or grouped digits)", error);
-    else if (column->too_large.count)
-        return refuse_column(columns, &column->too_large, "is not finite as a 32-bit float", error);
-    else if (numbers == filled)
-        *use = USE_NUMBERS;
-    else if (2 * numbers >= filled)
+    else if (2 * numbers >= filled && column->text_values <= MOST_LABELS)
         return refuse_column(columns, &kinds[kinds[CELL_TEXT].count ? CELL_TEXT : CELL_DATE],
                              "is in a column of numbers", error);
-    else if (numbers || kinds[CELL_DATE].count)
-        return refuse_column(columns, &kinds[numbers ? CELL_NUMBER : CELL_DATE],
-                             "is in a column of text", error);
     else
         *use = column->words.too_many ? SKIP_FREE_TEXT : USE_WORDS;
+    return true;
+}
+
+/* A target of 0, 1 and "unknown" is not three classes, unless the user says so. */
+static bool judge_columns(const struct columns *columns, const struct table_options *options,
+                          struct selection *selection, struct error *error)
+{
+    for (size_t i = 0; i < columns->layout.columns; i++) {
+        enum use *use = &selection->uses[i];
+        bool is_target = i == selection->target;
+        bool is_chosen =
+            is_target && options->target && (*use == SKIP_ROW_LABELS || *use == SKIP_WEIGHTS);
+        bool may_be_labels = !is_target || options->objective == CHOOSE_MULTICLASS ||
+                             columns->items[i].words.list.count == 2;
+        if ((*use == USE_NUMBERS || is_chosen) &&
+            !judge_column(columns, i, may_be_labels, use, error))
+            return false;
+    }
     return true;
 }
 
@@ -148,17 +212,24 @@ static void list_features(const struct columns *columns, struct selection *selec
 {
     struct name_list names[USES] = {{0}};
     struct name_list rounded = {0};
+    struct name_list infinite = {0};
     for (size_t i = 0; i < columns->layout.columns; i++) {
         if (i == selection->target)
             continue;
         add_name(&names[selection->uses[i]], columns, i);
         if (selection->uses[i] == USE_NUMBERS && column_suffers_rounding(&columns->items[i]))
             add_name(&rounded, columns, i);
+        if (selection->uses[i] == USE_NUMBERS && columns->items[i].too_large.count)
+            add_name(&infinite, columns, i);
     }
     selection->features = names[USE_NUMBERS].count + names[USE_WORDS].count;
     for (enum use use = USE_WORDS; use < USES; use++)
         if (names[use].count)
             buffer_join(remarks, "\n", text_format("%s: %s", remark_for[use], names[use].text));
+    if (infinite.count)
+        buffer_join(
+            remarks, "\n",
+            text_format("infinities, replaced by a number beyond all others: %s", infinite.text));
     if (rounded.count)
         buffer_join(remarks, "\n",
                     text_format("close values may merge as 32-bit floats: %s", rounded.text));
@@ -169,14 +240,17 @@ bool select_columns(const struct columns *columns, const struct table_options *o
 {
     enum use *uses = allocate(columns->layout.columns, sizeof *uses, error);
     selection->uses = uses;
-    if (!uses || !mark_ignored(columns, options->ignore, uses, error))
+    if (!uses)
+        return false;
+    mark_row_labels(columns, uses);
+    mark_roles(&columns->layout, uses);
+    if (!mark_ignored(columns, options->ignore, uses, error))
         return false;
     selection->target = last_column(columns, uses);
     if (options->target && !find_column(columns, options->target, &selection->target, error))
         return false;
-    for (size_t i = 0; i < columns->layout.columns; i++)
-        if (uses[i] != SKIP_ASKED && !judge_column(columns, i, &uses[i], error))
-            return false;
+    if (!judge_columns(columns, options, selection, error))
+        return false;
     if (uses[selection->target] > USE_WORDS)
         return FAIL(error, ERROR_USAGE, "the target, %s, would be %s; choose another with --target",
                     columns_label(columns, selection->target), remark_for[uses[selection->target]]);

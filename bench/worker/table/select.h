@@ -13,6 +13,8 @@ enum use {
     SKIP_DATES,
     SKIP_FREE_TEXT,
     SKIP_ROW_LABELS,
+    SKIP_NESTED,
+    SKIP_WEIGHTS,
     USES
 };
 

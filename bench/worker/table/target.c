@@ -4,10 +4,14 @@
 #include "base/units.h"
 
 #include <ctype.h>
+#include <float.h>
 #include <math.h>
+#include <string.h>
 
 static bool comes_later(const char *word, const char *other)
 {
+    if (text_equal_any_case(word, other))
+        return strcmp(word, other) > 0;
     while (*word && tolower((unsigned char)*word) == tolower((unsigned char)*other)) {
         word++;
         other++;
@@ -136,6 +140,8 @@ bool target_judge(const struct columns *columns, size_t at, enum objective_choic
     *target = (struct target){.column = column, .rows = column_filled_cells(column)};
     if (column->words.list.count)
         return judge_words(columns, label, choice, target, remarks, error);
+    target->infinite_rows = column->too_large.count;
+    target->rows -= target->infinite_rows;
     return judge_numbers(label, choice, target, remarks, error);
 }
 
@@ -152,6 +158,8 @@ float target_value(const struct target *target, const struct text_row *row, size
 {
     const struct column *column = target->column;
     size_t words = column->words.list.count;
+    if (target->infinite_rows && fabs(row_cell(row, at).number) > (double)FLT_MAX)
+        return NAN;
     double value = is_extra_class(target, row, at) ? (double)words : column_value(column, row, at);
     if (isnan(value) || target->objective == OBJECTIVE_REGRESSION)
         return (float)value;

@@ -10,7 +10,8 @@ enum extra_class { NO_EXTRA_CLASS, NONE_IS_A_CLASS, NONE_OR_DASH_IS_A_CLASS };
 
 struct target {
     const struct column *column;
-    size_t rows; /* that have a target */
+    size_t rows;          /* that have a target */
+    size_t infinite_rows; /* these are not among them */
     enum objective objective;
     unsigned classes; /* 0 unless the objective is multiclass */
     double positive;  /* the number, or the word's number, of the binary class that counts as 1 */

@@ -11,13 +11,15 @@
 /* The slot that holds the word, or else the empty one where it belongs. */
 static size_t find_slot(const struct words *words, const char *word)
 {
+    bool (*equal)(const char *, const char *) =
+        words->keeps_case ? text_equal : text_equal_any_case;
     size_t hash = 0;
     for (const char *at = word; *at; at++)
         hash = 33 * hash + (size_t)tolower((unsigned char)*at);
     for (;; hash++) {
         size_t slot = hash % COUNT_OF(words->slots);
         size_t place = words->slots[slot];
-        if (place == 0 || text_equal_any_case(words->list.items[place - 1], word))
+        if (place == 0 || equal(words->list.items[place - 1], word))
             return slot;
     }
 }

@@ -1,4 +1,4 @@
-/* The words of a text column are its different values, whatever their case. They are numbered as
+/* The words of a text column are its different values. They are numbered as
  * they first appear, so the model does not depend on how they are spelled. */
 #pragma once
 
@@ -10,6 +10,7 @@
 /* All zeros is an empty set. */
 struct words {
     LIST(char *) list;
+    bool keeps_case;                   /* otherwise "North" and "north" are one word */
     bool too_many;                     /* there are more than MAX_BINS, and the list has stopped */
     uint8_t slots[2 * (MAX_BINS + 1)]; /* a hash table of places in the list, from 1 */
 };
