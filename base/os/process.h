@@ -44,6 +44,11 @@ void process_await_end(int id);
 bool process_has_ended(int id);
 bool process_was_resumed(int id); /* after being stopped, since the last call */
 
+/* For a child that is tied to us: makes it stand still with its helpers, and lets it go on. That
+ * does not count for `process_was_resumed`. */
+void process_pause(int id);
+void process_resume(int id);
+
 /* For a child that is tied to us: kills it with its helpers, if it still lives. */
 struct process_status process_end(int id);
 

@@ -41,7 +41,7 @@ struct packing {
 static bool load(struct result *result, const struct request *request, struct error *error)
 {
     const text_list *files = &request->files;
-    result_begin(result, "compare");
+    result_begin(result, RESULT_COMPARISON);
     if (files->count == 0 || !request->output)
         return FAIL(
             error, ERROR_USAGE,
@@ -59,7 +59,7 @@ static bool load(struct result *result, const struct request *request, struct er
 
 static bool make_folder(struct packing *packing, struct error *error)
 {
-    packing->scratch = scratch_make(&packing->rerun.suite.environment, error);
+    packing->scratch = scratch_make(&packing->rerun.suite.site.environment.variables, error);
     if (packing->scratch)
         packing->folder = archive_begin(packing->scratch, error);
     return packing->folder != NULL;
@@ -171,7 +171,7 @@ static void shorten_loop(struct fault *fault, double seconds)
 static const char *ask_for_interpreter(struct rerun *rerun, struct error *error)
 {
     struct job_result done;
-    suite_run_job(&rerun->suite, &(struct job){.kind = JOB_IMPORTS}, &done, error);
+    site_run_job(&rerun->suite.site, &(struct job){.kind = JOB_IMPORTS}, &done, error);
     const char *path = text_copy(fact_text(&done.reply.python_facts, "python.executable"));
     job_result_free(&done);
     return path;
@@ -219,7 +219,7 @@ static bool investigate(struct packing *packing, struct error *error)
     fault->ruled_out = NULL; /* the lines so far may quote the user, and `pack` writes them anew */
     if (packing->request->duration_s > 0) {
         budget_s = packing->request->duration_s;
-        packing->rerun.suite.job_deadline = start + budget_s + FINISHING_S;
+        packing->rerun.suite.site.job_deadline = start + budget_s + FINISHING_S;
     }
     if (fault->kind == FAULT_LEAK)
         shorten_loop(fault, budget_s + FINISHING_S);

@@ -3,12 +3,13 @@
 #include "base/os/file.h"
 #include "bench/cli/command.h"
 #include "bench/cli/kept_flags.h"
+#include "bench/cli/option_table.h"
 #include "bench/cli/options.h"
-#include "bench/cli/parts.h"
 #include "bench/commands/check/recheck.h"
 #include "bench/commands/check/standing.h"
 #include "bench/commands/check/store.h"
 #include "bench/commands/machine/stages.h"
+#include "bench/commands/run/parts.h"
 #include "bench/commands/suite/table.h"
 #include "reports/render/html.h"
 #include "reports/render/terminal.h"
@@ -21,9 +22,8 @@ struct call {
     struct store store;
     struct result baseline;
     bool records_baseline;
-    struct sorted_flags flags;
-    text_list arguments;    /* the baseline's flags, and then those of this call */
-    struct request request; /* from those arguments */
+    option_list kept;       /* the flags of the baseline */
+    struct request request; /* from those, and the flags of this call */
     double duration_s;
     struct suite suite;
 };
@@ -41,42 +41,41 @@ static bool load_baseline(struct call *call, const struct request *request, stru
                 cause.message);
 }
 
-static bool choose_flags(struct call *call, struct error *error)
+static bool choose_flags(struct call *call, const struct command *command,
+                         const struct request *request, struct error *error)
 {
-    text_list *given = &call->flags.kept;
-    const text_list *kept = &call->baseline.flags;
-    if (given->count == 0)
-        LIST_EACH (flag, kept)
-            text_list_add(given, *flag, error);
-    if (call->records_baseline || flags_are_same(given, kept))
+    option_list given = flags_to_keep(&request->given, error);
+    if (given.count && call->records_baseline) {
+        call->kept = given;
         return error->kind == ERROR_NONE;
-    return FAIL(error, ERROR_USAGE,
-                "the baseline was recorded with %s, and a check must run the same cases. Leave out "
-                "%s; or add --accept to replace the baseline, or --store DIR to keep another",
-                flags_show(kept), flags_show(given));
+    }
+    call->kept = flags_read(command, &call->baseline.flags, error);
+    if (given.count && !flags_are_same(&given, &call->kept))
+        error_set(error, ERROR_USAGE,
+                  "the baseline was recorded with %s, and a check must run the same cases. Leave "
+                  "out %s; or add --accept to replace the baseline, or --store DIR to keep another",
+                  flags_show(&call->kept), flags_show(&given));
+    free(given.items);
+    return error->kind == ERROR_NONE;
 }
 
 /* Here --duration is the time for measuring again. It must not lengthen the leak checks. */
 static bool make_request(struct call *call, const struct command *command,
                          const struct request *given, struct error *error)
 {
-    bool has_duration = false;
-    LIST_EACH (flag, &call->flags.kept)
-        if (!flag_is_replaced(&call->flags.kept, flag))
-            text_list_add(&call->arguments, *flag, error);
-    LIST_EACH (flag, &call->flags.this_call)
-        if (text_starts_with(*flag, "--duration="))
-            has_duration = true;
-        else
-            text_list_add(&call->arguments, *flag, error);
-    text_list_add(&call->arguments, NULL, error);
-    if (error->kind != ERROR_NONE ||
-        !options_parse(command, call->arguments.items, &call->request, error))
-        return false;
+    option_list all = {0};
+    LIST_EACH (flag, &call->kept)
+        option_list_add(&all, *flag, error);
+    LIST_EACH (flag, &given->given)
+        if (flag->row->scope & FOR_ONE_CALL)
+            option_list_add(&all, *flag, error);
+    bool ok = error->kind == ERROR_NONE && options_apply(command, &all, &call->request, error);
+    free(all.items);
+    call->request.duration_s = 0;
     call->duration_s = call->request.quick ? QUICK_DURATION_S : USUAL_DURATION_S;
-    if (has_duration)
+    if (given->duration_s > 0)
         call->duration_s = given->duration_s;
-    return true;
+    return ok;
 }
 
 static bool output_is_allowed(const struct call *call, struct error *error)
@@ -91,10 +90,9 @@ static bool output_is_allowed(const struct call *call, struct error *error)
 static bool prepare(struct call *call, const struct command *command, const struct request *request,
                     struct error *error)
 {
-    call->flags = flags_sort(request->arguments, error);
     return store_open(&call->store, request->store, error) && load_baseline(call, request, error) &&
-           choose_flags(call, error) && make_request(call, command, request, error) &&
-           output_is_allowed(call, error);
+           choose_flags(call, command, request, error) &&
+           make_request(call, command, request, error) && output_is_allowed(call, error);
 }
 
 /* The file of --params may have been edited since. */
@@ -110,19 +108,19 @@ static bool baseline_has_the_settings(const struct call *call)
     return true;
 }
 
-static bool measure(struct call *call, const char *command, struct error *error)
+static bool measure(struct call *call, struct error *error)
 {
     struct suite *suite = &call->suite;
     const char *path = store_path(&call->store, STORE_UNFINISHED);
     remove(path);
-    if (!suite_open(suite, &call->request, command, path, error))
+    if (!suite_open(suite, &call->request, RESULT_CHECK_RUN, path, error))
         return false;
-    LIST_EACH (flag, &call->flags.kept)
-        text_list_add(&suite->result.flags, *flag, error);
+    LIST_EACH (flag, &call->kept)
+        text_list_add(&suite->result.flags, flag_word(flag), error);
     if (!stage_read_table(suite, error) || !stage_probe(suite, error) ||
         !stage_choose_backends(suite, error))
         return false;
-    suite->settings_have_worked = baseline_has_the_settings(call);
+    suite->site.settings_have_worked = baseline_has_the_settings(call);
     if (!stage_parts(suite, error))
         return false;
     bool ok = call->records_baseline
@@ -194,14 +192,12 @@ enum exit_code command_check(const struct command *command, const struct request
     struct call call = {0};
     result_init(&call.baseline);
     enum exit_code code = EXIT_UNANSWERED;
-    if (prepare(&call, command, request, error) && measure(&call, command->name, error))
+    if (prepare(&call, command, request, error) && measure(&call, error))
         code = conclude(&call, error);
     progress_end(&call.suite.progress);
     suite_close(&call.suite);
     request_free(&call.request);
-    free(call.arguments.items);
-    free(call.flags.kept.items);
-    free(call.flags.this_call.items);
+    free(call.kept.items);
     result_free(&call.baseline);
     store_close(&call.store);
     return code;

@@ -42,12 +42,13 @@ struct command {
     const char *name, *operands, *summary;
     struct example examples[2];
     unsigned bit;
+    enum result_kind kind; /* of its result, unless the command decides on another */
     command_function *run;
     suite_stage *const *stages; /* of a command that measures; ends with NULL */
 };
 
 command_function command_measure, command_check, command_report, command_compare, command_bundle,
-    command_replay, command_bisect;
+    command_replay;
 
 /* command_table.c */
 extern const struct command command_table[];
@@ -56,23 +57,11 @@ extern const size_t command_count;
 /* NULL if there is none of that name. */
 const struct command *command_find(const char *name);
 
-struct side;
-
-/* replay.c: what `replay` does, in a side's environment. It replaces an initialised result. */
-bool replay_bundle(const struct request *request, const struct side *side, struct result *result,
-                   struct error *error);
-
-/* They are here because each side may have flags of its own. */
-suite_stage stage_ab, stage_bisect;
-
 enum exit_code exit_code_of(const struct result *result, const struct request *request);
 
 /* output.c. Fails if -o is read-only or names an input; or, unless a result is to be written, any
  * result. */
 bool output_spares_results(const struct request *request, bool is_result, struct error *error);
-
-/* The same for one word that the request does not hold, as of a side once it is expanded. */
-bool output_spares_word(const char *path, const char *word, struct error *error);
 
 /* Fails if the path ends as a report does. `contents` says what would be written there. */
 bool output_is_not_a_report(const char *path, const char *contents, struct error *error);

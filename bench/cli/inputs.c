@@ -48,7 +48,8 @@ static bool is_held_by(const char *folder, const char *path)
            !is_own_page(path);
 }
 
-bool word_names_file(const char *word, const char *path)
+/* As in "train.py:fit", "--config=a.json" or "cat a.json | job". */
+static bool word_names_file(const char *word, const char *path)
 {
     if (!word || !path || file_info(path).kind == FILE_SPECIAL)
         return false;
@@ -81,19 +82,29 @@ static const char *find_in_command(const char *const *command, const char *path)
     return find_among(command, count, path);
 }
 
+static const char *find_in_variant(const struct variant *variant, const char *path)
+{
+    const struct side *side = variant->side;
+    const char *found = find_among(side->variables.items, side->variables.count, path);
+    if (word_names_file(side->python, path))
+        return side->python;
+    return found ? found : inputs_find(variant->request, path);
+}
+
 /* An operand that is a folder stands only for the results in it, so it may hold a report. */
 const char *inputs_find(const struct request *request, const char *path)
 {
     LIST_EACH (operand, &request->files)
         if (file_is_same(*operand, path))
             return *operand;
-    const char *const words[] = {request->table_path, request->call, request->python,
-                                 request->side_a, request->side_b};
-    const text_list *const lists[] = {
-        &request->settings_paths, &request->engines, &request->engine_parameters,
-        &request->sweeps,         &request->steps,   &request->releases};
+    const char *const words[] = {request->table_path, request->call, request->python};
+    const text_list *const lists[] = {&request->settings_paths, &request->engines,
+                                      &request->engine_parameters, &request->sweeps,
+                                      &request->releases};
     const char *found = find_among(words, COUNT_OF(words), path);
     for (size_t i = 0; i < COUNT_OF(lists) && !found; i++)
         found = find_among(lists[i]->items, lists[i]->count, path);
+    LIST_EACH (variant, &request->variants)
+        found = found ? found : find_in_variant(variant, path);
     return found ? found : find_in_command(request->command, path);
 }

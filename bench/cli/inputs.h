@@ -6,6 +6,3 @@
 
 /* The word of the request that names the file, or NULL. */
 const char *inputs_find(const struct request *request, const char *path);
-
-/* Whether a word names the file, as in "train.py:fit", "--config=a.json" or "cat a.json | job". */
-bool word_names_file(const char *word, const char *path);

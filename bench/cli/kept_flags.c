@@ -3,30 +3,10 @@
 #include "base/os/escape.h"
 #include "base/os/file.h"
 #include "bench/cli/option_table.h"
-#include "bench/cli/options.h"
 #include "bench/cli/settings_flags.h"
 #include "bench/engines/engine.h"
 
 #include <string.h>
-
-static bool holds_for_one_call(const char *name)
-{
-    static const char *const names[] = {"--store",    "--accept",   "--json",    "-o",
-                                        "--all",      "--name",     "--fail-on", "--timeout",
-                                        "--duration", "--threshold"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (text_equal(names[i], name))
-            return true;
-    return false;
-}
-
-static bool takes_value(const char *name)
-{
-    const struct option_row *row = option_rows();
-    while (row->name && !text_equal(row->name, name))
-        row++;
-    return row->type != OPTION_FLAG;
-}
 
 static const char *with_absolute_engines(const char *list)
 {
@@ -43,64 +23,81 @@ static const char *with_absolute_engines(const char *list)
     return engines;
 }
 
-struct sorted_flags flags_sort(const char *const *arguments, struct error *error)
+static const char *with_absolute_paths(const struct given_option *option)
 {
-    struct sorted_flags flags = {0};
-    while (*arguments) {
-        const char *word = *arguments++;
-        const char *name = setting_name(word);
-        if (takes_value(name)) {
-            const char *value = strchr(word, '=') ? setting_text(word) : *arguments++;
-            if (text_equal(name, "--data") ||
-                (text_equal(name, "--python") && path_has_folder(value)))
-                value = path_absolute(value);
-            if (text_equal(name, "--call"))
-                value =
-                    text_format("%s%s", path_absolute(call_file_of(value)), strrchr(value, ':'));
-            if (text_equal(name, "--params"))
-                value = settings_flag_with_absolute_path(value);
-            if (text_equal(name, "--engine"))
-                value = with_absolute_engines(value);
-            word = text_format("%s=%s", name, value);
-        }
-        text_list_add(holds_for_one_call(name) ? &flags.this_call : &flags.kept, word, error);
-    }
-    return flags;
+    const char *name = option->row->name;
+    const char *value = option->value;
+    if (text_equal(name, "--data") || (text_equal(name, "--python") && path_has_folder(value)))
+        return path_absolute(value);
+    if (text_equal(name, "--call"))
+        return text_format("%s%s", path_absolute(call_file_of(value)), strrchr(value, ':'));
+    if (text_equal(name, "--params"))
+        return settings_flag_with_absolute_path(value);
+    return text_equal(name, "--engine") ? with_absolute_engines(value) : value;
 }
 
-bool flag_is_replaced(const text_list *flags, const char *const *flag)
+option_list flags_to_keep(const option_list *given, struct error *error)
 {
-    const char *subject = option_subject(setting_name(*flag), setting_text(*flag));
+    option_list kept = {0};
+    LIST_EACH (option, given)
+        if (!(option->row->scope & FOR_ONE_CALL))
+            option_list_add(&kept, (struct given_option){option->row, with_absolute_paths(option)},
+                            error);
+    return kept;
+}
+
+/* A baseline of 0.2.0 can set one thing twice, and was measured with the later value. */
+static bool is_replaced(const option_list *flags, const struct given_option *flag)
+{
+    const char *subject = option_subject(flag);
     for (flag++; subject && flag < flags->items + flags->count; flag++)
-        if (text_equal(option_subject(setting_name(*flag), setting_text(*flag)), subject))
+        if (text_equal(option_subject(flag), subject))
             return true;
     return false;
 }
 
-static bool has_all(const text_list *list, const text_list *wanted)
+option_list flags_read(const struct command *check, const text_list *words, struct error *error)
+{
+    option_list flags = options_read(check, words, error);
+    size_t kept = 0;
+    LIST_EACH (flag, &flags)
+        if (!is_replaced(&flags, flag) && !(flag->row->scope & FOR_ONE_CALL))
+            flags.items[kept++] = *flag;
+    flags.count = kept;
+    return flags;
+}
+
+const char *flag_word(const struct given_option *flag)
+{
+    if (flag->row->type == OPTION_FLAG)
+        return flag->row->name;
+    return text_format("%s=%s", flag->row->name, flag->value);
+}
+
+static bool has_all(const option_list *list, const option_list *wanted)
 {
     LIST_EACH (flag, wanted) {
         bool found = false;
         LIST_EACH (other, list)
-            found |= text_equal(*flag, *other);
+            found |= flag->row == other->row && text_equal(flag->value, other->value);
         if (!found)
             return false;
     }
     return true;
 }
 
-bool flags_are_same(const text_list *a, const text_list *b)
+bool flags_are_same(const option_list *a, const option_list *b)
 {
     return has_all(a, b) && has_all(b, a);
 }
 
-const char *flags_show(const text_list *flags)
+const char *flags_show(const option_list *flags)
 {
     struct buffer line = {0};
     LIST_EACH (flag, flags) {
-        buffer_join(&line, " ", setting_name(*flag));
-        if (strchr(*flag, '='))
-            buffer_join(&line, " ", text_for_shell(setting_text(*flag)));
+        buffer_join(&line, " ", flag->row->name);
+        if (flag->row->type != OPTION_FLAG)
+            buffer_join(&line, " ", text_for_shell(flag->value));
     }
     return text_or(buffer_finish(&line), "no flags");
 }

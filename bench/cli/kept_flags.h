@@ -2,22 +2,19 @@
  * flags, such as --json and --duration, hold for one call only. */
 #pragma once
 
-#include "base/text.h"
+#include "bench/cli/options.h"
 
-struct sorted_flags {
-    text_list kept; /* each is one word, FLAG or FLAG=VALUE, with its paths made absolute */
-    text_list this_call;
-};
+/* Those of the options that a baseline keeps, with their paths made absolute. For `free`. */
+option_list flags_to_keep(const option_list *given, struct error *error);
 
-/* The arguments must have passed `options_parse`. The caller frees both lists. */
-struct sorted_flags flags_sort(const char *const *arguments, struct error *error);
+/* Those that a baseline has kept. For `free`. */
+option_list flags_read(const struct command *check, const text_list *words, struct error *error);
+
+/* As a baseline keeps one: FLAG or FLAG=VALUE. */
+const char *flag_word(const struct given_option *flag);
 
 /* In any order. */
-bool flags_are_same(const text_list *a, const text_list *b);
+bool flags_are_same(const option_list *a, const option_list *b);
 
 /* As a person would type them. */
-const char *flags_show(const text_list *flags);
-
-/* Whether a later one of the flags sets the same thing. A baseline of 0.2.0 can hold both, and was
- * measured with the later one. */
-bool flag_is_replaced(const text_list *flags, const char *const *flag);
+const char *flags_show(const option_list *flags);

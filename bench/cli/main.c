@@ -3,6 +3,7 @@
 #include "bench/cli/manual.h"
 #include "bench/cli/options.h"
 #include "bench/cli/settings_flags.h"
+#include "bench/cli/variants.h"
 #include "bench/worker/worker.h"
 #include "reports/render/wrap.h"
 
@@ -15,7 +16,8 @@ static enum exit_code run_command(const struct command *command, const char *con
     struct request request;
     enum exit_code code = EXIT_NO_FAULT;
     if (!options_parse(command, arguments, &request, error) ||
-        !settings_files_are_distinct(&request, error))
+        !settings_files_are_distinct(&request, error) ||
+        (!request.wants_help && !variants_read(command, &request, error)))
         code = EXIT_USAGE;
     else if (request.wants_help)
         manual_write_command_help(command, stdout);

@@ -19,14 +19,9 @@ static const char *dated_path(void)
     return text_format("treeprobe-%s-%d.json", stamp, self_id());
 }
 
-static bool is_burn_in(const struct command *command, const struct request *request)
-{
-    return command->bit == FOR_VERIFY && request->duration_s > 0;
-}
-
 static bool saves_a_report(const struct command *command, const struct request *request)
 {
-    return command->bit & (FOR_RUN | FOR_WATCH | FOR_AB) || is_burn_in(command, request);
+    return command->bit & (FOR_RUN | FOR_WATCH | FOR_AB) || request->kind == RESULT_BURN_IN;
 }
 
 static const char *page_beside(const struct request *request, const char *result_path)
@@ -36,15 +31,11 @@ static const char *page_beside(const struct request *request, const char *result
                                       : path;
 }
 
-/* The words after bisect's "--" are those of another command, which bisect checks as such. */
 static bool check_output(const struct command *command, const struct request *request,
                          struct error *error)
 {
     const char *path = request->output;
-    struct request own = *request;
-    if (command->bit == FOR_BISECT)
-        own.command = NULL;
-    return !path || (output_spares_results(&own, true, error) &&
+    return !path || (output_spares_results(request, true, error) &&
                      output_is_not_a_report(path, "a result in JSON", error) &&
                      (!saves_a_report(command, request) ||
                       file_may_be_replaced(page_beside(request, path), error)));
@@ -129,12 +120,12 @@ static enum exit_code exit_code_of_suite(const struct suite *suite, struct error
 enum exit_code command_measure(const struct command *command, const struct request *request,
                                struct error *error)
 {
-    bool always_saves = command->bit == FOR_RUN || is_burn_in(command, request);
+    bool always_saves = command->bit == FOR_RUN || request->kind == RESULT_BURN_IN;
     const char *path = request->output || !always_saves ? request->output : dated_path();
     if (!check_output(command, request, error))
         return EXIT_USAGE;
     struct suite suite;
-    bool ok = suite_open(&suite, request, command->name, path, error);
+    bool ok = suite_open(&suite, request, request->kind, path, error);
     for (suite_stage *const *stage = command->stages; ok && *stage; stage++)
         ok = (*stage)(&suite, error);
     if (ok)

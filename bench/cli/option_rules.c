@@ -1,5 +1,6 @@
 /* The rules that hold between options. */
 #include "base/os/file.h"
+#include "bench/cli/option_table.h"
 #include "bench/cli/options.h"
 #include "bench/engines/engine.h"
 
@@ -135,39 +136,22 @@ bool options_fit_together(const struct request *request, struct error *error)
            check_parameter_owners(request, &request->sweeps, error);
 }
 
-/* These options of `ab` are about the comparison. All others say what the cases are. */
-static bool is_about_both_sides(const char *word)
-{
-    static const char *const names[] = {"--a",       "--b",          "--json",      "-o",
-                                        "--all",     "--fail-on",    "--threshold", "--name",
-                                        "--repeats", "--git-bisect", "--duration"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (text_equal(setting_name(word), names[i]))
-            return true;
-    return false;
-}
-
 bool options_suit_a_command(const struct request *request, struct error *error)
 {
-    if (!*request->command)
-        return FAIL(error, ERROR_USAGE, "a command must follow --, such as python train.py");
-    for (const char *const *word = request->arguments; word + 1 < request->command; word++) {
-        if (text_equal(*word, "--a") || text_equal(*word, "--b"))
-            word++;
-        else if (text_starts_with(*word, "--") && !is_about_both_sides(*word))
+    LIST_EACH (option, &request->given)
+        if (!(option->row->scope & FOR_BOTH_SIDES))
             return FAIL(error, ERROR_USAGE,
                         "%s would have no effect on a command. The sides of a command differ only "
-                        "in their variables, such as --b OMP_NUM_THREADS=4",
-                        setting_name(*word));
-    }
+                        "in their environments, such as --b OMP_NUM_THREADS=4",
+                        option->row->name);
     return true;
 }
 
-bool options_suit_a_side(const text_list *flags, struct error *error)
+bool options_suit_a_side(const option_list *own, struct error *error)
 {
-    LIST_EACH (word, flags)
-        if (is_about_both_sides(*word) || text_equal(*word, "--"))
+    LIST_EACH (option, own)
+        if (option->row->scope & FOR_BOTH_SIDES)
             return FAIL(error, ERROR_USAGE, "%s is for both sides, so give it outside the quotes",
-                        setting_name(*word));
+                        option->row->name);
     return true;
 }

@@ -20,10 +20,16 @@ enum option_type {
     OPTION_PARAMETERS, /* it stands for a row for each parameter of `workload` */
 };
 
+/* Bits. Without any, an option says what the cases are. */
+enum {
+    FOR_BOTH_SIDES = 1, /* of `ab`: it is about the comparison */
+    FOR_ONE_CALL = 2,   /* of `check`: a baseline does not keep it */
+};
+
 struct option_row {
     const char *name, *value_name;
     enum option_type type;
-    unsigned commands;
+    unsigned commands, scope;
     size_t offset; /* in a request */
     double least, most;
     bool (*check)(const char *text, struct error *error);

@@ -20,11 +20,6 @@ static bool refuse_input(const char *path, const char *word, struct error *error
                 path, where);
 }
 
-bool output_spares_word(const char *path, const char *word, struct error *error)
-{
-    return !word_names_file(word, path) || refuse_input(path, word, error);
-}
-
 bool output_spares_results(const struct request *request, bool is_result, struct error *error)
 {
     const char *path = request->output;

@@ -116,7 +116,7 @@ enum exit_code command_report(const struct command *command, const struct reques
 {
     const struct format *format = format_asked_for(request);
     struct result summary;
-    result_begin(&summary, command->name);
+    result_begin(&summary, command->kind);
     text_list paths = {0};
     bool ok = request->files.count > 0 ||
               FAIL(error, ERROR_USAGE, "report takes one or more result files");
@@ -213,7 +213,7 @@ enum exit_code command_compare(const struct command *command, const struct reque
     result_writer *show =
         request->json ? result_write_json : format_writer(format_named("text"), request->shows_all);
     struct result summary;
-    result_begin(&summary, command->name);
+    result_begin(&summary, command->kind);
     summary.threshold = request->threshold;
     bool ok = compare(&summary, request, saves_result, error);
     if (ok) {

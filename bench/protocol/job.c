@@ -39,6 +39,7 @@ static const struct field job_fields[] = {
     FIELD(sample.most_trainings, SIZE),
     FIELD(sample.duration_s, NUMBER),
     FIELD(sample.times_prediction, BOOL),
+    FIELD(sample.takes_turns, BOOL),
     ENUM_FIELD(loop.id, loop_types),
     FIELD(loop.cycles, SIZE),
     FIELD(loop.duration_s, NUMBER),

@@ -9,7 +9,7 @@
 enum {
     MESSAGE_DESCRIPTOR = 3,
     DATA_DESCRIPTOR = 4,  /* a file in memory that the supervisor holds, for what is not JSON */
-    INPUT_DESCRIPTOR = 5, /* what a job of words or of a table reads */
+    INPUT_DESCRIPTOR = 5, /* what a job of words, of a table or of turns reads */
 };
 
 enum job_kind {
@@ -46,7 +46,17 @@ struct sample_job {
     size_t most_trainings;
     double duration_s;
     bool times_prediction;
+
+    /* Then a function is called only in the turns that come as input: a double each, which gives
+     * its seconds, and is 0 at the end. */
+    bool takes_turns;
 };
+
+/* A function's first call pays for lazy imports and new threads. Beside a call this long they are
+ * lost, so the user need not wait for a second. */
+#define LONG_CALL_S 10.0
+
+enum { MOST_BATCHES = 1000000 /* of calls, if only time is to limit them */ };
 
 /* A loop ends at so many cycles, or when its process is so old. */
 struct loop_limit {

@@ -4,8 +4,8 @@
 
 static const char *const error_names[] = {"none",  "usage", "unavailable", "failed",
                                           "wrong", "busy",  NULL};
-static const char *const message_names[] = {"phase",   "reading", "samples",
-                                            "burn-in", "reply",   NULL};
+static const char *const message_names[] = {"phase", "reading", "samples", "burn-in",
+                                            "turn",  "reply",   NULL};
 
 #define OWNER struct reply
 static const struct field reply_fields[] = {
@@ -51,6 +51,9 @@ static const struct field message_fields[] = {
     FIELD(allowance_s, NUMBER),
     FIELD(reading.busy_share, NUMBER),
     FIELD(reading.added_bytes, NUMBER),
+    FIELD(turn.calls, NUMBER),
+    FIELD(turn.seconds, NUMBER),
+    FIELD(turn.peak_bytes, NUMBER),
     ENUM_FIELD(failure_kind, error_names),
     FIELD(failure, TEXT),
     FLAT_FIELD(reply, reply_record),

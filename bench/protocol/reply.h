@@ -60,12 +60,18 @@ enum message_kind {
     MESSAGE_READING,
     MESSAGE_SAMPLES,
     MESSAGE_BURN_IN,
+    MESSAGE_TURN,
     MESSAGE_REPLY
 };
 
 /* Of the busiest GPU, and of the memory that all have gained since the first reading. */
 struct meter_reading {
     double busy_share, added_bytes;
+};
+
+/* Only the report of the first call has the memory. */
+struct turn_report {
+    double calls, seconds, peak_bytes;
 };
 
 struct message {
@@ -77,6 +83,7 @@ struct message {
     double allowance_s;
 
     struct meter_reading reading;
+    struct turn_report turn;
 
     enum error_kind failure_kind;
     const char *failure;

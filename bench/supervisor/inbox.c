@@ -16,6 +16,10 @@ static void take_progress(struct inbox *inbox, struct message *message)
         inbox->busy_share_sum += message->reading.busy_share;
         inbox->reading_count++;
     }
+    if (message->kind == MESSAGE_TURN) {
+        inbox->turn = message->turn;
+        inbox->has_turn = true;
+    }
     if (message->kind != MESSAGE_PHASE)
         return;
     inbox->phase = message->phase;

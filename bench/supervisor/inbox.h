@@ -37,6 +37,9 @@ struct inbox {
     struct meter_reading latest_reading;
     double busy_share_sum, reading_count;
 
+    struct turn_report turn; /* the latest */
+    bool has_turn;           /* since whoever reads it last set this to false */
+
     bool has_reply, is_garbled;
     struct message last; /* valid if `has_reply` */
 };

@@ -17,15 +17,15 @@ static const double LONGEST_OVERRUN_S = 1;
 enum { MOST_RETAKES = 3 };
 
 /* Time in which we were paused does not count as the worker's silence. */
-static struct wait_outcome wait_for(struct child *child, const struct child_setup *setup,
-                                    struct tick tick)
+struct wait_outcome supervise_wait(struct child *child, const struct child_setup *setup,
+                                   struct tick tick)
 {
     struct wait_outcome outcome = {0};
     unsigned resumptions = self_resumption_count();
     double last_heard = clock_seconds();
     double last_look = last_heard;
-    for (bool has_ended = false;
-         !has_ended && !outcome.timed_out && !outcome.is_late && !self_is_asked_to_stop();) {
+    for (bool has_ended = false; !has_ended && !child->inbox.has_turn && !outcome.timed_out &&
+                                 !outcome.is_late && !self_is_asked_to_stop();) {
         bool heard = child_listen(child, child->messages == NO_DESCRIPTOR ? EXIT_POLL_S : TICK_S);
         has_ended = process_has_ended(child->id);
         double now = clock_seconds();
@@ -38,7 +38,8 @@ static struct wait_outcome wait_for(struct child *child, const struct child_setu
         outcome.timed_out =
             !has_ended && now - last_heard > setup->timeout_s + child->inbox.allowance_s;
         outcome.is_late = !has_ended && setup->deadline > 0 && now > setup->deadline;
-        tick.call(tick.context);
+        if (tick.call)
+            tick.call(tick.context);
         last_look = clock_seconds();
     }
     child_listen(child, 0);
@@ -112,7 +113,7 @@ static bool run_once(const struct job *job, const struct child_setup *setup, str
     struct child child;
     if (self_is_asked_to_stop() || !child_start(&child, job, setup, error))
         return false;
-    struct wait_outcome waited = wait_for(&child, setup, tick);
+    struct wait_outcome waited = supervise_wait(&child, setup, tick);
     supervise_end(&child, setup, waited, kills_before, result, error);
     return waited.was_paused;
 }

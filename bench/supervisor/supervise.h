@@ -10,7 +10,7 @@ struct job_result {
     struct reply reply; /* it may be there even after a crash at exit */
 };
 
-/* What the supervisor does a few times a second while it waits. */
+/* What the supervisor does a few times a second while it waits, if anything. */
 struct tick {
     void (*call)(void *context);
     void *context;
@@ -25,6 +25,10 @@ struct wait_outcome {
     bool timed_out, is_late;
     bool was_paused; /* the worker, or we, or both */
 };
+
+/* Waits until the child ends, reports a turn, or has taken too long. */
+struct wait_outcome supervise_wait(struct child *child, const struct child_setup *setup,
+                                   struct tick tick);
 
 /* The last step of `supervise`, for a caller that waits for its children by itself. It ends the
  * child, and frees its inbox. `kills_before` is as for shortage.h. */

@@ -1,10 +1,13 @@
-/* One timed sample of the user's own function. */
+/* One timed sample of the user's own function: its first call, and the mean of the later ones. */
 #include "base/os/clock.h"
+#include "base/os/descriptor.h"
+#include "base/os/self.h"
 #include "bench/worker/common/announce.h"
 #include "bench/worker/common/user_function.h"
 #include "bench/worker/worker.h"
 #include "probes/counters/process.h"
 #include "probes/counters/threads.h"
+#include "probes/counters/tree.h"
 #include "probes/counters/usage.h"
 
 #include <math.h>
@@ -13,81 +16,159 @@
 /* Quick calls are timed in batches this long, so that our way into Python counts for under 1%. */
 static const double SHORTEST_BATCH_S = 0.01;
 
-/* The first call pays for lazy imports and new threads. Beside a call this long they are lost, so
- * the user need not wait for a second. */
-static const double LONG_CALL_S = 10;
-
-struct batch {
-    size_t calls;
-    double seconds;
+/* Some calls in a row, with all that they have used. */
+struct stretch {
+    struct usage_meter *meter;
+    struct usage before;
+    thread_times threads;
+    size_t batch_calls, full_batches;
+    double batch_s, fastest_call_s;
+    double calls, seconds;
 };
 
-static bool time_batch(struct batch *batch, struct error *error)
+static struct tree_meter own_children(void)
 {
-    worker_announce_long(PHASE_CALL, 2 * batch->seconds);
+    return (struct tree_meter){.root = self_id(), .leaves_out_root = true};
+}
+
+/* A pool's workers live on, and their time is the user's too. */
+static struct usage usage_with_children(struct usage_meter *meter, struct error *error)
+{
+    struct tree_meter children = own_children();
+    struct tree_reading living = tree_read(&children, error);
+    struct usage usage = usage_read(meter);
+    usage.user_s += living.user_s;
+    usage.system_s += living.system_s;
+    return usage;
+}
+
+static bool begin_stretch(struct stretch *stretch, struct error *error)
+{
+    free(stretch->threads.items);
+    *stretch = (struct stretch){.meter = stretch->meter,
+                                .batch_s = stretch->batch_s,
+                                .batch_calls = 1,
+                                .fastest_call_s = INFINITY};
+    stretch->before = usage_with_children(stretch->meter, error);
+    return threads_read(&stretch->threads, error);
+}
+
+static bool time_batch(struct stretch *stretch, size_t most_batches, struct error *error)
+{
+    worker_announce_long(PHASE_CALL, 2 * stretch->batch_s);
+    double calls = (double)stretch->batch_calls;
     double start = clock_seconds();
-    bool ok = user_function_call(batch->calls, error);
-    batch->seconds = clock_seconds() - start;
+    bool ok = user_function_call(stretch->batch_calls, error);
+    stretch->batch_s = clock_seconds() - start;
+    stretch->fastest_call_s = fmin(stretch->fastest_call_s, stretch->batch_s / calls);
+    stretch->calls += calls;
+    stretch->seconds += stretch->batch_s;
+    if (stretch->batch_s < SHORTEST_BATCH_S && most_batches > 1)
+        stretch->batch_calls *= 2;
+    else
+        stretch->full_batches++;
     return ok;
 }
 
-/* The fastest batch counts, as the fastest training does. The CPU times are means. */
-static bool time_calls(const struct sample_job *limits, struct usage_meter *meter,
-                       struct sample *sample, struct error *error)
+/* The end does not depend on how long the last batch took, or a slow call would count for less. */
+static bool call_for(struct stretch *stretch, double seconds, size_t most_batches,
+                     struct error *error)
 {
-    struct usage before = usage_read(meter);
-    double deadline = clock_seconds() + limits->duration_s;
-    struct batch batch = {.calls = 1};
-    size_t full_batches = 0;
-    sample->trainings = 0;
+    double end_s = stretch->seconds + seconds;
     do {
-        if (!time_batch(&batch, error))
+        if (!time_batch(stretch, most_batches, error))
             return false;
-        sample->boost_s = fmin(sample->boost_s, batch.seconds / (double)batch.calls);
-        sample->trainings += (double)batch.calls;
-        if (batch.seconds < SHORTEST_BATCH_S && limits->most_trainings > 1)
-            batch.calls *= 2;
-        else
-            full_batches++;
-    } while (full_batches < limits->most_trainings && clock_seconds() + batch.seconds < deadline);
-    usage_record(before, usage_read(meter), sample);
+    } while (stretch->seconds < end_s && stretch->full_batches < most_batches);
     return true;
 }
 
-static bool measure(const struct sample_job *limits, struct usage_meter *meter,
-                    struct sample_reply *outcome, struct error *error)
+static double peak_with_children(struct error *error)
+{
+    struct tree_meter tree = {.root = self_id()};
+    return fmax(process_peak_resident_bytes(), tree_read_memory(&tree, error).resident_bytes);
+}
+
+static void record_stretch(struct stretch *stretch, struct sample_reply *outcome,
+                           struct error *error)
 {
     struct sample *sample = &outcome->sample;
-    thread_times threads = {0};
-    double start = clock_seconds();
+    struct tree_meter children = own_children();
+    outcome->used.threads = threads_count_working(&stretch->threads, error);
+    usage_record(stretch->before, usage_with_children(stretch->meter, error), sample);
+    outcome->used.cpus = (sample->user_s + sample->system_s) / stretch->seconds;
+    outcome->used.child_processes = tree_read(&children, error).processes;
+    sample->trainings = stretch->calls;
     sample->prepare_s = 0;
-    sample->boost_s = INFINITY;
-    bool ok = threads_read(&threads, error) && time_calls(limits, meter, sample, error);
-    outcome->used.cpus = (sample->user_s + sample->system_s) / (clock_seconds() - start);
-    outcome->used.threads = threads_count_working(&threads, error);
-    free(threads.items);
-    sample->user_s /= sample->trainings;
-    sample->system_s /= sample->trainings;
-    sample->peak_memory_bytes = process_peak_resident_bytes();
-    return ok;
+    sample->boost_s = stretch->seconds / stretch->calls;
+    sample->fastest_call_s = stretch->fastest_call_s;
+    sample->user_s /= stretch->calls;
+    sample->system_s /= stretch->calls;
+    sample->peak_memory_bytes = peak_with_children(error);
+}
+
+/* Reports a turn, and waits for the next order. Gives its seconds, which are 0 at the end. */
+static double report_turn(struct turn_report report)
+{
+    struct message message;
+    record_init(&message_record, &message);
+    message.kind = MESSAGE_TURN;
+    message.turn = report;
+    double seconds = 0;
+    if (worker_send(&message))
+        descriptor_read_some(INPUT_DESCRIPTOR, &seconds, sizeof seconds);
+    return seconds;
+}
+
+static bool take_turns(struct stretch *stretch, const struct sample_job *limits,
+                       const struct sample *first, struct error *error)
+{
+    double seconds = report_turn((struct turn_report){
+        .calls = 1, .seconds = first->boost_s, .peak_bytes = first->peak_memory_bytes});
+    while (seconds > 0) {
+        struct turn_report so_far = {.calls = stretch->calls, .seconds = stretch->seconds};
+        struct text_scope scope = text_scope_open();
+        bool ok = call_for(stretch, seconds, limits->most_trainings, error);
+        text_scope_close(scope);
+        if (!ok)
+            return false;
+        seconds = report_turn((struct turn_report){.calls = stretch->calls - so_far.calls,
+                                                   .seconds = stretch->seconds - so_far.seconds});
+    }
+    return true;
+}
+
+/* The first call's figures stand unless later calls are made. */
+static bool time_calls(struct stretch *stretch, const struct sample_job *limits,
+                       struct sample_reply *outcome, struct error *error)
+{
+    if (!begin_stretch(stretch, error) || !time_batch(stretch, 1, error))
+        return false;
+    record_stretch(stretch, outcome, error);
+    struct sample *sample = &outcome->sample;
+    sample->build_s = sample->boost_s;
+    bool ok = begin_stretch(stretch, error);
+    if (ok && limits->takes_turns)
+        ok = take_turns(stretch, limits, sample, error);
+    else if (ok && sample->build_s < LONG_CALL_S)
+        ok = call_for(stretch, limits->duration_s, limits->most_trainings, error);
+    if (ok && stretch->calls > 0)
+        record_stretch(stretch, outcome, error);
+    if (limits->takes_turns) /* the other side ran in between */
+        sample->other_load_cpus = NAN;
+    return ok && error->kind == ERROR_NONE;
 }
 
 bool run_call_job(const struct job *job, struct reply *reply, struct error *error)
 {
     struct sample_reply *outcome = &reply->timing;
-    struct usage_meter *meter = usage_meter_open("", error);
-    bool ok = meter && user_function_load(&job->spec, error);
+    struct stretch stretch = {.meter = usage_meter_open("", error)};
+    descriptor_keep_private(INPUT_DESCRIPTOR);
+    bool ok = stretch.meter && user_function_load(&job->spec, error);
     outcome->sample.startup_s = clock_seconds() - job->spawned_at;
-    ok = ok && measure(&(struct sample_job){.most_trainings = 1}, meter, outcome, error);
-    double first_call_s = outcome->sample.boost_s;
-    if (ok && first_call_s < LONG_CALL_S)
-        ok = measure(&job->sample, meter, outcome, error);
-    if (ok) {
-        outcome->sample.build_s = first_call_s;
+    ok = ok && time_calls(&stretch, &job->sample, outcome, error);
+    if (ok)
         outcome->used.device = job->spec.device;
-    } else {
-        outcome->sample.boost_s = NAN;
-    }
-    usage_meter_close(meter);
+    free(stretch.threads.items);
+    usage_meter_close(stretch.meter);
     return ok;
 }

@@ -1,5 +1,5 @@
 #include "reports/analysis/burn_in.h"
-#include "reports/analysis/statistics.h"
+#include "reports/stats/summary.h"
 
 #include <math.h>
 #include <stdlib.h>

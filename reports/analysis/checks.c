@@ -85,8 +85,11 @@ static void say(struct result *result, const struct device *device, enum topic t
 
 void judge_checks(struct result *result, struct error *error)
 {
-    LIST_EACH (check, &result->checks)
+    LIST_EACH (check, &result->checks) {
+        size_t known = result->findings.count;
         judge_check(result, check, error);
+        findings_are_about(&result->findings, known, check_subject(check));
+    }
     LIST_EACH (device, &result->devices) {
         double flops = check_value(result, device->id, "peak.fp32");
         say(result, device, TOPIC_COMPUTE_UNITS,

@@ -35,6 +35,14 @@ const char *first_line(const char *text)
     return start_of_line(text_or(text, "no reason was given"), MOST_REASON_BYTES);
 }
 
+const char *last_line(const char *text)
+{
+    const char *last = NULL;
+    for (const char *rest = text; rest;)
+        last = text_or(text_split(&rest, '\n'), last);
+    return last;
+}
+
 static bool is_complaint(const char *line)
 {
     static const char *const signs[] = {"what():", "rror",  "ERROR", "atal",  "FATAL",

@@ -25,7 +25,7 @@ static void find_confinement(struct result *result, struct error *error)
     double allowed = fact_number(&result->environment, "cpu.allowed_cores");
     if (!(allowed < cores))
         return;
-    bool is_minor = allowed >= nearly_all * cores || text_equal(result->command, "watch");
+    bool is_minor = allowed >= nearly_all * cores || result->kind == RESULT_WATCH;
     finding_add(
         &result->findings,
         finding_make_graded(FINDING_CONFINED, is_minor,
@@ -183,12 +183,29 @@ static void find_case_failure(struct result *result, struct bench_case *item, st
     item->status.is_reported = true;
 }
 
+/* Later calls that are merely short may be real work after a set-up, such as compiling. */
+static void find_caching(struct result *result, const struct bench_case *item, struct error *error)
+{
+    const double no_work_s = 2e-5;
+    if (!timings_look_cached(item))
+        return;
+    const char *message = text_format(
+        "%s looks cached. Its first call took %s, and a later one takes %s.", item->spec.call_name,
+        show_seconds(SAMPLE_MEDIAN(item, build_s)), show_seconds(timings_median(item)));
+    finding_add(&result->findings,
+                finding_make_graded(FINDING_CACHED, timings_median(item) > no_work_s, message,
+                                    "If later calls skip the work, go by the first call, or give "
+                                    "--call the function without its cache."),
+                error);
+}
+
 void find_case_problems(struct result *result, struct error *error)
 {
     LIST_EACH (item, &result->cases) {
         bool is_skipped = item->status.outcome == OUTCOME_SKIPPED;
         if (is_skipped && item->is_extra)
             continue;
+        size_t known = result->findings.count;
         if (status_failed(&item->status) || item->status.is_shortage)
             find_case_failure(result, item, error);
         else if (is_skipped)
@@ -196,5 +213,7 @@ void find_case_problems(struct result *result, struct error *error)
         else if (!case_is_reference(&item->spec) && workload_of(&item->spec)->trains_a_model)
             find_other_work(result, item, error);
         find_poor_model(result, item, error);
+        find_caching(result, item, error);
+        findings_are_about(&result->findings, known, item->id);
     }
 }

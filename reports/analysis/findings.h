@@ -34,3 +34,6 @@ void find_watch_problems(struct result *result, struct error *error);
 
 /* The start of a reason, without its full stop, to go into a sentence. */
 const char *first_line(const char *text);
+
+/* The last that is not empty, or NULL. */
+const char *last_line(const char *text);

@@ -210,8 +210,8 @@ static void find_thread_teams(struct result *result, const struct leak *leak, st
         "program that calls it from ever more live threads grows without end.",
         case_backend(&leak->spec), show_plural(rint(threads->growth.per_cycle), "more thread"));
     finding_add(&result->findings,
-                finding_make_graded(FINDING_THREAD_TEAMS, !text_equal(result->command, "leak"),
-                                    message, ONE_THREAD_ADVICE),
+                finding_make_graded(FINDING_THREAD_TEAMS, result->kind != RESULT_LEAK, message,
+                                    ONE_THREAD_ADVICE),
                 error);
 }
 

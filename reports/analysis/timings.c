@@ -5,14 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-struct spread spread_of(double *values, size_t count)
-{
-    sort_values(values, count);
-    return (struct spread){.low = quantile_of(values, count, 0),
-                           .median = quantile_of(values, count, 0.5),
-                           .high = quantile_of(values, count, 1)};
-}
-
 static struct spread spread_of_sums(const struct bench_case *item, const size_t *offsets,
                                     size_t terms)
 {
@@ -39,28 +31,6 @@ struct spread timings_total(const struct bench_case *item)
     return spread_of_sums(item, offsets, COUNT_OF(offsets));
 }
 
-double sample_time(const struct sample *sample)
-{
-    return isnan(sample->iteration_s) ? sample->prepare_s + sample->boost_s : sample->iteration_s;
-}
-
-static double batch_time(const struct sample *sample)
-{
-    return sample->predict_batch_s;
-}
-
-static double row_time(const struct sample *sample)
-{
-    return sample->predict_row_s;
-}
-
-sample_figure *timings_prediction_figure(enum comparison_kind kind)
-{
-    if (kind == OF_PREDICTED_BATCH)
-        return batch_time;
-    return kind == OF_PREDICTED_ROW ? row_time : NULL;
-}
-
 double timings_median(const struct bench_case *item)
 {
     double times[MAX_SAMPLES];
@@ -70,27 +40,26 @@ double timings_median(const struct bench_case *item)
     return spread_of(times, count).median;
 }
 
-struct trimmed timings_log_summary(const struct bench_case *item)
+struct summary timings_summary(const struct bench_case *item, sample_figure *figure)
 {
-    return timings_log_summary_of(item, sample_time);
-}
-
-struct trimmed timings_log_summary_of(const struct bench_case *item, sample_figure *figure)
-{
-    double logs[MAX_SAMPLES];
-    size_t count = 0;
-    for (size_t i = 0; timings_has_times(item) && i < MIN_OF(item->samples.count, MAX_SAMPLES);
-         i++) {
-        logs[count] = log(figure(&item->samples.items[i]));
-        count += isfinite(logs[count]) ? 1 : 0;
-    }
-    sort_values(logs, count);
-    return trimmed_of(logs, count);
+    double values[MAX_SAMPLES];
+    size_t count = timings_has_times(item) ? MIN_OF(item->samples.count, MAX_SAMPLES) : 0;
+    for (size_t i = 0; i < count; i++)
+        values[i] = figure(&item->samples.items[i]);
+    return summary_of(values, count);
 }
 
 bool timings_has_times(const struct bench_case *item)
 {
     return item->status.outcome == OUTCOME_OK && item->samples.count > 0;
+}
+
+bool timings_look_cached(const struct bench_case *item)
+{
+    const double least_first_s = 1e-3;
+    const double least_factor = 1000;
+    return item->spec.workload == WORKLOAD_CALL && timings_has_times(item) &&
+           SAMPLE_MEDIAN(item, build_s) > fmax(least_first_s, least_factor * timings_median(item));
 }
 
 static bool is_timed_on(const struct bench_case *item, const struct case_spec *backend)

@@ -1,15 +1,12 @@
 /* Figures from a case's samples, and the cases that a statement should rest on. */
 #pragma once
 
-#include "reports/analysis/statistics.h"
+#include "reports/result/metric.h"
 #include "reports/result/result.h"
+#include "reports/stats/summary.h"
 
 /* Another library, or another version of one, has other bins, and so a slightly different loss. */
 #define LOSS_TOLERANCE 0.05
-
-struct spread {
-    double low, median, high; /* NaN without samples */
-};
 
 /* Of one member of the samples, leaving out those where it is unknown. */
 #define SAMPLE_SPREAD(item, member) timings_spread(item, offsetof(struct sample, member))
@@ -20,25 +17,16 @@ struct spread timings_spread(const struct bench_case *item, size_t member_offset
 /* Prepare plus boost. */
 struct spread timings_total(const struct bench_case *item);
 
-/* What verdicts rest on: prepare plus boost, or for BFGS an iteration, as their number varies. */
-double sample_time(const struct sample *sample);
-
-typedef double sample_figure(const struct sample *sample);
-
-/* The time that a comparison of predictions rests on; NULL for any other kind. */
-sample_figure *timings_prediction_figure(enum comparison_kind kind);
-
-/* The median of those times. */
+/* The median of `sample_time`, which is a case's time wherever one figure is given. */
 double timings_median(const struct bench_case *item);
 
-/* Of the logarithms of those times. */
-struct trimmed timings_log_summary(const struct bench_case *item);
-struct trimmed timings_log_summary_of(const struct bench_case *item, sample_figure *figure);
-
-/* Reorders the values. */
-struct spread spread_of(double *values, size_t count);
+/* It counts no sample unless the case has times. */
+struct summary timings_summary(const struct bench_case *item, sample_figure *figure);
 
 bool timings_has_times(const struct bench_case *item);
+
+/* Whether it is a function whose first call does far more than the later ones. */
+bool timings_look_cached(const struct bench_case *item);
 
 /* The backend's fastest thread count on the task; NULL if it has no times for it. */
 const struct bench_case *timings_best(const struct result *result, const struct case_spec *backend,

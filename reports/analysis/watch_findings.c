@@ -188,14 +188,6 @@ static struct finding gpu_growth(const struct result *result, const struct bench
                      "GPU memory");
 }
 
-static const char *last_line(const char *text)
-{
-    const char *last = NULL;
-    for (const char *rest = text; rest;)
-        last = text_or(text_split(&rest, '\n'), last);
-    return last;
-}
-
 /* There is a log only if the user did not see the output. */
 static struct finding failure(const struct result *result, const struct bench_case *item)
 {

@@ -1,6 +1,6 @@
 #include "reports/compare/age.h"
 
-#include "reports/analysis/statistics.h"
+#include "reports/stats/summary.h"
 
 #include <math.h>
 

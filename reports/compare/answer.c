@@ -13,97 +13,13 @@ static bool is_of_a_command(const struct result *summary)
     return after->watch.command && after[-1].cases.count == 1;
 }
 
-static const char *on_which_side(const struct result *summary)
+/* A stall that is rarer than a process's calls has not been looked for. */
+static const char *what_was_called(const struct bench_case *item)
 {
-    return result_is_interleaved(summary) ? " on side B" : "";
-}
-
-static const struct comparison *worst_row(const struct result *summary,
-                                          enum comparison_verdict verdict)
-{
-    const struct comparison *worst = NULL;
-    LIST_EACH (row, &summary->comparisons) {
-        bool is_timed = row->kind == OF_TIME || row->kind == OF_GPU_WORK;
-        bool was_timed = worst && (worst->kind == OF_TIME || worst->kind == OF_GPU_WORK);
-        if (row->verdict == verdict && (!worst || is_timed > was_timed ||
-                                        (is_timed == was_timed && row->ratio > worst->ratio)))
-            worst = row;
-    }
-    return worst;
-}
-
-static const char *what_is_slower(const struct result *summary)
-{
-    const struct comparison *row = worst_row(summary, COMPARISON_SLOWER);
-    if (!row)
-        return NULL;
-    const char *group = text_or(row->group, "?");
-    if (row->kind == OF_MEMORY || row->kind == OF_GROWTH)
-        return text_format("The command needs more memory%s.", on_which_side(summary));
-    if (finding_find(&summary->findings, FINDING_MACHINE_SLOWER))
-        return text_format("The whole machine is slower: training takes %.2f times as long.",
-                           tally_of(summary).usual_ratio);
-    if (row->kind == OF_LIMIT)
-        return text_format("A limit of %s is lower now.", group);
-    if (timings_prediction_figure(row->kind))
-        return text_format("Prediction is slower%s: %s takes up to %.2f times as long.",
-                           on_which_side(summary), group, row->ratio);
-    if (row->kind == OF_PEAK)
-        return text_format("A peak of %s is %.2f times worse.", group, row->ratio);
-    if (is_of_a_command(summary))
-        return text_format("The command takes %.2f times as long%s.", row->ratio,
-                           on_which_side(summary));
-    if (comparison_is_of_a_call(result_newest(summary), row))
-        return text_format("%s takes %.2f times as long%s.", group, row->ratio,
-                           on_which_side(summary));
-    return text_format("Training is slower%s: %s takes up to %.2f times as long.",
-                       on_which_side(summary), group, row->ratio);
-}
-
-static const char *what_got_worse(const struct result *summary)
-{
-    const struct comparison *wrong = worst_row(summary, COMPARISON_WRONG);
-    const char *slower = what_is_slower(summary);
-    if (!wrong)
-        return slower;
-    const char *broken =
-        text_format("Something broke%s: %s %s.", on_which_side(summary), text_or(wrong->group, "?"),
-                    wrong->kind == OF_LEAK ? "has a new leak" : "no longer works as it did");
-    return slower ? text_join(broken, " ", slower) : broken;
-}
-
-static const char *what_else(const struct result *summary)
-{
-    struct tally tally = tally_of(summary);
-    if (finding_find(&summary->findings, FINDING_SAME_RUN))
-        return "Both files hold the same run, so there is nothing to compare.";
-    if (finding_count(&summary->findings, SEVERITY_FAULT) > 0)
-        return "A fault was found, on both sides or on the first alone.";
-    if (finding_find(&summary->findings, FINDING_INCOMPARABLE))
-        return "The two sides could not be compared in full.";
-    if (tally_is_blind(tally) && !result_is_interleaved(summary))
-        return "Nothing broke, but the machine was too busy to judge its speed.";
-    if (summary->unanswered)
-        return "Nothing broke, and nothing is surely slower, but noise hides some verdicts.";
-    if (tally.faster > 0 && is_of_a_command(summary))
-        return text_format("The command is %.2f times as fast%s.", 1 / tally.usual_ratio,
-                           on_which_side(summary));
-    if (tally.faster > 0)
-        return text_format("Nothing broke or got slower, and %zu of %s got faster.", tally.faster,
-                           show_plural((double)tally.timed, "timed case"));
-    return tally.timed ? "Nothing broke, and nothing got slower." : "Nothing broke.";
-}
-
-const char *comparison_headline(const struct result *summary, enum severity *severity)
-{
-    bool has_warning = summary->unanswered || finding_count(&summary->findings, SEVERITY_WARNING);
-    *severity = has_warning ? SEVERITY_WARNING : SEVERITY_NOTE;
-    if (finding_count(&summary->findings, SEVERITY_FAULT) > 0)
-        *severity = SEVERITY_FAULT;
-    const char *verdict = text_or(what_got_worse(summary), what_else(summary));
-    const struct finding *hardware = finding_find(&summary->findings, FINDING_OTHER_HARDWARE);
-    const char *rest = hardware ? hardware->message : NULL;
-    return rest ? text_format("%s. %s", text_split(&rest, ':'), verdict) : verdict;
+    return text_format(
+        "It timed about %s calls in each of %s on each side, in turns.",
+        show_rough(SAMPLE_MEDIAN(item, trainings)),
+        item->samples.count == 1 ? "1 process" : text_format("%zu processes", item->samples.count));
 }
 
 static const char *what_was_compared(const struct result *summary)
@@ -128,13 +44,15 @@ static const char *what_was_compared(const struct result *summary)
         return NULL;
     list = text_join(list, " and ", last);
     const struct result *baseline = result_newest(summary) - 1;
-    if (result_is_interleaved(summary) && is_of_a_command(summary))
+    if (summary->kind == RESULT_AB && is_of_a_command(summary))
         return text_format("It ran the command %s on each side, in turns.",
                            show_plural((double)baseline->cases.items[0].samples.count, "time"));
     if (is_of_a_command(summary))
         return text_format("It compared the command's time and memory with the baseline of %.10s.",
                            text_or(baseline->started, "?"));
-    if (result_is_interleaved(summary))
+    if (summary->kind == RESULT_AB && comparison_own_work(summary))
+        return what_was_called(baseline->cases.items);
+    if (summary->kind == RESULT_AB)
         return text_format("It ran %s on both sides, in turns.", list);
     return text_format("It compared %s with the baseline of %.10s.", list,
                        text_or(baseline->started, "?"));
@@ -165,7 +83,7 @@ static const char *what_prediction_did(const struct result *summary)
 {
     size_t counts[COMPARISON_INCOMPARABLE + 1] = {0};
     LIST_EACH (row, &summary->comparisons)
-        counts[row->verdict] += timings_prediction_figure(row->kind) != NULL;
+        counts[row->verdict] += metrics[row->kind].is_prediction;
     static const char *const words[] = {[COMPARISON_SAME] = "the same",
                                         [COMPARISON_FASTER] = "faster",
                                         [COMPARISON_SLOWER] = "slower",
@@ -222,10 +140,26 @@ static const char *what_of_memory(const struct result *summary)
 static const char *what_changed(const struct result *summary)
 {
     const char *changes = name_suspects(summary);
-    if (!changes || what_got_worse(summary))
+    LIST_EACH (row, &summary->comparisons)
+        if (row->verdict == COMPARISON_SLOWER || row->verdict == COMPARISON_WRONG)
+            return NULL;
+    if (!changes)
         return NULL;
-    return text_format(
-        "%s: %s.", result_is_interleaved(summary) ? "From side A to B" : "What changed", changes);
+    return text_format("%s: %s.", summary->kind == RESULT_AB ? "From side A to B" : "What changed",
+                       changes);
+}
+
+static const char *what_was_not_compared(const struct result *summary)
+{
+    const struct result *after = result_newest(summary);
+    if (!comparison_own_work(summary))
+        return NULL;
+    const char *text = "It did not compare the answers.";
+    if (after[-1].cases.count && case_lacks_mean_call(after[-1].cases.items))
+        text = text_join(text, " ",
+                         "The baseline has only the fastest calls, so a slowdown of some calls "
+                         "would not show. A new baseline has their mean.");
+    return text;
 }
 
 static const char *what_was_left_out(const struct result *summary)
@@ -245,8 +179,8 @@ static const char *what_was_left_out(const struct result *summary)
 void comparison_grounds(const struct result *summary, text_list *sentences, struct error *error)
 {
     static const char *(*const writers[])(const struct result *) = {
-        what_the_gpu_did, what_was_compared, what_prediction_did, what_could_be_missed,
-        what_of_memory,   what_changed,      what_was_left_out};
+        what_the_gpu_did, what_was_compared,     what_prediction_did, what_could_be_missed,
+        what_of_memory,   what_was_not_compared, what_changed,        what_was_left_out};
     for (size_t i = 0; i < COUNT_OF(writers); i++) {
         const char *sentence = writers[i](summary);
         if (sentence)

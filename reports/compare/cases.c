@@ -28,13 +28,6 @@ static bool is_same_workload(const struct pairing *pairing, const struct case_sp
     return false;
 }
 
-static void set_seconds(struct estimate estimate, struct comparison *row)
-{
-    row->before = exp(estimate.before);
-    row->after = exp(estimate.after);
-    row->unit = "s";
-}
-
 static void allow_for_gpu_load(const struct comparer *comparer, const struct bench_case *before,
                                const struct bench_case *after, struct comparison *row)
 {
@@ -49,21 +42,22 @@ bool compare_is_gpu_work(const struct result *result, const struct case_spec *sp
            (double)spec->rows * (double)spec->columns >= least_cells;
 }
 
-/* That work is so steady that half of the threshold can be told from noise. So a slowdown by the
- * whole threshold is found nearly every time, and not half of the time. */
 static void compare_gpu_work(struct comparer *comparer, const struct bench_case *before,
                              const struct bench_case *after)
 {
-    struct comparison *row =
-        add_row(comparer, OF_GPU_WORK, text_format("gpu-work/%s", text_or(before->id, "?")),
-                case_backend(&after->spec), text_format("boost of %s", case_label(&before->spec)));
+    struct comparison *row = add_metric_row(comparer, OF_GPU_WORK, before, after);
     if (!row)
         return;
-    row->id_after = after->id;
-    struct estimate estimate = estimate_gpu_work(comparer, before, after);
-    judge_gpu_work(comparer, estimate, comparer->summary->threshold / 2, row);
+    judge_gpu_work(comparer, estimate_metric(comparer, before, after, OF_GPU_WORK), row);
     allow_for_gpu_load(comparer, before, after, row);
-    set_seconds(estimate, row);
+}
+
+static void judge_apart(const struct comparer *comparer, const struct bench_case *before,
+                        const struct bench_case *after, struct comparison *row)
+{
+    judge_host_work(comparer, estimate_metric(comparer, before, after, row->kind),
+                    after->spec.device, after->spec.threads, row);
+    allow_for_gpu_load(comparer, before, after, row);
 }
 
 static void compare_case(struct comparer *comparer, const struct bench_case *before)
@@ -74,16 +68,14 @@ static void compare_case(struct comparer *comparer, const struct bench_case *bef
     struct comparison *row =
         add_row(comparer, OF_TIME, before->id, case_backend(spec), case_label(&before->spec));
     if (row && after)
-        row->id_after = after->id;
+        row->id_after = row->subject = after->id;
     if (!row || !is_same_workload(pairing, spec, row) ||
         !judge_outcomes(&before->status, after ? &after->status : NULL,
                         device_is_gone(pairing, before->spec.device), row) ||
         !after || !judge_models(before, after, row))
         return;
-    struct estimate estimate = estimate_case(comparer, before, after);
-    judge_host_work(comparer, estimate, spec->device, spec->threads, row);
-    allow_for_gpu_load(comparer, before, after, row);
-    set_seconds(estimate, row);
+    judge_apart(comparer, before, after, row);
+    row->unit = metrics[OF_TIME].unit;
     if (row->verdict == COMPARISON_SLOWER)
         row->note = where_case_slowed(before, after);
     if (case_uses_threads(spec) && spec->threads != before->spec.threads)
@@ -92,7 +84,7 @@ static void compare_case(struct comparer *comparer, const struct bench_case *bef
     if (compare_is_gpu_work(pairing->after, spec))
         compare_gpu_work(comparer, before, after);
     compare_memory(comparer, before, after);
-    compare_predictions(comparer, before, after);
+    compare_other_times(comparer, before, after, judge_apart);
 }
 
 void compare_cases(struct comparer *comparer)
@@ -108,8 +100,8 @@ void compare_cases(struct comparer *comparer)
                       : add_row(comparer, OF_TIME, after->id, case_backend(&after->spec),
                                 case_label(&after->spec));
         if (row) {
-            row->verdict = COMPARISON_INCOMPARABLE;
-            row->note = "the baseline does not have it";
+            row->id_after = row->subject = status_failed(&after->status) ? after->id : NULL;
+            judge_newcomer(&after->status, row);
         }
     }
 }
@@ -165,10 +157,12 @@ void compare_leaks(struct comparer *comparer)
             if (specs_match(pairing, &before->spec, &other->spec))
                 after = other;
         struct comparison *row =
-            add_row(comparer, OF_LEAK, text_format("leak/%s", text_or(before->id, "?")),
+            add_row(comparer, OF_LEAK, leak_subject(before),
                     case_backend(after ? &after->spec : &before->spec), "leak check");
-        if (row && after)
+        if (row && after) {
             row->id_after = after->id;
+            row->subject = leak_subject(after);
+        }
         if (row &&
             judge_outcomes(&before->status, after ? &after->status : NULL,
                            device_is_gone(pairing, before->spec.device), row) &&

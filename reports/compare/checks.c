@@ -51,19 +51,20 @@ static void judge_peak(const struct comparer *comparer, const struct check *afte
         noise = fmax(noise, noise_of_device(comparer, after->device));
     if (files > 1)
         noise = fmax(noise, sqrt((squares - sum * sum / files) / (files - 1)));
-    struct estimate estimate = {.before = sum / files,
-                                .after = log_cost(after->value, after->unit),
-                                .error = noise * sqrt(1 + 1 / files),
-                                .freedom = PEAK_FREEDOM};
+    struct estimate estimate = {.apart = {.before = sum / files,
+                                          .after = log_cost(after->value, after->unit),
+                                          .error = noise * sqrt(1 + 1 / files),
+                                          .freedom = PEAK_FREEDOM}};
     if (is_gpu_work)
-        judge_gpu_work(comparer, estimate, comparer->summary->threshold, row);
+        judge_gpu_work(comparer, estimate, row);
     else
         judge_host_work(comparer, estimate, after->device, MAX_THREADS, row);
     allow_for_crowding(comparer,
                        gpu_was_ever_shared(comparer->latest->before,
                                            device_before(comparer->latest, after->device)),
                        gpu_was_ever_shared(comparer->latest->after, after->device), row);
-    row->before = exp(text_equal(after->unit, "s") ? estimate.before : -estimate.before);
+    if (!text_equal(after->unit, "s"))
+        row->before = 1 / row->before;
     row->after = after->value;
     row->unit = after->unit;
 }
@@ -89,11 +90,11 @@ static void compare_check(struct comparer *comparer, const struct check *before)
         (after && after->status.outcome == OUTCOME_SKIPPED))
         return;
     struct comparison *row =
-        add_row(comparer, is_peak ? OF_PEAK : OF_ANSWER,
-                text_format("check/%s/%s", text_or(before->device, "?"), text_or(before->id, "?")),
-                device, before->id);
-    if (row && after)
+        add_row(comparer, is_peak ? OF_PEAK : OF_ANSWER, check_subject(before), device, before->id);
+    if (row && after) {
         row->id_after = after->id;
+        row->subject = check_subject(after);
+    }
     if (row && judge_outcomes(&before->status, after ? &after->status : NULL, false, row) &&
         is_peak && after)
         judge_peak(comparer, after, row);
@@ -125,7 +126,7 @@ static void compare_limit(struct comparer *comparer, const struct device *before
     row->after = limit.after;
     row->unit = limit.unit;
     row->ratio = row->ratio_low = row->ratio_high = row->before / row->after;
-    if (verdict_of_ratio(row, comparer->summary->threshold) == COMPARISON_SLOWER)
+    if (ratio_verdict(ratio_in_row(row), comparer->summary->threshold) == COMPARISON_SLOWER)
         row->verdict = COMPARISON_SLOWER;
     else if (row->after > row->before)
         row->note = "the limit is larger now";

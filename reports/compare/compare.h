@@ -3,14 +3,10 @@
 #pragma once
 
 #include "reports/result/result.h"
-
-#define DEFAULT_THRESHOLD 0.05
+#include "reports/stats/ratio.h"
 
 /* The fact that names what a side of `ab` sets, since most variables are not recorded. */
 #define SIDE_FACT "variable.(given to ab)"
-
-/* Of all the comparisons in one result together, in each direction. */
-#define FALSE_ALARM_SHARE 0.05
 
 /* Fills the comparisons, changes and findings of a result that has a threshold and two or more
  * inputs. The last input is "after", and the others are baselines. */
@@ -21,10 +17,6 @@ void compare_inputs_among(struct result *summary, size_t machines, struct error 
 
 /* The same for two inputs whose cases match one by one, and whose samples were taken in pairs. */
 void compare_interleaved(struct result *summary, struct error *error);
-
-/* Whether more pairs of samples could not change the verdict, with so many cases under test. */
-bool compare_is_decided(const struct bench_case *a, const struct bench_case *b, size_t cases,
-                        double threshold);
 
 /* Whether a case's boost is judged as the GPU's own work. On a large table the reference keeps the
  * GPU busy throughout, and the host only waits for it. */

@@ -3,8 +3,10 @@
 #pragma once
 
 #include "reports/analysis/timings.h"
+#include "reports/compare/case_metrics.h"
 #include "reports/compare/compare.h"
 #include "reports/compare/drift.h"
+#include "reports/stats/apart.h"
 
 struct device_pair {
     const char *before, *after; /* ids; `after` is NULL if the device is gone */
@@ -61,35 +63,26 @@ void pool_noise(struct comparer *comparer);
 /* The logarithms of one side's samples. */
 struct variation {
     double count;
-    double usual, range; /* how far above their level the usual and the slow ones are */
+    double usual, range; /* how far above the fast ones the usual and the slow ones are */
 };
 
-/* The levels of a logarithm on both sides, before any allowance for drift. */
+/* One figure on both sides, before any allowance for drift. */
 struct estimate {
-    double before, after;
-    double error, freedom;             /* of their difference, by the samples */
-    double files_error, files_freedom; /* by the scatter of several baselines, or else 0 */
+    struct apart apart;
     struct variation then, now;
 };
 
-/* Of a case's whole time, and of the part of it that is a GPU's own work. */
-struct estimate estimate_case(const struct comparer *comparer, const struct bench_case *before,
-                              const struct bench_case *after);
-struct estimate estimate_gpu_work(const struct comparer *comparer, const struct bench_case *before,
-                                  const struct bench_case *after);
-
-/* Of any other time that the samples have. */
-struct estimate estimate_figure(const struct comparer *comparer, const struct bench_case *before,
-                                const struct bench_case *after, sample_figure *figure);
+struct estimate estimate_metric(const struct comparer *comparer, const struct bench_case *before,
+                                const struct bench_case *after, enum comparison_kind kind);
 
 /* The standard deviation of one sample's logarithm, over all cases on a device of "after". */
 double noise_of_device(const struct comparer *comparer, const char *device);
 
-/* intervals.c. These set a row's ratio, interval and verdict. The first is for work that the host
+/* allowances.c. These set a row's figures and its verdict. The first is for work that the host
  * does or paces, with a device of "after". The second is for work that a GPU does by itself. */
 void judge_host_work(const struct comparer *comparer, struct estimate estimate, const char *device,
                      unsigned threads, struct comparison *row);
-void judge_gpu_work(const struct comparer *comparer, struct estimate estimate, double threshold,
+void judge_gpu_work(const struct comparer *comparer, struct estimate estimate,
                     struct comparison *row);
 
 /* For a row that other programs disturbed on one side or both. It then shows no change that they
@@ -97,33 +90,36 @@ void judge_gpu_work(const struct comparer *comparer, struct estimate estimate, d
 void allow_for_crowding(const struct comparer *comparer, bool before, bool after,
                         struct comparison *row);
 
-/* For samples that were taken in pairs, with so many rows under test. It sets no verdict. */
-void judge_paired_figure(const struct bench_case *a, const struct bench_case *b,
-                         sample_figure *figure, size_t rows, struct comparison *row);
+/* case_metrics.c */
+struct comparison *add_metric_row(struct comparer *comparer, enum comparison_kind kind,
+                                  const struct bench_case *before, const struct bench_case *after);
+bool should_give_one_model(const struct bench_case *a, const struct bench_case *b);
 
-/* predictions.c. Adds rows only where both cases timed their predictions. */
-void compare_predictions(struct comparer *comparer, const struct bench_case *before,
-                         const struct bench_case *after);
+typedef void metric_judge(const struct comparer *comparer, const struct bench_case *before,
+                          const struct bench_case *after, struct comparison *row);
 
-/* Whether the pairs so far give a verdict on each of those times. */
-bool predictions_are_decided(const struct bench_case *a, const struct bench_case *b, size_t cases,
-                             double threshold);
+/* Adds a row for each further time that both cases have, such as that of a prediction. */
+void compare_other_times(struct comparer *comparer, const struct bench_case *before,
+                         const struct bench_case *after, metric_judge *judge);
 
 /* verdicts.c */
 struct comparison *add_row(struct comparer *comparer, enum comparison_kind kind, const char *id,
                            const char *group, const char *label);
-enum comparison_verdict verdict_of_ratio(const struct comparison *row, double threshold);
 
 /* Whether both sides have figures to compare. If not, the row gets its verdict. `after` is NULL if
  * that side lacks it. */
 bool judge_outcomes(const struct status *before, const struct status *after, bool device_is_gone,
                     struct comparison *row);
 
+/* For what the baseline does not have. A failure there is a new fault all the same. */
+void judge_newcomer(const struct status *after, struct comparison *row);
+
 /* Whether both cases gave the same model. If not, the row gets its verdict. */
 bool judge_models(const struct bench_case *before, const struct bench_case *after,
                   struct comparison *row);
 
-/* cases.c, checks.c and changes.c */
+/* pairs.c, cases.c, checks.c and changes.c */
+void compare_pairs(struct comparer *comparer);
 void compare_cases(struct comparer *comparer);
 void compare_leaks(struct comparer *comparer);
 void compare_checks(struct comparer *comparer);

@@ -15,7 +15,7 @@ static void add(struct comparer *comparer, enum finding_id id, const char *messa
 
 static bool is_check(const struct comparer *comparer)
 {
-    return text_equal(comparer->summary->command, "check");
+    return comparer->summary->kind == RESULT_CHECK;
 }
 
 static bool report_hardware(struct comparer *comparer)
@@ -64,13 +64,13 @@ static void report_open_cases(struct comparer *comparer, struct tally tally)
         text_format("Noise hides the verdict on %zu of %s, and %zu of those %s slower.", tally.open,
                     show_plural((double)tally.timed, "timed case"), tally.look_slower,
                     tally.look_slower == 1 ? "looks" : "look");
-    const char *advice = result_is_interleaved(comparer->summary)
+    const char *advice = comparer->summary->kind == RESULT_AB
                              ? "Give it a longer --duration, fewer cases, or a higher --threshold."
                              : "Give several baseline files. On your own machine, use `treeprobe "
                                "check`, which measures such cases again.";
     if (comparer->latest->after->watch.command)
         advice =
-            result_is_interleaved(comparer->summary)
+            comparer->summary->kind == RESULT_AB
                 ? "Give it more pairs with --repeats, or a higher --threshold."
                 : "Watch each side with `--repeats 5`, or run both in turns with `treeprobe ab`.";
     finding_add(&comparer->summary->findings,
@@ -82,9 +82,10 @@ static void report_noise(struct comparer *comparer, struct tally tally, bool is_
 {
     bool gpu_is_busy = report_gpu_load(comparer);
     bool has_fault = finding_count(&comparer->summary->findings, SEVERITY_FAULT) > 0;
-    if (result_is_interleaved(comparer->summary) || !(gpu_is_busy || tally_is_blind(tally))) {
+    if (comparer->summary->kind == RESULT_AB || !(gpu_is_busy || tally_is_blind(tally))) {
         if (tally.open > 0 && !is_check(comparer) && !is_other_hardware && !has_fault)
             report_open_cases(comparer, tally);
+        comparer->summary->unanswered |= tally.other_times_look_slower && !is_check(comparer);
         return;
     }
     comparer->summary->unanswered |=
@@ -111,7 +112,10 @@ static void report_incomparable(struct comparer *comparer, struct tally tally)
             "Measure both sides with one version of treeprobe.");
     else if (tally.compared == 0 || !shares_a_case)
         add(comparer, FINDING_INCOMPARABLE, "The two sides have no timed case in common that ran.",
-            "Measure both with the same command and flags.");
+            is_check(comparer)
+                ? "If the baseline itself failed, make a new one once the work runs: "
+                  "`treeprobe check --accept`."
+                : "Measure both with the same command and flags.");
     if (after->partial)
         add(comparer, FINDING_INCOMPARABLE,
             "The new result is partial, so what it lacks was not compared.",
@@ -185,7 +189,7 @@ static bool is_same_run(const struct comparer *comparer)
     const struct result *before = comparer->latest->before;
     const struct result *after = comparer->latest->after;
     bool is_same =
-        comparer->baselines.count == 1 && !result_is_interleaved(comparer->summary) &&
+        comparer->baselines.count == 1 && comparer->summary->kind != RESULT_AB &&
         comparer->summary->findings.count == 0 && comparer->summary->changes.count == 0 &&
         text_equal(before->started, after->started) && before->duration_s == after->duration_s &&
         before->cases.count == after->cases.count;

@@ -1,7 +1,7 @@
 #include "reports/compare/drift.h"
 
-#include "reports/analysis/statistics.h"
 #include "reports/compare/hardware.h"
+#include "reports/stats/summary.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -12,6 +12,10 @@ static const struct host_kind {
     double offset, clock, neighbours;
 } own_host = {.offset = 0.03, .clock = 0.05, .neighbours = 0},
   shared_host = {.offset = 0.1, .clock = 0.1, .neighbours = 0.8};
+
+/* A shared machine is only ever slowed, never sped up. So the level of the controls is taken near
+ * their fastest. */
+static const double LEVEL_QUANTILE = 0.1;
 
 enum control_kind { COMPUTE, MEMORY, THREADS, CHAIN, MEAN_OF_THREE };
 

@@ -4,10 +4,6 @@
 
 #include "reports/result/result.h"
 
-/* A shared machine is only ever slowed, never sped up. So the level of a series of times is taken
- * near its fastest. */
-#define LEVEL_QUANTILE 0.1
-
 struct drift {
     double controls;     /* their mean change */
     double machine;      /* the change that shows in every control */

@@ -20,15 +20,17 @@ static const char *const BUNDLE =
 static const char *suspects(const struct comparer *comparer, const char *step_after_check)
 {
     const char *names = name_suspects(comparer->summary);
-    if (result_is_interleaved(comparer->summary))
+    if (comparer->summary->kind == RESULT_AB)
         return names ? text_format("From side A to B: %s.", names) : "";
-    const char *next = text_equal(comparer->summary->command, "check") ? step_after_check : "";
+    const char *next = comparer->summary->kind == RESULT_CHECK ? step_after_check : "";
     if (other_hardware(comparer->latest))
         return "The other hardware is the likeliest cause.";
     if (names)
         return text_format("Suspects: %s.%s", names, next);
-    if (comparer->latest->after->watch.command)
-        return "Nothing that treeprobe records has changed, so look at the program and its data.";
+    if (comparison_own_work(comparer->summary))
+        return text_format("Nothing that treeprobe records has changed, so look at your code and "
+                           "its data.%s",
+                           step_after_check == ACCEPT ? next : "");
     return text_format("Nothing that treeprobe records has changed, so look at power settings, "
                        "cooling and firmware.%s",
                        next);
@@ -84,7 +86,7 @@ static const char *describe_slowdown(const struct comparer *comparer,
     if (worst->kind == OF_PEAK)
         return text_format("On %s, %s is %.2f times worse%s: it went %s.", worst->group,
                            worst->label, worst->ratio, others, values);
-    if (timings_prediction_figure(worst->kind))
+    if (metrics[worst->kind].is_prediction)
         return text_format("%s takes %.2f times as long for %s%s: it went %s.", worst->group,
                            worst->ratio, worst->label, others, values);
     if (worst->kind == OF_GPU_WORK)
@@ -95,7 +97,9 @@ static const char *describe_slowdown(const struct comparer *comparer,
                            text_or(worst->note, ""),
                            where_command_slowed(&comparer->latest->before->watch,
                                                 &comparer->latest->after->watch));
-    if (comparison_is_of_a_call(comparer->latest->after, worst))
+    if (worst->kind == OF_FIRST_CALL)
+        return text_format("The first call of %s went %s.", worst->group, values);
+    if (comparison_own_work(comparer->summary))
         return text_format("A call of %s went %s%s%s.", worst->group, values,
                            worst->note ? ": " : "", text_or(worst->note, ""));
     return text_format("%s takes %.2f times as long at %s%s: %s.%s", worst->group, worst->ratio,
@@ -124,11 +128,6 @@ static bool report_whole_machine(struct comparer *comparer)
     return true;
 }
 
-static bool is_of_memory(const struct comparison *row)
-{
-    return row->kind == OF_MEMORY || row->kind == OF_GROWTH;
-}
-
 static void report_more_memory(struct comparer *comparer, const struct comparison *row)
 {
     const struct result *after = comparer->latest->after;
@@ -141,7 +140,8 @@ static void report_more_memory(struct comparer *comparer, const struct compariso
 static bool goes_with_machine(const struct comparer *comparer, const struct comparison *worst)
 {
     const double leeway = 2;
-    return worst->verdict == COMPARISON_SLOWER && worst->kind != OF_LIMIT && !is_of_memory(worst) &&
+    return worst->verdict == COMPARISON_SLOWER && worst->kind != OF_LIMIT &&
+           !metrics[worst->kind].is_memory &&
            worst->ratio_low < leeway * exp(comparer->drift.machine);
 }
 
@@ -167,6 +167,46 @@ static void report_regression(struct comparer *comparer, const struct comparison
     add(comparer, FINDING_REGRESSION, message, text_or(notes.remedy, suspects(comparer, BUNDLE)));
 }
 
+/* It is told with the slowdown of the later calls, if there is one. */
+static bool goes_with_later_calls(const struct result *summary, const struct comparison *row)
+{
+    return row->kind == OF_FIRST_CALL && tally_of(summary).slower > 0;
+}
+
+/* A finding of an earlier release has no subject. */
+static bool baseline_has(const struct result *baseline, const struct finding *fault)
+{
+    LIST_EACH (known, &baseline->findings)
+        if (known->id == fault->id && known->severity == SEVERITY_FAULT &&
+            (!known->subject || text_equal(known->subject, fault->subject)))
+            return true;
+    return false;
+}
+
+/* Without a subject, a fault may be one that a row has judged, or that did not come back. */
+static bool is_accounted_for(const struct result *summary, const struct finding *fault)
+{
+    if (!fault->subject)
+        return fault->id == FINDING_LEAK || finding_count(&summary->findings, SEVERITY_FAULT) > 0 ||
+               finding_find(&result_newest(summary)->findings, FINDING_UNCONFIRMED);
+    LIST_EACH (row, &summary->comparisons)
+        if (text_equal(row->subject, fault->subject))
+            return true;
+    return false;
+}
+
+/* Such as that of a driver which was installed since. */
+static void report_new_faults(struct comparer *comparer)
+{
+    const struct pairing *pairing = comparer->latest;
+    if (comparer->summary->kind == RESULT_AB)
+        return;
+    LIST_EACH (fault, &pairing->after->findings)
+        if (fault->severity == SEVERITY_FAULT && !baseline_has(pairing->before, fault) &&
+            !is_accounted_for(comparer->summary, fault))
+            finding_add(&comparer->summary->findings, *fault, comparer->error);
+}
+
 void report_faults(struct comparer *comparer)
 {
     bool is_machine = report_whole_machine(comparer);
@@ -175,14 +215,18 @@ void report_faults(struct comparer *comparer)
         bool is_bad = row->verdict == COMPARISON_SLOWER || row->verdict == COMPARISON_WRONG;
         const struct comparison *worst =
             is_bad ? worst_alike(comparer->summary, row, &count) : NULL;
-        if (!worst || (is_machine && goes_with_machine(comparer, worst)))
+        if (!worst || goes_with_later_calls(comparer->summary, row) ||
+            (is_machine && goes_with_machine(comparer, worst)))
             continue;
+        size_t known = comparer->summary->findings.count;
         if (row->verdict == COMPARISON_WRONG)
             report_regression(comparer, row, count);
-        else if (is_of_memory(row))
+        else if (metrics[row->kind].is_memory)
             report_more_memory(comparer, row);
         else
             add(comparer, row->kind == OF_LIMIT ? FINDING_LIMIT_LOWERED : FINDING_SLOWER,
                 describe_slowdown(comparer, worst, count), suspects(comparer, ACCEPT));
+        findings_are_about(&comparer->summary->findings, known, text_or(worst->subject, worst->id));
     }
+    report_new_faults(comparer);
 }

@@ -6,46 +6,22 @@
 
 #include <math.h>
 
-/* A smaller change is within what an allocator or a few more modules make. */
-static const double LEAST_BYTES = 16 << 20;
-
 /* With fewer runs, a side's range says little, so a change must be so many thresholds. */
 enum { ENOUGH_RUNS = 3, THRESHOLDS_FOR_FEW = 3 };
-
-static struct comparison *add_bytes(struct comparer *comparer, enum comparison_kind kind,
-                                    const struct bench_case *before, const struct bench_case *after)
-{
-    bool is_peak = kind == OF_MEMORY;
-    struct comparison *row =
-        add_row(comparer, kind,
-                text_format("%s/%s", is_peak ? "memory" : "growth", text_or(before->id, "?")),
-                case_backend(&after->spec), is_peak ? "peak memory" : "memory growth");
-    if (row) {
-        row->id_after = after->id;
-        row->unit = "bytes";
-    }
-    return row;
-}
 
 static void compare_peaks(struct comparer *comparer, const struct bench_case *before,
                           const struct bench_case *after)
 {
-    struct spread then = SAMPLE_SPREAD(before, peak_memory_bytes);
-    struct spread now = SAMPLE_SPREAD(after, peak_memory_bytes);
-    struct comparison *row =
-        then.low > 0 && now.low > 0 ? add_bytes(comparer, OF_MEMORY, before, after) : NULL;
+    struct summary then = timings_summary(before, metrics[OF_MEMORY].figure);
+    struct summary now = timings_summary(after, metrics[OF_MEMORY].figure);
+    double runs = fmin(then.count, now.count);
+    struct comparison *row = runs > 0 ? add_metric_row(comparer, OF_MEMORY, before, after) : NULL;
     if (!row)
         return;
-    row->before = then.median;
-    row->after = now.median;
-    row->ratio = now.median / then.median;
-    row->ratio_low = now.low / then.high;
-    row->ratio_high = now.high / then.low;
-    double threshold = comparer->summary->threshold;
-    if (MIN_OF(before->samples.count, after->samples.count) < ENOUGH_RUNS)
-        threshold *= THRESHOLDS_FOR_FEW;
-    if (fabs(now.median - then.median) >= LEAST_BYTES)
-        row->verdict = verdict_of_ratio(row, threshold);
+    struct ratio ratio = ratio_apart(apart_by_ranges(then, now), FALSE_ALARM_SHARE);
+    double thresholds = runs < ENOUGH_RUNS ? THRESHOLDS_FOR_FEW : 1;
+    ratio_put_in_row(ratio, row);
+    row->verdict = metric_verdict(OF_MEMORY, ratio, thresholds * comparer->summary->threshold);
 }
 
 /* Growth is found by a test that can just miss it, so the peaks must agree. */
@@ -55,7 +31,7 @@ static bool grows_more(const struct bench_case *one, const struct bench_case *ot
     double growth = SAMPLE_MEDIAN(one, growth_bytes);
     double usual = SAMPLE_MEDIAN(other, growth_bytes);
     double higher = SAMPLE_MEDIAN(one, peak_memory_bytes) - SAMPLE_MEDIAN(other, peak_memory_bytes);
-    return growth > least_factor * usual && growth - usual >= LEAST_BYTES &&
+    return growth > least_factor * usual && growth - usual >= metrics[OF_GROWTH].least_change &&
            higher >= (growth - usual) / 4;
 }
 
@@ -65,7 +41,7 @@ static void compare_growth(struct comparer *comparer, const struct bench_case *b
     double then = SAMPLE_MEDIAN(before, growth_bytes);
     double now = SAMPLE_MEDIAN(after, growth_bytes);
     struct comparison *row =
-        isnan(then) || isnan(now) ? NULL : add_bytes(comparer, OF_GROWTH, before, after);
+        isnan(then) || isnan(now) ? NULL : add_metric_row(comparer, OF_GROWTH, before, after);
     if (!row)
         return;
     row->before = then;

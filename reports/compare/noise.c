@@ -10,42 +10,29 @@ static const double BORROWED_FREEDOM = 6;
 
 static const double LEAST_NOISE = 0.004, UNKNOWN_NOISE = 0.1;
 
-static double boost_time(const struct sample *sample)
-{
-    return sample->boost_s;
-}
-
 static struct scatter sum_of(struct scatter a, struct scatter b)
 {
     return (struct scatter){.squares = a.squares + b.squares, .freedom = a.freedom + b.freedom};
 }
 
-/* One case in one result. */
+/* One case in one result, or the mean of several. */
 struct side {
-    double level, kept;
+    double level, fast, kept;
     struct variation variation;
     struct scatter within;
 };
 
 static struct side side_of(const struct bench_case *item, sample_figure *figure)
 {
-    double logs[MAX_SAMPLES];
-    size_t count = 0;
-    for (size_t i = 0;
-         item && timings_has_times(item) && i < MIN_OF(item->samples.count, MAX_SAMPLES); i++) {
-        logs[count] = log(figure(&item->samples.items[i]));
-        count += isfinite(logs[count]) ? 1 : 0;
-    }
-    sort_values(logs, count);
-    struct trimmed trimmed = trimmed_of(logs, count);
-    double level = quantile_of(logs, count, LEVEL_QUANTILE);
+    struct summary logs = item ? timings_summary(item, figure) : summary_of(NULL, 0);
     return (struct side){
-        .level = level,
-        .variation = {.count = (double)count,
-                      .usual = trimmed.mean - level,
-                      .range = quantile_of(logs, count, 1 - LEVEL_QUANTILE) - level},
-        .kept = trimmed.kept,
-        .within = {.squares = trimmed.squares, .freedom = fmax(trimmed.kept - 1, 0)}};
+        .level = logs.level,
+        .fast = logs.fast,
+        .kept = logs.trimmed.kept,
+        .variation = {.count = logs.count,
+                      .usual = logs.trimmed.mean - logs.fast,
+                      .range = logs.slow - logs.fast},
+        .within = {.squares = logs.trimmed.squares, .freedom = fmax(logs.trimmed.kept - 1, 0)}};
 }
 
 struct case_noise {
@@ -68,19 +55,21 @@ static struct case_noise noise_of_case(const struct comparer *comparer,
             continue;
         noise.within = sum_of(noise.within, file.within);
         noise.before.level += file.level;
+        noise.before.fast += file.fast;
         noise.before.variation.count += file.variation.count;
         noise.before.variation.usual += file.variation.usual;
         noise.before.variation.range += file.variation.range;
         noise.before.kept += file.kept;
-        squares += file.level * file.level;
+        squares += file.fast * file.fast;
         noise.files++;
     }
     noise.before.level /= noise.files;
+    noise.before.fast /= noise.files;
     noise.before.variation.usual /= noise.files;
     noise.before.variation.range /= noise.files;
     if (noise.files > 1)
         noise.between =
-            (struct scatter){.squares = fmax(squares - noise.files * pow(noise.before.level, 2), 0),
+            (struct scatter){.squares = fmax(squares - noise.files * pow(noise.before.fast, 2), 0),
                              .freedom = noise.files - 1};
     return noise;
 }
@@ -144,41 +133,38 @@ static struct estimate estimate_from(const struct comparer *comparer, struct cas
         noise.within = (struct scatter){.squares = BORROWED_FREEDOM *
                                                    pow(noise_of_device(comparer, device), 2),
                                         .freedom = BORROWED_FREEDOM};
-    struct estimate estimate = {.before = noise.before.level,
-                                .after = noise.after.level,
-                                .error = deviation_of(noise.within) *
-                                         sqrt(1 / noise.before.kept + 1 / noise.after.kept),
-                                .freedom = noise.within.freedom,
-                                .then = noise.before.variation,
-                                .now = noise.after.variation};
+    struct apart apart = {.before = noise.before.level,
+                          .after = noise.after.level,
+                          .error = deviation_of(noise.within) *
+                                   sqrt(1 / noise.before.kept + 1 / noise.after.kept),
+                          .freedom = noise.within.freedom};
+    apart.lean = (noise.after.fast - noise.before.fast) - (apart.after - apart.before);
     if (noise.between.freedom > 0) {
-        estimate.files_error = deviation_of(noise.between) * sqrt(1 + 1 / noise.files);
-        estimate.files_freedom = noise.between.freedom;
+        apart.runs_error = deviation_of(noise.between) * sqrt(1 + 1 / noise.files);
+        apart.runs_freedom = noise.between.freedom;
     }
-    return estimate;
+    return (struct estimate){
+        .apart = apart, .then = noise.before.variation, .now = noise.after.variation};
 }
 
-struct estimate estimate_case(const struct comparer *comparer, const struct bench_case *before,
-                              const struct bench_case *after)
+/* Release 0.2.0 kept only a function's fastest calls, and gave those as its time. */
+static double fastest_call_time(const struct sample *sample)
 {
-    struct case_noise noise = noise_of_case(comparer, after, before, sample_time);
-    struct device_noise pooled = pooled_noise(comparer, after->spec.device);
-    noise.within = moderated(noise.within, pooled.within);
-    noise.between = moderated(noise.between, pooled.between);
+    return isnan(sample->fastest_call_s) ? sample->boost_s : sample->fastest_call_s;
+}
+
+/* Only a whole time borrows from the device's other cases. Their noise is not that of a part. */
+struct estimate estimate_metric(const struct comparer *comparer, const struct bench_case *before,
+                                const struct bench_case *after, enum comparison_kind kind)
+{
+    sample_figure *figure = metrics[kind].figure;
+    if (kind == OF_TIME && (case_lacks_mean_call(before) || case_lacks_mean_call(after)))
+        figure = fastest_call_time;
+    struct case_noise noise = noise_of_case(comparer, after, before, figure);
+    if (kind == OF_TIME) {
+        struct device_noise pooled = pooled_noise(comparer, after->spec.device);
+        noise.within = moderated(noise.within, pooled.within);
+        noise.between = moderated(noise.between, pooled.between);
+    }
     return estimate_from(comparer, noise, after->spec.device);
-}
-
-/* It borrows nothing from the device's other cases, as their noise is the host's. */
-struct estimate estimate_gpu_work(const struct comparer *comparer, const struct bench_case *before,
-                                  const struct bench_case *after)
-{
-    return estimate_from(comparer, noise_of_case(comparer, after, before, boost_time),
-                         after->spec.device);
-}
-
-struct estimate estimate_figure(const struct comparer *comparer, const struct bench_case *before,
-                                const struct bench_case *after, sample_figure *figure)
-{
-    return estimate_from(comparer, noise_of_case(comparer, after, before, figure),
-                         after->spec.device);
 }

@@ -4,13 +4,11 @@
 #include "reports/analysis/timings.h"
 #include "reports/compare/kinds.h"
 #include "reports/compare/scores.h"
+#include "reports/stats/apart.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* Of a case with one sample, whose noise cannot be seen. */
-static const double UNKNOWN_ERROR = 0.1;
 
 static struct score *new_scores(size_t count, struct error *error)
 {
@@ -68,17 +66,14 @@ static struct task *find_task(struct result_set *set, const struct result *resul
 static void add_times(struct result_set *set, size_t index, struct error *error)
 {
     LIST_EACH (item, &set->results[index].cases) {
-        struct trimmed logs = timings_log_summary(item);
-        struct task *task = logs.kept > 0 && error->kind == ERROR_NONE
+        struct summary logs = timings_summary(item, sample_time);
+        struct task *task = logs.count > 0 && error->kind == ERROR_NONE
                                 ? find_task(set, &set->results[index], item, error)
                                 : NULL;
         if (task && task->hashes)
             task->hashes[index] = item->used.model_hash;
-        if (task && task->times && !(task->times[index].value < logs.mean))
-            task->times[index] = (struct score){
-                .value = logs.mean,
-                .error = logs.kept > 1 ? sqrt(logs.squares / (logs.kept - 1) / logs.kept)
-                                       : UNKNOWN_ERROR};
+        if (task && task->times && !(task->times[index].value < logs.level))
+            task->times[index] = (struct score){.value = logs.level, .error = apart_error_of(logs)};
     }
 }
 

@@ -3,12 +3,12 @@
 #include "reports/analysis/timings.h"
 #include "reports/compare/compare.h"
 #include "reports/result/workload.h"
+#include "reports/stats/apart.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 /* Standard errors, in logarithms of time, that a run's own samples cannot show. */
-static const double LONE_SAMPLE_ERROR = 0.1;
 static const double MACHINE_ERROR = 0.01;      /* two machines of one model differ a little */
 static const double OTHER_ROUNDS_ERROR = 0.05; /* late rounds take a tenth less than early ones */
 
@@ -56,26 +56,24 @@ static bool same_but_for_rounds(const struct case_spec *a, const struct case_spe
     return case_same_task(a, &other);
 }
 
-/* The logarithms of a part's times, as if the case had boosted for so many rounds. */
-static struct trimmed log_times(const struct category *category, const struct bench_case *item,
-                                enum timed_part part, unsigned rounds)
+/* A part's times, as if the case had boosted for so many rounds. */
+static struct summary times_of(const struct category *category, const struct bench_case *item,
+                               enum timed_part part, unsigned rounds)
 {
     bool has_prepare = part != TIMED_OWN || category->device != SCORE_GPU;
     double boost_share = part == TIMED_PREPARE ? 0 : (double)rounds / item->spec.training.trees;
-    double logs[MAX_SAMPLES];
-    size_t count = 0;
-    for (size_t i = 0; i < MIN_OF(item->samples.count, MAX_SAMPLES); i++) {
+    double times[MAX_SAMPLES];
+    size_t count = MIN_OF(item->samples.count, MAX_SAMPLES);
+    for (size_t i = 0; i < count; i++) {
         const struct sample *sample = &item->samples.items[i];
-        logs[count] = log((has_prepare ? sample->prepare_s : 0) + boost_share * sample->boost_s);
-        count += isfinite(logs[count]) ? 1 : 0;
+        times[i] = (has_prepare ? sample->prepare_s : 0) + boost_share * sample->boost_s;
     }
-    sort_values(logs, count);
-    return trimmed_of(logs, count);
+    return summary_of(times, count);
 }
 
 static double own_log_time(const struct category *category, const struct bench_case *item)
 {
-    return log_times(category, item, TIMED_OWN, item->spec.training.trees).mean;
+    return times_of(category, item, TIMED_OWN, item->spec.training.trees).level;
 }
 
 static double rounds_apart(const struct bench_case *item, const struct case_spec *task)
@@ -115,58 +113,33 @@ struct sums {
     double weight, log_speed, error, freedom;
 };
 
-static double variance_of_mean(struct trimmed logs)
-{
-    if (logs.kept < 2)
-        return LONE_SAMPLE_ERROR * LONE_SAMPLE_ERROR;
-    return logs.squares / (logs.kept - 1) / logs.kept;
-}
-
-/* A lone sample's error is assumed and not estimated, so it needs no allowance for few samples. */
-static double freedom_of(struct trimmed logs)
-{
-    enum { AS_IF_KNOWN = 10 };
-    return logs.kept < 2 ? AS_IF_KNOWN : logs.kept - 1;
-}
-
 static void add_pair(struct sums *sums, const struct category *category, enum timed_part part,
                      const struct bench_case *item, const struct bench_case *other)
 {
     unsigned rounds = MIN_OF(item->spec.training.trees, other->spec.training.trees);
-    struct trimmed ours = log_times(category, item, part, rounds);
-    struct trimmed theirs = log_times(category, other, part, rounds);
-    if (isnan(ours.mean + theirs.mean))
+    struct apart apart =
+        apart_of(times_of(category, item, part, rounds), times_of(category, other, part, rounds));
+    if (isnan(apart.after - apart.before))
         return;
-    double error = sqrt(variance_of_mean(ours) + variance_of_mean(theirs));
     if (part != TIMED_PREPARE && item->spec.training.trees != other->spec.training.trees)
-        error = hypot(error, OTHER_ROUNDS_ERROR);
+        apart.error = hypot(apart.error, OTHER_ROUNDS_ERROR);
     double weight = weight_of(category, &item->spec);
     sums->weight += weight;
-    sums->log_speed += weight * (theirs.mean - ours.mean);
-    sums->error += weight * error;
-    sums->freedom += weight * (freedom_of(ours) + freedom_of(theirs));
-}
-
-/* Remembered, as a report on a thousand results asks for the same few again and again. */
-static double critical_value(double freedom)
-{
-    enum { MOST_FREEDOM = 60 };
-    static double known[MOST_FREEDOM + 1];
-    size_t whole = (size_t)fmin(fmax(round(freedom), 1), MOST_FREEDOM);
-    if (known[whole] == 0)
-        known[whole] = student_critical(0.025, (double)whole);
-    return known[whole];
+    sums->log_speed += weight * (apart.after - apart.before);
+    sums->error += weight * apart.error;
+    sums->freedom += weight * apart.freedom;
 }
 
 static struct speed speed_of(struct sums sums, bool is_itself)
 {
     if (!(sums.weight > 0))
         return (struct speed){.value = NAN, .low = NAN, .high = NAN};
-    double middle = sums.log_speed / sums.weight;
-    double noise = critical_value(sums.freedom / sums.weight) * sums.error / sums.weight;
-    double margin = is_itself ? 0 : hypot(noise, 2 * sqrt(2) * MACHINE_ERROR);
-    return (struct speed){
-        .value = exp(middle), .low = exp(middle - margin), .high = exp(middle + margin)};
+    struct apart mean = {.after = sums.log_speed / sums.weight,
+                         .freedom = sums.freedom / sums.weight};
+    if (!is_itself)
+        mean.error = hypot(sums.error / sums.weight, sqrt(2) * MACHINE_ERROR);
+    struct ratio ratio = ratio_apart(mean, FALSE_ALARM_SHARE / 2);
+    return (struct speed){.value = ratio.value, .low = ratio.low, .high = ratio.high};
 }
 
 /* Two cases are a pair if each is its result's choice for the other's task. */
@@ -294,9 +267,11 @@ category_list score_categories(const struct result *summary, struct error *error
 
 enum standing speed_standing(struct speed speed)
 {
-    if (speed.low > 1 && speed.value >= 1 + DEFAULT_THRESHOLD)
+    struct ratio time = {.value = 1 / speed.value, .low = 1 / speed.high, .high = 1 / speed.low};
+    enum comparison_verdict verdict = ratio_verdict(time, DEFAULT_THRESHOLD);
+    if (verdict == COMPARISON_FASTER)
         return STANDING_FASTER;
-    if (speed.high < 1 && 1 / speed.value >= 1 + DEFAULT_THRESHOLD)
+    if (verdict == COMPARISON_SLOWER)
         return STANDING_SLOWER;
     bool is_narrow = speed.high <= WIDEST_LEVEL && 1 / speed.low <= WIDEST_LEVEL;
     return is_narrow ? STANDING_LEVEL : STANDING_UNCLEAR;

@@ -1,5 +1,7 @@
 #include "reports/compare/tally.h"
 
+#include "reports/compare/case_metrics.h"
+
 #include <math.h>
 
 /* A case that could hide a slowdown of this size has not been judged at all. */
@@ -25,6 +27,9 @@ struct tally tally_of(const struct result *summary)
     double log_highs = 0;
     LIST_EACH (row, &summary->comparisons) {
         tally.compared += row->verdict != COMPARISON_INCOMPARABLE;
+        tally.other_times_look_slower |=
+            row->kind == OF_FIRST_CALL && row->verdict == COMPARISON_INCONCLUSIVE &&
+            metric_looks_slower(row->kind, ratio_in_row(row), summary->threshold);
         if (row->kind != OF_TIME || row->verdict == COMPARISON_INCOMPARABLE ||
             row->verdict == COMPARISON_WRONG)
             continue;
@@ -46,8 +51,12 @@ bool tally_is_blind(struct tally tally)
     return 2 * tally.blind > tally.timed;
 }
 
-bool comparison_is_of_a_call(const struct result *after, const struct comparison *row)
+const char *comparison_own_work(const struct result *summary)
 {
-    const struct bench_case *item = result_case(after, row->id_after);
-    return item && item->spec.workload == WORKLOAD_CALL;
+    const struct result *after = result_newest(summary);
+    if (after->watch.command)
+        return "The command";
+    if (after->cases.count)
+        return after->cases.items[0].spec.call_name;
+    return after->leaks.count ? after->leaks.items[0].spec.call_name : NULL;
 }

@@ -7,11 +7,12 @@ struct tally {
     size_t compared; /* of every kind */
     size_t timed;    /* the rest are among these */
     size_t slower, faster;
-    size_t open;                /* inconclusive */
-    size_t look_slower;         /* among the open */
-    size_t blind;               /* so open that they say nothing */
-    double usual_ratio;         /* the geometric mean */
-    double usual_high, highest; /* of the intervals' upper ends, where nothing was found */
+    size_t open;                  /* inconclusive */
+    size_t look_slower;           /* among the open */
+    size_t blind;                 /* so open that they say nothing */
+    bool other_times_look_slower; /* such as a first call; and they are open */
+    double usual_ratio;           /* the geometric mean */
+    double usual_high, highest;   /* of the intervals' upper ends, where nothing was found */
 };
 
 struct tally tally_of(const struct result *summary);
@@ -19,5 +20,5 @@ struct tally tally_of(const struct result *summary);
 /* Whether the machine was too busy for any verdict on speed. */
 bool tally_is_blind(struct tally tally);
 
-/* Whether the row times the user's own function. */
-bool comparison_is_of_a_call(const struct result *after, const struct comparison *row);
+/* What a sentence calls the user's function or command; NULL if the comparison is of trainers. */
+const char *comparison_own_work(const struct result *summary);

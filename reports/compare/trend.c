@@ -3,12 +3,13 @@
 #include "reports/analysis/timings.h"
 #include "reports/compare/compare.h"
 #include "reports/compare/result_set.h"
+#include "reports/stats/apart.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 /* The best of many splits is tried, so a step must be far outside the noise. */
-static const double STEP_IN_ERRORS = 5;
+static const double STEP_TAIL = 6e-7, AS_IF_KNOWN = 200;
 
 /* Of normal noise: its standard deviation over its mean size. */
 static const double DEVIATIONS_PER_MEAN = 1.253;
@@ -95,7 +96,10 @@ static double clarity_of_step(const struct trend *trend, size_t step, double *sc
         if (fabs(trend->scores[i].value - (i < step ? level_before : level_after)) >= rise / 2)
             return 0;
     double error = trend->noise * sqrt(1 / (double)(step - first) + 1 / (double)(end - step));
-    return rise > log1p(DEFAULT_THRESHOLD) ? rise / error : 0;
+    struct apart apart = {.after = rise, .error = error, .freedom = AS_IF_KNOWN};
+    bool is_step =
+        ratio_verdict(ratio_apart(apart, STEP_TAIL), DEFAULT_THRESHOLD) == COMPARISON_SLOWER;
+    return is_step ? rise / error : 0;
 }
 
 /* Before the steps are known, the noise shows in the changes from one result to the next. */
@@ -106,7 +110,7 @@ static void find_steps(struct trend *trend, double *scratch)
     trend->noise = noise_from(trend, scratch, trend->count - 1);
     for (int found = 0; found < MOST_STEPS; found++) {
         size_t best = 0;
-        double clearest = STEP_IN_ERRORS;
+        double clearest = 0;
         for (size_t step = 2; step + 2 <= trend->count; step++) {
             double clarity = clarity_of_step(trend, step, scratch);
             if (clarity > clearest)

@@ -8,9 +8,6 @@
 
 #include <math.h>
 
-/* `same` must rule out a change of so many thresholds. */
-enum { SAME_WITHIN = 3 };
-
 struct comparison *add_row(struct comparer *comparer, enum comparison_kind kind, const char *id,
                            const char *group, const char *label)
 {
@@ -25,25 +22,28 @@ struct comparison *add_row(struct comparer *comparer, enum comparison_kind kind,
     return row;
 }
 
-enum comparison_verdict verdict_of_ratio(const struct comparison *row, double threshold)
-{
-    double near = 1 + threshold;
-    double far = 1 + SAME_WITHIN * threshold;
-    if (row->ratio > near && row->ratio_low > 1)
-        return COMPARISON_SLOWER;
-    if (row->ratio < 1 / near && row->ratio_high < 1)
-        return COMPARISON_FASTER;
-    bool is_close = row->ratio <= near && row->ratio >= 1 / near;
-    return is_close && row->ratio_high <= far && row->ratio_low >= 1 / far
-               ? COMPARISON_SAME
-               : COMPARISON_INCONCLUSIVE;
-}
-
 static bool settle(struct comparison *row, enum comparison_verdict verdict, const char *note)
 {
     row->verdict = verdict;
     row->note = note;
     return false;
+}
+
+static const char *describe_outcome(const struct status *status)
+{
+    if (status->outcome == OUTCOME_OK)
+        return outcome_names[OUTCOME_OK];
+    return text_format("%s (%s)", outcome_names[status->outcome], first_line(status->reason));
+}
+
+void judge_newcomer(const struct status *after, struct comparison *row)
+{
+    const char *lack = "the baseline does not have it";
+    if (status_failed(after))
+        settle(row, COMPARISON_WRONG,
+               text_format("%s, and it is %s", lack, describe_outcome(after)));
+    else
+        settle(row, COMPARISON_INCOMPARABLE, lack);
 }
 
 bool judge_outcomes(const struct status *before, const struct status *after, bool device_is_gone,
@@ -58,12 +58,10 @@ bool judge_outcomes(const struct status *before, const struct status *after, boo
         return settle(row, COMPARISON_INCOMPARABLE, first_line(after->reason));
     if (worked && after->outcome == OUTCOME_OK)
         return true;
-    const char *now =
-        after->outcome == OUTCOME_OK
-            ? outcome_names[OUTCOME_OK]
-            : text_format("%s (%s)", outcome_names[after->outcome], first_line(after->reason));
-    return settle(row, worked ? COMPARISON_WRONG : COMPARISON_INCOMPARABLE,
-                  text_format("it was %s, and is now %s", outcome_names[before->outcome], now));
+    bool is_new_failure = status_failed(after) && !status_failed(before);
+    return settle(row, worked || is_new_failure ? COMPARISON_WRONG : COMPARISON_INCOMPARABLE,
+                  text_format("it was %s, and is now %s", outcome_names[before->outcome],
+                              describe_outcome(after)));
 }
 
 bool judge_models(const struct bench_case *before, const struct bench_case *after,

@@ -123,6 +123,7 @@ static void report_confined(const member_list *members, struct result *summary, 
 void fleet_compare(struct result *summary, const result_file_list *files, size_t before_count,
                    struct error *error)
 {
+    summary->kind = RESULT_FLEET;
     member_list members = members_of(files, before_count, error);
     LIST_EACH (member, &members) {
         struct text_scope scope = text_scope_open();

@@ -19,7 +19,7 @@ typedef LIST(struct entry) entry_list;
 const struct result *measured_in(const struct result_file *file)
 {
     const struct result *result = file && !file->problem ? &file->result : NULL;
-    if (result && text_equal(result->command, "check"))
+    if (result && result->kind == RESULT_CHECK)
         return result_newest(result);
     return result && !result->inputs.count && !result->machines.count ? result : NULL;
 }

@@ -3,9 +3,10 @@
  * than one machine must allow for, and then it also shows which of them stand out. */
 #include "base/intern.h"
 #include "base/units.h"
-#include "reports/analysis/statistics.h"
 #include "reports/compare/compare.h"
 #include "reports/fleet/member.h"
+#include "reports/stats/population.h"
+#include "reports/stats/summary.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -33,7 +34,7 @@ struct search {
 
 struct common_shift {
     size_t cohort, count;
-    double size, margin;
+    struct ratio ratio;
     double least; /* a machine below this takes no part in it */
 };
 
@@ -106,19 +107,9 @@ static bool takes_part(const struct search *search, size_t cohort, size_t member
            !isnan(search->sizes[member]);
 }
 
-/* If half of the machines got slower, the scatter of all is that of two heaps. The slower half
- * still shows the noise. Half of a bell scatters a little over half as much as the whole. */
-static double noise_of(const double *sorted, size_t count)
-{
-    return fmin(scatter_of(sorted, count), 2 * scatter_of(sorted + count / 2, count - count / 2));
-}
-
-/* Of the cohort's machines whose size is at least `lowest`. It is Yuen's interval, so that a few
- * very slow machines do not pass for all. */
+/* Of the cohort's machines whose size is at least `lowest`. It leaves their sizes in `scratch`. */
 static struct common_shift shift_in_cohort(struct search *search, size_t cohort, double lowest)
 {
-    const double least_error = 1e-4;
-    const double deviations = 4.5;
     struct common_shift shift = {.cohort = cohort};
     for (size_t i = 0; i < search->members->count; i++)
         if (takes_part(search, cohort, i) && search->sizes[i] >= lowest)
@@ -126,12 +117,8 @@ static struct common_shift shift_in_cohort(struct search *search, size_t cohort,
     if (shift.count < LEAST_MACHINES)
         return shift;
     sort_values(search->scratch, shift.count);
-    struct trimmed logs = trimmed_of(search->scratch, shift.count);
-    shift.size = logs.mean;
-    shift.margin = student_critical(search->tail, logs.kept - 1) *
-                   fmax(sqrt(logs.squares / (logs.kept - 1) / logs.kept), least_error);
-    shift.least = fmin(shift.size / 2, quantile_of(search->scratch, shift.count, 0.75) -
-                                           deviations * noise_of(search->scratch, shift.count));
+    shift.ratio = ratio_of_population(search->scratch, shift.count, search->tail);
+    shift.least = population_lower_fence(search->scratch, shift.count);
     return shift;
 }
 
@@ -143,14 +130,20 @@ static struct common_shift without_the_spared(struct search *search, struct comm
     return own.count >= LEAST_MACHINES ? own : shift;
 }
 
-/* Its count is 0 if no cohort is surely slower. */
+/* Its size in margins. */
+static double clarity_of(struct ratio ratio)
+{
+    return log(ratio.value) / log(ratio.value / ratio.low);
+}
+
+/* Its count is 0 if no cohort is surely slower. `threshold` is a logarithm. */
 static struct common_shift clearest_shift(struct search *search, double threshold)
 {
-    struct common_shift clearest = {.margin = 1};
+    struct common_shift clearest = {0};
     for (size_t cohort = 0; cohort < search->cohorts.count; cohort++) {
         struct common_shift shift = shift_in_cohort(search, cohort, -(double)INFINITY);
-        if (shift.size > fmax(threshold, shift.margin) &&
-            shift.size / shift.margin > clearest.size / clearest.margin)
+        if (ratio_verdict(shift.ratio, expm1(threshold)) == COMPARISON_SLOWER &&
+            (!clearest.count || clarity_of(shift.ratio) > clarity_of(clearest.ratio)))
             clearest = shift;
     }
     return clearest;
@@ -185,7 +178,7 @@ static void mark(struct search *search, const struct shift_in_time *series,
     if (size >= common.least)
         call_slower(member, size,
                     text_format("%s slower, together with %zu others",
-                                show_share(expm1(common.size)), common.count - 1));
+                                show_share(common.ratio.value - 1), common.count - 1));
 }
 
 static void report(struct search *search, const struct shift_in_time *series,
@@ -196,29 +189,24 @@ static void report(struct search *search, const struct shift_in_time *series,
     if (cohort->key)
         machines = text_format("Over the %zu machines on which %s changed", shift.count,
                                suspect_subject(cohort->key));
-    finding_add(
-        &search->summary->findings,
-        finding_make(FINDING_SLOWER_TOGETHER,
-                     text_format("%s, %s takes %.2f times as long (%.2f to %.2f).", machines,
-                                 name_series(series), exp(shift.size),
-                                 exp(shift.size - shift.margin), exp(shift.size + shift.margin)),
-                     NULL),
-        search->error);
+    finding_add(&search->summary->findings,
+                finding_make(FINDING_SLOWER_TOGETHER,
+                             text_format("%s, %s takes %.2f times as long (%.2f to %.2f).",
+                                         machines, name_series(series), shift.ratio.value,
+                                         shift.ratio.low, shift.ratio.high),
+                             NULL),
+                search->error);
 }
 
 /* Each machine against all the others. What its neighbours could have caused does not count. */
 static void find_standing_out(struct search *search, const struct shift_in_time *series)
 {
-    const double least_deviations = 5;
-    const double efficiency = 0.7; /* of a robust scatter, against a standard deviation */
     gather_sizes(search, series);
     size_t count = shift_in_cohort(search, 0, -(double)INFINITY).count;
     if (count < LEAST_PEERS)
         return;
-    double critical = student_critical(search->tail / (double)count, efficiency * (double)count);
-    double limit = fmax(quantile_of(search->scratch, count, 0.5), 0) +
-                   fmax(critical, least_deviations) * scatter_of(search->scratch, count);
-    limit = fmax(limit, OK_WITHIN * series->threshold);
+    double limit = fmax(population_upper_fence(search->scratch, count, search->tail),
+                        OK_WITHIN * series->threshold);
     for (size_t i = 0; i < search->members->count; i++) {
         struct member *member = &search->members->items[i];
         double size = search->sizes[i];

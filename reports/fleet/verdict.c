@@ -36,7 +36,7 @@ static struct result compare_member(const struct member *member, size_t machines
                                     struct error *error)
 {
     struct result pair;
-    result_begin(&pair, "compare");
+    result_begin(&pair, RESULT_COMPARISON);
     pair.threshold = threshold;
     for (size_t i = 0; i <= member->baselines.count; i++) {
         const struct result *result =

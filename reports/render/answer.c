@@ -1,4 +1,4 @@
-/* Each command's answer is one row of a table. */
+/* The answer of each kind of result is one row of a table. */
 #include "reports/render/answer.h"
 
 #include "base/units.h"
@@ -197,85 +197,57 @@ static void write_comparison(struct answer *answer, const struct result *result,
 }
 
 struct answer_type {
-    const char *command;
     answer_writer *write;
     const char *next_step;
     bool has_own_verdict; /* otherwise its headline lacks a full stop, and gives way to a fault */
     bool is_judged_as_it_goes; /* so a partial result has its findings, and the usual headline */
 };
 
-static const struct answer_type comparison_type = {.write = write_comparison,
-                                                   .has_own_verdict = true};
+#define LOOP_LONGER "To find a smaller leak, loop for longer: add `--duration 10m`."
 
-static const struct answer_type bisection_type = {.write = answer_bisection,
-                                                  .has_own_verdict = true};
-
-static const struct answer_type burn_in_type = {
-    .write = answer_burn_in,
-    .next_step = "To check the devices' limits and peaks, run `treeprobe verify`.",
-    .is_judged_as_it_goes = true};
-
-static const struct answer_type fleet_type = {.write = answer_fleet, .has_own_verdict = true};
-
-static const struct answer_type result_set_type = {
-    .write = write_result_set,
-    .next_step = "For a verdict on two of them, run `treeprobe compare BEFORE.json AFTER.json`."};
-
-/* The first also serves for a command of a later version. */
-static const struct answer_type command_types[] = {
-    {.command = "run",
-     .write = write_run,
-     .next_step = "Run `treeprobe check` before and after an update, to see what it did."},
-    {.command = "check", .write = write_run},
-    {.command = "probe",
-     .write = write_probe,
-     .next_step = "To test these devices, run `treeprobe run --quick`."},
-    {.command = "verify",
-     .write = write_verify,
-     .next_step = "To time training, run `treeprobe bench`."},
-    {.command = "bench",
-     .write = write_bench,
-     .next_step = "To find out whether a setting makes a difference, run `treeprobe ab`."},
-    {.command = "leak",
-     .write = write_leak,
-     .next_step = "To find a smaller leak, loop for longer: add `--duration 10m`."},
-    {.command = "watch",
-     .write = answer_watch,
-     .next_step = "To find the best device and thread count, run `treeprobe bench`."},
-    {.command = "replay", .write = write_replay, .has_own_verdict = true},
+/* clang-format off */
+static const struct answer_type answer_types[] = {
+    [RESULT_OTHER] = {.write = write_run},
+    [RESULT_RUN] = {.write = write_run,
+        .next_step = "Run `treeprobe check` before and after an update, to see what it did."},
+    [RESULT_PROBE] = {.write = write_probe,
+        .next_step = "To test these devices, run `treeprobe run --quick`."},
+    [RESULT_VERIFY] = {.write = write_verify,
+        .next_step = "To time training, run `treeprobe bench`."},
+    [RESULT_BURN_IN] = {.write = answer_burn_in, .is_judged_as_it_goes = true,
+        .next_step = "To check the devices' limits and peaks, run `treeprobe verify`."},
+    [RESULT_BENCH] = {.write = write_bench,
+        .next_step = "To find out whether a setting makes a difference, run `treeprobe ab`."},
+    [RESULT_LEAK] = {.write = write_leak, .next_step = LOOP_LONGER},
+    [RESULT_WATCH] = {.write = answer_watch,
+        .next_step = "To find the best device and thread count, run `treeprobe bench`."},
+    [RESULT_REPLAY] = {.write = write_replay, .has_own_verdict = true},
+    [RESULT_CHECK_RUN] = {.write = write_run},
+    [RESULT_CHECK] = {.write = write_comparison, .has_own_verdict = true},
+    [RESULT_COMPARISON] = {.write = write_comparison, .has_own_verdict = true},
+    [RESULT_AB] = {.write = write_comparison, .has_own_verdict = true},
+    [RESULT_BISECTION] = {.write = answer_bisection, .has_own_verdict = true},
+    [RESULT_SET] = {.write = write_result_set,
+        .next_step = "For a verdict on two of them, run `treeprobe compare BEFORE.json AFTER.json`."},
+    [RESULT_FLEET] = {.write = answer_fleet, .has_own_verdict = true},
 };
 
 /* With --call, these take the place of those above. */
-static const struct answer_type call_types[] = {
-    {.command = "bench",
-     .write = write_call_bench,
-     .next_step =
-         "To set two environments against each other, run `treeprobe ab` with this --call."},
-    {.command = "leak",
-     .write = write_call_leak,
-     .next_step = "To find a smaller leak, loop for longer: add `--duration 10m`."},
-    {.command = "check", .write = write_call_check},
+static const struct answer_type call_types[COUNT_OF(answer_types)] = {
+    [RESULT_BENCH] = {.write = write_call_bench,
+        .next_step = "To set two environments against each other, run `treeprobe ab` with this --call."},
+    [RESULT_LEAK] = {.write = write_call_leak, .next_step = LOOP_LONGER},
+    [RESULT_CHECK_RUN] = {.write = write_call_check},
 };
+/* clang-format on */
 
 static const struct answer_type *type_of(const struct result *result)
 {
-    if (result_is_fleet(result))
-        return &fleet_type;
-    if (result_is_bisection(result))
-        return &bisection_type;
-    if (result_is_comparison(result))
-        return &comparison_type;
-    if (result->inputs.count)
-        return &result_set_type;
-    if (result->burn_ins.count)
-        return &burn_in_type;
-    for (size_t i = 0; answer_called_function(result) && i < COUNT_OF(call_types); i++)
-        if (text_equal(call_types[i].command, result->command))
-            return &call_types[i];
-    for (size_t i = 0; i < COUNT_OF(command_types); i++)
-        if (text_equal(command_types[i].command, result->command))
-            return &command_types[i];
-    return command_types;
+    if (result_types[result->kind].compares_sides && !result_is_comparison(result))
+        return &answer_types[RESULT_OTHER];
+    if (answer_called_function(result) && call_types[result->kind].write)
+        return &call_types[result->kind];
+    return &answer_types[result->kind];
 }
 
 static enum severity severity_of(const struct result *result)
@@ -335,11 +307,11 @@ static const char *next_step_of(const struct result *result, const struct answer
 {
     if (result->partial && !(result->burn_ins.count && answer->severity == SEVERITY_FAULT))
         return "Run the command again, and let it finish.";
-    if (result_is_fleet(result))
+    if (result->kind == RESULT_FLEET)
         return answer->next_step;
     if (answer->severity > SEVERITY_NOTE && has_advice(result, answer->severity))
         return NULL;
-    if (answer->severity == SEVERITY_FAULT && !text_equal(result->command, "replay"))
+    if (answer->severity == SEVERITY_FAULT && result->kind != RESULT_REPLAY)
         return "To pack a fault for its vendor, save the result with -o, and run "
                "`treeprobe bundle RESULT.json -o fault.tar.gz`.";
     return text_or(answer->next_step, usual);

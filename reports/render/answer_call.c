@@ -47,9 +47,15 @@ void answer_call_time(struct answer *answer, const struct result *result, struct
         return;
     answer->headline = text_format("A call of %s takes %s", case_backend(&item->spec),
                                    show_seconds(timings_median(item)));
+    const char *children = "";
+    if (item->used.child_processes > 0)
+        children =
+            text_format(", beside %s child process%s", show_number(item->used.child_processes),
+                        item->used.child_processes > 1 ? "es" : "");
+    answer_add(answer, "First call", show_seconds(SAMPLE_MEDIAN(item, build_s)), error);
     answer_add(answer, "Threads",
-               text_format("%s did work. On average %.1f of the %s CPUs were busy.",
-                           show_plural(item->used.threads, "thread"), item->used.cpus,
+               text_format("%s did work%s. On average %.1f of the %s CPUs were busy.",
+                           show_plural(item->used.threads, "thread"), children, item->used.cpus,
                            show_number(fact_number(&result->environment, "cpu.usable"))),
                error);
     answer_python(answer, result, error);

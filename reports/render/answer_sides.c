@@ -18,7 +18,7 @@ static const char *describe_side(const struct result *side, struct error *error)
 
 void answer_sides(struct answer *answer, const struct result *result, struct error *error)
 {
-    if (!result_is_interleaved(result))
+    if (result->kind != RESULT_AB)
         return;
     const char *a = describe_side(result_newest(result) - 1, error);
     const char *b = describe_side(result_newest(result), error);

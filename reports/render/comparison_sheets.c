@@ -12,22 +12,10 @@ enum { CHANGES_SHOWN = 16, FEW_ROWS = 5 };
 
 const char *comparison_verdict_word(const struct comparison *row)
 {
-    static const struct {
-        const char *better, *worse;
-    } words[] = {[OF_TIME] = {"faster", "slower"},
-                 [OF_PEAK] = {"faster", "slower"},
-                 [OF_LIMIT] = {"larger", "smaller"},
-                 [OF_ANSWER] = {"better", "worse"},
-                 [OF_LEAK] = {"better", "worse"},
-                 [OF_GPU_WORK] = {"faster", "slower"},
-                 [OF_MEMORY] = {"smaller", "larger"},
-                 [OF_GROWTH] = {"smaller", "larger"},
-                 [OF_PREDICTED_BATCH] = {"faster", "slower"},
-                 [OF_PREDICTED_ROW] = {"faster", "slower"}};
     if (row->verdict == COMPARISON_FASTER)
-        return words[row->kind].better;
+        return metrics[row->kind].better;
     if (row->verdict == COMPARISON_SLOWER)
-        return words[row->kind].worse;
+        return metrics[row->kind].worse;
     return comparison_names[row->verdict];
 }
 
@@ -39,7 +27,7 @@ static const char *full_label(const struct comparison *row)
 static struct sheet *begin(const struct result *result, sheet_list *sheets, const char *title,
                            const char *first_heading, struct error *error)
 {
-    bool is_ab = result_is_interleaved(result);
+    bool is_ab = result->kind == RESULT_AB;
     struct sheet *sheet = sheet_add(sheets, title, "lrrrrl", error);
     if (sheet)
         sheet->has_headings = true;
@@ -105,7 +93,7 @@ static void add_changes(const struct result *result, sheet_list *sheets, size_t 
 {
     const char *title = result_is_comparison(result) ? "What changed on the machine"
                                                      : "How this machine differs from the bundle's";
-    if (result_is_bisection(result))
+    if (result->kind == RESULT_BISECTION)
         title = "What changed from the last good to the first bad step";
     if (first > 0)
         title = "Further changes";
@@ -152,8 +140,7 @@ static int by_gravity(const void *left, const void *right)
 static const char *describe_change(const struct comparison *row)
 {
     const char *word = comparison_verdict_word(row);
-    bool is_speed = row->kind == OF_TIME || row->kind == OF_GPU_WORK || row->kind == OF_PEAK ||
-                    row->kind == OF_MEMORY || timings_prediction_figure(row->kind);
+    bool is_speed = metrics[row->kind].figure || row->kind == OF_PEAK;
     if (!is_speed || !has_changed(row) || row->verdict == COMPARISON_WRONG || !(row->ratio > 0))
         return word;
     double factor = fmax(row->ratio, 1 / row->ratio);
@@ -189,14 +176,15 @@ static void add_gravest(const struct comparison *rows, size_t count, bool is_ab,
 /* The few cases of `ab` are its answer, whether they changed or not. */
 void sheets_for_changed_rows(const struct result *result, sheet_list *sheets, struct error *error)
 {
-    bool is_ab = result_is_interleaved(result);
+    bool is_ab = result->kind == RESULT_AB;
     size_t cases = 0;
     LIST_EACH (row, &result->comparisons)
         cases += row->kind == OF_TIME;
     bool shows_every_row = is_ab && cases <= FEW_ROWS;
     LIST(struct comparison) rows = {0};
     LIST_EACH (row, &result->comparisons) {
-        bool is_figure = row->kind == OF_TIME || row->kind == OF_MEMORY || row->kind == OF_GROWTH;
+        bool is_figure =
+            row->kind == OF_TIME || row->kind == OF_FIRST_CALL || metrics[row->kind].is_memory;
         bool is_shown = has_changed(row) || (shows_every_row && is_figure);
         struct comparison *added = is_shown ? LIST_ADD(&rows, error) : NULL;
         if (added)

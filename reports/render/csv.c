@@ -5,6 +5,7 @@
 #include "reports/analysis/burn_in.h"
 #include "reports/analysis/timings.h"
 #include "reports/render/formats.h"
+#include "reports/result/metric.h"
 #include "reports/result/schema.h"
 #include "reports/result/workload.h"
 
@@ -103,7 +104,7 @@ static void write_machines(FILE *out, const struct result *result)
 bool csv_write_result(const struct result *result, FILE *out, struct error *error)
 {
     (void)error;
-    if (result_is_fleet(result)) {
+    if (result->kind == RESULT_FLEET) {
         write_machines(out, result);
         return true;
     }
@@ -111,7 +112,7 @@ bool csv_write_result(const struct result *result, FILE *out, struct error *erro
         fputs("id,kind,verdict,note,unit,before,after,ratio,ratio_low,ratio_high\r\n", out);
         LIST_EACH (row, &result->comparisons) {
             write_texts(out,
-                        (const char *[]){row->id, comparison_kind_names[row->kind],
+                        (const char *[]){row->id, metrics[row->kind].name,
                                          comparison_names[row->verdict], row->note, row->unit},
                         5);
             write_numbers(

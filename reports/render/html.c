@@ -95,7 +95,7 @@ static void write_heading(FILE *out, const struct result *result, struct error *
     const char *duration = result->duration_s > 0
                                ? text_format(", and took %s", show_seconds(result->duration_s))
                                : "";
-    const char *verb = text_equal(result->command, "report") ? "was made" : "started";
+    const char *verb = result->kind == RESULT_SET ? "was made" : "started";
     markup_write(out, "<p class=\"aside\">",
                  text_format("Version %s. It %s at %s%s.", text_or(result->version, "?"), verb,
                              text_or(result->started, "?"), duration),
@@ -238,7 +238,7 @@ static void write_summary(FILE *out, const struct result *result, struct error *
     size_t written = write_answer(out, result, error);
     if (scores_lead)
         score_chart_write(out, result, error);
-    if (result_is_fleet(result))
+    if (result->kind == RESULT_FLEET)
         fleet_chart_write(out, result);
     if (lead)
         write_plot(out, &plots, lead, &no_plot);
@@ -285,7 +285,7 @@ bool html_write(const struct result *result, FILE *out, struct error *error)
     write_summary(out, result, error);
     write_explanations(out, result);
     write_sheets(out, result, sheets_for_measurements, false, error);
-    bool is_summary = result->inputs.count || result_is_fleet(result);
+    bool is_summary = result->inputs.count || result->kind == RESULT_FLEET;
     fputs(is_summary ? "" : "<h2>Details</h2>\n", out);
     LIST_EACH (item, &result->cases)
         write_log(out, item->id, &item->status);

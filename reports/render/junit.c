@@ -4,6 +4,7 @@
 #include "reports/analysis/timings.h"
 #include "reports/render/formats.h"
 #include "reports/render/sheet.h"
+#include "reports/result/metric.h"
 #include "reports/result/schema.h"
 
 #include <math.h>
@@ -52,7 +53,7 @@ static void list_comparisons(const struct result *result, test_list *tests, stru
             message = text_format("%s: %.3f (%.3f to %.3f)", message, row->ratio, row->ratio_low,
                                   row->ratio_high);
         add(tests,
-            (struct test){.group = comparison_kind_names[row->kind],
+            (struct test){.group = metrics[row->kind].name,
                           .name = row->id,
                           .message =
                               row->note ? text_format("%s; %s", message, row->note) : message,
@@ -163,7 +164,7 @@ static void write_suite(FILE *out, const char *name, const test_list *tests)
 bool junit_write(const struct result *result, FILE *out, struct error *error)
 {
     size_t count = 1;
-    const struct result *results = result_is_comparison(result) || result_is_bisection(result)
+    const struct result *results = result_is_comparison(result) || result->kind == RESULT_BISECTION
                                        ? result
                                        : measured_results(result, &count);
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n", out);

@@ -30,7 +30,7 @@ static void add_data_rows(const struct data_summary *data, struct sheet *sheet, 
 
 void sheets_for_overview(const struct result *result, sheet_list *sheets, struct error *error)
 {
-    if (result_is_fleet(result)) {
+    if (result->kind == RESULT_FLEET) {
         sheets_for_fleet(result, sheets, error);
         return;
     }

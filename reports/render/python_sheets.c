@@ -40,7 +40,7 @@ static const char *first_traceback(const struct result *result)
 const char *result_traceback(const struct result *result)
 {
     const char *traceback = first_traceback(result_newest(result));
-    if (!traceback && result_is_interleaved(result))
+    if (!traceback && result->kind == RESULT_AB && result_is_comparison(result))
         return first_traceback(result->inputs.items);
     return traceback;
 }

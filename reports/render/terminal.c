@@ -68,7 +68,7 @@ static void write_details(FILE *out, const struct result *result, struct error *
 {
     sheet_list sheets = {0};
     sheets_for_overview(result, &sheets, error);
-    if (text_equal(result->command, "probe"))
+    if (result->kind == RESULT_PROBE)
         sheets_for_machine(result, &sheets, error);
     sheets_for_measurements(result, &sheets, error);
     write_sheets(out, &sheets);
@@ -109,7 +109,9 @@ static void write_what_is_left(FILE *out, const struct screen *screen, bool show
 
 bool terminal_write(const struct result *result, bool shows_all, FILE *out, struct error *error)
 {
-    size_t most_lines = text_equal(result->command, "check") ? CHECK_ANSWER_LINES : ANSWER_LINES;
+    size_t most_lines = result->kind == RESULT_CHECK || result->kind == RESULT_CHECK_RUN
+                            ? CHECK_ANSWER_LINES
+                            : ANSWER_LINES;
     struct answer answer = answer_of(result, error);
     /* Long code stands before the answer, as the tables do. */
     size_t code_lines = answer.code ? wrap_line_count(answer.code) + 1 : 0;

@@ -128,6 +128,12 @@ unsigned case_opening_rounds(const struct case_spec *spec)
     return MIN_OF(rounds, spec->training.trees);
 }
 
+bool case_lacks_mean_call(const struct bench_case *item)
+{
+    return item->spec.workload == WORKLOAD_CALL && item->samples.count > 0 &&
+           isnan(item->samples.items[0].fastest_call_s);
+}
+
 bool case_is_reference(const struct case_spec *spec)
 {
     return text_equal(spec->engine, REFERENCE_ENGINE);

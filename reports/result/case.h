@@ -19,7 +19,8 @@ struct description {
     bool ignores_depth;       /* on this device the library is known to limit only the leaves */
     double batch_rows;        /* of the timed prediction */
     double threads;
-    double cpus; /* that the user's function kept busy, with its child processes */
+    double cpus;            /* that the user's function kept busy, with its child processes */
+    double child_processes; /* of the user's function, which lived at its end */
     double trees, leaves_per_tree, depth;
     double constant_loss;                /* of predicting the same for every row */
     double outputs_per_row;              /* only if that is not what the objective has */
@@ -34,6 +35,8 @@ struct sample {
     double early_round_s, late_round_s;
     double predict_batch_s, predict_row_s; /* of a library that the user named */
     double iteration_s, update_s;          /* of BFGS, where `boost_s` is the whole minimisation */
+    double fastest_call_s; /* of a function, whose `boost_s` is the mean and `build_s` the first */
+    double turn_error;     /* of its ratio to the other side's process; see reports/stats/pairs.h */
     double peak_memory_bytes, training_memory_bytes;
     double growth_bytes; /* what a command's memory gained if it rose to the end, and else 0 */
     double gpu_joules, cpu_joules; /* of the first training, if it was long enough to measure */
@@ -115,6 +118,9 @@ bool case_has_users_settings(const struct case_spec *spec);
 
 /* How many rounds of a long case the CPU trains too, to check its model. */
 unsigned case_opening_rounds(const struct case_spec *spec);
+
+/* Whether it is a function that release 0.2.0 timed, by its fastest calls alone. */
+bool case_lacks_mean_call(const struct bench_case *item);
 
 bool case_is_reference(const struct case_spec *spec);
 bool case_is_on_cpu(const struct case_spec *spec);

@@ -23,6 +23,7 @@ enum comparison_verdict {
     COMPARISON_INCOMPARABLE
 };
 
+/* Each has a row in metric.c. */
 enum comparison_kind {
     OF_TIME,
     OF_PEAK,
@@ -33,7 +34,8 @@ enum comparison_kind {
     OF_MEMORY,
     OF_GROWTH,
     OF_PREDICTED_BATCH,
-    OF_PREDICTED_ROW
+    OF_PREDICTED_ROW,
+    OF_FIRST_CALL
 };
 
 /* Above 1, the ratio is for the worse: after over before for a time, and the inverse for a rate or
@@ -47,7 +49,8 @@ struct comparison {
     double before, after;
     const char *unit;
     const char *note;
-    bool is_crowded; /* other programs were in its way, so its time says little */
+    const char *subject; /* as the findings of "after" name it; it is not saved */
+    bool is_crowded;     /* other programs were in its way, so its time says little */
 };
 
 /* A value that one side lacks is "absent". */

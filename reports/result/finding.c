@@ -34,7 +34,7 @@ const struct finding_type finding_types[] = {
     [FINDING_INCOMPARABLE] = {.name = "incomparable", .severity = SEVERITY_WARNING},
     [FINDING_OTHER_HARDWARE] = {.name = "other-hardware", .severity = SEVERITY_WARNING},
     [FINDING_SAME_RUN] = {.name = "same-run", .severity = SEVERITY_WARNING},
-    [FINDING_UNCONFIRMED] = {.name = "unconfirmed", .severity = SEVERITY_WARNING},
+    [FINDING_UNCONFIRMED] = {.name = "unconfirmed", .severity = SEVERITY_WARNING, .can_be_minor = true},
     [FINDING_OTHER_BUILD] = {.name = "other-build", .severity = SEVERITY_NOTE},
     [FINDING_OLD_FAULTS] = {.name = "old-faults", .severity = SEVERITY_WARNING},
     [FINDING_STEP] = {.name = "step", .severity = SEVERITY_WARNING, .can_be_minor = true},
@@ -78,6 +78,7 @@ const struct finding_type finding_types[] = {
     [FINDING_ROUNDS_SLOW_DOWN] = {.name = "rounds-slow-down", .severity = SEVERITY_WARNING},
     [FINDING_SIZE_ANOMALY] = {.name = "size-anomaly", .severity = SEVERITY_WARNING},
     [FINDING_NOISY] = {.name = "noisy", .severity = SEVERITY_WARNING, .can_be_minor = true},
+    [FINDING_CACHED] = {.name = "cached", .severity = SEVERITY_WARNING, .can_be_minor = true},
     {0},
 };
 /* clang-format on */
@@ -113,8 +114,15 @@ void finding_add(finding_list *findings, struct finding finding, struct error *e
     if (!added)
         return;
     *added = finding;
+    added->subject = intern(finding.subject);
     added->message = intern(finding.message);
     added->advice = intern(text_or(finding.advice, ""));
+}
+
+void findings_are_about(finding_list *findings, size_t first, const char *subject)
+{
+    for (size_t i = first; i < findings->count; i++)
+        findings->items[i].subject = intern(subject);
 }
 
 const struct finding *finding_find(const finding_list *findings, enum finding_id id)

@@ -77,6 +77,7 @@ enum finding_id {
     FINDING_ROUNDS_SLOW_DOWN,
     FINDING_SIZE_ANOMALY,
     FINDING_NOISY,
+    FINDING_CACHED,
 };
 
 struct finding_type {
@@ -94,6 +95,7 @@ struct finding {
     enum finding_id id;
     const char *other_id;
     enum severity severity;
+    const char *subject; /* the id of its case; or leak/ID, or check/DEVICE/ID; or NULL */
     const char *message;
     const char *advice;
 };
@@ -110,6 +112,9 @@ const char *finding_name(const struct finding *finding);
 
 /* Adds it, unless it is FINDING_NONE or is there already. Only sets the error on failure. */
 void finding_add(finding_list *findings, struct finding finding, struct error *error);
+
+/* Gives a subject to the findings from the index `first` on. */
+void findings_are_about(finding_list *findings, size_t first, const char *subject);
 
 /* The first with that id, or NULL. */
 const struct finding *finding_find(const finding_list *findings, enum finding_id id);

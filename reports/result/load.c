@@ -141,7 +141,7 @@ bool result_files_move(result_file_list *files, struct result *summary, struct e
     LIST_EACH (file, files) {
         if (file->problem)
             continue;
-        if (result_is_fleet(&file->result))
+        if (file->result.kind == RESULT_FLEET)
             return FAIL(error, ERROR_USAGE,
                         "%s is a comparison of folders, and holds no measurements; give the "
                         "machines' own results",

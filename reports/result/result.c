@@ -12,13 +12,13 @@ void result_init(struct result *result)
     result->schema = RESULT_SCHEMA;
 }
 
-void result_begin(struct result *result, const char *command)
+void result_begin(struct result *result, enum result_kind kind)
 {
-
     result_init(result);
     result->version = TREEPROBE_VERSION;
     result->workload_version = WORKLOAD_VERSION;
-    result->command = command;
+    result->kind = kind;
+    result->command = result_types[kind].command;
     result->started = intern(clock_utc_now());
 }
 
@@ -27,30 +27,9 @@ double result_start_time(const struct result *result)
     return clock_parse_utc(result->started);
 }
 
-/* An `ab` that was stopped while it planned has saved no sides. */
-static bool has_sides(const struct result *result)
-{
-    return result->inputs.count >= 2;
-}
-
 bool result_is_comparison(const struct result *result)
 {
-    return !isnan(result->threshold) && has_sides(result) && !result_is_fleet(result);
-}
-
-bool result_is_interleaved(const struct result *result)
-{
-    return text_equal(result->command, "ab") && has_sides(result);
-}
-
-bool result_is_bisection(const struct result *result)
-{
-    return text_equal(result->command, "bisect");
-}
-
-bool result_is_fleet(const struct result *result)
-{
-    return result->machines.count > 0;
+    return result_types[result->kind].compares_sides && result->inputs.count >= 2;
 }
 
 const struct result *measured_results(const struct result *result, size_t *count)
@@ -90,6 +69,16 @@ const struct bench_case *result_case(const struct result *result, const char *id
         if (text_equal(item->id, id))
             return item;
     return NULL;
+}
+
+const char *check_subject(const struct check *check)
+{
+    return text_format("check/%s/%s", text_or(check->device, "?"), text_or(check->id, "?"));
+}
+
+const char *leak_subject(const struct leak *leak)
+{
+    return text_format("leak/%s", text_or(leak->id, "?"));
 }
 
 struct check *result_check(const struct result *result, const char *device, const char *id)

@@ -10,6 +10,7 @@
 #include "reports/result/comparison.h"
 #include "reports/result/fact.h"
 #include "reports/result/finding.h"
+#include "reports/result/kind.h"
 #include "reports/result/leak.h"
 #include "reports/result/machine.h"
 #include "reports/result/score.h"
@@ -94,6 +95,8 @@ struct result {
     unsigned schema;
     const char *version, *build_id;
     unsigned workload_version;
+    enum result_kind kind;
+    const char *other_kind;
     const char *command, *started;
     const char *machine; /* its name */
     text_list flags;     /* of a baseline of `check`: those that decide its cases */
@@ -134,7 +137,7 @@ void result_init(struct result *result);
 void result_free(struct result *result);
 
 /* Initialises it as this treeprobe's result of a command that starts now. */
-void result_begin(struct result *result, const char *command);
+void result_begin(struct result *result, enum result_kind kind);
 
 /* In seconds since 1970; NaN if it does not say. */
 double result_start_time(const struct result *result);
@@ -142,16 +145,8 @@ double result_start_time(const struct result *result);
 /* The results that hold the measurements: a summary's inputs, or else the result itself. */
 const struct result *measured_results(const struct result *result, size_t *count);
 
-/* Whether it is from `compare` or `ab`. */
+/* Whether it has verdicts on two sides. An `ab` that was stopped while it planned has no sides. */
 bool result_is_comparison(const struct result *result);
-
-/* Whether it is from `ab`, whose two inputs were measured in turns. */
-bool result_is_interleaved(const struct result *result);
-
-bool result_is_bisection(const struct result *result);
-
-/* Whether it is from `compare` on two folders. */
-bool result_is_fleet(const struct result *result);
 
 /* The last of a summary's inputs, which is "after"; or else the result itself. */
 const struct result *result_newest(const struct result *result);
@@ -161,6 +156,10 @@ void result_explain(struct result *result, enum topic topic, const char *text, s
 
 const struct device *result_device(const struct result *result, const char *id);
 const struct bench_case *result_case(const struct result *result, const char *id);
+
+/* What findings and comparisons call them: check/DEVICE/ID and leak/ID. */
+const char *check_subject(const struct check *check);
+const char *leak_subject(const struct leak *leak);
 
 /* NULL if there is none, or if the device is NULL. */
 struct check *result_check(const struct result *result, const char *device, const char *id);

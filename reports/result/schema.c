@@ -2,6 +2,7 @@
 #include "reports/result/schema.h"
 
 #include "base/text.h"
+#include "reports/result/metric.h"
 
 #include <math.h>
 
@@ -10,9 +11,6 @@ static const char *const loop_kind_names[] = {"engine", "stage", "driver", "cpu"
 const char *const verdict_names[] = {"clean", "plateau", "retained", "inconclusive", "leak", NULL};
 const char *const comparison_names[] = {"same",         "faster",       "slower", "wrong",
                                         "inconclusive", "incomparable", NULL};
-const char *const comparison_kind_names[] = {"time",          "peak",        "limit",  "answer",
-                                             "leak",          "gpu-work",    "memory", "growth",
-                                             "predict-batch", "predict-row", NULL};
 const char *const device_type_names[] = {"", "cpu", "gpu", "accelerator", "other", NULL};
 const char *const topic_names[] = {
     [TOPIC_OTHER] = "",
@@ -98,6 +96,7 @@ static const struct field description_fields[] = {
     TEXT_FIELD_AS("device_used", device, SCRUBBED),
     FIELD_AS("threads_used", threads, NUMBER),
     FIELD_AS("cpus_used", cpus, NUMBER),
+    FIELD(child_processes, NUMBER),
     TEXT_FIELD_AS("engine_version", version, PUBLIC),
     TEXT_FIELD_AS("library_used", library, PATH),
     TEXT_FIELD(complaint, LOG),
@@ -132,6 +131,8 @@ static const struct field sample_fields[] = {
     FIELD(predict_row_s, NUMBER),
     FIELD(iteration_s, NUMBER),
     FIELD(update_s, NUMBER),
+    FIELD(fastest_call_s, NUMBER),
+    FIELD(turn_error, NUMBER),
     FIELD(peak_memory_bytes, NUMBER),
     FIELD(training_memory_bytes, NUMBER),
     FIELD(growth_bytes, NUMBER),
@@ -427,6 +428,7 @@ const struct record burn_in_record = RECORD_OF(burn_in_fields);
 static const struct field finding_fields[] = {
     OPEN_ENUM_FIELD_AS("id", id, finding_types, other_id),
     ENUM_FIELD(severity, severity_names),
+    TEXT_FIELD(subject, ID),
     FIELD(message, TEXT),
     FIELD(advice, TEXT),
 };
@@ -477,20 +479,13 @@ const struct record control_record = RECORD_OF(control_fields);
 
 #define OWNER struct comparison
 static const struct field comparison_fields[] = {
-    TEXT_FIELD(id, ID),
-    TEXT_FIELD(id_after, ID),
-    ENUM_FIELD(kind, comparison_kind_names),
-    ENUM_FIELD(verdict, comparison_names),
-    FIELD(is_crowded, BOOL),
-    FIELD(group, TEXT),
-    FIELD(label, TEXT),
-    FIELD(ratio, NUMBER),
-    FIELD(ratio_low, NUMBER),
-    FIELD(ratio_high, NUMBER),
-    FIELD(before, NUMBER),
-    FIELD(after, NUMBER),
-    TEXT_FIELD(unit, PUBLIC),
-    FIELD(note, TEXT),
+    TEXT_FIELD(id, ID),        TEXT_FIELD(id_after, ID),
+    ENUM_FIELD(kind, metrics), ENUM_FIELD(verdict, comparison_names),
+    FIELD(is_crowded, BOOL),   FIELD(group, TEXT),
+    FIELD(label, TEXT),        FIELD(ratio, NUMBER),
+    FIELD(ratio_low, NUMBER),  FIELD(ratio_high, NUMBER),
+    FIELD(before, NUMBER),     FIELD(after, NUMBER),
+    TEXT_FIELD(unit, PUBLIC),  FIELD(note, TEXT),
 };
 const struct record comparison_record = RECORD_OF(comparison_fields);
 #undef OWNER
@@ -582,6 +577,7 @@ static const struct field result_fields[] = {
     TEXT_FIELD(version, PUBLIC),
     TEXT_FIELD(build_id, PUBLIC),
     FIELD(workload_version, UNSIGNED),
+    OPEN_ENUM_FIELD_AS("kind", kind, result_types, other_kind),
     TEXT_FIELD(command, PUBLIC),
     TEXT_FIELD(started, PUBLIC),
     TEXT_FIELD(machine, LEFT_OUT),
@@ -615,20 +611,22 @@ static const struct field result_fields[] = {
     NESTED_FIELD(inputs, RECORDS, input_record), /* must stay last */
 };
 /* Release 0.1.0 recorded CUDA only in its account of what `--device gpu` picks. */
-static bool migrate_has_cuda(const json_t *object, void *value, struct error *error)
+static bool migrate_result(const json_t *object, void *value, struct error *error)
 {
     (void)error;
     struct result *result = value;
     if (!json_object_get(object, "has_cuda"))
         result->has_cuda = text_has(fact_text(&result->environment, "picks.gpu"), CUDA_DEVICE);
+    if (!json_object_get(object, "kind"))
+        result->kind = kind_of_old_result(result);
     return true;
 }
 
-const struct record result_record = {RECORD_WITH(result_fields), .read_more = migrate_has_cuda};
+const struct record result_record = {RECORD_WITH(result_fields), .read_more = migrate_result};
 
 /* An input has no inputs of its own, so a file cannot nest results without end. */
 static const struct record input_record = {.size = sizeof(OWNER),
                                            .fields = result_fields,
                                            .field_count = COUNT_OF(result_fields) - 1,
-                                           .read_more = migrate_has_cuda};
+                                           .read_more = migrate_result};
 #undef OWNER

@@ -18,4 +18,3 @@ extern const char *const topic_names[];
 extern const char *const device_type_names[];
 extern const char *const comparison_names[];
 extern const char *const machine_status_names[];
-extern const char *const comparison_kind_names[];

@@ -1,8 +1,6 @@
 #include "reports/compare/compare.h"
 #include "tests/support/shell.h"
 
-#include <stdlib.h>
-
 #define SMALL " --device cpu --rows 1000 --trees 5 --quick --trainings 1 --duration 0.1"
 
 TestSuite(ab, .init = scratch_enter, .fini = scratch_leave);
@@ -117,31 +115,31 @@ Test(ab, a_command_s_peak_memory_is_judged)
     expect_finding(result, "more-memory", SEVERITY_FAULT, "--a sets N, and --b sets N");
 }
 
-static void add_runs(struct bench_case *item, const double *seconds, size_t count)
+Test(ab, a_side_may_be_a_folder_or_an_interpreter)
 {
-    *item = (struct bench_case){.spec = {.workload = WORKLOAD_COMMAND}};
-    for (size_t i = 0; i < count; i++)
-        *LIST_ADD(&item->samples, &(struct error){0}) = (struct sample){.boost_s = seconds[i]};
+    write_file("job.py", "import os, sys\n"
+                         "def note(): print(os.path.basename(sys.prefix), file=open('seen', 'a'))\n"
+                         "note()\n");
+    shell(
+        "python3 -m venv --without-pip 'old env'; python3 -m venv --without-pip new; mkdir plain");
+    static const char *const works[] = {"--quick --call job.py:note", "-- python job.py"};
+    for (size_t i = 0; i < COUNT_OF(works); i++) {
+        shell("rm -f seen; treeprobe ab --a 'old env' --b new/bin/python --duration 0.1 %s",
+              works[i]);
+        cr_expect_str_eq(shell("sort -u seen").out, "new\nold env\n");
+    }
+    expect_refusal("--b plain -- true", "the folder \"plain\" is not an environment");
+    expect_refusal("--b typo -- true", "is not NAME=VALUE, the folder of an environment, or");
+    expect_refusal("--b job.py -- true", "or a Python interpreter");
 }
 
-static bool is_decided(const double a_seconds[3], const double b_seconds[3], size_t pairs)
+Test(ab, a_command_that_fails_now_and_then_blames_no_side)
 {
-    struct bench_case a;
-    struct bench_case b;
-    add_runs(&a, a_seconds, pairs);
-    add_runs(&b, b_seconds, pairs);
-    bool decided = compare_is_decided(&a, &b, 1, DEFAULT_THRESHOLD);
-    free(a.samples.items);
-    free(b.samples.items);
-    return decided;
-}
-
-Test(ab, three_pairs_decide_only_for_long_runs_that_are_far_apart)
-{
-    const double usual[] = {4, 5, 4};
-    const double far[] = {17, 90, 30};
-    cr_expect(is_decided(usual, far, 3) && is_decided(far, usual, 3));
-    cr_expect(!is_decided(usual, far, 2));
-    cr_expect(!is_decided(usual, (double[]){9, 90, 30}, 3));
-    cr_expect(!is_decided((double[]){0.01, 0.01, 0.01}, (double[]){0.1, 0.1, 0.1}, 3));
+    write_file("job.sh", "echo >>runs; test $(($(wc -l <runs) % 5)) != 1 || "
+                         "{ echo 'connection reset'; exit 1; }");
+    struct outcome_of_run run = shell("treeprobe ab --b V=2 --threshold 2000%% -- sh job.sh");
+    cr_expect_eq(run.code, 0, "%s", run.out);
+    EXPECT_IN(run.out, "It failed now and then.");
+    EXPECT_IN(run.out, "may be chance: it exited with code 1, after printing \"connection reset\"");
+    cr_expect(!text_has(run.out, "Nothing broke"));
 }

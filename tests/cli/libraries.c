@@ -72,9 +72,9 @@ Test(libraries, a_case_without_time_is_skipped)
     struct suite suite;
     struct error error = {0};
     workload_set_defaults(&spec, WORKLOAD_TREES);
-    cr_assert(suite_open(&suite, &request, "run", NULL, &error));
+    cr_assert(suite_open(&suite, &request, RESULT_RUN, NULL, &error));
     struct bench_case *item =
-        bench_add_case(&suite.result, &spec, (struct memory_room){.bytes = INFINITY}, &error);
+        case_add(&suite.result, &spec, (struct memory_room){.bytes = INFINITY}, &error);
     item->is_extra = true;
     cr_assert(sample_extra_cases(&suite, clock_seconds(), &error));
     cr_expect(item->status.outcome == OUTCOME_SKIPPED && !item->status.is_pending);

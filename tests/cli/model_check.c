@@ -1,6 +1,6 @@
 /* No run of the reference is its own witness. */
-#include "bench/commands/timing/model_check.h"
-#include "bench/commands/plan/workload_plan.h"
+#include "bench/target/model_check.h"
+#include "bench/target/workloads/workload_plan.h"
 #include "reports/result/store.h"
 #include "tests/support/shell.h"
 #include "tests/support/tables.h"
@@ -77,10 +77,10 @@ Test(model_check, the_opening_of_a_long_case_is_the_model_of_its_first_rounds)
 static const char *check_long_case(struct expected_model *expected, const char *opening,
                                    const char *whole)
 {
-    expected_model_list list = {.items = expected, .count = 1};
+    struct site site = {.expected_models = {.items = expected, .count = 1}};
     struct bench_case item = {.spec = expected->task,
                               .used = {.opening_hash = opening, .model_hash = whole}};
-    cr_assert(model_check(NULL, &list, &item, &(struct error){0}));
+    cr_assert(model_check(&site, &item, &(struct error){0}));
     cr_assert_eq(item.status.outcome, item.status.reason ? OUTCOME_WRONG : OUTCOME_OK);
     return item.status.reason;
 }

@@ -134,7 +134,7 @@ Test(saving, a_change_soon_after_a_save_waits_for_a_long_job_or_for_its_turn)
 {
     struct result result;
     struct error error = {0};
-    result_begin(&result, "bench");
+    result_begin(&result, RESULT_BENCH);
     struct saver saver = saver_for("result.json");
     double start = clock_seconds();
     cr_assert(saver_note_change(&saver, &result, &error) && remove("result.json") == 0);

@@ -13,7 +13,7 @@ struct result *made_up_summary(void)
 {
     static struct result summary;
     result_free(&summary);
-    result_begin(&summary, "compare");
+    result_begin(&summary, RESULT_COMPARISON);
     summary.threshold = DEFAULT_THRESHOLD;
     return &summary;
 }
@@ -69,7 +69,7 @@ struct result *made_up_input(struct result *summary, struct simulation *machine,
 {
     struct result *result = record_add(&result_record, &summary->inputs, &error);
     size_t number = summary->inputs.count;
-    result_begin(result, "bench");
+    result_begin(result, RESULT_BENCH);
     result->name = text_format("r%zu", number);
     result->started = text_format("2030-01-%02zuT%02zu:00:00Z", 1 + number / 24, number % 24);
     result->duration_s = 60;

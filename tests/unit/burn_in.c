@@ -9,7 +9,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static struct suite suite;
+static struct suite suite = {.site = {.result = &suite.result}};
 static struct request request = {.duration_s = 300};
 static struct error error;
 
@@ -17,7 +17,7 @@ static void set_up(void)
 {
     scratch_enter();
     suite.request = &request;
-    result_begin(&suite.result, "verify");
+    result_begin(&suite.result, RESULT_BURN_IN);
     fact_add_number(&suite.result.environment, "cpu.usable", 16, NULL, &error);
 }
 

@@ -19,7 +19,7 @@ static double jitter;
 static void begin(void)
 {
     result_free(&result);
-    result_begin(&result, "bench");
+    result_begin(&result, RESULT_BENCH);
     jitter = 0.02;
 }
 

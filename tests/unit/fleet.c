@@ -37,7 +37,7 @@ static const struct result *fleet_after(struct update update)
         *LIST_ADD(&files, &error) = (struct result_file){.path = input->machine, .result = *input};
     }
     result_free(&fleet);
-    result_begin(&fleet, "compare");
+    result_begin(&fleet, RESULT_COMPARISON);
     fleet.threshold = DEFAULT_THRESHOLD;
     fleet_compare(&fleet, &files, update.machines, &error);
     free(files.items);
@@ -99,7 +99,7 @@ Test(fleet, steady_peers_show_up_a_machine_that_its_own_noise_hides)
     const struct result *fleet =
         fleet_after((struct update){.machines = 30, .changed = 1, .factor = 1.3});
     expect_first_are_slower(fleet, 1);
-    cr_expect_str_eq(fleet->machines.items[0].detail, "acme-gpu0 takes 1.26 times as long");
+    cr_expect_str_eq(fleet->machines.items[0].detail, "acme-gpu0 takes 1.25 times as long");
     fleet = fleet_after((struct update){.machines = 30, .changed = 1, .factor = 1.2});
     cr_expect_eq(fleet->machines.items[0].status, MACHINE_INCONCLUSIVE);
 }

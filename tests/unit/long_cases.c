@@ -1,6 +1,6 @@
 /* The full preset on made-up GPUs. */
-#include "bench/commands/plan/fit.h"
 #include "bench/commands/plan/plan.h"
+#include "bench/target/workloads/fit.h"
 #include "reports/result/schema.h"
 #include "tests/support/shell.h"
 
@@ -8,7 +8,7 @@
 
 static struct error error;
 static struct request request;
-static struct suite suite = {.request = &request};
+static struct suite suite = {.request = &request, .site = {.result = &suite.result}};
 static spec_list specs;
 
 static void begin(void)

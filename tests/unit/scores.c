@@ -68,7 +68,7 @@ static struct result *pair_of(struct large_run second, double bandwidth)
 static const char *answer_text(struct result *summary)
 {
     static char text[8192];
-    summary->command = "report";
+    summary->kind = RESULT_SET;
     summary->threshold = NAN;
     result_set_conclude(summary, &error);
     FILE *out = tmpfile();

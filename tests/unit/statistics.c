@@ -1,4 +1,7 @@
-#include "reports/analysis/statistics.h"
+#include "reports/stats/apart.h"
+#include "reports/stats/pairs.h"
+#include "reports/stats/student.h"
+#include "reports/stats/summary.h"
 #include "tests/support/tables.h"
 
 #include <criterion/criterion.h>
@@ -25,25 +28,45 @@ Test(statistics, a_trimmed_mean_ignores_a_wild_value)
 
 static bool is_ever_wrong(uint64_t seed)
 {
-    enum { LOOKS = 150 };
-    double values[LOOKS];
+    enum { LOOKS = 60 };
+    struct pair pairs[LOOKS];
     for (size_t count = 1; count <= LOOKS; count++) {
-        values[count - 1] = random_share(&seed) - 0.5;
-        sort_values(values, count);
-        if (anytime_median(values, count, 0.05).low > 0)
+        pairs[count - 1] = (struct pair){
+            .a = exp(random_share(&seed)), .b = exp(random_share(&seed)), .turn_error = NAN};
+        if (ratio_of_pairs(pairs, count, 0.05).low > 1)
             return true;
     }
     return false;
 }
 
-Test(statistics, the_median_s_interval_holds_however_often_one_looks)
+Test(statistics, the_interval_of_pairs_holds_however_often_one_looks)
 {
     int wrong = 0;
-    for (uint64_t seed = 0; seed < 400; seed++)
+    for (uint64_t seed = 0; seed < 200; seed++)
         wrong += is_ever_wrong(seed * 7919);
-    cr_assert(wrong > 0 && wrong <= 20, "%d", wrong);
-    const double values[] = {1, 2, 3, 4, 5, 6, 7};
-    cr_assert(isinf(anytime_median(values, 6, 0.05).low));
-    cr_assert(anytime_median(values, 7, 0.05).low == 1 &&
-              anytime_median(values, 7, 0.05).high == 7);
+    cr_assert(wrong > 0 && wrong <= 10, "%d", wrong);
+}
+
+Test(statistics, every_estimator_gives_the_ratio_of_the_medians)
+{
+    double a[] = {1, 1.1, 0.9, 5, 1.2};
+    double b[] = {2.2, 9, 1, 2.1, 2.5};
+    struct pair pairs[COUNT_OF(a)];
+    for (size_t i = 0; i < COUNT_OF(a); i++)
+        pairs[i] = (struct pair){.a = a[i], .b = b[i], .turn_error = NAN};
+    struct ratio paired = ratio_of_pairs(pairs, COUNT_OF(a), 0.025);
+    struct ratio apart =
+        ratio_apart(apart_of(summary_of(a, COUNT_OF(a)), summary_of(b, COUNT_OF(b))), 0.025);
+    cr_expect_float_eq(paired.value, 2, 1e-12);
+    cr_expect_float_eq(apart.value, 2, 1e-12);
+    cr_expect_float_eq(paired.after / paired.before, paired.value, 1e-12);
+}
+
+Test(statistics, a_stall_in_a_few_processes_is_not_ruled_out)
+{
+    struct pair pairs[20];
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        pairs[i] = (struct pair){.a = 1, .b = i % 10 ? 1 : 11, .turn_error = NAN};
+    struct ratio ratio = ratio_of_pairs(pairs, COUNT_OF(pairs), 0.025);
+    cr_expect(ratio.high >= 1.99 && ratio_verdict(ratio, 0.05) == COMPARISON_INCONCLUSIVE);
 }

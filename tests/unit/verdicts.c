@@ -100,7 +100,7 @@ Test(verdicts, other_load_accounts_for_a_slow_machine_and_leaves_check_unanswere
     slow_machine(3, 3);
     LIST_EACH (control, &after->controls)
         control->other_load_cpus = 2;
-    summary->command = "check";
+    summary->kind = RESULT_CHECK;
     EXPECT_IN(answer(), "too busy to judge");
     cr_expect(faults() == 0 && summary->unanswered);
     expect_finding(summary, "noisy", SEVERITY_WARNING, "took 2.0 CPUs");
@@ -109,7 +109,7 @@ Test(verdicts, other_load_accounts_for_a_slow_machine_and_leaves_check_unanswere
 Test(verdicts, check_answers_through_noise_and_says_what_it_could_have_missed)
 {
     slow_machine(1.5, 1);
-    summary->command = "check";
+    summary->kind = RESULT_CHECK;
     EXPECT_IN(answer(), "It could have missed a slowdown of up to 6");
     cr_expect(summary->findings.count == 0 && !summary->unanswered);
 }

@@ -68,6 +68,19 @@ bool process_was_resumed(int id)
     return waitid(P_PID, (id_t)id, &info, WCONTINUED | WNOHANG) == 0 && info.si_pid != 0;
 }
 
+void process_pause(int id)
+{
+    kill(-id, SIGSTOP);
+}
+
+void process_resume(int id)
+{
+    kill(-id, SIGCONT);
+    process_was_resumed(id);
+}
+
+/* Its helpers come to us if we adopt orphans. Collecting them makes their CPU time count as ours,
+ * and not as that of other programs. */
 struct process_status process_end(int id)
 {
     kill(-id, SIGKILL);
@@ -75,6 +88,11 @@ struct process_status process_end(int id)
     double deadline = clock_seconds() + KILL_TIMEOUT_S;
     while (!collect(id, WNOHANG, &status) && clock_seconds() < deadline)
         clock_pause(0.001);
+    for (pid_t helper = 0; helper >= 0 && clock_seconds() < deadline;) {
+        helper = waitpid(-id, NULL, WNOHANG);
+        if (helper == 0)
+            clock_pause(0.001);
+    }
     return status;
 }
 

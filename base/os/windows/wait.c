@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <psapi.h>
+#include <string.h>
 
 /* A process that is stuck inside a driver is left behind after so long. */
 enum { KILL_TIMEOUT_MS = 5000 };
@@ -82,6 +83,40 @@ bool process_was_resumed(int id)
 {
     (void)id;
     return false;
+}
+
+/* ntdll has had both functions since Windows XP, though no header declares them. */
+static void call_on_each_process(int id, const char *function)
+{
+    enum { MOST_PROCESSES = 1024 };
+    const struct child_handles *child = children_find(id);
+    LONG(WINAPI * call)(HANDLE) = NULL;
+    FARPROC found = GetProcAddress(GetModuleHandleW(L"ntdll.dll"), function);
+    memcpy(&call, &found, sizeof call);
+    struct {
+        DWORD assigned, listed;
+        ULONG_PTR ids[MOST_PROCESSES];
+    } members = {0};
+    if (child && call)
+        QueryInformationJobObject(child->job, JobObjectBasicProcessIdList, &members, sizeof members,
+                                  NULL);
+    for (DWORD i = 0; i < members.listed; i++) {
+        HANDLE process = OpenProcess(PROCESS_SUSPEND_RESUME, FALSE, (DWORD)members.ids[i]);
+        if (process) {
+            call(process);
+            CloseHandle(process);
+        }
+    }
+}
+
+void process_pause(int id)
+{
+    call_on_each_process(id, "NtSuspendProcess");
+}
+
+void process_resume(int id)
+{
+    call_on_each_process(id, "NtResumeProcess");
 }
 
 struct process_status process_end(int id)

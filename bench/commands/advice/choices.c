@@ -4,6 +4,7 @@
 #include "kernels/gbt/generate.h"
 #include "reports/compare/compare.h"
 #include "reports/result/workload.h"
+#include "reports/stats/apart.h"
 
 #include <math.h>
 
@@ -134,25 +135,17 @@ bool pick_is_in_doubt(const struct pick *pick)
            (leads(pick->chosen, pick->rival) || leads(pick->rival, pick->chosen));
 }
 
-/* Yuen's test. The winner was picked as the fastest of many, and may be tested a second time, so
+/* The winner was picked as the fastest of many, and may be tested a second time, so
  * the chance of a false claim is shared out. */
 static bool is_surely_faster(const struct pick *pick, const struct bench_case *fast,
                              const struct bench_case *slow)
 {
-    if (MIN_OF(fast->samples.count, slow->samples.count) < LEAST_SAMPLES || !leads(fast, slow))
+    if (MIN_OF(fast->samples.count, slow->samples.count) < LEAST_SAMPLES)
         return false;
-    struct trimmed a = timings_log_summary(fast);
-    struct trimmed b = timings_log_summary(slow);
-    double variance_a = a.squares / (a.kept - 1) / a.kept;
-    double variance_b = b.squares / (b.kept - 1) / b.kept;
-    double variance = variance_a + variance_b;
-    if (variance == 0)
-        return true;
-    double freedom =
-        variance * variance /
-        (variance_a * variance_a / (a.kept - 1) + variance_b * variance_b / (b.kept - 1));
-    double tail = FALSE_ALARM_SHARE / 2 / (double)pick->choices.count;
-    return b.mean - a.mean > student_critical(tail, freedom) * sqrt(variance);
+    struct apart apart =
+        apart_of(timings_summary(fast, sample_time), timings_summary(slow, sample_time));
+    struct ratio ratio = ratio_apart(apart, FALSE_ALARM_SHARE / 2 / (double)pick->choices.count);
+    return ratio_verdict(ratio, DEFAULT_THRESHOLD) == COMPARISON_SLOWER;
 }
 
 /* The present one if that is such, and otherwise the one that comes nearest in loss. */

@@ -162,7 +162,8 @@ static enum step_verdict judge_row(const struct search *search, const struct com
         return STEP_BAD;
     if (row->verdict == COMPARISON_WRONG || row->verdict == COMPARISON_INCOMPARABLE)
         return STEP_SKIPPED;
-    if (search->row.verdict == COMPARISON_WRONG || row->ratio_high <= 1 + threshold)
+    if (search->row.verdict == COMPARISON_WRONG || row->verdict == COMPARISON_SAME ||
+        row->ratio_high <= 1 + threshold)
         return STEP_GOOD;
     if (row->ratio_low > 1 + search->runner.request->threshold)
         return row->ratio > 1 + threshold ? STEP_BAD : STEP_GOOD;

@@ -7,6 +7,7 @@
 #include "reports/analysis/findings.h"
 #include "reports/analysis/leaks.h"
 #include "reports/analysis/timings.h"
+#include "reports/result/metric.h"
 #include "reports/result/schema.h"
 #include "reports/result/workload.h"
 
@@ -38,8 +39,7 @@ static const struct field fault_fields[] = {
     ENUM_FIELD(resource, resource_types),
     FIELD(cycles, SIZE),
     FIELD(cycle_s, NUMBER),
-    {FIELD_AT("slowed", slowed, ENUM), .names = comparison_kind_names,
-     .name_stride = sizeof(char *)},
+    {FIELD_AT("slowed", slowed, ENUM), NAMED_BY(metrics)},
     TEXT_FIELD(model_hash, PUBLIC),
     FIELD(model_revision, UNSIGNED),
     FIELD(good, NUMBER),
@@ -123,7 +123,7 @@ const char *fault_title(const struct fault *fault)
                            loop_name(fault->loop));
     case FAULT_SLOWDOWN:
         return text_format("%s has become slower%s", what,
-                           timings_prediction_figure(fault->slowed) ? " at predicting" : "");
+                           metrics[fault->slowed].is_prediction ? " at predicting" : "");
     case FAULT_MODEL:
         return text_format("%s gives another model than before", what);
     default:

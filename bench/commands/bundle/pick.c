@@ -6,6 +6,7 @@
 #include "reports/analysis/origins.h"
 #include "reports/analysis/timings.h"
 #include "reports/compare/compare.h"
+#include "reports/result/metric.h"
 #include "reports/result/workload.h"
 
 #include <stdlib.h>
@@ -140,8 +141,10 @@ void faults_add_finding(const struct result *result, enum severity severity, fau
         if (finding_types[finding->id].is_about_a_driver && !has_run)
             fault.kind = FAULT_LISTING;
         fault.finding = finding->id;
-        if (finding->id == FINDING_COMMAND_FAILED && result->cases.count)
+        if (finding->id == FINDING_COMMAND_FAILED && result->cases.count) {
             fault.failure = failure_of(&result->cases.items->status);
+            fault.failure.log = result->cases.items->status.log; /* which tells failures apart */
+        }
         fault.actual = finding->message;
         add_fault(faults, &fault, error);
         return;
@@ -233,8 +236,7 @@ static bool from_row(const struct result *summary, const struct comparison *row,
 {
     const struct result *after = result_newest(summary);
     const struct bench_case *item = result_case(after, row->id_after);
-    if (item &&
-        (row->kind == OF_TIME || row->kind == OF_GPU_WORK || timings_prediction_figure(row->kind)))
+    if (item && metrics[row->kind].is_duration)
         return from_time(summary, row, item, fault);
     LIST_EACH (leak, &after->leaks)
         if (row->kind == OF_LEAK && text_equal(leak->id, row->id_after))

@@ -5,7 +5,6 @@
 #include "base/os/system.h"
 #include "bench/commands/bundle/archive.h"
 #include "bench/commands/bundle/sighting.h"
-#include "bench/commands/suite/interpreter.h"
 #include "bench/engines/engine.h"
 
 #include <math.h>
@@ -59,10 +58,11 @@ static const char *try_out(const struct rerun *rerun, const char *path)
     if (!SYSTEM_RUNS_REPRODUCERS)
         return "It is written for Linux, so it is untried. On " SYSTEM_NAME
                ", use `treeprobe replay`.";
-    const char *const words[] = {suite_python(&rerun->suite), path, NULL};
+    const char *const words[] = {work_environment_python(&rerun->suite.site.environment), path,
+                                 NULL};
     struct command_call call = {.arguments = words,
-                                .environment = &rerun->suite.environment,
-                                .deadline = rerun->suite.job_deadline};
+                                .environment = &rerun->suite.site.environment.variables,
+                                .deadline = rerun->suite.site.job_deadline};
     struct command_result run;
     bool ran = command_run(&call, &run, &(struct error){0});
     buffer_free(&run.output);

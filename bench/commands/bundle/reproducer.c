@@ -12,10 +12,11 @@
 #include "bench/commands/bundle/excerpt.h"
 #include "bench/commands/bundle/python_reproducer.h"
 #include "bench/commands/leak/ledger_setup.h"
-#include "bench/commands/plan/workload_plan.h"
+#include "bench/target/workloads/workload_plan.h"
 #include "probes/ledger/ledger.h"
 #include "probes/opencl/trace.h"
 #include "reports/analysis/timings.h"
+#include "reports/result/metric.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -74,7 +75,7 @@ static struct job job_to_record(const struct rerun *rerun, const struct fault *f
     struct case_spec spec = rerun_spec(rerun, fault);
     spec.threads = MAX_OF(spec.threads, 1);
     spec.constant_labels = loop_has_constant_labels(fault->loop, &spec);
-    struct job job = suite_job(&rerun->suite, job_kind_of(fault), &spec);
+    struct job job = site_job(&rerun->suite.site, job_kind_of(fault), &spec);
     job.verify.section = fault->section;
     job.verify.only_check = text_equal(fault->check, fault->section) ? NULL : fault->check;
     job.loop = (struct loop_job){.id = fault->loop, .cycles = 1};
@@ -109,7 +110,7 @@ static const char *record_calls(struct rerun *rerun, const struct fault *fault, 
 {
     struct job job = job_to_record(rerun, fault);
     struct environment environment = {0};
-    environment_copy(&environment, &rerun->suite.environment, error);
+    environment_copy(&environment, &rerun->suite.site.environment.variables, error);
     environment_set(&environment, LEDGER_SOURCES_VARIABLE, text_format("%s/kernels.cl", scratch),
                     error);
     if (is_only_opencl(fault))
@@ -119,7 +120,7 @@ static const char *record_calls(struct rerun *rerun, const struct fault *fault, 
     ledger_preload(&environment, !is_only_opencl(fault), error);
     struct job_result done;
     progress_step(&rerun->suite.progress, "recording its OpenCL calls", 0);
-    bool ok = suite_run_job_in(&rerun->suite, &job, &environment, &done, error);
+    bool ok = site_run_job_in(&rerun->suite.site, &job, &environment, &done, error);
     bool is_whole = ok && !done.status.is_put_off;
     job_result_free(&done);
     environment_free(&environment);
@@ -143,7 +144,7 @@ static const char *why_there_is_none(const struct writing *writing)
          "no driver or library takes part"},
         {fault->kind == FAULT_SLOWDOWN && is_only_opencl(fault),
          "the time includes treeprobe's own work on the host"},
-        {timings_prediction_figure(fault->slowed) != NULL, "it would time only the training"},
+        {metrics[fault->slowed].is_prediction, "it would time only the training"},
         {resource_is_on_device(fault->resource), "it could not count what leaks"},
         {needs_trace && !writing->trace,
          "its calls can be recorded only where the fault shows, and in the time allowed"},
@@ -343,8 +344,8 @@ static const char *try_out(const struct rerun *rerun, const struct writing *writ
                ", use `treeprobe replay`.";
     const char *const program[] = {text_format("%s/reproducer", scratch), "--git-bisect", NULL};
     struct command_call call = {.arguments = program,
-                                .environment = &rerun->suite.environment,
-                                .deadline = rerun->suite.job_deadline};
+                                .environment = &rerun->suite.site.environment.variables,
+                                .deadline = rerun->suite.site.job_deadline};
     if (!build(call.environment, text_format("%s/reproducer.c", folder), program[0],
                writing->engine_part ? rerun->backend.library : NULL, needs_opencl(writing)))
         return "It could not be built here, so it is untried.";

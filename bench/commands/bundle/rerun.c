@@ -52,8 +52,9 @@ static const char *choose_call(struct rerun *rerun, const struct case_spec *spec
                "FILE.py:FUNCTION, or read the code and give --trust";
     if (!request->call)
         request->call = text_format("%s%s", spec->call_file, strrchr(spec->call_name, ':'));
-    if (!request->python && request->is_trusting && file_is_regular(python))
-        request->python = python;
+    struct work_environment *environment = &rerun->suite.site.environment;
+    if (!environment->python && request->is_trusting && file_is_regular(python))
+        environment->python = python;
     request->workload = WORKLOAD_CALL;
     rerun->device_word = text_or(spec->device, CPU_DEVICE);
     if (!request->devices.count)
@@ -116,7 +117,7 @@ static const char *choose_backend(struct rerun *rerun, const struct fault *fault
             text_or(spec->device, "?"));
     rerun->backend = *pick_backend(&rerun->suite.backends, spec->device, error);
     /* Settings that the user gives again are the fault's own, and any others may be typos. */
-    rerun->suite.settings_have_worked =
+    rerun->suite.site.settings_have_worked =
         (!rerun->backend.settings || text_equal(rerun->backend.settings, spec->settings)) &&
         (!rerun->backend.engine_parameters ||
          text_equal(rerun->backend.engine_parameters, spec->engine_parameters));
@@ -141,14 +142,14 @@ bool rerun_open(struct rerun *rerun, const char *command, const struct request *
                     "%s runs one fault on one engine, and --engine names %zu. To try several "
                     "builds in turn, use `treeprobe bisect`",
                     command, asked->engines.count);
-    return suite_open(&rerun->suite, &rerun->request, command, NULL, error);
+    return suite_open(&rerun->suite, &rerun->request, RESULT_REPLAY, NULL, error);
 }
 
 bool rerun_prepare(struct rerun *rerun, const struct fault *fault, const struct result *origin,
                    struct error *error)
 {
     if (rerun->request.is_trusting)
-        adopt_variables(origin, &rerun->suite.environment, error);
+        adopt_variables(origin, &rerun->suite.site.environment.variables, error);
     if (!stage_probe(&rerun->suite, error))
         return false;
     if (fault->kind == FAULT_NONE || fault->kind == FAULT_LISTING) {
@@ -170,7 +171,6 @@ void rerun_close(struct rerun *rerun)
 {
     progress_end(&rerun->suite.progress);
     suite_close(&rerun->suite);
-    free(rerun->expected_models.items);
 }
 
 struct case_spec rerun_spec(const struct rerun *rerun, const struct fault *fault)
@@ -190,14 +190,13 @@ static bool rerun_case(struct rerun *rerun, const struct fault *fault, struct si
                        struct error *error)
 {
     struct case_spec spec = rerun_spec(rerun, fault);
-    struct bench_case *item = bench_add_case(&rerun->suite.result, &spec, memory_room(""), error);
+    struct bench_case *item = case_add(&rerun->suite.result, &spec, memory_room(""), error);
     if (!item)
         return false;
     bool is_timed = fault->kind == FAULT_SLOWDOWN;
-    rerun->request.trainings = is_timed ? 0 : 1;
-    for (int left = is_timed ? TIMED_SAMPLES : 1; left > 0 && bench_is_waiting(item); left--)
-        if (!bench_take_sample(&rerun->suite, &rerun->expected_models, item, error))
-            return false;
+    struct arm arm = case_arm(&rerun->suite.site, item, is_timed ? 0 : 1, false);
+    if (!experiment_sample(arm, is_timed ? TIMED_SAMPLES : 1, error))
+        return false;
     *seen = sighting_in_case(fault, item);
     return true;
 }
@@ -256,7 +255,7 @@ bool rerun_fault(struct rerun *rerun, const struct fault *fault, struct sighting
     if (fault->spec.data_hash && !read_table(rerun, &fault->spec, error))
         return false;
     if (!rerun->suite.progress.stage)
-        progress_begin(&rerun->suite.progress, rerun->suite.result.command, 0, 1);
+        progress_begin(&rerun->suite.progress, "replay", 0, 1);
     struct case_spec spec = rerun_spec(rerun, fault);
     progress_step(&rerun->suite.progress,
                   fault->uses_engine ? case_title(&spec)
@@ -276,7 +275,7 @@ const char *suite_engine_version(struct suite *suite, const struct case_spec *sp
     if (!spec->library)
         return NULL;
     struct job_result done;
-    suite_run_job(suite, &(struct job){.kind = JOB_LIBRARY, .spec = *spec}, &done, error);
+    site_run_job(&suite->site, &(struct job){.kind = JOB_LIBRARY, .spec = *spec}, &done, error);
     const char *version = done.reply.library_version;
     job_result_free(&done);
     return version;

@@ -2,13 +2,12 @@
 #pragma once
 
 #include "bench/commands/bundle/sighting.h"
-#include "bench/commands/timing/model_check.h"
+#include "bench/commands/suite/suite.h"
 
 struct rerun {
     struct request request;
     const char *engine_word, *device_word;
     struct suite suite;
-    expected_model_list expected_models;
     struct case_spec backend; /* the fault's engine and device, as they are here */
     const char *obstacle;     /* why it cannot be run here */
 };

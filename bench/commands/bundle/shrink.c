@@ -78,8 +78,8 @@ bool rerun_shrink(struct rerun *rerun, struct fault *fault, double attempt_s, do
     double growth = fault->bad;
     size_t idle_turns = 0;
     bool ok = error->kind == ERROR_NONE;
-    double later_deadline = rerun->suite.job_deadline;
-    rerun->suite.job_deadline = deadline;
+    double later_deadline = rerun->suite.site.job_deadline;
+    rerun->suite.site.job_deadline = deadline;
     for (size_t turn = 0;
          ok && idle_turns < searches.count && clock_seconds() + attempt_s < deadline; turn++) {
         struct search *search = &searches.items[turn % searches.count];
@@ -91,7 +91,7 @@ bool rerun_shrink(struct rerun *rerun, struct fault *fault, double attempt_s, do
         ok = try_value(rerun, fault, search, value, &growth, error);
         attempt_s = clock_seconds() - start;
     }
-    rerun->suite.job_deadline = later_deadline;
+    rerun->suite.site.job_deadline = later_deadline;
     fault->bad = growth;
     conclude(fault, &searches, idle_turns == searches.count);
     free(searches.items);

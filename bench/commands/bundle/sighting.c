@@ -115,6 +115,12 @@ double slowdown_border(double ratio)
     return sqrt(ratio);
 }
 
+/* All that a command says of its failure is how it ended, and what it printed last. */
+static bool commands_fail_alike(const struct status *a, const struct status *b)
+{
+    return text_equal(a->reason, b->reason) && say_the_same(last_line(a->log), last_line(b->log));
+}
+
 static struct sighting sighting_in_status(const struct fault *fault, const struct status *status)
 {
     struct sighting seen = sighting_make(FAULT_IS_ABSENT, "It works.");
@@ -145,10 +151,9 @@ struct sighting sighting_in_case(const struct fault *fault, const struct bench_c
     if (item->status.outcome != OUTCOME_OK || fault->kind == FAULT_CASE)
         return seen;
     bool is_timed = fault->kind == FAULT_SLOWDOWN;
-    sample_figure *prediction = timings_prediction_figure(fault->slowed);
+    sample_figure *figure = metrics[fault->slowed].figure;
     seen.figure =
-        is_timed ? exp(timings_log_summary_of(item, prediction ? prediction : sample_time).mean)
-                 : item->loss;
+        is_timed ? exp(timings_summary(item, figure ? figure : sample_time).level) : item->loss;
     judge_figure(fault, is_timed ? "s" : NULL, &seen);
     if (fault->model_hash && fault->model_revision != item->used.model_revision) {
         seen.verdict = FAULT_IS_UNCLEAR;
@@ -239,11 +244,22 @@ struct sighting sighting_of_nothing(const struct result *result)
     return sighting_make(FAULT_IS_UNCLEAR, "The case was not run.");
 }
 
+static struct sighting sighting_in_command(const struct fault *fault, const struct status *status)
+{
+    struct sighting seen = sighting_in_status(fault, status);
+    if (status_failed(status) && !commands_fail_alike(&fault->failure, status)) {
+        seen.verdict = FAULT_IS_UNCLEAR;
+        seen.text = text_format("It fails in another way: %s.",
+                                first_line(text_or(last_line(status->log), status->reason)));
+    }
+    return seen;
+}
+
 /* A bundle does not say which finding a failed listing had. */
 static struct sighting sighting_in_findings(const struct fault *fault, const struct result *result)
 {
     if (status_failed(&fault->failure) && result->cases.count)
-        return sighting_in_status(fault, &result->cases.items->status);
+        return sighting_in_command(fault, &result->cases.items->status);
     LIST_EACH (finding, &result->findings)
         if (fault->finding ? finding->id == fault->finding : finding->severity == SEVERITY_FAULT)
             return sighting_make(FAULT_IS_THERE, finding->message);

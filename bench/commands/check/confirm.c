@@ -9,31 +9,38 @@
 
 enum { TRIES = 3 };
 
+/* The finding takes the place of the faults that were found in its subject. */
 static void report_unconfirmed(struct suite *suite, const struct comparison *row,
                                struct error *error)
 {
+    finding_list *findings = &suite->result.findings;
+    size_t kept = 0;
+    LIST_EACH (finding, findings)
+        if (finding->severity != SEVERITY_FAULT || !text_equal(finding->subject, row->subject))
+            findings->items[kept++] = *finding;
+    findings->count = kept;
     const char *message =
         text_format("%s, %s went wrong once, but not when it was tried again. At first, %s.",
                     row->group, row->label, row->note);
-    finding_add(&suite->result.findings,
+    finding_add(findings,
                 finding_make(FINDING_UNCONFIRMED, message,
-                             "If it comes back in later checks, look in the system's log for "
-                             "errors of the hardware or the driver."),
+                             suite->request->call
+                                 ? "Your function may fail now and then by itself."
+                                 : "If it comes back in later checks, look in the system's log for "
+                                   "errors of the hardware or the driver."),
                 error);
+    findings_are_about(findings, kept, row->subject);
 }
 
-/* Each of these says whether the fault came back. */
+/* Each of these says whether the fault came back. A wrong answer is a fault even once. */
 static bool case_fails_again(struct suite *suite, const struct comparison *row, struct error *error)
 {
     LIST_EACH (item, &suite->result.cases) {
-        if (!text_equal(item->id, row->id_after) || !status_failed(&item->status))
-            continue;
         struct status first = item->status;
-        expected_model_list expected_models = {0};
+        if (!text_equal(item->id, row->id_after) || first.outcome <= OUTCOME_WRONG)
+            continue;
         item->status = status_pending();
-        for (int i = 0; i < TRIES && bench_is_waiting(item) && error->kind == ERROR_NONE; i++)
-            bench_take_sample(suite, &expected_models, item, error);
-        free(expected_models.items);
+        experiment_sample(bench_arm(suite, item), TRIES, error);
         if (item->status.outcome == OUTCOME_OK)
             return false;
         item->status = first;
@@ -70,11 +77,18 @@ static void keep_better_checks(struct suite *suite, const check_list *again, str
     }
 }
 
+/* A timer or an allocation that seems wrong may have met a busy machine. */
+static bool is_wrong_answer(const struct check *check)
+{
+    return check->status.outcome == OUTCOME_WRONG && !text_equal(check->id, "timer") &&
+           !text_starts_with(check->id, "allocation.");
+}
+
 static bool check_fails_again(struct suite *suite, const struct comparison *row,
                               struct error *error)
 {
     struct check *first = result_check(&suite->result, row->group, row->id_after);
-    if (!first || !first->section)
+    if (!first || !first->section || is_wrong_answer(first))
         return true;
     struct check original = *first;
     check_list again = {0};
@@ -117,26 +131,27 @@ static bool comes_back(struct suite *suite, const struct comparison *row, struct
 
 /* One confirmed fault speaks for the others of its engine and device, as each may be a long hang.
  */
-static void confirm_failures(struct suite *suite, const struct result *baseline,
-                             struct error *error)
+bool confirm_failures(struct suite *suite, const struct result *baseline, text_list *confirmed,
+                      struct error *error)
 {
     comparison_list rows = standing_rows(suite, baseline, error);
-    text_list confirmed = {0};
+    progress_begin(&suite->progress, "confirm", 0, 0);
     LIST_EACH (row, &rows) {
         bool is_known = false;
-        LIST_EACH (group, &confirmed)
+        LIST_EACH (group, confirmed)
             is_known |= text_equal(*group, row->group);
         if (row->verdict != COMPARISON_WRONG || !row->id_after || is_known ||
             error->kind != ERROR_NONE)
             continue;
         progress_step(&suite->progress, text_format("%s: %s", row->group, row->label), 1);
         if (comes_back(suite, row, error))
-            text_list_add(&confirmed, row->group, error);
+            text_list_add(confirmed, row->group, error);
         else
             report_unconfirmed(suite, row, error);
     }
-    free(confirmed.items);
+    progress_end(&suite->progress);
     free(rows.items);
+    return suite_checkpoint(suite, error);
 }
 
 static bool peak_looks_worse(const struct comparison *row, double threshold)
@@ -169,10 +184,9 @@ static bool measure_peaks_again(struct suite *suite, const struct result *baseli
     return done.count > 0;
 }
 
-bool confirm_faults(struct suite *suite, const struct result *baseline, struct error *error)
+bool confirm_peaks(struct suite *suite, const struct result *baseline, struct error *error)
 {
     progress_begin(&suite->progress, "confirm", 0, 0);
-    confirm_failures(suite, baseline, error);
     for (int i = 0; i < TRIES && error->kind == ERROR_NONE; i++)
         if (!measure_peaks_again(suite, baseline, error))
             break;

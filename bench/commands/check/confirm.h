@@ -6,4 +6,8 @@
 
 /* For each case, known answer and leak check that went wrong since the baseline, and each peak that
  * looks worse. A peak keeps the best of its tries. */
-bool confirm_faults(struct suite *suite, const struct result *baseline, struct error *error);
+bool confirm_failures(struct suite *suite, const struct result *baseline, text_list *confirmed,
+                      struct error *error);
+
+/* A peak that looks worse is measured again, and the best counts. */
+bool confirm_peaks(struct suite *suite, const struct result *baseline, struct error *error);

@@ -1,13 +1,12 @@
 #include "bench/commands/check/recheck.h"
 
-#include "base/os/clock.h"
 #include "bench/commands/check/confirm.h"
 #include "bench/commands/check/standing.h"
 #include "bench/commands/libraries/coverage.h"
 #include "bench/commands/timing/controls.h"
 #include "bench/commands/timing/sample.h"
-
 #include "bench/commands/timing/stage.h"
+#include "bench/experiment/stop_rules.h"
 #include "reports/analysis/timings.h"
 #include "reports/compare/compare.h"
 
@@ -29,122 +28,107 @@ static const double BEYOND_ANY_SPELL = 1.5;
 struct passes {
     struct suite *suite;
     const struct result *baseline; /* NULL while one is being recorded */
-    double deadline;
-    size_t done;
-    expected_model_list expected_models;
+    comparison_list rows;          /* as they stood before the pass */
+    size_t gpu_entries;            /* which come first, and are for the GPU's own work */
 };
 
-static bool has_time(const struct passes *passes)
+static bool is_doubtful(const struct experiment *experiment, const struct comparison *row)
 {
-    return clock_seconds() < passes->deadline;
-}
-
-static bool is_doubtful(const struct passes *passes, const struct comparison *row)
-{
-    if (row->verdict == COMPARISON_SLOWER && passes->done < CONFIRMING_PASSES)
+    bool has_time = experiment->seconds < experiment->rule.seconds;
+    if (row->verdict == COMPARISON_SLOWER && experiment->round < CONFIRMING_PASSES)
         return true;
     if (row->verdict == COMPARISON_SLOWER)
-        return row->ratio_low < BEYOND_ANY_SPELL && has_time(passes);
-    return row->verdict == COMPARISON_INCONCLUSIVE && has_time(passes);
+        return row->ratio_low < BEYOND_ANY_SPELL && has_time;
+    return row->verdict == COMPARISON_INCONCLUSIVE && has_time;
 }
 
-static bool is_in_doubt(const struct passes *passes, const comparison_list *rows,
-                        const struct bench_case *item, enum comparison_kind kind)
+static bool is_in_doubt(const struct experiment *experiment, const struct entry *entry)
 {
+    const struct passes *passes = experiment->rule.context;
+    const struct bench_case *item = entry->arms[0].item;
+    bool is_for_gpu_work = (size_t)(entry - experiment->entries.items) < passes->gpu_entries;
+    if (item->status.outcome != OUTCOME_OK || item->samples.count >= MOST_SAMPLES)
+        return false;
     if (!passes->baseline)
-        return has_time(passes) &&
-               (kind == OF_TIME || compare_is_gpu_work(&passes->suite->result, &item->spec));
-    LIST_EACH (row, rows) {
-        enum comparison_kind timed_with =
-            timings_prediction_figure(row->kind) ? OF_TIME : row->kind;
-        if (timed_with == kind && text_equal(row->id_after, item->id) && is_doubtful(passes, row))
+        return experiment->seconds < experiment->rule.seconds;
+    LIST_EACH (row, &passes->rows)
+        if (metrics[row->kind].is_duration && (row->kind == OF_GPU_WORK) == is_for_gpu_work &&
+            text_equal(row->id_after, item->id) && is_doubtful(experiment, row))
             return true;
-    }
     return false;
 }
 
-static bool time_case(struct passes *passes, struct bench_case *item, struct error *error)
+/* Only the rows' numbers and the ids of their cases are read afterwards. */
+static void compare_again(void *context, struct error *error)
 {
-    return error->kind == ERROR_NONE && item->status.outcome == OUTCOME_OK &&
-           item->samples.count < MOST_SAMPLES && suite_time_controls_if_due(passes->suite, error) &&
-           bench_take_sample(passes->suite, &passes->expected_models, item, error);
-}
-
-static bool time_doubtful(struct passes *passes, const comparison_list *rows,
-                          enum comparison_kind kind, struct error *error)
-{
-    bool has_timed = false;
-    LIST_EACH (item, &passes->suite->result.cases)
-        if (is_in_doubt(passes, rows, item, kind))
-            has_timed |= time_case(passes, item, error);
-    return has_timed;
-}
-
-/* Gives whether it timed any case. */
-static bool make_pass(struct passes *passes, struct error *error)
-{
-    struct suite *suite = passes->suite;
+    struct passes *passes = context;
     struct text_scope scope = text_scope_open();
-    comparison_list rows = {0};
-    if (passes->baseline)
-        rows = standing_rows(suite, passes->baseline, error);
-    bool has_timed = false;
-    for (int i = 0; i < GPU_WORK_TURNS; i++)
-        has_timed |= time_doubtful(passes, &rows, OF_GPU_WORK, error);
-    has_timed |= time_doubtful(passes, &rows, OF_TIME, error);
-    free(rows.items);
+    free(passes->rows.items);
+    passes->rows = standing_rows(passes->suite, passes->baseline, error);
     text_scope_close(scope);
-    passes->done++;
-    return has_timed;
 }
 
-static bool make_passes(struct passes passes, const char *purpose, struct error *error)
+static bool make_passes(struct passes passes, double seconds, const char *purpose,
+                        struct error *error)
 {
-    struct progress *progress = &passes.suite->progress;
-    progress_begin(progress, "check", 0, 0);
-    progress_step(progress, purpose, 1);
-    while (make_pass(&passes, error))
-        continue;
-    progress_end(progress);
-    free(passes.expected_models.items);
-    return error->kind == ERROR_NONE && bench_explain_failures(passes.suite, error);
+    struct suite *suite = passes.suite;
+    struct experiment experiment = {.rule = {.wants_sample = is_in_doubt,
+                                             .before_round = passes.baseline ? compare_again : NULL,
+                                             .seconds = seconds,
+                                             .context = &passes},
+                                    .observer = bench_observer(suite)};
+    for (int i = 0; i < GPU_WORK_TURNS; i++)
+        LIST_EACH (item, &suite->result.cases)
+            if (compare_is_gpu_work(&suite->result, &item->spec))
+                experiment_add(&experiment, bench_arm(suite, item), error);
+    passes.gpu_entries = experiment.entries.count;
+    LIST_EACH (item, &suite->result.cases)
+        experiment_add(&experiment, bench_arm(suite, item), error);
+    progress_begin(&suite->progress, "check", 0, 0);
+    progress_step(&suite->progress, purpose, 1);
+    bool ok = experiment_run(&experiment, error);
+    progress_end(&suite->progress);
+    experiment_free(&experiment);
+    free(passes.rows.items);
+    return ok && bench_explain_failures(suite, error);
 }
 
 /* The libraries have only a minute at first, and a first build of kernels can take longer. Left
  * untried, such a case could hide the very fault that the check is for. */
 static bool try_what_was_put_off(struct suite *suite, struct error *error)
 {
-    struct passes passes = {.suite = suite};
-    progress_begin(&suite->progress, "check", 0, 0);
-    LIST_EACH (item, &suite->result.cases) {
-        if (!item->status.is_put_off || error->kind != ERROR_NONE)
-            continue;
-        progress_step_case(&suite->progress, &item->spec, 1);
-        item->status = status_pending();
-        if (bench_take_sample(suite, &passes.expected_models, item, error))
-            for (int i = 0; i < CONFIRMING_PASSES; i++)
-                time_case(&passes, item, error);
-    }
+    struct experiment experiment = {.rule = stop_after_rounds(1 + CONFIRMING_PASSES),
+                                    .observer = bench_observer(suite)};
+    LIST_EACH (item, &suite->result.cases)
+        if (item->status.is_put_off && experiment_add(&experiment, bench_arm(suite, item), error))
+            item->status = status_pending();
+    size_t steps = experiment.entries.count * experiment.rule.most_rounds;
+    progress_begin(&suite->progress, "check", steps, 0);
+    bool ok = experiment_run(&experiment, error);
     progress_end(&suite->progress);
-    free(passes.expected_models.items);
+    experiment_free(&experiment);
     coverage_update(&suite->result);
-    return error->kind == ERROR_NONE;
+    return ok;
 }
 
 bool recheck_learn_variation(struct suite *suite, double duration_s, struct error *error)
 {
-    if (!try_what_was_put_off(suite, error))
-        return false;
-    struct passes passes = {.suite = suite, .deadline = clock_seconds() + duration_s};
-    return make_passes(passes, "learning how much the times vary", error);
+    return try_what_was_put_off(suite, error) &&
+           make_passes((struct passes){.suite = suite}, duration_s,
+                       "learning how much the times vary", error);
 }
 
+/* A case may also fail for the first time in the further passes. */
 bool recheck_against(struct suite *suite, const struct result *baseline, double duration_s,
                      struct error *error)
 {
-    if (!try_what_was_put_off(suite, error) || !confirm_faults(suite, baseline, error))
-        return false;
-    struct passes passes = {
-        .suite = suite, .baseline = baseline, .deadline = clock_seconds() + duration_s};
-    return make_passes(passes, "timing the doubtful cases again", error);
+    text_list confirmed = {0};
+    bool ok = try_what_was_put_off(suite, error) &&
+              confirm_failures(suite, baseline, &confirmed, error) &&
+              confirm_peaks(suite, baseline, error) &&
+              make_passes((struct passes){.suite = suite, .baseline = baseline}, duration_s,
+                          "timing the doubtful cases again", error) &&
+              confirm_failures(suite, baseline, &confirmed, error);
+    free(confirmed.items);
+    return ok;
 }

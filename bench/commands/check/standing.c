@@ -16,7 +16,7 @@ static bool borrow(struct result *standing, const struct result *input, const ch
 bool standing_open(struct result *standing, const struct suite *suite,
                    const struct result *baseline, struct error *error)
 {
-    result_begin(standing, suite->result.command);
+    result_begin(standing, RESULT_CHECK);
     standing->started = suite->result.started;
     standing->duration_s = suite->result.duration_s;
     standing->machine = suite->result.machine;

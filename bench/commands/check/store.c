@@ -93,7 +93,7 @@ static bool draw_history(const struct store *store, struct error *error)
     text_list paths = {0};
     folder_list(history_folder(store), "*.json", &paths, error);
     struct result summary;
-    result_begin(&summary, "report");
+    result_begin(&summary, RESULT_SET);
     for (size_t i = paths.count - MIN_OF(paths.count, MOST_RESULTS_SHOWN); i < paths.count; i++)
         result_load_inputs(&summary, &paths.items[i], 1, &(struct error){0});
     /* A store is of one machine, even if that is a container with a new name each time. */

@@ -15,7 +15,8 @@ static struct trial_notes try_empty_caches(const struct trial *trial, struct err
         [TRIAL_CURES] = "It works with an empty kernel cache.",
         [TRIAL_NEEDS_NO_CURE] = "It worked when run again, so the fault comes and goes.",
     };
-    kernel_cache_list caches = kernel_caches_of(trial->backend, &trial->suite->environment, error);
+    kernel_cache_list caches =
+        kernel_caches_of(trial->backend, &trial->suite->site.environment.variables, error);
     text_list variables = {0};
     const char *paths = NULL;
     LIST_EACH (cache, &caches) {

@@ -10,7 +10,7 @@
 enum trial_answer trial_in_scratch(const struct trial *trial, const text_list *variables,
                                    struct error *error)
 {
-    const struct environment *usual = &trial->suite->environment;
+    const struct environment *usual = &trial->suite->site.environment.variables;
     /* Without a scratch folder the failure is still worth reporting. */
     const char *folder = scratch_make(usual, &(struct error){0});
     if (!folder)
@@ -47,7 +47,7 @@ static bool can_write_in(const char *path)
 static void list_unwritable(const struct trial *trial, text_list *folders, text_list *variables,
                             struct error *error)
 {
-    const struct environment *environment = &trial->suite->environment;
+    const struct environment *environment = &trial->suite->site.environment.variables;
     const char *home = environment_get(environment, "HOME");
     bool moves_home = home && !can_write_in(home);
     if (moves_home) {

@@ -30,7 +30,7 @@ struct budget budget_for(const struct suite *suite, const struct case_spec *spec
         budget.main = WITH_BARE_CALLS;
     if (spec->call_name || suite->request->loops.count)
         budget.main = ALONE;
-    if (!text_equal(suite->result.command, "leak"))
+    if (suite->result.kind != RESULT_LEAK)
         budget.main = AMONG_OTHERS;
     if (suite->request->quick)
         budget.main = QUICK;

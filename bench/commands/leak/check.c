@@ -12,7 +12,7 @@
 #include "bench/commands/leak/ledger_setup.h"
 #include "bench/commands/leak/recording.h"
 #include "bench/commands/leak/stacks.h"
-#include "bench/commands/plan/fit.h"
+#include "bench/target/workloads/fit.h"
 #include "probes/counters/process.h"
 #include "reports/analysis/leaks.h"
 #include "reports/result/schema.h"
@@ -48,7 +48,7 @@ static struct job job_for(const struct leak_run *run, enum loop_id id)
             id = run->leak->loop;
     }
     spec.constant_labels = loop_has_constant_labels(id, &spec);
-    struct job job = suite_job(run->suite, JOB_LOOP, &spec);
+    struct job job = site_job(&run->suite->site, JOB_LOOP, &spec);
     job.loop = run->budget.main;
     job.loop.id = id;
     return job;
@@ -123,7 +123,7 @@ static bool run_job(struct leak_run *run, const struct job *job, struct child_se
     run->running = loop;
     setup->listener = (struct loop_listener){.call = hear_samples, .context = run};
     loop->status = status_skipped("it was stopped before it had any samples");
-    bool ok = suite_run_job_with(run->suite, job, setup, &done, error);
+    bool ok = site_run_job_with(&run->suite->site, job, setup, &done, error);
     if (ok && done.reply.loop.resources.count)
         take_figures(loop, &done.reply.loop);
     if (ok)
@@ -140,7 +140,7 @@ static bool run_natively(struct leak_run *run, const struct job *job, struct loo
                          struct error *error)
 {
     struct environment environment = {0};
-    struct child_setup setup = suite_setup(run->suite);
+    struct child_setup setup = site_setup(&run->suite->site);
     const char *tunables = text_join(environment_get(setup.environment, "GLIBC_TUNABLES"), ":",
                                      "glibc.malloc.tcache_count=0");
     environment_copy(&environment, setup.environment, error);
@@ -170,7 +170,7 @@ static void run_with_log(struct leak_run *run, int suppressions, int log, struct
                                     text_format("--suppressions=%s", descriptor_path(suppressions)),
                                     text_format("--log-file=%s", descriptor_path(log)),
                                     NULL};
-    struct child_setup setup = suite_setup(run->suite);
+    struct child_setup setup = site_setup(&run->suite->site);
     setup.wrapper = valgrind;
     setup.timeout_s *= VALGRIND_SLOWDOWN;
     struct error cause = {0};

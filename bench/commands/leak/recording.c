@@ -106,12 +106,12 @@ bool recording_run(struct suite *suite, struct job job, struct leak *leak, const
         return true;
     }
     struct environment environment = {0};
-    struct child_setup setup = suite_setup(suite);
+    struct child_setup setup = site_setup(&suite->site);
     environment_copy(&environment, setup.environment, error);
     setup.environment = &environment;
     if (ledger_preload(&environment, !loop_runs_only_a_driver(job.loop.id, &job.spec), error)) {
         struct job_result done;
-        if (suite_run_job_with(suite, &job, &setup, &done, error))
+        if (site_run_job_with(&suite->site, &job, &setup, &done, error))
             keep(leak, loop->id, &done, error);
         job_result_free(&done);
     }

@@ -34,7 +34,9 @@ static bool check(struct suite *suite, const struct case_spec *spec, struct erro
         return false;
     }
     examine_main_loop(suite, leak, error);
+    size_t known = suite->result.findings.count;
     find_leak_problems(&suite->result, leak, error);
+    findings_are_about(&suite->result.findings, known, leak_subject(leak));
     return suite_checkpoint(suite, error);
 }
 

@@ -5,8 +5,7 @@
 #include "bench/commands/timing/controls.h"
 #include "bench/commands/timing/sample.h"
 #include "bench/engines/engine.h"
-
-#include <stdlib.h>
+#include "bench/experiment/stop_rules.h"
 
 enum { LEAST_ROUNDS = 3, USUAL_ROUNDS = 5 };
 
@@ -25,67 +24,77 @@ static size_t count_rounds(const struct request *request)
     return request->quick ? LEAST_ROUNDS : USUAL_ROUNDS;
 }
 
-/* A case that was stopped keeps the samples that it has, and gets no further turn. */
-static bool has_turn(const struct bench_case *item, size_t round)
-{
-    return item->is_extra && bench_is_waiting(item) && item->samples.count == round;
-}
-
-static bool sample_within(struct suite *suite, struct bench_case *item, double limit_s,
-                          struct error *error)
-{
-    expected_model_list no_models = {0}; /* only the reference's model is checked */
-    suite->job_deadline = clock_seconds() + limit_s;
-    bool ok = bench_take_sample(suite, &no_models, item, error);
-    suite->job_deadline = 0;
-    /* Nobody asked for this case, so a Python that is too old for it must not end the run. */
-    if (error->kind == ERROR_USAGE && engine_runs_in_python(&item->spec)) {
-        item->status = status_skipped(intern(error->message));
-        *error = (struct error){0};
-        ok = true;
-    }
-    if (item->status.outcome == OUTCOME_SKIPPED && item->samples.count > 0)
-        item->status = (struct status){.outcome = OUTCOME_OK};
-    free(no_models.items);
-    return ok;
-}
+struct trials {
+    struct suite *suite;
+    double deadline;
+};
 
 static double share_for(const struct result *result, const struct bench_case *item)
 {
     LIST_EACH (other, &result->cases)
-        if (other != item && has_turn(other, 0))
+        if (other != item && other->is_extra && other->status.is_pending)
             return SAMPLE_SHARE;
     return item->status.is_pending ? LAST_TRIAL_SHARE : SAMPLE_SHARE;
 }
 
-static bool take_turn(struct suite *suite, struct bench_case *item, double deadline,
-                      struct error *error)
+static double seconds_for(const struct trials *trials, const struct bench_case *item)
 {
-    double limit_s = share_for(&suite->result, item) * (deadline - clock_seconds());
-    if (limit_s < SHORTEST_SAMPLE_S) {
-        if (item->status.is_pending)
-            item->status = status_put_off("no time was left");
-        return true;
+    return share_for(&trials->suite->result, item) * (trials->deadline - clock_seconds());
+}
+
+/* A case that was stopped keeps the samples that it has, and gets no further turn. */
+static bool has_turn(const struct experiment *experiment, const struct entry *entry)
+{
+    return experiment->round < experiment->rule.most_rounds &&
+           entry_samples(entry) == experiment->round &&
+           seconds_for(experiment->rule.context, entry->arms[0].item) >= SHORTEST_SAMPLE_S;
+}
+
+static void set_deadline(void *context, struct entry *entry, struct error *error)
+{
+    const struct trials *trials = context;
+    struct suite *suite = trials->suite;
+    progress_step_case(&suite->progress, &entry->arms[0].item->spec, 1);
+    suite_time_controls_if_due(suite, error);
+    suite->site.job_deadline = clock_seconds() + seconds_for(trials, entry->arms[0].item);
+}
+
+static void lift_deadline(void *context, struct entry *entry, struct error *error)
+{
+    const struct trials *trials = context;
+    struct bench_case *item = entry->arms[0].item;
+    trials->suite->site.job_deadline = 0;
+    /* Nobody asked for this case, so a Python that is too old for it must not end the run. */
+    if (error->kind == ERROR_USAGE && engine_runs_in_python(&item->spec)) {
+        item->status = status_skipped(intern(error->message));
+        *error = (struct error){0};
     }
-    progress_step_case(&suite->progress, &item->spec, 1);
-    return suite_time_controls_if_due(suite, error) && sample_within(suite, item, limit_s, error);
+    if (item->status.outcome == OUTCOME_SKIPPED && item->samples.count > 0)
+        item->status = (struct status){.outcome = OUTCOME_OK};
+    suite_checkpoint(trials->suite, error);
 }
 
 bool sample_extra_cases(struct suite *suite, double deadline, struct error *error)
 {
-    size_t rounds = count_rounds(suite->request);
-    size_t steps = 0;
+    struct trials trials = {.suite = suite, .deadline = deadline};
+    struct experiment experiment = {.rule = {.wants_sample = has_turn,
+                                             .most_rounds = count_rounds(suite->request),
+                                             .context = &trials},
+                                    .observer = {.before_sample = set_deadline,
+                                                 .after_sample = lift_deadline,
+                                                 .context = &trials}};
     LIST_EACH (item, &suite->result.cases)
-        if (has_turn(item, 0))
-            steps += rounds;
+        if (item->is_extra && item->status.is_pending)
+            experiment_add(&experiment, bench_arm(suite, item), error);
+    size_t steps = experiment.entries.count * experiment.rule.most_rounds;
     if (steps == 0)
-        return true;
+        return error->kind == ERROR_NONE;
     progress_begin(&suite->progress, "libraries", steps, (double)steps);
-    bool ok = true;
-    for (size_t round = 0; round < rounds; round++)
-        LIST_EACH (item, &suite->result.cases)
-            if (ok && has_turn(item, round))
-                ok = take_turn(suite, item, deadline, error);
+    bool ok = experiment_run(&experiment, error);
     progress_end(&suite->progress);
+    LIST_EACH (entry, &experiment.entries)
+        if (ok && entry->arms[0].item->status.is_pending)
+            entry->arms[0].item->status = status_put_off("no time was left");
+    experiment_free(&experiment);
     return ok && (clock_seconds() > deadline || suite_time_controls(suite, error));
 }

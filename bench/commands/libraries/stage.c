@@ -6,7 +6,6 @@
 #include "bench/commands/libraries/coverage.h"
 #include "bench/commands/libraries/sampling.h"
 #include "bench/commands/plan/plan.h"
-#include "bench/commands/suite/interpreter.h"
 #include "bench/commands/timing/sample.h"
 #include "bench/commands/timing/stage.h"
 #include "reports/analysis/gpu_load.h"
@@ -38,15 +37,15 @@ static bool is_named(const struct suite *suite, const struct engine *engine)
 static const char *find_library(struct suite *suite, const struct engine *engine,
                                 struct error *error)
 {
-    const char *library = suite_locate_library(suite, engine);
+    const char *library = work_environment_library(&suite->site.environment, engine);
     if (!library || path_has_folder(library))
         return library;
     struct job job = {.kind = JOB_LIBRARY, .spec = {.library = library}};
-    struct child_setup setup = suite_setup(suite);
+    struct child_setup setup = site_setup(&suite->site);
     setup.timeout_s = fmin(setup.timeout_s, LOADING_S);
     struct job_result done;
-    bool is_absent =
-        !suite_run_job_with(suite, &job, &setup, &done, error) || done.reply.library_is_absent;
+    bool is_absent = !site_run_job_with(&suite->site, &job, &setup, &done, error) ||
+                     done.reply.library_is_absent;
     job_result_free(&done);
     return is_absent ? NULL : library;
 }
@@ -63,7 +62,7 @@ static void add_cases(struct suite *suite, const struct engine *engine, const ch
             plan_shape(suite, &backend, is_slow ? CPU_DRIVER_SHAPE : USUAL_SHAPE, &specs, error);
     }
     LIST_EACH (spec, &specs) {
-        struct bench_case *item = bench_add_case(&suite->result, spec, memory_room(""), error);
+        struct bench_case *item = case_add(&suite->result, spec, memory_room(""), error);
         if (item)
             item->is_extra = true;
     }

@@ -6,7 +6,6 @@
 #include "bench/commands/plan/plan.h"
 #include "bench/commands/plan/setting_words.h"
 #include "bench/commands/plan/settings_file.h"
-#include "bench/commands/suite/interpreter.h"
 #include "bench/commands/suite/suite.h"
 #include "bench/engines/engine.h"
 
@@ -19,7 +18,7 @@ static bool ask_plugin(struct suite *suite, const char *path, struct engine *eng
 {
     struct job_result done;
     struct job job = {.kind = JOB_PLUGIN, .spec = {.library = path}};
-    bool ok = suite_run_job(suite, &job, &done, error);
+    bool ok = site_run_job(&suite->site, &job, &done, error);
     const struct plugin_reply *plugin = &done.reply.plugin;
     *engine = (struct engine){.name = plugin->name,
                               .runs_on_cpu = plugin->runs_on_cpu,
@@ -47,11 +46,14 @@ static bool describe_engine(struct suite *suite, const char *word, struct engine
             return false;
         *engine = *known;
         if (engine->library_file)
-            spec->library = word[length] ? word + length + 1 : suite_locate_library(suite, engine);
+            spec->library = word[length]
+                                ? word + length + 1
+                                : work_environment_library(&suite->site.environment, engine);
         if (engine->library_file && !spec->library)
             return FAIL(error, ERROR_UNAVAILABLE,
                         "%s has no %s. Install it there, with `%s -m pip install %s`",
-                        suite_python(suite), engine->name, text_for_shell(suite_python(suite)),
+                        work_environment_python(&suite->site.environment), engine->name,
+                        text_for_shell(work_environment_python(&suite->site.environment)),
                         text_or(engine->pip_name, engine->python_package));
     }
     spec->engine = engine->name;

@@ -33,14 +33,14 @@ static bool list_with(struct suite *suite, const struct environment *usual,
                       struct error *error)
 {
     *done = (struct job_result){0};
-    const char *folder = scratch_make(&suite->environment, error);
+    const char *folder = scratch_make(&suite->site.environment.variables, error);
     struct environment environment = {0};
     struct job job = {.kind = JOB_LISTING, .lone_driver = count == 1 ? libraries[0] : NULL};
     bool ok = folder && icd_write_folder(folder, libraries, count, error) &&
               environment_copy(&environment, usual, error);
     if (ok) {
         icd_use_folder(&environment, folder, error);
-        ok = suite_run_job_in(suite, &job, &environment, done, error);
+        ok = site_run_job_in(&suite->site, &job, &environment, done, error);
     }
     environment_free(&environment);
     scratch_remove(folder);
@@ -73,7 +73,7 @@ static enum outcome list_platform(const struct trial *trial, const struct enviro
 {
     struct job job = {.kind = JOB_LISTING};
     struct job_result done;
-    bool works = suite_run_job_in(trial->suite, &job, environment, &done, error) &&
+    bool works = site_run_job_in(&trial->suite->site, &job, environment, &done, error) &&
                  has_device_on(&done.reply.listing.devices, trial->work);
     job_result_free(&done);
     return works ? OUTCOME_OK : OUTCOME_ERROR;
@@ -121,7 +121,7 @@ static void report_absent(struct driver_search *search, const struct icd *icd,
                           const struct listing_reply *alone, struct error *error)
 {
     const char *loader = text_or(search->together.reply.listing.loader, "in use");
-    const char *folder = icd_folder(&search->suite->environment);
+    const char *folder = icd_folder(&search->suite->site.environment.variables);
     const char *what =
         alone->devices.count ? alone->devices.items[0].name : alone->platforms.items[0].name;
     const char *why =
@@ -173,7 +173,7 @@ static void judge_alone(struct driver_search *search, const struct icd *icd,
 static bool try_each_alone(struct driver_search *search, struct error *error)
 {
     icd_list icds = {0};
-    icd_find(&search->suite->environment, &icds, error);
+    icd_find(&search->suite->site.environment.variables, &icds, error);
     LIST_EACH (icd, &icds) {
         struct job_result alone = {0};
         if (icd->source)
@@ -181,8 +181,9 @@ static bool try_each_alone(struct driver_search *search, struct error *error)
                           text_format("opencl.icd.%s", icd->name), icd->library, error);
         if (!*icd->library)
             report_broken(search, icd, "the file is empty or cannot be read", error);
-        else if (error->kind == ERROR_NONE && list_with(search->suite, &search->suite->environment,
-                                                        &icd->library, 1, &alone, error))
+        else if (error->kind == ERROR_NONE &&
+                 list_with(search->suite, &search->suite->site.environment.variables, &icd->library,
+                           1, &alone, error))
             judge_alone(search, icd, &alone, error);
         job_result_free(&alone);
     }
@@ -200,8 +201,8 @@ static bool drop_clashing(struct driver_search *search, struct error *error)
         struct job_result done;
         const char *library = sound->items[i];
         sound->items[kept] = library;
-        if (list_with(search->suite, &search->suite->environment, sound->items, kept + 1, &done,
-                      error) &&
+        if (list_with(search->suite, &search->suite->site.environment.variables, sound->items,
+                      kept + 1, &done, error) &&
             died(&done)) {
             find_failure(
                 &search->suite->result,
@@ -230,13 +231,13 @@ static bool carry_on_with_sound_drivers(struct driver_search *search, struct err
      */
     if (search->together.reply.listing.platforms.count > 0 && search->sound.count == 0)
         return true;
-    suite->driver_folder = scratch_make(&suite->environment, error);
+    suite->driver_folder = scratch_make(&suite->site.environment.variables, error);
     if (!suite->driver_folder ||
         !icd_write_folder(suite->driver_folder, search->sound.items, search->sound.count, error))
         return false;
-    icd_use_folder(&suite->environment, suite->driver_folder, error);
+    icd_use_folder(&suite->site.environment.variables, suite->driver_folder, error);
     job_result_free(&search->together);
-    return suite_run_job(suite, &(struct job){.kind = JOB_LISTING}, &search->together, error);
+    return site_run_job(&suite->site, &(struct job){.kind = JOB_LISTING}, &search->together, error);
 }
 
 static void adopt_listing(struct suite *suite, struct listing_reply *listing, struct error *error)
@@ -268,8 +269,8 @@ static void report_emptiness(struct driver_search *search, struct error *error)
     else if (result->platforms.count == 0 && result->findings.count == 0)
         warn(search, FINDING_NO_PLATFORM,
              text_format("No OpenCL driver is registered in %s, so only the CPU can be measured.",
-                         icd_folder(&search->suite->environment)),
-             icd_way_to_get_a_driver(&search->suite->environment), error);
+                         icd_folder(&search->suite->site.environment.variables)),
+             icd_way_to_get_a_driver(&search->suite->site.environment.variables), error);
     LIST_EACH (platform, &result->platforms) {
         struct trial trial = {.suite = search->suite, .run = list_platform, .work = platform->name};
         if (!has_device_on(&result->devices, platform->name))
@@ -287,9 +288,10 @@ static void report_emptiness(struct driver_search *search, struct error *error)
 bool drivers_probe(struct suite *suite, struct error *error)
 {
     struct driver_search search = {.suite = suite};
-    bool ok = suite_run_job(suite, &(struct job){.kind = JOB_LISTING}, &search.together, error) &&
-              (has_no_loader(&search) || try_each_alone(&search, error)) &&
-              (!died(&search.together) || carry_on_with_sound_drivers(&search, error));
+    bool ok =
+        site_run_job(&suite->site, &(struct job){.kind = JOB_LISTING}, &search.together, error) &&
+        (has_no_loader(&search) || try_each_alone(&search, error)) &&
+        (!died(&search.together) || carry_on_with_sound_drivers(&search, error));
     if (ok) {
         adopt_listing(suite, &search.together.reply.listing, error);
         report_emptiness(&search, error);

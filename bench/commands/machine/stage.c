@@ -3,7 +3,7 @@
 #include "bench/commands/machine/devices.h"
 #include "bench/commands/machine/drivers.h"
 #include "bench/commands/machine/stages.h"
-#include "bench/commands/plan/fit.h"
+#include "bench/target/workloads/fit.h"
 #include "probes/host/gpus.h"
 #include "probes/host/host.h"
 #include "reports/analysis/findings.h"
@@ -16,8 +16,9 @@ static void find_memory_limit(struct suite *suite, struct error *error)
     double usable = fact_number(host, "memory.usable");
     if (!(usable < fact_number(host, "memory.available") / 2))
         return;
-    struct case_spec spec = {
-        .engine = REFERENCE_ENGINE, .device = CPU_DEVICE, .threads = suite_usable_cpus(suite)};
+    struct case_spec spec = {.engine = REFERENCE_ENGINE,
+                             .device = CPU_DEVICE,
+                             .threads = site_usable_cpus(&suite->site)};
     workload_set_defaults(&spec, WORKLOAD_TREES);
     finding_add(&suite->result.findings,
                 finding_make(FINDING_MEMORY_LIMIT,
@@ -33,7 +34,7 @@ static void find_memory_limit(struct suite *suite, struct error *error)
 static bool probe_host(struct suite *suite, struct error *error)
 {
     struct job_result done;
-    bool ok = suite_run_job(suite, &(struct job){.kind = JOB_HOST}, &done, error) &&
+    bool ok = site_run_job(&suite->site, &(struct job){.kind = JOB_HOST}, &done, error) &&
               (done.status.outcome == OUTCOME_OK ||
                FAIL(error, ERROR_UNAVAILABLE, "cannot probe the host: %s", done.status.reason));
     fact_list *facts = &suite->result.environment;
@@ -41,7 +42,7 @@ static bool probe_host(struct suite *suite, struct error *error)
     done.reply.host = (fact_list){0};
     suite->workers_have_valgrind = done.reply.is_under_valgrind;
     job_result_free(&done);
-    host_add_variables(&suite->environment, facts, error);
+    host_add_variables(&suite->site.environment.variables, facts, error);
     if (suite->workers_have_valgrind)
         fact_add_text(facts, "workers.under_valgrind", "yes", error);
     return ok;

@@ -1,6 +1,6 @@
 #include "bench/commands/plan/capacity.h"
 
-#include "bench/commands/plan/workload_plan.h"
+#include "bench/target/workloads/workload_plan.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "bench/commands/plan/long_cases.h"
 
-#include "bench/commands/plan/workload_plan.h"
+#include "bench/target/workloads/workload_plan.h"
 
 /* As the highest class gets them. docs/speed.md has the times that they are sized from.
  * Baselines are compared case by case, so neither table may change. */
@@ -82,6 +82,6 @@ void plan_long_cases(const struct suite *suite, const struct case_spec *backend,
         if (!added)
             return;
         *added = spec_of(backend, &long_cases[i], class_of(device));
-        added->threads = suite_usable_cpus(suite);
+        added->threads = site_usable_cpus(&suite->site);
     }
 }

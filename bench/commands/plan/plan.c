@@ -50,7 +50,7 @@ static void add_thread_sweep(const struct suite *suite, struct case_spec spec, s
                              struct error *error)
 {
     const fact_list *host = &suite->result.environment;
-    unsigned usable = suite_usable_cpus(suite);
+    unsigned usable = site_usable_cpus(&suite->site);
     for (unsigned threads = 1; threads < usable; threads++) {
         bool is_power_of_two = (threads & (threads - 1)) == 0;
         bool is_telling = is_power_of_two || threads == fact_number(host, "cpu.allowed_cores") ||
@@ -79,7 +79,7 @@ static void add_task(const struct suite *suite, const struct case_spec *backend,
     }
     if (case_uses_threads(&spec) && sweep)
         add_thread_sweep(suite, spec, specs, error);
-    add_case(specs, spec, suite_usable_cpus(suite), error);
+    add_case(specs, spec, site_usable_cpus(&suite->site), error);
 }
 
 /* Adds a task for every mix of the values of this parameter and of those after it. */
@@ -189,7 +189,7 @@ void plan_shape(const struct suite *suite, const struct case_spec *backend, stru
     spec.training.classes = 0;
     spec.settings = NULL;
     own_work_complete(suite->request, &spec);
-    add_case(specs, spec, suite_usable_cpus(suite), error);
+    add_case(specs, spec, site_usable_cpus(&suite->site), error);
 }
 
 static unsigned place_of(const struct suite *suite, const struct case_spec *backend)
@@ -199,7 +199,7 @@ static unsigned place_of(const struct suite *suite, const struct case_spec *back
     LIST_EACH (other, &suite->backends)
         if (result_is_gpu(&suite->result, other->device))
             return ON_CPU | ON_CPU_BESIDE_GPU |
-                   (suite_usable_cpus(suite) >= MANY_CPUS ? ON_MANY_CPUS : 0);
+                   (site_usable_cpus(&suite->site) >= MANY_CPUS ? ON_MANY_CPUS : 0);
     return ON_CPU;
 }
 

@@ -3,8 +3,8 @@
  * failure. */
 #pragma once
 
-#include "bench/commands/plan/workload_plan.h"
 #include "bench/commands/suite/suite.h"
+#include "bench/target/workloads/workload_plan.h"
 
 /* Every mix of the request's lists, with `usual` standing in for those that were not given. Under
  * --params the reference gets only the work of the libraries' cases, where it can do that. */

@@ -71,7 +71,7 @@ static bool take_rounds(struct sorting *sorting, struct case_spec *backend)
 static void take_threads(struct sorting *sorting, struct case_spec *backend)
 {
     double threads = value_to_number(value_of(sorting, ROLE_THREADS));
-    unsigned usable = suite_usable_cpus(sorting->suite);
+    unsigned usable = site_usable_cpus(&sorting->suite->site);
     if (threads >= 1 && threads <= usable)
         backend->threads = (unsigned)threads;
     if (threads > usable && !sorting->suite->request->threads.count)

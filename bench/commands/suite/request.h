@@ -3,8 +3,10 @@
 #pragma once
 
 #include "base/text.h"
+#include "bench/environment/side.h"
 #include "bench/protocol/table_options.h"
 #include "bench/settings/file.h"
+#include "reports/result/kind.h"
 #include "reports/result/leak.h"
 #include "reports/result/workload.h"
 
@@ -19,10 +21,33 @@ enum fail_on { FAIL_ON_FAULT, FAIL_ON_WARNING };
 
 enum leak_preset { PRESET_NONE, PRESET_CLASSIC };
 
+struct suite;
+
+/* A command that measures is a list of stages. */
+typedef bool suite_stage(struct suite *suite, struct error *error);
+
+/* Only bench/cli knows the rows. A flag's value is "". */
+struct given_option {
+    const struct option_row *row;
+    const char *value;
+};
+
+typedef LIST(struct given_option) option_list;
+
+/* A side of `ab` or a step of `bisect`. Its request has the common options and its own. */
+struct variant {
+    const char *name;
+    struct side *side;
+    struct request *request;
+};
+
 struct request {
-    const char *const *arguments; /* all of them, as given; ends with NULL */
-    text_list files;              /* the operands */
-    const char *const *command;   /* to watch; ends with NULL */
+    enum result_kind kind;
+    suite_stage *const *stages; /* ends with NULL */
+    const struct side *side;    /* to work in, if it is a variant's */
+    option_list given;
+    text_list files;            /* the operands */
+    const char *const *command; /* to watch; ends with NULL */
     bool wants_help;
 
     /* What to print and save. */
@@ -39,7 +64,7 @@ struct request {
     LIST(struct settings_file) settings_files; /* what those paths hold */
     size_list threads;
     const char *call;   /* FILE.py:FUNCTION */
-    const char *python; /* read it through `suite_python` */
+    const char *python; /* read it through `work_environment_python` */
     const char *table_path;
     struct table_options table;
 
@@ -64,6 +89,8 @@ struct request {
 
     /* Of `bisect`. */
     text_list steps, releases;
+
+    LIST(struct variant) variants;
 
     /* Of `bundle` and `replay`. */
     const char *case_id;

@@ -5,7 +5,7 @@
 #include "bench/commands/suite/progress.h"
 #include "bench/commands/suite/request.h"
 #include "bench/commands/suite/saver.h"
-#include "bench/supervisor/supervise.h"
+#include "bench/target/site.h"
 #include "probes/counters/usage.h"
 
 typedef LIST(struct case_spec) spec_list;
@@ -16,16 +16,7 @@ struct suite {
     struct saver saver;
     struct progress progress;
     double started_at;
-    double job_deadline; /* the deadline that workers get, or 0 */
-
-    bool settings_have_worked; /* for a baseline, or where a fault was found */
-
-    /* What workers and helper programs get. It starts as a copy of our own. */
-    struct environment environment;
-
-    int table_numbers; /* a file in memory with the user's table, or NO_DESCRIPTOR */
-
-    const char *python_folder; /* of our Python modules, once they are needed */
+    struct site site; /* in the request's environment */
 
     /* From probing the machine. */
     bool
@@ -44,7 +35,7 @@ struct suite {
 
 /* `path` is that of the finished result, or NULL to save none. `suite_close` follows, even after a
  * failure. */
-bool suite_open(struct suite *suite, const struct request *request, const char *command,
+bool suite_open(struct suite *suite, const struct request *request, enum result_kind kind,
                 const char *path, struct error *error);
 void suite_close(struct suite *suite);
 
@@ -56,23 +47,3 @@ bool suite_save_partial(struct suite *suite, struct error *error);
 
 /* Marks the result complete, and puts it in its place. */
 bool suite_finish(struct suite *suite, struct error *error);
-
-/* A job on a case, with the device's address and the size of the user's table filled in. */
-struct job suite_job(const struct suite *suite, enum job_kind kind, const struct case_spec *spec);
-
-/* What a worker gets, unless the caller changes some of it. */
-struct child_setup suite_setup(const struct suite *suite);
-
-/* These run a job as `supervise` does. */
-bool suite_run_job(struct suite *suite, const struct job *job, struct job_result *result,
-                   struct error *error);
-bool suite_run_job_in(struct suite *suite, const struct job *job,
-                      const struct environment *environment, struct job_result *result,
-                      struct error *error);
-bool suite_run_job_with(struct suite *suite, const struct job *job, const struct child_setup *setup,
-                        struct job_result *result, struct error *error);
-
-unsigned suite_usable_cpus(const struct suite *suite);
-
-/* A command is a list of stages. */
-typedef bool suite_stage(struct suite *suite, struct error *error);

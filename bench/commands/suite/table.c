@@ -43,13 +43,13 @@ static bool explain_failure(const struct job *job, const struct job_result *done
  * timeout. The job learns the file's format. */
 static bool run_reader(struct suite *suite, struct job *job, int input, struct error *error)
 {
-    suite->table_numbers = descriptor_open_memory("the table", "", 0, error);
-    struct child_setup setup = suite_setup(suite);
+    suite->site.table_numbers = descriptor_open_memory("the table", "", 0, error);
+    struct child_setup setup = site_setup(&suite->site);
     setup.input = input;
     setup.timeout_s = INFINITY;
     struct memory_room room = memory_room("");
     struct job_result done;
-    bool ok = suite_run_job_with(suite, job, &setup, &done, error) &&
+    bool ok = site_run_job_with(&suite->site, job, &setup, &done, error) &&
               (done.status.outcome == OUTCOME_OK || explain_failure(job, &done, room, error));
     if (ok) {
         const char *earlier = suite->result.data.remarks;
@@ -72,7 +72,7 @@ static bool read_in_turns(struct suite *suite, struct job *job, int input, struc
     for (int turn = 1; ok && !suite->result.data.hash; turn++) {
         if (turn == MOST_TURNS)
             return FAIL(error, ERROR_USAGE, "it is packed too many times over; unpack it first");
-        int bytes = suite->table_numbers;
+        int bytes = suite->site.table_numbers;
         job->kind = job->kind == JOB_TABLE ? JOB_FRAME : JOB_TABLE;
         ok = run_reader(suite, job, bytes, error);
         descriptor_close(&bytes);
@@ -153,6 +153,6 @@ bool suite_share_table(struct suite *suite, const struct suite *other, struct er
     if (!other->result.data.hash || !ask_for_same_table(suite->request, other->request))
         return stage_read_table(suite, error);
     suite->result.data = other->result.data;
-    suite->table_numbers = descriptor_copy(other->table_numbers, error);
-    return suite->table_numbers != NO_DESCRIPTOR && check_rows(suite, error);
+    suite->site.table_numbers = descriptor_copy(other->site.table_numbers, error);
+    return suite->site.table_numbers != NO_DESCRIPTOR && check_rows(suite, error);
 }

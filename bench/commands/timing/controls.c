@@ -26,9 +26,9 @@ static double load_since_last(struct suite *suite, struct error *error)
 
 bool suite_time_controls(struct suite *suite, struct error *error)
 {
-    struct job job = {.kind = JOB_CONTROL, .spec = {.threads = suite_usable_cpus(suite)}};
+    struct job job = {.kind = JOB_CONTROL, .spec = {.threads = site_usable_cpus(&suite->site)}};
     struct job_result done;
-    bool ok = suite_run_job(suite, &job, &done, error);
+    bool ok = site_run_job(&suite->site, &job, &done, error);
     struct control *control =
         ok && done.status.outcome == OUTCOME_OK ? LIST_ADD(&suite->result.controls, error) : NULL;
     if (control) {

@@ -2,14 +2,14 @@
 
 #include "base/intern.h"
 #include "bench/commands/experiments/folders.h"
-#include "bench/commands/plan/fit.h"
 #include "bench/commands/timing/sample.h"
+#include "bench/target/workloads/fit.h"
 #include "reports/analysis/findings.h"
 
 static enum outcome train(const struct trial *trial, const struct environment *environment,
                           struct error *error)
 {
-    return bench_try_case(trial->suite, trial->backend, environment, NULL, error);
+    return bench_try_case(trial->suite, trial->backend, environment, error);
 }
 
 /* A case that the result holds already spares a worker. A long one would take minutes. */
@@ -24,7 +24,7 @@ static enum outcome outcome_on_cpu(struct suite *suite, const struct case_spec *
             return item->status.outcome;
     if (spec.is_long || fit_objection(&suite->result, &spec, memory_room("")))
         return OUTCOME_SKIPPED;
-    return bench_try_case(suite, &spec, &suite->environment, NULL, error);
+    return bench_try_case(suite, &spec, &suite->site.environment.variables, error);
 }
 
 static struct trial_notes examine(struct suite *suite, const struct case_spec *spec,
@@ -74,7 +74,7 @@ struct trial_notes examine_by_training(struct suite *suite, const struct case_sp
 {
     /* A hang would take the whole timeout again. */
     if (outcome == OUTCOME_TIMED_OUT ||
-        bench_try_case(suite, spec, &suite->environment, NULL, error) != outcome)
+        bench_try_case(suite, spec, &suite->site.environment.variables, error) != outcome)
         return (struct trial_notes){0};
     return examine(suite, spec, outcome, error);
 }

@@ -6,12 +6,13 @@
 #include "base/text.h"
 #include "bench/commands/advice/choices.h"
 #include "bench/commands/advice/recommend.h"
-#include "bench/commands/plan/workload_plan.h"
 #include "bench/commands/timing/controls.h"
 #include "bench/commands/timing/failures.h"
 #include "bench/commands/timing/sample.h"
 #include "bench/commands/timing/wait_policy.h"
 #include "bench/commands/verify/stage.h"
+#include "bench/experiment/stop_rules.h"
+#include "bench/target/workloads/workload_plan.h"
 #include "reports/analysis/checks.h"
 #include "reports/analysis/explain.h"
 #include "reports/analysis/findings.h"
@@ -44,17 +45,11 @@ static double weight_of(const struct suite *suite, const struct case_spec *spec)
     return 0.02 + cells / (case_is_on_cpu(spec) ? 4e8 : 1.5e7) / spec->threads;
 }
 
-static bool has_turn(const struct suite *suite, const struct bench_case *item, size_t round)
+static size_t spacing_of(const struct suite *suite, const struct case_spec *spec)
 {
-    size_t spacing = item->spec.is_long ? 3 : 2;
-    return bench_is_waiting(item) && (suite->request->repeats || round % spacing == 0 ||
-                                      weight_of(suite, &item->spec) <= LIGHT_WEIGHT);
-}
-
-static bool has_time_for(const struct suite *suite, size_t round, double seconds_so_far)
-{
-    return !text_equal(suite->result.command, "run") || round < RUN_ROUNDS_AT_LEAST ||
-           seconds_so_far < RUN_SWEEP_SECONDS;
+    if (suite->request->repeats || weight_of(suite, spec) <= LIGHT_WEIGHT)
+        return 1;
+    return spec->is_long ? 3 : 2;
 }
 
 static bool sweep(struct suite *suite, struct error *error)
@@ -62,29 +57,28 @@ static bool sweep(struct suite *suite, struct error *error)
     const struct request *request = suite->request;
     size_t usual_rounds = request->quick ? QUICK_ROUNDS : USUAL_ROUNDS;
     size_t rounds = request->repeats ? request->repeats : usual_rounds;
+    size_t least_rounds = suite->result.kind == RESULT_RUN ? RUN_ROUNDS_AT_LEAST : rounds;
+    struct experiment experiment = {.rule =
+                                        stop_after_time(least_rounds, rounds, RUN_SWEEP_SECONDS),
+                                    .observer = bench_observer(suite)};
     size_t steps = 0;
     double weight = 0;
-    for (size_t round = 0; round < rounds; round++)
-        LIST_EACH (item, &suite->result.cases) {
-            if (!has_turn(suite, item, round))
-                continue;
-            steps++;
-            weight += weight_of(suite, &item->spec);
-        }
+    LIST_EACH (item, &suite->result.cases) {
+        struct entry *entry = case_is_waiting(item)
+                                  ? experiment_add(&experiment, bench_arm(suite, item), error)
+                                  : NULL;
+        if (!entry)
+            continue;
+        entry->spacing = spacing_of(suite, &item->spec);
+        entry->weight = weight_of(suite, &item->spec);
+        size_t turns = CEIL_DIV(rounds, entry->spacing);
+        steps += turns;
+        weight += entry->weight * (double)turns;
+    }
     progress_begin(&suite->progress, "bench", steps, weight);
-    expected_model_list expected_models = {0};
-    bool ok = true;
-    double start = clock_seconds();
-    for (size_t round = 0; round < rounds && has_time_for(suite, round, clock_seconds() - start);
-         round++)
-        LIST_EACH (item, &suite->result.cases)
-            if (ok && has_turn(suite, item, round)) {
-                progress_step_case(&suite->progress, &item->spec, weight_of(suite, &item->spec));
-                ok = suite_time_controls_if_due(suite, error) &&
-                     bench_take_sample(suite, &expected_models, item, error);
-            }
+    bool ok = experiment_run(&experiment, error);
     progress_end(&suite->progress);
-    free(expected_models.items);
+    experiment_free(&experiment);
     return ok && suite_time_controls(suite, error);
 }
 
@@ -99,17 +93,17 @@ static bool settle_choice(struct suite *suite, struct error *error)
     free(pick.choices.items);
     if (!pick_is_in_doubt(&pick))
         return error->kind == ERROR_NONE;
-    double deadline = 2 * clock_seconds() - suite->started_at;
-    expected_model_list expected_models = {0};
+    struct experiment experiment = {
+        .rule = stop_after_time(0, MORE_ROUNDS, clock_seconds() - suite->started_at),
+        .observer = bench_observer(suite)};
+    LIST_EACH (item, &suite->result.cases)
+        if (item == pick.chosen || item == pick.rival)
+            experiment_add(&experiment, bench_arm(suite, item), error);
     progress_begin(&suite->progress, "bench", 0, 0);
     progress_step(&suite->progress, "timing the closest choices again", 1);
-    for (int round = 0; round < MORE_ROUNDS && clock_seconds() < deadline; round++)
-        LIST_EACH (item, &suite->result.cases)
-            if ((item == pick.chosen || item == pick.rival) && bench_is_waiting(item) &&
-                error->kind == ERROR_NONE)
-                bench_take_sample(suite, &expected_models, item, error);
+    experiment_run(&experiment, error);
     progress_end(&suite->progress);
-    free(expected_models.items);
+    experiment_free(&experiment);
     return error->kind == ERROR_NONE;
 }
 
@@ -126,9 +120,9 @@ static bool take_profile(struct suite *suite, struct bench_case *item, struct er
     const char *yardstick = workload_plan_of(item->spec.workload)->yardstick_section;
     if (yardstick)
         return suite_verify_section(suite, item->spec.device, yardstick, error);
-    struct job job = suite_job(suite, JOB_PROFILE, &item->spec);
+    struct job job = site_job(&suite->site, JOB_PROFILE, &item->spec);
     struct job_result done;
-    bool ok = suite_run_job(suite, &job, &done, error);
+    bool ok = site_run_job(&suite->site, &job, &done, error);
     if (ok && done.status.outcome == OUTCOME_OK) {
         item->profile = done.reply.profile;
         record_init(&profile_record, &done.reply.profile);
@@ -184,7 +178,7 @@ bool bench_explain_failures(struct suite *suite, struct error *error)
 
 bool stage_bench(struct suite *suite, struct error *error)
 {
-    bool recommends = text_equal(suite->result.command, "bench");
+    bool recommends = suite->result.kind == RESULT_BENCH;
     if (!bench_plan(suite, false, error) || !sweep(suite, error) ||
         (recommends && !settle_choice(suite, error)) || !profile_main_cases(suite, error))
         return false;

@@ -2,13 +2,14 @@
 
 #include "base/intern.h"
 #include "bench/commands/timing/sample.h"
+#include "bench/experiment/stop_rules.h"
 #include "reports/analysis/explain.h"
+#include "reports/result/schema.h"
 
 #include <math.h>
 
-enum { PAIRS = 3 };
-
-static const double CLEAR_GAIN = 1.2;
+/* A policy is worth advice if it makes a case so much faster. */
+static const double CLEAR_GAIN = 0.2;
 
 static const char *const policies[] = {"active", "passive"};
 
@@ -31,34 +32,35 @@ static bool is_in_effect(const struct environment *environment, const char *poli
            text_equal_any_case(environment_get(environment, "OMP_WAIT_POLICY"), policy);
 }
 
-/* How many times as fast the policy makes the case, by the median of pairs of samples taken in
- * turn. It stops at the first pair that shows no clear gain. NaN if a sample fails. */
-static double gain_from(struct suite *suite, const struct case_spec *spec, const char *policy,
-                        struct error *error)
+/* The case's time with the policy, against its time as things are. NaN if a sample fails. */
+static struct ratio try_policy(struct suite *suite, const struct case_spec *spec,
+                               const char *policy, struct error *error)
 {
     struct environment changed = {0};
-    environment_copy(&changed, &suite->environment, error);
+    environment_copy(&changed, &suite->site.environment.variables, error);
     for (size_t i = 0; i < COUNT_OF(overrides); i++)
         environment_set(&changed, overrides[i], NULL, error);
     environment_set(&changed, "OMP_WAIT_POLICY", policy, error);
-    double gains[PAIRS];
-    size_t count = 0;
-    do {
-        double usual_s = NAN;
-        double changed_s = NAN;
-        bench_try_case(suite, spec, &changed, &changed_s, error);
-        bench_try_case(suite, spec, &suite->environment, &usual_s, error);
-        gains[count++] = usual_s / changed_s;
-    } while (count < PAIRS && gains[count - 1] >= CLEAR_GAIN);
+    struct bench_case items[] = {case_for_a_trial(spec), case_for_a_trial(spec)};
+    struct arm with_policy = bench_arm(suite, &items[1]);
+    with_policy.variables = &changed;
+    struct experiment experiment = {.rule = stop_unless_faster(CLEAR_GAIN)};
+    const struct entry *entry =
+        experiment_add_pair(&experiment, bench_arm(suite, &items[0]), with_policy, error);
+    struct ratio ratio = {.value = NAN};
+    if (entry && experiment_run(&experiment, error))
+        ratio = entry_ratio(&experiment, entry);
+    experiment_free(&experiment);
+    record_free(&case_record, &items[0]);
+    record_free(&case_record, &items[1]);
     environment_free(&changed);
-    double last = gains[count - 1];
-    return last >= CLEAR_GAIN ? spread_of(gains, count).median : last;
+    return ratio;
 }
 
 static struct trial_notes describe_gain(const struct suite *suite, const struct bench_case *slow,
                                         const char *policy, double gain)
 {
-    const char *to_unset = overrides_in(&suite->environment);
+    const char *to_unset = overrides_in(&suite->site.environment.variables);
     const char *remedy =
         to_unset ? text_format("Unset %s, and set OMP_WAIT_POLICY=%s.", to_unset, policy)
                  : text_format("Set OMP_WAIT_POLICY=%s.", policy);
@@ -70,16 +72,17 @@ static struct trial_notes describe_gain(const struct suite *suite, const struct 
 static struct trial_notes try_policies(struct suite *suite, const struct bench_case *slow,
                                        struct error *error)
 {
+    bool is_ruled_out = true;
     for (size_t i = 0; i < COUNT_OF(policies); i++) {
-        if (is_in_effect(&suite->environment, policies[i]))
+        if (is_in_effect(&suite->site.environment.variables, policies[i]))
             continue;
-        double gain = gain_from(suite, &slow->spec, policies[i], error);
-        if (isnan(gain))
-            return (struct trial_notes){0};
-        if (gain >= CLEAR_GAIN)
-            return describe_gain(suite, slow, policies[i], gain);
+        struct ratio ratio = try_policy(suite, &slow->spec, policies[i], error);
+        if (ratio_verdict(ratio, CLEAR_GAIN) == COMPARISON_FASTER)
+            return describe_gain(suite, slow, policies[i], 1 / ratio.value);
+        is_ruled_out &= ratio.value >= 1 / (1 + CLEAR_GAIN);
     }
-    return (struct trial_notes){.evidence = "Another wait policy does not help."};
+    return (struct trial_notes){.evidence =
+                                    is_ruled_out ? "Another wait policy does not help." : NULL};
 }
 
 void try_wait_policies(struct suite *suite, struct error *error)

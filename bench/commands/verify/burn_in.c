@@ -190,7 +190,7 @@ bool stage_burn_in(struct suite *suite, struct error *error)
 {
     report_cuda_alone(suite, error);
     struct burning burning = {.suite = suite,
-                              .setup = suite_setup(suite),
+                              .setup = site_setup(&suite->site),
                               .count = suite->backends.count,
                               .earlier_findings = suite->result.findings.count,
                               .kills_before = memory_kill_count("")};

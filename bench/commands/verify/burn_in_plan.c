@@ -1,6 +1,6 @@
 #include "bench/commands/verify/burn_in_plan.h"
 
-#include "bench/commands/plan/workload_plan.h"
+#include "bench/target/workloads/workload_plan.h"
 
 #include <math.h>
 
@@ -75,10 +75,10 @@ struct job burn_in_job_for(const struct suite *suite, const struct case_spec *ba
                            struct memory_room room)
 {
     const struct device *device = result_device(&suite->result, backend->device);
-    struct job job = suite_job(suite, JOB_BURN_IN, backend);
+    struct job job = site_job(&suite->site, JOB_BURN_IN, backend);
     struct company company = company_of(suite, job.pci_address);
     bool runs_on_cores = !device || device->type == DEVICE_CPU;
-    job.spec.threads = suite_usable_cpus(suite);
+    job.spec.threads = site_usable_cpus(&suite->site);
     if (!runs_on_cores)
         job.spec.threads = CEIL_DIV(job.spec.threads, MAX_OF(company.gpus, 1));
     choose_task(suite, room.bytes, &job.spec);

@@ -15,7 +15,7 @@ static enum outcome run_check(const struct trial *trial, const struct environmen
                                  .only_check = is_whole_section ? NULL : failed->id,
                                  .quick = trial->suite->request->quick}};
     struct job_result done;
-    bool ok = suite_run_job_in(trial->suite, &job, environment, &done, error);
+    bool ok = site_run_job_in(&trial->suite->site, &job, environment, &done, error);
     enum outcome outcome = ok ? done.status.outcome : OUTCOME_SKIPPED;
     if (outcome == OUTCOME_OK && !is_whole_section)
         outcome = OUTCOME_SKIPPED; /* unless the check was made */
@@ -46,7 +46,8 @@ void examine_failed_checks(struct suite *suite, struct error *error)
     LIST_EACH (check, &suite->result.checks) {
         if (error->kind != ERROR_NONE || !needs_examining(&suite->result, check))
             continue;
-        struct case_spec backend = {.device = check->device, .threads = suite_usable_cpus(suite)};
+        struct case_spec backend = {.device = check->device,
+                                    .threads = site_usable_cpus(&suite->site)};
         struct trial trial = {.suite = suite, .backend = &backend, .run = run_check, .work = check};
         check->status.notes = experiment_with_folders(&trial, check->status.outcome, error);
     }

@@ -21,8 +21,8 @@ static bool read_claim(const struct experiment *experiment, struct error *error)
 {
     const struct device *device = experiment->device;
     struct job_result done;
-    bool ok = suite_run_job_in(experiment->suite, &(struct job){.kind = JOB_LISTING},
-                               &experiment->environment, &done, error);
+    bool ok = site_run_job_in(&experiment->suite->site, &(struct job){.kind = JOB_LISTING},
+                              &experiment->environment, &done, error);
     LIST_EACH (listed, &done.reply.listing.devices) {
         if (!text_equal(listed->id, device->id))
             continue;
@@ -43,11 +43,11 @@ static bool read_claim(const struct experiment *experiment, struct error *error)
 static bool try_larger_buffer(const struct experiment *experiment, struct error *error)
 {
     struct suite *suite = experiment->suite;
-    struct job job = suite_job(suite, JOB_VERIFY,
-                               &(struct case_spec){.device = experiment->device->id, .threads = 1});
+    struct job job = site_job(&suite->site, JOB_VERIFY,
+                              &(struct case_spec){.device = experiment->device->id, .threads = 1});
     job.verify = (struct verify_job){.section = "allocation", .quick = suite->request->quick};
     struct job_result done;
-    bool ok = suite_run_job_in(suite, &job, &experiment->environment, &done, error);
+    bool ok = site_run_job_in(&suite->site, &job, &experiment->environment, &done, error);
     LIST_EACH (check, &done.reply.checks)
         if (text_equal(check->id, "allocation.beyond_claim") && check->detail) {
             check->id = "allocation.beyond_claim_with_variables";
@@ -74,7 +74,7 @@ static bool try_family(struct suite *suite, const struct device *device,
                        const struct family *family, struct error *error)
 {
     struct experiment experiment = {.suite = suite, .device = device, .settings = family->settings};
-    environment_copy(&experiment.environment, &suite->environment, error);
+    environment_copy(&experiment.environment, &suite->site.environment.variables, error);
     for (const char *rest = family->settings; rest;)
         environment_add(&experiment.environment, text_split(&rest, ' '), error);
     bool ok = error->kind == ERROR_NONE && family->try(&experiment, error);

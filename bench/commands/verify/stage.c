@@ -35,11 +35,11 @@ static bool run_section(struct suite *suite, const char *device, const char *nam
                         const struct environment *environment, const char *id_ending,
                         struct error *error)
 {
-    struct case_spec spec = {.device = device, .threads = suite_usable_cpus(suite)};
-    struct job job = suite_job(suite, JOB_VERIFY, &spec);
+    struct case_spec spec = {.device = device, .threads = site_usable_cpus(&suite->site)};
+    struct job job = site_job(&suite->site, JOB_VERIFY, &spec);
     job.verify = (struct verify_job){.section = name, .quick = suite->request->quick};
     struct job_result done;
-    bool ok = suite_run_job_in(suite, &job, environment, &done, error);
+    bool ok = site_run_job_in(&suite->site, &job, environment, &done, error);
     LIST_EACH (check, &done.reply.checks) {
         check->id = text_format("%s%s", check->id, id_ending);
         check->section = name;
@@ -61,9 +61,9 @@ static bool run_section(struct suite *suite, const char *device, const char *nam
 static bool run_cold_and_cached(struct suite *suite, const char *device, const char *name,
                                 struct error *error)
 {
-    const char *folder = scratch_make(&suite->environment, error);
+    const char *folder = scratch_make(&suite->site.environment.variables, error);
     struct environment environment = {0};
-    bool ok = folder && environment_copy(&environment, &suite->environment, error);
+    bool ok = folder && environment_copy(&environment, &suite->site.environment.variables, error);
     redirect_kernel_caches(&environment, folder, error);
     ok = ok && run_section(suite, device, name, &environment, "_cold", error) &&
          run_section(suite, device, name, &environment, "_cached", error);
@@ -78,7 +78,7 @@ bool suite_verify_section(struct suite *suite, const char *device, const char *n
     const struct section *section = section_find(name, text_equal(device, CPU_DEVICE));
     if (section && section->needs_own_cache)
         return run_cold_and_cached(suite, device, name, error);
-    return run_section(suite, device, name, &suite->environment, "", error);
+    return run_section(suite, device, name, &suite->site.environment.variables, "", error);
 }
 
 /* A driver that cannot start, or hangs, would only do so again in each further section. */

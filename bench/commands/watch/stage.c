@@ -2,7 +2,8 @@
 
 #include "base/os/self.h"
 #include "bench/commands/timing/controls.h"
-#include "bench/commands/watch/watcher.h"
+#include "bench/experiment/stop_rules.h"
+#include "bench/target/command/watcher.h"
 #include "reports/analysis/findings.h"
 
 /* For `compare`. They cannot run beside the command, so they come in a row before and after it. */
@@ -15,15 +16,33 @@ static bool time_controls(struct suite *suite, struct error *error)
     return ok;
 }
 
+static void before_run(void *suite, struct entry *entry, struct error *error)
+{
+    (void)entry;
+    time_controls(suite, error);
+}
+
+static void after_run(void *suite, struct entry *entry, struct error *error)
+{
+    (void)entry;
+    suite_checkpoint(suite, error);
+}
+
 bool stage_watch(struct suite *suite, struct error *error)
 {
+    const struct request *request = suite->request;
+    struct launch_plan plan = {.arguments = request->command,
+                               .input = request->repeats > 1 ? INPUT_REPEATED : INPUT_AS_IT_IS,
+                               .output = request->json ? STANDARD_ERROR : NO_DESCRIPTOR};
+    struct experiment experiment = {
+        .rule = stop_after_rounds(MAX_OF(request->repeats, 1)),
+        .observer = {.before_sample = before_run, .after_sample = after_run, .context = suite}};
     struct watcher watcher;
-    bool ok = watcher_open(&watcher, suite, error);
+    bool ok = watcher_open(&watcher, &suite->site, plan, error) && suite_checkpoint(suite, error) &&
+              experiment_add(&experiment, watcher_arm(&watcher), error) &&
+              experiment_run(&experiment, error) && time_controls(suite, error);
+    experiment_free(&experiment);
     const struct bench_case *item = suite->result.cases.items;
-    size_t runs = MAX_OF(suite->request->repeats, 1);
-    for (size_t i = 0; ok && i < runs && !status_failed(&item->status); i++)
-        ok = time_controls(suite, error) && watcher_run(&watcher, error);
-    ok = ok && time_controls(suite, error);
     suite->has_command_ending =
         watcher.was_interrupted || (watcher.runs > 0 && !self_is_asked_to_stop());
     suite->command_ending = watcher.ending;

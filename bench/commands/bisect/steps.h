@@ -1,0 +1,15 @@
+/* How the command after "--" is run in a step of `bisect`. */
+#pragma once
+
+#include "bench/commands/bisect/step.h"
+#include "bench/environment/pip.h"
+
+struct steps {
+    struct suite *suite; /* its request has a variant for each step */
+    step_list all;
+    text_list releases; /* for each step, the folder that pip has filled, or NULL */
+    struct pip pip;
+    size_t runs, refusals; /* a refusal is a run that ended as bad usage */
+};
+
+struct step_runner steps_runner(struct steps *steps);

@@ -1,0 +1,133 @@
+#include "bench/experiment/stop_rules.h"
+
+#include "bench/experiment/failures.h"
+#include "reports/analysis/timings.h"
+#include "reports/compare/case_metrics.h"
+#include "reports/result/workload.h"
+
+/* The user's own work may be so long that the usual time holds too few pairs for any verdict. */
+static const double LONGEST_FOR_OWN_WORK_S = 600;
+enum { PAIRS_FOR_OWN_WORK = 8 };
+
+/* The interval of a few pairs assumes that their luck is bell-shaped. That of so many hardly does,
+ * so they are taken wherever they come cheap. */
+enum { ROBUST_PAIRS = 8 };
+static const double CHEAP_S = 7;
+
+/* More pairs may narrow a `same` down until it rules out a slowdown of so many thresholds. */
+enum { SAME_WITHIN = 2 };
+
+enum { MOST_PAIRS_FOR_A_REMEDY = 8, MOST_RETAKES = 3 };
+
+static bool wants_round(const struct experiment *experiment, const struct entry *entry)
+{
+    const struct stop_rule *rule = &experiment->rule;
+    (void)entry;
+    return experiment->round < rule->least_rounds ||
+           (experiment->round < rule->most_rounds &&
+            experiment->seconds_before_round < rule->seconds);
+}
+
+struct stop_rule stop_after_time(size_t least, size_t most, double seconds)
+{
+    return (struct stop_rule){.wants_sample = wants_round,
+                              .least_rounds = MIN_OF(least, most),
+                              .most_rounds = most,
+                              .seconds = seconds};
+}
+
+struct stop_rule stop_after_rounds(size_t rounds)
+{
+    return stop_after_time(rounds, rounds, 0);
+}
+
+static struct ratio ratio_in(const struct experiment *experiment, const struct entry *entry,
+                             enum comparison_kind kind)
+{
+    return metric_ratio_in_pairs(entry->arms[0].item, entry->arms[1].item, kind,
+                                 experiment->entries.count);
+}
+
+struct ratio entry_ratio(const struct experiment *experiment, const struct entry *entry)
+{
+    return ratio_in(experiment, entry, OF_TIME);
+}
+
+/* A first call is one noisy sample a process. It is worth the wait only if it looks slower, or if
+ * it is the only call that does the work. */
+static bool other_time_is_open(const struct experiment *experiment, const struct entry *entry,
+                               enum comparison_kind kind)
+{
+    const struct bench_case *b = entry->arms[1].item;
+    if (!cases_share_metric(entry->arms[0].item, b, kind))
+        return false;
+    struct ratio ratio = ratio_in(experiment, entry, kind);
+    double threshold = experiment->rule.threshold;
+    return metric_verdict(kind, ratio, threshold) == COMPARISON_INCONCLUSIVE &&
+           (kind != OF_FIRST_CALL || timings_look_cached(b) ||
+            metric_looks_slower(kind, ratio, threshold));
+}
+
+static bool is_decided(const struct experiment *experiment, const struct entry *entry)
+{
+    struct ratio ratio = entry_ratio(experiment, entry);
+    double threshold = experiment->rule.threshold;
+    enum comparison_verdict verdict = metric_verdict(OF_TIME, ratio, threshold);
+    if (verdict == COMPARISON_SLOWER)
+        return true;
+    struct ratio worst = {.before = ratio.before, .after = ratio.after, .value = ratio.high};
+    if (verdict == COMPARISON_INCONCLUSIVE ||
+        metric_looks_slower(OF_TIME, worst, SAME_WITHIN * threshold))
+        return false;
+    for (enum comparison_kind kind = OF_TIME + 1; metrics[kind].name; kind++)
+        if (other_time_is_open(experiment, entry, kind))
+            return false;
+    return true;
+}
+
+static double seconds_allowed(const struct experiment *experiment, const struct entry *entry)
+{
+    if (experiment->rule.seconds > 0)
+        return experiment->rule.seconds;
+    bool is_own_work = workload_of(&entry->arms[0].item->spec)->is_users_own;
+    return is_own_work && experiment->round < PAIRS_FOR_OWN_WORK ? LONGEST_FOR_OWN_WORK_S
+                                                                 : USUAL_PAIRS_S;
+}
+
+static bool wants_pair(const struct experiment *experiment, const struct entry *entry)
+{
+    size_t pairs = entry_samples(entry);
+    /* A round in which a side failed or was paused gives no pair. */
+    if (pairs < experiment->rule.least_rounds &&
+        experiment->round < 2 * experiment->rule.least_rounds + MOST_RETAKES)
+        return true;
+    if (experiment->seconds > seconds_allowed(experiment, entry) ||
+        models_disagree(entry->arms[0].item, entry->arms[1].item))
+        return false;
+    if (pairs < ROBUST_PAIRS && experiment->seconds + entry->round_s < CHEAP_S)
+        return true;
+    return failures_are_lopsided(entry) || !is_decided(experiment, entry);
+}
+
+struct stop_rule stop_when_decided(double threshold, size_t least_pairs, double seconds)
+{
+    return (struct stop_rule){.wants_sample = wants_pair,
+                              .least_rounds = MAX_OF(least_pairs, 1),
+                              .seconds = seconds,
+                              .threshold = threshold};
+}
+
+static bool wants_proof(const struct experiment *experiment, const struct entry *entry)
+{
+    if (entry_samples(entry) == 0)
+        return true;
+    struct ratio ratio = entry_ratio(experiment, entry);
+    double threshold = experiment->rule.threshold;
+    return experiment->round < MOST_PAIRS_FOR_A_REMEDY && ratio.value < 1 / (1 + threshold) &&
+           ratio_verdict(ratio, threshold) != COMPARISON_FASTER;
+}
+
+struct stop_rule stop_unless_faster(double threshold)
+{
+    return (struct stop_rule){.wants_sample = wants_proof, .threshold = threshold};
+}

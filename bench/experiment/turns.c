@@ -1,0 +1,129 @@
+#include "bench/experiment/turns.h"
+
+#include "base/os/self.h"
+
+#include <math.h>
+
+enum { MOST_TURNS = 256, ENOUGH_TURNS = 3 };
+
+/* A turn begins with cold caches, which a shorter one would feel. */
+static const double TURN_S = 0.04;
+
+/* The first pairs are short, as a large difference shows at once. The later ones make more calls,
+ * and so see rarer stalls. */
+static const double GROWTH = 1.3, LONGEST_PAIR_S = 4;
+
+/* Long calls get their few turns for up to this long. */
+static const double LONGEST_FOR_FEW_S = 8;
+
+/* A change that is this large, and so many errors away from none, needs no more turns. */
+static const double LARGE_CHANGE = 0.4, CLEAR_IN_ERRORS = 10;
+
+struct turns {
+    struct turn_pair taken[MOST_TURNS];
+    size_t count;
+    double seconds, allowed_s;
+};
+
+bool turns_are_possible(const struct entry *entry)
+{
+    return entry->arm_count == 2 && !entry->runs_one_at_a_time && entry->arms[0].target->start &&
+           entry->arms[1].target->start;
+}
+
+static bool needs_turn(const struct entry *entry, const struct turns *turns)
+{
+    if (turns->count >= MIN_OF(entry->arms[0].limits.most_trainings, MOST_TURNS))
+        return false;
+    if (turns->count < ENOUGH_TURNS)
+        return turns->seconds < LONGEST_FOR_FEW_S;
+    struct turn_ratio ratio = ratio_of_turns(turns->taken, turns->count);
+    return turns->seconds < turns->allowed_s &&
+           fabs(ratio.change) < fmax(LARGE_CHANGE, CLEAR_IN_ERRORS * ratio.error);
+}
+
+/* Says whether both processes still live. */
+static bool take_turn(struct entry *entry, struct turns *turns)
+{
+    struct turn_pair *pair = &turns->taken[turns->count];
+    size_t first = self_flip_coin() ? 1 : 0;
+    for (size_t i = 0; i < 2; i++) {
+        size_t side = (first + i) % 2;
+        pair->sides[side] = entry->arms[side].target->take_turn(&entry->arms[side], TURN_S);
+        if (!(pair->sides[side].calls > 0))
+            return false;
+        turns->seconds += pair->sides[side].seconds;
+    }
+    turns->count++;
+    return true;
+}
+
+/* Gives the error of the pair's ratio. Turns are worth half of what the starts have cost. */
+static double alternate(struct entry *entry, size_t round, double start_s)
+{
+    double planned_s = entry->arms[0].limits.duration_s * pow(GROWTH, (double)round);
+    struct turns turns = {.allowed_s = fmin(fmax(planned_s, start_s / 2), LONGEST_PAIR_S)};
+    while (needs_turn(entry, &turns) && take_turn(entry, &turns))
+        continue;
+    return ratio_of_turns(turns.taken, turns.count).error;
+}
+
+static void run_alone(struct arm *arm, struct error *error)
+{
+    if (error->kind == ERROR_NONE)
+        arm->target->sample(arm, error);
+}
+
+/* The first process may hold what the second needs, such as a port, a lock or the GPU's memory.
+ * That is our doing, so the failure does not count, and the second runs again by itself. */
+static void finish_after_a_bad_start(struct entry *entry, struct arm *first, struct arm *second,
+                                     struct error *error)
+{
+    second->target->finish(second, error);
+    struct status failure = second->item->status;
+    first->target->take_turn(first, first->limits.duration_s);
+    first->target->finish(first, error);
+    entry->runs_one_at_a_time = true;
+    run_alone(second, error);
+    if (status_failed(&failure) && second->item->status.outcome == OUTCOME_OK)
+        entry->failure_beside = failure;
+}
+
+static void note_error(struct entry *entry, size_t known, double turn_error)
+{
+    if (entry_samples(entry) > known)
+        for (size_t i = 0; i < 2; i++)
+            entry->arms[i].item->samples.items[known].turn_error = turn_error;
+}
+
+/* They start one after the other, as two that spin for their threads at once take far longer. */
+void turns_take(struct entry *entry, size_t first_side, size_t round, struct error *error)
+{
+    struct arm *first = &entry->arms[first_side];
+    struct arm *second = &entry->arms[1 - first_side];
+    size_t known = entry_samples(entry);
+    double started_at = first->target->clock();
+    struct readiness one = first->target->start(first, error);
+    if (!one.is_alive || one.fills_the_room) {
+        if (one.is_alive && !one.needs_no_turn)
+            first->target->take_turn(first, first->limits.duration_s);
+        first->target->finish(first, error);
+        entry->runs_one_at_a_time = one.is_alive;
+        run_alone(second, error);
+        return;
+    }
+    struct readiness other = second->target->start(second, error);
+    if (!other.is_alive) {
+        finish_after_a_bad_start(entry, first, second, error);
+        return;
+    }
+    double turn_error = NAN;
+    if (!one.needs_no_turn || !other.needs_no_turn)
+        turn_error = alternate(entry, round, first->target->clock() - started_at);
+    first->target->finish(first, error);
+    second->target->finish(second, error);
+    note_error(entry, known, turn_error);
+    /* A failure in a turn may also have come from the other's presence. */
+    entry->runs_one_at_a_time =
+        status_failed(&first->item->status) || status_failed(&second->item->status);
+}

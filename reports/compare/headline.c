@@ -1,0 +1,138 @@
+/* The first sentence of a comparison. It claims only what was decided. */
+#include "base/units.h"
+#include "reports/compare/answer.h"
+#include "reports/compare/hardware.h"
+#include "reports/compare/tally.h"
+#include "reports/result/metric.h"
+
+static const char *on_which_side(const struct result *summary)
+{
+    return summary->kind == RESULT_AB ? " on side B" : "";
+}
+
+static bool is_whole_time(const struct comparison *row)
+{
+    return row->kind == OF_TIME || row->kind == OF_GPU_WORK;
+}
+
+static const struct comparison *worst_row(const struct result *summary,
+                                          enum comparison_verdict verdict)
+{
+    const struct comparison *worst = NULL;
+    LIST_EACH (row, &summary->comparisons) {
+        if (row->verdict != verdict)
+            continue;
+        if (!worst || is_whole_time(row) > is_whole_time(worst) ||
+            (is_whole_time(row) == is_whole_time(worst) && row->ratio > worst->ratio))
+            worst = row;
+    }
+    return worst;
+}
+
+static const char *what_is_slower(const struct result *summary)
+{
+    const struct comparison *row = worst_row(summary, COMPARISON_SLOWER);
+    if (!row)
+        return NULL;
+    const char *group = text_or(row->group, "?");
+    const char *own_work = comparison_own_work(summary);
+    const char *side = on_which_side(summary);
+    if (metrics[row->kind].is_memory)
+        return text_format("The command needs more memory%s.", side);
+    if (finding_find(&summary->findings, FINDING_MACHINE_SLOWER))
+        return text_format("The whole machine is slower: training takes %.2f times as long.",
+                           tally_of(summary).usual_ratio);
+    if (row->kind == OF_LIMIT)
+        return text_format("A limit of %s is lower now.", group);
+    if (metrics[row->kind].is_prediction)
+        return text_format("Prediction is slower%s: %s takes up to %.2f times as long.", side,
+                           group, row->ratio);
+    if (row->kind == OF_PEAK)
+        return text_format("A peak of %s is %.2f times worse.", group, row->ratio);
+    if (row->kind == OF_FIRST_CALL)
+        return text_format("The first call of %s takes %.2f times as long%s.", group, row->ratio,
+                           side);
+    if (own_work)
+        return text_format("%s takes %.2f times as long%s.", own_work, row->ratio, side);
+    return text_format("Training is slower%s: %s takes up to %.2f times as long.", side, group,
+                       row->ratio);
+}
+
+static const char *what_got_worse(const struct result *summary)
+{
+    const struct comparison *wrong = worst_row(summary, COMPARISON_WRONG);
+    const char *slower = what_is_slower(summary);
+    if (!wrong)
+        return slower;
+    const char *broken =
+        text_format("Something broke%s: %s %s.", on_which_side(summary), text_or(wrong->group, "?"),
+                    wrong->kind == OF_LEAK ? "has a new leak" : "does not work as it should");
+    return slower ? text_join(broken, " ", slower) : broken;
+}
+
+static const char *speed_of_own_work(const struct result *summary, const char *work)
+{
+    struct tally tally = tally_of(summary);
+    const char *side = on_which_side(summary);
+    if (tally.open > 0 || tally.other_times_look_slower)
+        return text_format("%s could not be judged: noise hides whether it is slower%s.", work,
+                           side);
+    if (tally.faster > 0)
+        return text_format("%s is %.2f times as fast%s.", work, 1 / tally.usual_ratio, side);
+    return text_format("%s takes as long %s.", work,
+                       summary->kind == RESULT_AB ? "on side B as on side A" : "as before");
+}
+
+/* It follows "Nothing broke", and so begins with a comma. */
+static const char *speed_of_cases(const struct result *summary)
+{
+    struct tally tally = tally_of(summary);
+    const char *cases = show_plural((double)tally.timed, "timed case");
+    if (tally_is_blind(tally) && summary->kind != RESULT_AB)
+        return ", but the machine was too busy to judge its speed.";
+    if (2 * tally.open > tally.timed)
+        return text_format(", but noise hides whether %zu of %s got slower.", tally.open, cases);
+    if (tally.look_slower > 0)
+        return text_format(", but %zu of %s %s slower, by no more than noise could explain.",
+                           tally.look_slower, cases, tally.look_slower == 1 ? "looks" : "look");
+    if (summary->unanswered)
+        return ", and nothing is surely slower, but noise hides some verdicts.";
+    if (tally.faster > 0)
+        return text_format(" or got slower, and %zu of %s got faster.", tally.faster, cases);
+    return tally.timed ? ", and nothing got slower." : ".";
+}
+
+static const char *what_else(const struct result *summary)
+{
+    const struct finding *passing = finding_find(&summary->findings, FINDING_UNCONFIRMED);
+    const char *own_work = comparison_own_work(summary);
+    if (finding_find(&summary->findings, FINDING_SAME_RUN))
+        return "Both files hold the same run, so there is nothing to compare.";
+    if (finding_count(&summary->findings, SEVERITY_FAULT) > 0)
+        return summary->kind == RESULT_AB ? "A fault was found, on both sides or on side A alone."
+                                          : "A fault was found that the baseline does not have.";
+    if (finding_find(&summary->findings, FINDING_INCOMPARABLE))
+        return "The two sides could not be compared in full.";
+    if (own_work && tally_of(summary).timed > 0)
+        return text_format("%s%s", speed_of_own_work(summary, own_work),
+                           passing ? " It failed now and then." : "");
+    if (!passing)
+        return text_format("Nothing broke%s", speed_of_cases(summary));
+    const struct bench_case *item = result_case(result_newest(summary), passing->subject);
+    return text_format("%s failed, but not every time. Nothing else broke%s",
+                       item ? case_backend(&item->spec) : "A check", speed_of_cases(summary));
+}
+
+const char *comparison_headline(const struct result *summary, enum severity *severity)
+{
+    bool has_warning = summary->unanswered || finding_count(&summary->findings, SEVERITY_WARNING);
+    *severity = has_warning ? SEVERITY_WARNING : SEVERITY_NOTE;
+    if (finding_count(&summary->findings, SEVERITY_FAULT) > 0)
+        *severity = SEVERITY_FAULT;
+    const char *verdict = text_or(what_got_worse(summary), what_else(summary));
+    if (!finding_find(&summary->findings, FINDING_OTHER_HARDWARE))
+        return verdict;
+    const struct result *after = result_newest(summary);
+    return text_format("The %s is another one. %s",
+                       hardware_other_processor(after - 1, after) ? "processor" : "GPU", verdict);
+}
