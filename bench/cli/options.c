@@ -171,15 +171,6 @@ static bool take_arguments(const struct command *command, const char *const *arg
 /* Stores the values of the request's options, and what follows from them. */
 static bool complete(const struct command *command, struct request *request, struct error *error)
 {
-<<<<<<< HEAD
-    *request = (struct request){
-        .arguments = arguments, .timeout_s = DEFAULT_TIMEOUT_S, .threshold = DEFAULT_THRESHOLD};
-    arguments = take_arguments(command, arguments, request, error);
-    if (request->wants_help || error->kind != ERROR_NONE)
-        return request->wants_help;
-    request->command = text_equal(*arguments, "--") ? arguments + 1 : arguments;
-    if (!settings_flags_read(request, !(command->bit & (FOR_BUNDLE | FOR_REPLAY)), error))
-=======
     LIST_EACH (option, &request->given) {
         struct error cause = {0};
         if (!option_store(option->row, option->value, request, &cause))
@@ -187,8 +178,7 @@ static bool complete(const struct command *command, struct request *request, str
         if (!is_only_value(&request->given, option, error))
             return false;
     }
-    if (!settings_flags_read(request, error))
->>>>>>> 4eb3220 (Take every sample in one experiment loop, and judge it by three estimators)
+    if (!settings_flags_read(request, !(command->bit & (FOR_BUNDLE | FOR_REPLAY)), error))
         return false;
     complete_classes(request, error);
     if (request->call && request->workload == WORKLOAD_TREES)
