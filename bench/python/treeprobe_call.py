@@ -13,6 +13,7 @@ import types
 from collections.abc import AsyncGenerator, Awaitable, Callable, Coroutine, Generator, Iterator
 from pathlib import Path
 
+import treeprobe_answers
 from treeprobe_failure import BadInput
 
 # A call that returns one of these has put its work off, and would seem very fast.
@@ -196,6 +197,21 @@ def refuse_if_lazy(result: object) -> None:
 
 
 has_been_called = False
+kept: list[object] = []
+
+
+def first() -> None:
+    """Makes one call, and keeps its value for `record`, which need not be timed."""
+    global has_been_called
+    has_been_called = True
+    kept[:] = [function()]
+    refuse_if_lazy(kept[0])
+
+
+def record() -> None:
+    """It drops the value, so that the later calls have its memory."""
+    if kept:
+        treeprobe_answers.record_returned(kept.pop())
 
 
 def repeat(count: int) -> None:
