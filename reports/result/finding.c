@@ -79,6 +79,9 @@ const struct finding_type finding_types[] = {
     [FINDING_SIZE_ANOMALY] = {.name = "size-anomaly", .severity = SEVERITY_WARNING},
     [FINDING_NOISY] = {.name = "noisy", .severity = SEVERITY_WARNING, .can_be_minor = true},
     [FINDING_CACHED] = {.name = "cached", .severity = SEVERITY_WARNING, .can_be_minor = true},
+    [FINDING_OTHER_ANSWER] = {.name = "other-answer", .severity = SEVERITY_FAULT, .can_be_minor = true},
+    [FINDING_UNREPEATABLE] = {.name = "unrepeatable", .severity = SEVERITY_WARNING},
+    [FINDING_OLD_MODEL] = {.name = "old-model", .severity = SEVERITY_WARNING},
     {0},
 };
 /* clang-format on */

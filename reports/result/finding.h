@@ -78,6 +78,9 @@ enum finding_id {
     FINDING_SIZE_ANOMALY,
     FINDING_NOISY,
     FINDING_CACHED,
+    FINDING_OTHER_ANSWER,
+    FINDING_UNREPEATABLE,
+    FINDING_OLD_MODEL,
 };
 
 struct finding_type {
