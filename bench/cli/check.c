@@ -5,6 +5,7 @@
 #include "bench/cli/kept_flags.h"
 #include "bench/cli/option_table.h"
 #include "bench/cli/options.h"
+#include "bench/commands/check/kept_answers.h"
 #include "bench/commands/check/recheck.h"
 #include "bench/commands/check/standing.h"
 #include "bench/commands/check/store.h"
@@ -26,6 +27,7 @@ struct call {
     struct request request; /* from those, and the flags of this call */
     double duration_s;
     struct suite suite;
+    struct kept_answers answers;
 };
 
 /* With --accept, the old baseline only lends its flags, so it may be damaged. */
@@ -121,12 +123,14 @@ static bool measure(struct call *call, struct error *error)
         !stage_choose_backends(suite, error))
         return false;
     suite->site.settings_have_worked = baseline_has_the_settings(call);
-    if (!stage_parts(suite, error))
+    call->answers.store = &call->store;
+    call->answers.baseline = call->records_baseline ? NULL : &call->baseline;
+    if (!kept_answers_start(&call->answers, suite, error) || !stage_parts(suite, error))
         return false;
     bool ok = call->records_baseline
                   ? recheck_learn_variation(suite, call->duration_s, error)
                   : recheck_against(suite, &call->baseline, call->duration_s, error);
-    ok = ok && suite_finish(suite, error);
+    ok = ok && kept_answers_gather(&call->answers, suite, error) && suite_finish(suite, error);
     if (ok)
         remove(path);
     return ok;
@@ -145,13 +149,15 @@ static void say_where(const struct call *call, FILE *out)
                 text_clean(store_path(&call->store, STORE_HISTORY_PAGE), false));
 }
 
-static bool save(const struct call *call, const struct result *answer, struct error *error)
+static bool save(struct call *call, const struct result *answer, struct error *error)
 {
     const struct store *store = &call->store;
     const char *output = call->request.output;
     if (call->records_baseline &&
         !result_save(answer, result_write_json, store_path(store, STORE_BASELINE), error))
         return false;
+    if (call->records_baseline)
+        kept_answers_replace(&call->answers);
     return result_save(answer, result_write_json, store_path(store, STORE_LATEST), error) &&
            result_save(answer, html_write, store_path(store, STORE_LATEST_PAGE), error) &&
            store_add_to_history(store, &call->suite.result, error) &&
@@ -159,7 +165,7 @@ static bool save(const struct call *call, const struct result *answer, struct er
 }
 
 /* The answer is shown even if it could not be saved. */
-static enum exit_code deliver(const struct call *call, const struct result *answer,
+static enum exit_code deliver(struct call *call, const struct result *answer,
                               struct error *error)
 {
     const struct request *request = &call->request;
@@ -180,8 +186,10 @@ static enum exit_code conclude(struct call *call, struct error *error)
         return deliver(call, &call->suite.result, error);
     struct result standing;
     enum exit_code code = EXIT_UNANSWERED;
-    if (standing_open(&standing, &call->suite, &call->baseline, error))
+    if (standing_open(&standing, &call->suite, &call->baseline, error)) {
+        kept_answers_judge(&call->answers, &call->request, &standing, error);
         code = deliver(call, &standing, error);
+    }
     standing_close(&standing);
     return code;
 }
@@ -195,6 +203,7 @@ enum exit_code command_check(const struct command *command, const struct request
     if (prepare(&call, command, request, error) && measure(&call, error))
         code = conclude(&call, error);
     progress_end(&call.suite.progress);
+    kept_answers_close(&call.answers);
     suite_close(&call.suite);
     request_free(&call.request);
     free(call.kept.items);

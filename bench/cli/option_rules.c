@@ -89,6 +89,8 @@ static bool check_rules(const struct request *request, struct error *error)
          "--data, --engine and --isa are for --workload trees"},
         {given_or_zero(request, PARAMETER(zeros)) + given_or_zero(request, PARAMETER(missing)) > 1,
          "--zeros and --missing add up to more than 1"},
+        {request->answer_path != NULL,
+         "--answer is for a command after --. With --call, have the function return its answers"},
         {request->cycles && request->duration_s > 0, "give --cycles or --duration, not both"},
         {request->includes_data && !request->table_path, "--include-data needs --data"},
         {request->includes_data &&
@@ -144,7 +146,10 @@ bool options_suit_a_command(const struct request *request, struct error *error)
                         "%s would have no effect on a command. The sides of a command differ only "
                         "in their environments, such as --b OMP_NUM_THREADS=4",
                         option->row->name);
-    return true;
+    enum file_kind answer = file_info(text_or(request->answer_path, "")).kind;
+    return answer == FILE_MISSING || answer == FILE_REGULAR ||
+           FAIL(error, ERROR_USAGE, "--answer takes one file, and %s is not a file",
+                request->answer_path);
 }
 
 bool options_suit_a_side(const option_list *own, struct error *error)

@@ -11,6 +11,7 @@
 #include "reports/render/formats.h"
 
 #include <errno.h>
+#include <math.h>
 #include <string.h>
 
 static bool check_device(const char *text, struct error *error)
@@ -108,6 +109,19 @@ static bool check_instruction_set(const char *text, struct error *error)
            FAIL(error, ERROR_USAGE, "\"%s\" is not portable, avx2 or avx512", text);
 }
 
+static bool check_tolerance(const char *text, struct error *error)
+{
+    double tolerance = tolerance_from_text(text);
+    if (isnan(tolerance))
+        return FAIL(error, ERROR_USAGE,
+                    "\"%s\" is not any, or a relative change such as 1e-4 or 0.5%%", text);
+    return tolerance < 1 || isinf(tolerance) ||
+           FAIL(error, ERROR_USAGE,
+                "%s would let nearly any change pass. Write a share or a percentage, such as 0.05 "
+                "or 5%%; or any",
+                text);
+}
+
 static bool check_format(const char *text, struct error *error)
 {
     return format_named(text) ||
@@ -145,6 +159,12 @@ static const struct option_row option_table[] = {
     {.name = "--b", .value_name = "SIDE", .type = OPTION_WORDS, .scope = FOR_BOTH_SIDES,
      .commands = FOR_AB, .offset = AT(side_b),
      .help = "the same for side B; ratios are B over A"},
+    {.name = "--answer", .value_name = "FILE", .type = OPTION_TEXT, .scope = FOR_BOTH_SIDES,
+     .commands = FOR_AB, .offset = AT(answer_path),
+     .help = "a file that the command writes, to be compared between the sides"},
+    {.name = "--tolerance", .value_name = "X|any", .type = OPTION_TEXT, .scope = FOR_BOTH_SIDES | FOR_ONE_CALL,
+     .commands = FOR_CHECK | FOR_AB, .offset = AT(tolerance), .check = check_tolerance,
+     .help = "the relative change of an answer that still counts as the same; any compares no answers (rounding)"},
     {.name = "--step", .value_name = "SIDE", .type = OPTION_SIDES,
      .commands = FOR_BISECT, .offset = AT(steps),
      .help = "one step, written as a side of ab; repeat it, with the oldest first"},

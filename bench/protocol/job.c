@@ -22,6 +22,7 @@ const struct job_type job_types[] = {
     [JOB_METER] = {.name = "meter"},
     [JOB_CONTROL] = {.name = "control", .is_timed = true},
     [JOB_BURN_IN] = {.name = "burn-in"},
+    [JOB_ANSWER_FILE] = {.name = "answer-file"},
     {0},
 };
 
@@ -71,6 +72,7 @@ static const struct field job_fields[] = {
     FIELD(table.objective, UNSIGNED),
     ENUM_FIELD(table_format, table_format_names),
     FIELD(lone_driver, TEXT),
+    FIELD(answer_path, TEXT),
     FIELD(reads_once, BOOL),
 };
 const struct record job_record = RECORD_OF(job_fields);
@@ -78,7 +80,7 @@ const struct record job_record = RECORD_OF(job_fields);
 
 bool job_needs_python(const struct job *job)
 {
-    if (job->kind == JOB_FRAME || job->kind == JOB_IMPORTS)
+    if (job->kind == JOB_FRAME || job->kind == JOB_IMPORTS || job->kind == JOB_ANSWER_FILE)
         return true;
     bool runs_the_case =
         job->kind == JOB_TRAIN || job->kind == JOB_CALL || job->kind == JOB_PROFILE ||

@@ -31,6 +31,7 @@ enum job_kind {
     JOB_METER,   /* reads the GPUs' counters while a command is watched */
     JOB_CONTROL, /* times the controls */
     JOB_BURN_IN, /* trains without pause on one device, and checks each model */
+    JOB_ANSWER_FILE, /* records the values of a file that the user's command wrote */
 };
 
 struct job_type {
@@ -126,6 +127,7 @@ struct job {
     struct table_options table;
     enum table_format table_format; /* of a frame */
     const char *lone_driver;        /* a listing also opens this library directly */
+    const char *answer_path;
     bool reads_once;                /* otherwise a meter goes on until it is killed */
 };
 

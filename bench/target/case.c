@@ -64,6 +64,17 @@ static struct child_setup setup_of(const struct arm *arm)
     return setup;
 }
 
+/* Other variables are those of a trial, whose answers are not the site's. */
+static void begin_recording(struct arm *arm, struct child_setup *setup,
+                            struct environment *variables, struct error *error)
+{
+    if (arm->variables || !arm->site->recorder.folder)
+        return;
+    environment_copy(variables, setup->environment, error);
+    recorder_begin(&arm->site->recorder, variables, error);
+    setup->environment = variables;
+}
+
 /* The case changes only once its model has been checked, as it may be saved meanwhile. */
 static void accept_sample(struct arm *arm, const struct job_result *done, struct error *error)
 {
@@ -96,10 +107,15 @@ static void sample_case(struct arm *arm, struct error *error)
 {
     struct job job = job_of(arm);
     struct child_setup setup = setup_of(arm);
+    struct environment variables = {0};
+    begin_recording(arm, &setup, &variables, error);
     struct job_result done;
-    if (site_run_job_with(arm->site, &job, &setup, &done, error))
+    bool ok = site_run_job_with(arm->site, &job, &setup, &done, error);
+    recorder_end(arm->site, ok && done.status.outcome == OUTCOME_OK, error);
+    if (ok)
         accept_sample(arm, &done, error);
     job_result_free(&done);
+    environment_free(&variables);
 }
 
 static struct readiness start_function(struct arm *arm, struct error *error)
@@ -110,10 +126,13 @@ static struct readiness start_function(struct arm *arm, struct error *error)
     struct job job = job_of(arm);
     job.sample.takes_turns = true;
     struct child_setup setup = setup_of(arm);
+    struct environment recording = {0};
     struct environment variables = {0};
+    begin_recording(arm, &setup, &recording, error);
     site_prepare_python(arm->site, &job, &setup, &variables, error);
     bool is_alive = resident_start(resident, &job, &setup, arm->site->tick, error);
     environment_free(&variables);
+    environment_free(&recording);
     const struct turn_report *first = &resident->child.inbox.turn;
     return (struct readiness){.is_alive = is_alive,
                               .needs_no_turn = first->seconds >= LONG_CALL_S,
@@ -137,6 +156,7 @@ static void finish_function(struct arm *arm, struct error *error)
         return;
     struct job_result done;
     bool ok = resident_end(resident, &done, error);
+    recorder_end(arm->site, ok && done.status.outcome == OUTCOME_OK, error);
     if (site_take_python_facts(arm->site, &arm->item->spec, &done, error) && ok &&
         (!resident->was_paused || done.status.outcome != OUTCOME_OK))
         accept_sample(arm, &done, error);

@@ -2,6 +2,7 @@
 #include "base/os/clock.h"
 #include "base/os/descriptor.h"
 #include "base/os/self.h"
+#include "bench/protocol/answer_variables.h"
 #include "bench/worker/common/announce.h"
 #include "bench/worker/common/user_function.h"
 #include "bench/worker/worker.h"
@@ -24,6 +25,7 @@ struct stretch {
     size_t batch_calls, full_batches;
     double batch_s, fastest_call_s;
     double calls, seconds;
+    bool keeps_value; /* of its one call, as an answer */
 };
 
 static struct tree_meter own_children(void)
@@ -58,7 +60,7 @@ static bool time_batch(struct stretch *stretch, size_t most_batches, struct erro
     worker_announce_long(PHASE_CALL, 2 * stretch->batch_s);
     double calls = (double)stretch->batch_calls;
     double start = clock_seconds();
-    bool ok = user_function_call(stretch->batch_calls, error);
+    bool ok = stretch->keeps_value ? user_function_call_first(error) : user_function_call(stretch->batch_calls, error);
     stretch->batch_s = clock_seconds() - start;
     stretch->fastest_call_s = fmin(stretch->fastest_call_s, stretch->batch_s / calls);
     stretch->calls += calls;
@@ -141,15 +143,20 @@ static bool take_turns(struct stretch *stretch, const struct sample_job *limits,
 static bool time_calls(struct stretch *stretch, const struct sample_job *limits,
                        struct sample_reply *outcome, struct error *error)
 {
-    if (!begin_stretch(stretch, error) || !time_batch(stretch, 1, error))
+    bool is_traced = getenv(TRACE_VARIABLE) != NULL; /* so its times are of no use */
+    bool has_begun = begin_stretch(stretch, error);
+    stretch->keeps_value = getenv(ANSWERS_VARIABLE) != NULL;
+    if (!has_begun || !time_batch(stretch, 1, error))
         return false;
     record_stretch(stretch, outcome, error);
+    if (stretch->keeps_value && !user_function_record(error))
+        return false;
     struct sample *sample = &outcome->sample;
     sample->build_s = sample->boost_s;
     bool ok = begin_stretch(stretch, error);
     if (ok && limits->takes_turns)
         ok = take_turns(stretch, limits, sample, error);
-    else if (ok && sample->build_s < LONG_CALL_S)
+    else if (ok && sample->build_s < LONG_CALL_S && !is_traced)
         ok = call_for(stretch, limits->duration_s, limits->most_trainings, error);
     if (ok && stretch->calls > 0)
         record_stretch(stretch, outcome, error);

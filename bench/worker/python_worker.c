@@ -14,10 +14,16 @@ static bool run_imports_job(const struct job *job, struct reply *reply, struct e
     return !job->spec.call_name || user_function_load(&job->spec, error);
 }
 
+static bool run_answer_file_job(const struct job *job, struct reply *reply, struct error *error)
+{
+    (void)reply;
+    return python_do("answers.record_file", json_pack("[s]", job->answer_path), error);
+}
+
 static job_function *const job_functions[] = {
     [JOB_FRAME] = run_frame_job,     [JOB_LIBRARY] = run_library_job, [JOB_TRAIN] = run_train_job,
     [JOB_CALL] = run_call_job,       [JOB_PROFILE] = run_profile_job, [JOB_LOOP] = run_loop_job,
-    [JOB_IMPORTS] = run_imports_job,
+    [JOB_IMPORTS] = run_imports_job, [JOB_ANSWER_FILE] = run_answer_file_job,
 };
 
 /* It comes after the job, because a function may import more as it runs. */

@@ -154,7 +154,7 @@ static const char *what_was_not_compared(const struct result *summary)
     const struct result *after = result_newest(summary);
     if (!comparison_own_work(summary))
         return NULL;
-    const char *text = "It did not compare the answers.";
+    const char *text = summary->answers.verdict ? NULL : "It did not compare the answers.";
     if (after[-1].cases.count && case_lacks_mean_call(after[-1].cases.items))
         text = text_join(text, " ",
                          "The baseline has only the fastest calls, so a slowdown of some calls "

@@ -20,7 +20,7 @@ static const struct comparison *worst_row(const struct result *summary,
 {
     const struct comparison *worst = NULL;
     LIST_EACH (row, &summary->comparisons) {
-        if (row->verdict != verdict)
+        if (row->verdict != verdict || row->kind == OF_OWN_ANSWERS)
             continue;
         if (!worst || is_whole_time(row) > is_whole_time(worst) ||
             (is_whole_time(row) == is_whole_time(worst) && row->ratio > worst->ratio))
@@ -108,7 +108,8 @@ static const char *what_else(const struct result *summary)
     const char *own_work = comparison_own_work(summary);
     if (finding_find(&summary->findings, FINDING_SAME_RUN))
         return "Both files hold the same run, so there is nothing to compare.";
-    if (finding_count(&summary->findings, SEVERITY_FAULT) > 0)
+    size_t told_faults = summary->answers.verdict == ANSWERS_DIFFERENT; /* by `with_answers` */
+    if (finding_count(&summary->findings, SEVERITY_FAULT) > told_faults)
         return summary->kind == RESULT_AB ? "A fault was found, on both sides or on side A alone."
                                           : "A fault was found that the baseline does not have.";
     if (finding_find(&summary->findings, FINDING_INCOMPARABLE))
@@ -123,13 +124,31 @@ static const char *what_else(const struct result *summary)
                        item ? case_backend(&item->spec) : "A check", speed_of_cases(summary));
 }
 
+/* Other answers come before any time. Where the work broke, there are none to speak of. */
+static const char *with_answers(const struct result *summary, const char *verdict)
+{
+    static const char *const endings[] = {
+        [ANSWERS_NOT_COMPARED] = "Its answers were not compared.",
+        [ANSWERS_SAME] = "It gives the same answers.",
+        [ANSWERS_WITHIN_SCATTER] = "Its answers vary from run to run.",
+        [ANSWERS_EXPECTED] = "The two functions give different answers."};
+    const struct answers *answers = &summary->answers;
+    if (answers->verdict == ANSWERS_DIFFERENT)
+        return text_format("The answers changed%s. %s", on_which_side(summary), verdict);
+    if (answers->verdict == ANSWERS_SAME && answers->not_tested)
+        return text_join(verdict, " ", "The answers that could be compared are equal.");
+    if (!endings[answers->verdict] || worst_row(summary, COMPARISON_WRONG))
+        return verdict;
+    return text_join(verdict, " ", endings[answers->verdict]);
+}
+
 const char *comparison_headline(const struct result *summary, enum severity *severity)
 {
     bool has_warning = summary->unanswered || finding_count(&summary->findings, SEVERITY_WARNING);
     *severity = has_warning ? SEVERITY_WARNING : SEVERITY_NOTE;
     if (finding_count(&summary->findings, SEVERITY_FAULT) > 0)
         *severity = SEVERITY_FAULT;
-    const char *verdict = text_or(what_got_worse(summary), what_else(summary));
+    const char *verdict = with_answers(summary, text_or(what_got_worse(summary), what_else(summary)));
     if (!finding_find(&summary->findings, FINDING_OTHER_HARDWARE))
         return verdict;
     const struct result *after = result_newest(summary);

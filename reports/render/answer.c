@@ -146,7 +146,9 @@ static void write_call_check(struct answer *answer, const struct result *result,
     answer->hides_notes = true;
     answer_call_time(answer, result, error);
     answer_leaks(answer, result, error);
-    answer_add_essential(answer, "Not tested", "whether its results are right.", error);
+    answer_own_answers(answer, result, error);
+    if (!result->answers.not_tested)
+        answer_add_essential(answer, "Not tested", "whether its results are right.", error);
 }
 
 static void write_replay(struct answer *answer, const struct result *result, struct error *error)
@@ -187,6 +189,7 @@ static void write_comparison(struct answer *answer, const struct result *result,
     text_list grounds = {0};
     answer->headline = comparison_headline(result, &answer->severity);
     answer_sides(answer, result, error);
+    answer_own_answers(answer, result, error);
     comparison_grounds(result, &grounds, error);
     LIST_EACH (sentence, &grounds)
         answer_add(answer, NULL, *sentence, error);

@@ -66,6 +66,9 @@ answer_writer answer_table;
 /* answer_sides.c and answer_watch.c */
 answer_writer answer_sides, answer_watch;
 
+/* answer_answers.c */
+answer_writer answer_own_answers;
+
 /* answer_burn_in.c */
 answer_writer answer_burn_in;
 

@@ -163,6 +163,7 @@ void sheets_for_times(const struct result *result, sheet_list *sheets, struct er
 void sheets_for_measurements(const struct result *result, sheet_list *sheets, struct error *error)
 {
     sheets_for_steps(result, sheets, error);
+    sheets_for_answers(result, sheets, error);
     if (result->inputs.count && !result_is_comparison(result))
         sheets_for_result_set(result, sheets, error);
     LIST_EACH (item, &result->cases)

@@ -35,7 +35,8 @@ enum comparison_kind {
     OF_GROWTH,
     OF_PREDICTED_BATCH,
     OF_PREDICTED_ROW,
-    OF_FIRST_CALL
+    OF_FIRST_CALL,
+    OF_OWN_ANSWERS
 };
 
 /* Above 1, the ratio is for the worse: after over before for a time, and the inverse for a rate or

@@ -54,6 +54,7 @@ const struct metric metrics[] = {
     [OF_PREDICTED_ROW] = {.name = "predict-row", TIMED(row_time), .is_prediction = true, .thresholds = 2},
     /* A process has only one, which waits for the disk and for new threads. */
     [OF_FIRST_CALL] = {.name = "first-call", TIMED(first_call_time), .thresholds = 5, .least_change = 0.02},
+    [OF_OWN_ANSWERS] = {.name = "own-answers", .better = "better", .worse = "worse"},
     {0},
 };
 /* clang-format on */

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "reports/result/answers.h"
 #include "reports/result/bisection.h"
 #include "reports/result/burn_in.h"
 #include "reports/result/check.h"
@@ -125,6 +126,8 @@ struct result {
     double threshold;
     LIST(struct comparison) comparisons;
     LIST(struct change) changes;
+    struct answers answers;
+    LIST(struct cause) causes; /* the weightiest first */
     LIST(struct speed_score) scores;
     LIST(struct result) inputs;
 

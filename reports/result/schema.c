@@ -591,6 +591,8 @@ static const struct field result_fields[] = {
     FIELD(threshold, NUMBER),
     NESTED_FIELD(comparisons, RECORDS, comparison_record),
     NESTED_FIELD(changes, RECORDS, change_record),
+    NESTED_FIELD(answers, RECORD, answers_record),
+    NESTED_FIELD(causes, RECORDS, cause_record),
     NESTED_FIELD(scores, RECORDS, score_record),
     NESTED_FIELD(machines, RECORDS, machine_record),
     NESTED_FIELD(suspects, RECORDS, suspect_record),

@@ -9,7 +9,7 @@ extern const struct record result_record, platform_record, device_record, fact_r
     case_spec_record, case_record, sample_record, description_record, profile_record,
     check_result_record, control_record, data_record, leak_record, loop_record, resource_record,
     stack_record, recording_record, kept_objects_record, call_site_record, comparison_record,
-    burn_in_record, machine_record, status_record;
+    burn_in_record, machine_record, status_record, answers_record, changed_answer_record, cause_record;
 
 /* Indexed by their enums, and ending with NULL. */
 

@@ -16,6 +16,7 @@ struct file_info file_info(const char *path)
     if (stat(path, &status) != 0)
         return (struct file_info){.kind = FILE_MISSING};
     struct file_info info = {.kind = FILE_SPECIAL, .bytes = (size_t)status.st_size};
+    info.stamp = (unsigned long long)status.st_ctim.tv_sec << 30 | (unsigned)status.st_ctim.tv_nsec;
     if (S_ISREG(status.st_mode))
         info.kind = FILE_REGULAR;
     if (S_ISDIR(status.st_mode))

@@ -32,6 +32,8 @@ struct file_info file_info(const char *path)
     BY_HANDLE_FILE_INFORMATION status;
     struct file_info info = {.kind = describe(path, &status)};
     info.bytes = (size_t)status.nFileSizeHigh << 32 | status.nFileSizeLow;
+    info.stamp = (unsigned long long)status.ftLastWriteTime.dwHighDateTime << 32 |
+                 status.ftLastWriteTime.dwLowDateTime;
     /* On a folder, the attribute only means that it has an icon of its own. */
     info.is_read_only =
         info.kind == FILE_REGULAR && (status.dwFileAttributes & FILE_ATTRIBUTE_READONLY) != 0;

@@ -1,6 +1,8 @@
 #include "bench/commands/ab/pairs.h"
 
+#include "base/os/file.h"
 #include "bench/commands/ab/runner.h"
+#include "bench/commands/answers/gather.h"
 #include "bench/experiment/stop_rules.h"
 #include "reports/analysis/findings.h"
 #include "reports/compare/compare.h"
@@ -11,6 +13,7 @@ struct contest {
     struct suite *suite;
     struct runner runners[2];
     struct experiment experiment;
+    struct answer_question question;
 };
 
 static const char *why_cases_are_missing(const struct runner runners[2])
@@ -131,10 +134,29 @@ static void conclude(struct contest *contest, bool is_complete, struct error *er
         adopt_findings(summary, &summary->inputs.items[i], error);
     }
     compare_interleaved(summary, &(struct error){0});
+    answers_conclude(contest->runners[1].suite.request, &contest->question, summary,
+                     &(struct error){0});
+}
+
+static void start_answers(struct contest *contest, struct error *error)
+{
+    struct suite *a = &contest->runners[0].suite;
+    struct suite *b = &contest->runners[1].suite;
+    contest->question =
+        answers_question(b->request, answers_start(a, NULL, error), answers_start(b, NULL, error));
+    contest->question.is_expected = !text_equal(a->request->call, b->request->call);
+}
+
+static bool gather_answers(struct contest *contest, struct error *error)
+{
+    struct arm *arms = contest->experiment.entries.items->arms;
+    answers_gather(&contest->question, (struct arm *[]){&arms[0], &arms[1]},
+                   &contest->suite->progress, error);
+    return error->kind == ERROR_NONE;
 }
 
 bool pairs_compare(struct suite *suite, const struct variant *a, const struct variant *b,
-                   double threshold, struct error *error)
+                   double threshold, const char **answers_of_b, struct error *error)
 {
     const struct variant *sides[] = {a, b};
     struct contest contest = {
@@ -153,11 +175,17 @@ bool pairs_compare(struct suite *suite, const struct variant *a, const struct va
         contest.runners[i].suite.result.name = SIDE_NAMES[i];
     }
     if (ok && add_pairs(&contest, error)) {
+        start_answers(&contest, error);
         progress_begin(&suite->progress, "ab", 0, fmax(a->request->duration_s, USUAL_PAIRS_S));
         ok = experiment_run(&contest.experiment, error);
         progress_end(&suite->progress);
-        conclude(&contest, ok, error);
+        conclude(&contest, ok && gather_answers(&contest, error), error);
     }
+    scratch_remove(contest.question.folders[SIDE_BEFORE]);
+    if (answers_of_b)
+        *answers_of_b = contest.question.folders[SIDE_AFTER];
+    else
+        scratch_remove(contest.question.folders[SIDE_AFTER]);
     experiment_free(&contest.experiment);
     runner_close(&contest.runners[0]);
     runner_close(&contest.runners[1]);
@@ -167,7 +195,7 @@ bool pairs_compare(struct suite *suite, const struct variant *a, const struct va
 bool stage_ab(struct suite *suite, struct error *error)
 {
     const struct variant *sides = suite->request->variants.items;
-    return pairs_compare(suite, &sides[0], &sides[1], suite->request->threshold, error);
+    return pairs_compare(suite, &sides[0], &sides[1], suite->request->threshold, NULL, error);
 }
 
 bool pairs_try_side(const struct variant *side, struct result *result, struct error *error)

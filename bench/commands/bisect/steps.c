@@ -78,7 +78,7 @@ static void run_pairs(const struct steps *steps, const struct step *first, struc
 {
     struct suite suite;
     if (suite_open(&suite, steps->suite->request, RESULT_AB, NULL, error) &&
-        pairs_compare(&suite, variant_of(steps, first), variant_of(steps, step), threshold,
+        pairs_compare(&suite, variant_of(steps, first), variant_of(steps, step), threshold, NULL,
                       error)) {
         take_result(&step->result, &suite.result.inputs.items[1]);
         take_result(comparison, &suite.result);

@@ -1,6 +1,7 @@
 /* The store is the folder in which `check` keeps its baseline and its history:
  *
  *     baseline.json    replaced only by --accept
+ *     baseline.answers.ID/  what its function returned; see kept_answers.h
  *     latest.json      the last comparison, with both of its inputs; latest.html is its page
  *     history/         the result of every check and of every baseline; history.html is their page
  *

@@ -1,5 +1,7 @@
 #include "bench/commands/suite/request.h"
 
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 number_list request_values(const struct request *request, const struct parameter *parameter)
@@ -54,4 +56,20 @@ const char *call_file_of(const char *call)
 {
     const char *colon = strrchr(call, ':');
     return colon ? text_part(call, (size_t)(colon - call)) : NULL;
+}
+
+double tolerance_from_text(const char *text)
+{
+    if (text_equal(text, "any"))
+        return INFINITY;
+    char *end = NULL;
+    double number = strtod(text, &end);
+    if (end == text || number < 0 || !isfinite(number) || (*end && !text_equal(end, "%")))
+        return NAN;
+    return *end ? number / 100 : number;
+}
+
+double request_tolerance(const struct request *request)
+{
+    return tolerance_from_text(text_or(request->tolerance, ""));
 }

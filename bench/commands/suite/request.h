@@ -86,6 +86,8 @@ struct request {
     /* Of `compare` and `ab`. */
     double threshold;
     const char *side_a, *side_b;
+    const char *answer_path;
+    const char *tolerance; /* read it through `request_tolerance` */
 
     /* Of `bisect`. */
     text_list steps, releases;
@@ -112,6 +114,10 @@ const struct settings_file *request_settings_for(const struct request *request, 
 
 /* Whether it names its own tables or sizes, so that no preset applies. */
 bool request_is_custom(const struct request *request);
+
+/* Infinite for "any". NaN if the text is no tolerance, or if none was given. */
+double tolerance_from_text(const char *text);
+double request_tolerance(const struct request *request);
 
 /* The file of a FILE.py:FUNCTION, which may hold colons itself; NULL if it has no colon. */
 const char *call_file_of(const char *call);

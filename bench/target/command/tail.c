@@ -30,6 +30,8 @@ static void read_block(struct tail *tail)
 {
     char block[BLOCK_BYTES];
     size_t count = descriptor_read_some(tail->pipe.reading, block, sizeof block);
+    if (tail->copy)
+        tail->copy_room -= fwrite(block, 1, MIN_OF(count, tail->copy_room), tail->copy);
     char joined[2 * TAIL_BYTES];
     size_t length = strlen(tail->text);
     memcpy(joined, tail->text, length + 1);

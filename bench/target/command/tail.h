@@ -15,6 +15,8 @@ struct tail {
     struct thread reader;
     atomic_bool is_over;
     char text[TAIL_BYTES + 1];
+    FILE *copy; /* takes the start of the output, unless it is NULL */
+    size_t copy_room;
 };
 
 /* NULL on failure. The command writes to `pipe.writing`. */

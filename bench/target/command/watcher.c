@@ -11,6 +11,7 @@
 #include "probes/counters/tree.h"
 #include "probes/counters/usage.h"
 #include "reports/analysis/moments.h"
+#include "reports/answers/recording.h"
 #include "reports/result/command_line.h"
 #include "reports/result/schema.h"
 
@@ -224,6 +225,33 @@ static void sample_run(struct watcher *watcher, struct watch_run *run, struct er
         add_sample(watcher, run, before, error);
 }
 
+/* The seconds that the wrappers spent on recording are not the command's. */
+static void sample_and_record(struct watcher *watcher, struct watch_run *run, struct error *error)
+{
+    struct site *site = watcher->site;
+    struct tail *tail = watcher->plan.tail;
+    if (!tail || !recorder_begin(&site->recorder, &watcher->environment, error)) {
+        sample_run(watcher, run, error);
+        return;
+    }
+    tail->copy = recorder_open_printed(&site->recorder);
+    tail->copy_room = MOST_PRINTED_BYTES;
+    sample_run(watcher, run, error);
+    if (tail->copy)
+        fclose(tail->copy);
+    tail->copy = NULL;
+    bool has_worked =
+        run->counts && !watcher->was_interrupted && process_succeeded(run->launch.ending);
+    double spent_s = recorder_end(site, has_worked, error);
+    struct bench_case *item = site->result->cases.items;
+    struct sample *sample =
+        has_worked && item->samples.count ? &item->samples.items[item->samples.count - 1] : NULL;
+    if (sample && spent_s < sample->boost_s) {
+        sample->boost_s -= spent_s;
+        sample->user_s = fmax(sample->user_s - spent_s, 0);
+    }
+}
+
 static void sample_command(struct arm *arm, struct error *error)
 {
     struct watcher *watcher = arm->state;
@@ -237,7 +265,7 @@ static void sample_command(struct arm *arm, struct error *error)
     bool has_meter = meter_start(site, watcher->runs == 0, &run.meter, error);
     run.records = records_open(site, &watcher->environment, error);
     if (has_meter)
-        sample_run(watcher, &run, error);
+        sample_and_record(watcher, &run, error);
     free_watch(run.counts ? earlier : *watch);
     if (!run.counts)
         *watch = earlier;

@@ -18,3 +18,15 @@ bool user_function_call(size_t times, struct error *error)
 {
     return python_do("call.repeat", json_pack("[I]", (json_int_t)times), error);
 }
+
+bool user_function_call_first(struct error *error)
+{
+    return python_do("call.first", json_array(), error);
+}
+
+bool user_function_record(struct error *error)
+{
+    const double longest_s = 600; /* for a value of many gigabytes */
+    worker_announce_long(PHASE_CALL, longest_s);
+    return python_do("call.record", json_array(), error);
+}

@@ -8,3 +8,7 @@
 bool user_function_load(const struct case_spec *spec, struct error *error);
 
 bool user_function_call(size_t times, struct error *error);
+
+/* One call whose value is kept, and the writing of that value if answers are being recorded. */
+bool user_function_call_first(struct error *error);
+bool user_function_record(struct error *error);
