@@ -8,7 +8,11 @@ import sys
 
 folder = os.path.dirname(__file__)
 try:
-    if sys.hexversion >= 0x03090000 and os.path.isdir(os.path.join(folder, "records")):
+    if sys.hexversion >= 0x03080000 and os.path.isdir(os.path.join(folder, "records")):
+        if os.environ.get("TREEPROBE_ANSWERS"):
+            import treeprobe_answers
+
+            treeprobe_answers.start_for_command()
         import treeprobe_imports
 
         treeprobe_imports.start()

@@ -13,7 +13,6 @@ import types
 from collections.abc import AsyncGenerator, Awaitable, Callable, Coroutine, Generator, Iterator
 from pathlib import Path
 
-import treeprobe_answers
 from treeprobe_failure import BadInput
 
 # A call that returns one of these has put its work off, and would seem very fast.
@@ -26,6 +25,8 @@ LAZY_WRAPPERS = (
     contextlib.AbstractContextManager,
     contextlib.AbstractAsyncContextManager,
 )
+
+IS_RECORDING = bool(os.environ.get("TREEPROBE_ANSWERS"))
 
 function: Callable[[], object]
 call_name = ""
@@ -164,6 +165,10 @@ def needs_arguments(called: Callable[[], object]) -> bool:
 def load(path: str, name: str) -> None:
     global function, file_path, call_name
     sys.argv = [path]
+    if IS_RECORDING:
+        import treeprobe_answers
+
+        treeprobe_answers.start_for_function()
     module = run_file(path) if os.path.isfile(path) else import_module(Path(path))
     file_path = getattr(module, "__file__", None) or path
     source = os.path.basename(path)
@@ -210,8 +215,12 @@ def first() -> None:
 
 def record() -> None:
     """It drops the value, so that the later calls have its memory."""
-    if kept:
+    if kept and IS_RECORDING:
+        import treeprobe_answers
+
         treeprobe_answers.record_returned(kept.pop())
+        treeprobe_answers.stop()
+    kept.clear()
 
 
 def repeat(count: int) -> None:

@@ -7,6 +7,8 @@ import sys
 import traceback
 from types import TracebackType
 
+from treeprobe_hooks import UNSEEN_FILE
+
 MOST_FRAMES = 40
 
 
@@ -40,6 +42,7 @@ def list_frames(frames: TracebackType | None) -> str:
     return "\n".join(
         f"{name_of_file(frame.f_code.co_filename)}:{line} in {frame.f_code.co_name}"
         for frame, line in list(traceback.walk_tb(frames))[-MOST_FRAMES:]
+        if frame.f_code.co_filename != UNSEEN_FILE
     )
 
 

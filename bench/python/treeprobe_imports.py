@@ -7,18 +7,14 @@ import sys
 
 import treeprobe_system
 
+import treeprobe_hooks
 import treeprobe_sites
 import treeprobe_wrappers
 from treeprobe_record import IMPORTS, record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from importlib.machinery import ModuleSpec
     from types import ModuleType
-    from typing import Any
-
-    Foreign = Any  # an object of a library, or of the program
 
 TRAINERS = {"train", "cv"}
 METHODS = {
@@ -41,6 +37,8 @@ SKLEARN_LEFT_OUT = tuple(
         *("pipeline", "preprocessing._function_transformer", "utils"),
     )
 )
+
+known_modules = 0
 
 
 def is_wanted(name: str) -> bool:
@@ -71,49 +69,12 @@ def wrap_module(module: ModuleType) -> None:
             setattr(module, name, treeprobe_wrappers.wrap(library, name, value))
 
 
-def wrap_after_loading(loader: Foreign) -> None:
-    """The module keeps its real loader, which is changed only until it is used."""
-    execute = loader.exec_module
-
-    @treeprobe_wrappers.unseen
-    def execute_and_wrap(module: ModuleType) -> None:
-        loader.__dict__.pop("exec_module", None)
-        try:
-            execute(module)
-        except BaseException as problem:
-            treeprobe_wrappers.leave_traceback(problem)
-            raise
-        try:
-            if is_wanted(module.__name__):
-                wrap_module(module)
-        except Exception:  # a version that we do not know must still load
-            pass
-
-    if "exec_module" not in vars(loader):
-        loader.exec_module = execute_and_wrap
-
-
-class Finder:
-    """It finds nothing itself."""
-
-    known_modules = 0
-
-    def find_spec(
-        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
-    ) -> ModuleSpec | None:
-        # Libraries try optional imports again at every call, and those load nothing.
-        if len(sys.modules) > self.known_modules:
-            self.known_modules = len(sys.modules)
-            record.counters[IMPORTS] += 1
-        if not is_wanted(name):
-            return None
-        for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
-            spec = finder.find_spec(name, path, target) if hasattr(finder, "find_spec") else None
-            if spec:
-                if hasattr(spec.loader, "exec_module") and hasattr(spec.loader, "__dict__"):
-                    wrap_after_loading(spec.loader)
-                return spec
-        return None
+def count_import() -> None:
+    """Libraries try optional imports again at every call, and those load nothing."""
+    global known_modules
+    if len(sys.modules) > known_modules:
+        known_modules = len(sys.modules)
+        record.counters[IMPORTS] += 1
 
 
 def finish() -> None:
@@ -123,6 +84,7 @@ def finish() -> None:
 
 
 def start() -> None:
-    sys.meta_path.insert(0, Finder())
+    treeprobe_hooks.search_listeners.append(count_import)
+    treeprobe_hooks.on_import(is_wanted, wrap_module)
     treeprobe_system.after_fork(treeprobe_sites.start_afresh)
     atexit.register(finish)

@@ -10,21 +10,25 @@ PID.bin there, and closes both after each event, so that a crash loses nothing. 
     file            A table or a JSON file, by its values.
     fit-input       What a model is trained on, by column.
     fit-label       Its labels and weights.
-    settings        Those in effect after a fit, one part each. The event also has "has_seed",
-                    "is_random" and "threads".
+    settings        Those in effect after a fit, one part each. The event also has "threads",
+                    "is_random", and "has_seed", which a fixed default seed makes true too.
     model           What the model predicts on fixed rows of its own input.
     predict-input   What a model is asked about, by column.
     prediction      What it answered.
     warning         It has a "text", and no parts.
-    load            A saved model that another version made, or may have made. It has "text" (the
-                    file's name), "made_by" (null if unknown), "version" and "format".
+    load            A saved model that another version made. It has "text" (the file's name),
+                    "made_by", "version" and "format". LightGBM saves only enough for "3.x".
 
 "call" counts the events of that role, line and function. "at" is time.perf_counter(), and
-"spent_s" is the time that recording the event took.
+"spent_s" is the time that recording the event took. A DMatrix, Dataset or Pool is recorded at the
+line that makes it: as "fit-input" if it has labels, and otherwise as "predict-input".
+
+An event from a worker of a pool, or from a thread, has "is_pooled". Its "call" is 0, since the
+order means nothing. If a worker makes too many calls to record, one event has "is_cut_short". Then
+chance has picked the events of that line and function, and none of them can be compared.
 
 A PART has a "path" into the value, a "type", and a "kind": "numbers", "texts" or "opaque". An
-opaque part cannot be compared, and its "text" says why. It has "needs_trace" if it could be with
-the wrappers on. The other kinds have these keys:
+opaque part cannot be compared, and its "text" says why. The other kinds have these keys:
 
     shape, count    Of the whole part.
     offset, stored  Where its values lie in PID.bin, in C order, and how many do. A number is a
@@ -63,6 +67,7 @@ MOST_VALUES = 2**22  # of one event, which is 32 MiB
 MOST_INPUT_VALUES = 4096  # of one part
 INPUTS = ("fit-input", "fit-label", "predict-input")
 
+counts: dict[object, int] = {}  # by role and line
 locks: dict[int, RLock] = {}  # by process, as a forked child may inherit one that is held
 
 
@@ -104,12 +109,20 @@ def append(event: dict[str, object], parts: Iterable[Part] | None, started: floa
         events.write(as_line({**event, "at": started, "spent_s": perf_counter() - started}))
 
 
-def write(event: dict[str, object], parts: Iterable[Part] | None = None) -> None:
-    """It never raises: a full disk must not end the user's program."""
+def write(event: dict[str, object], parts: Iterable[Part] | None, since: float = 0) -> None:
+    """The work for it began at `since`. It never raises: a full disk must not end the program."""
     if not FOLDER:
         return
     with locks.setdefault(os.getpid(), RLock()):
         try:
-            append({"call": 0, **event}, parts, perf_counter())
+            append({"call": 0, **event}, parts, since or perf_counter())
         except Exception:
             pass
+
+
+def write_counted(event: dict[str, object], parts: Iterable[Part] | None = None) -> None:
+    """For an event that no call of a library's function stands behind."""
+    key = event["role"], event.get("line")
+    counts[key] = counts.get(key, -1) + 1
+    known = {name: value for name, value in event.items() if value is not None}
+    write({**known, "call": counts[key]}, parts)

@@ -8,6 +8,7 @@ from _weakref import ref
 from time import perf_counter
 
 import treeprobe_look
+from treeprobe_lines import own_frame, place_of
 from treeprobe_record import (
     ALIVE,
     COLUMNS,
@@ -27,12 +28,6 @@ if TYPE_CHECKING:
     from types import FrameType
     from typing import Any
 
-# A line in one of these packages is never the program's own.
-GO_BETWEENS = {
-    *("xgboost", "lightgbm", "catboost", "sklearn", "joblib", "numpy", "pandas", "scipy"),
-    *("concurrent", "multiprocessing", "runpy", "threading"),
-    *("treeprobe_sites", "treeprobe_wrappers"),
-}
 DISPATCH_FILE = os.path.join(RECORDS, "dispatch")
 
 # A site's calls run this many times as long as the looks at them.
@@ -107,24 +102,6 @@ class Site:
         counters[MADE] += 1
         counters[ALIVE] += 1
         counters[MOST_ALIVE] = max(counters[MOST_ALIVE], counters[ALIVE])
-
-
-def is_go_between(frame: FrameType) -> bool:
-    name = frame.f_globals.get("__package__") or frame.f_globals.get("__name__")
-    return str(name).partition(".")[0] in GO_BETWEENS
-
-
-def own_frame(frame: FrameType) -> FrameType | None:
-    """A spawned worker starts in a `python -c` of multiprocessing's."""
-    while is_go_between(frame):
-        if not frame.f_back:
-            return None
-        frame = frame.f_back
-    return None if "spawn_main" in frame.f_code.co_names else frame
-
-
-def place_of(frame: FrameType) -> str:
-    return f"{frame.f_code.co_filename}:{frame.f_lineno}"
 
 
 def callable_name(frame: FrameType) -> str | None:

@@ -9,6 +9,7 @@ from time import perf_counter
 from treeprobe_system import clock_seconds
 
 import treeprobe_sites
+from treeprobe_hooks import attempt, disguise, leave_traceback, our_threads, unseen
 from treeprobe_record import BUSY_ROW, BUSY_S, BUSY_SINCE, COUNT, SECONDS, record
 from treeprobe_sites import Site, calling, nested_pools
 
@@ -26,27 +27,8 @@ if TYPE_CHECKING:
 BRIEF_S = 0.002
 NOT_BRIEF = None, None
 
-
-def unseen(function: Function) -> Function:
-    """A warning names the program's own line, as it passes over frames with such a file name."""
-    name = "<treeprobe, unseen like importlib._bootstrap>"
-    function.__code__ = function.__code__.replace(co_filename=name)
-    return function
-
-
-def disguise(wrapper: Function, function: Function) -> Function:
-    """inspect.getfullargspec does not follow __wrapped__, so the signature is given too."""
-    import functools
-    import inspect
-
-    functools.update_wrapper(unseen(wrapper), function)
-    vars(wrapper)["__signature__"] = inspect.signature(function)
-    return wrapper
-
-
-def leave_traceback(problem: BaseException) -> None:
-    """Takes our frame out. Before 3.11, Python puts it back."""
-    problem.__traceback__ = problem.__traceback__ and problem.__traceback__.tb_next
+# It holds treeprobe_trace.begin while answers are recorded.
+tracers: list[Function] = []
 
 
 class Call:
@@ -81,19 +63,26 @@ def wrap(library: str, name: str, function: Function) -> Function:
 
     @unseen
     def call_in_full(frame: FrameType, args: Foreign, kwargs: Foreign) -> Foreign:
-        site = treeprobe_sites.find(frame, library, name, args)
+        site = (
+            None if get_ident() in our_threads else treeprobe_sites.find(frame, library, name, args)
+        )
+        trace = (
+            site and tracers and attempt(tracers[0], site.description.values, watched, args, kwargs)
+        )
         call = site and Call(site, site.begin_look(watched, args, kwargs))
         try:
             result = function(*args, **kwargs)
             if site and site.keeps_count:
                 site.count_alive(result if name == "train" else args[0])
-            return result
         except BaseException as problem:
             leave_traceback(problem)
             raise
         finally:
             if site and call and call.end() < BRIEF_S and site.may_be_brief():
                 brief_sites[frame.f_lasti] = frame.f_code, site
+        if trace:
+            attempt(trace.end, result)
+        return result
 
     def watched(*args: Foreign, **kwargs: Foreign) -> Foreign:
         try:
@@ -135,8 +124,9 @@ def wrap_dispatch(function: Function) -> Function:
 
     def dispatching(*args: Foreign, **kwargs: Foreign) -> Foreign:
         thread = get_ident()
-        treeprobe_sites.announce_dispatch()
-        if thread in calling:
+        if thread not in our_threads:
+            treeprobe_sites.announce_dispatch()
+        if thread in calling or thread in our_threads:
             nested_pools.add(thread)
         try:
             return function(*args, **kwargs)

@@ -14,22 +14,33 @@ EMBED_TEXT(census_module, "bench/python/treeprobe_census.py");
 EMBED_TEXT(columns_module, "bench/python/treeprobe_columns.py");
 EMBED_TEXT(engine_module, "bench/python/treeprobe_engine.py");
 EMBED_TEXT(failure_module, "bench/python/treeprobe_failure.py");
+EMBED_TEXT(files_module, "bench/python/treeprobe_files.py");
 EMBED_TEXT(folder_module, "bench/python/treeprobe_folder.py");
+EMBED_TEXT(frames_module, "bench/python/treeprobe_frames.py");
 EMBED_TEXT(holders_module, "bench/python/treeprobe_holders.py");
+EMBED_TEXT(hooks_module, "bench/python/treeprobe_hooks.py");
 EMBED_TEXT(imports_module, "bench/python/treeprobe_imports.py");
+EMBED_TEXT(lines_module, "bench/python/treeprobe_lines.py");
+EMBED_TEXT(loads_module, "bench/python/treeprobe_loads.py");
 EMBED_TEXT(look_module, "bench/python/treeprobe_look.py");
+EMBED_TEXT(models_module, "bench/python/treeprobe_models.py");
 EMBED_TEXT(numpy_module, "bench/python/treeprobe_numpy.py");
 EMBED_TEXT(packages_module, "bench/python/treeprobe_packages.py");
 EMBED_TEXT(part_module, "bench/python/treeprobe_part.py");
 EMBED_TEXT(record_module, "bench/python/treeprobe_record.py");
 EMBED_TEXT(recording_module, "bench/python/treeprobe_recording.py");
 EMBED_TEXT(scalars_module, "bench/python/treeprobe_scalars.py");
+EMBED_TEXT(settings_module, "bench/python/treeprobe_settings.py");
 EMBED_TEXT(sites_module, "bench/python/treeprobe_sites.py");
 EMBED_TEXT(sklearn_module, "bench/python/treeprobe_sklearn.py");
+EMBED_TEXT(stamps_module, "bench/python/treeprobe_stamps.py");
 EMBED_TEXT(summary_module, "bench/python/treeprobe_summary.py");
 EMBED_TEXT(table_module, "bench/python/treeprobe_table.py");
+EMBED_TEXT(trace_module, "bench/python/treeprobe_trace.py");
+EMBED_TEXT(training_module, "bench/python/treeprobe_training.py");
 EMBED_TEXT(unpack_module, "bench/python/treeprobe_unpack.py");
 EMBED_TEXT(values_module, "bench/python/treeprobe_values.py");
+EMBED_TEXT(warnings_module, "bench/python/treeprobe_warnings.py");
 EMBED_TEXT(worker_module, "bench/python/treeprobe_worker.py");
 EMBED_TEXT(wrappers_module, "bench/python/treeprobe_wrappers.py");
 
@@ -41,15 +52,21 @@ static const struct module {
     {"treeprobe_call.py", call_module},           {"treeprobe_catboost.py", catboost_module},
     {"treeprobe_census.py", census_module},       {"treeprobe_columns.py", columns_module},
     {"treeprobe_engine.py", engine_module},       {"treeprobe_failure.py", failure_module},
-    {"treeprobe_folder.py", folder_module},       {"treeprobe_holders.py", holders_module},
-    {"treeprobe_imports.py", imports_module},     {"treeprobe_look.py", look_module},
+    {"treeprobe_files.py", files_module},         {"treeprobe_folder.py", folder_module},
+    {"treeprobe_frames.py", frames_module},       {"treeprobe_holders.py", holders_module},
+    {"treeprobe_hooks.py", hooks_module},         {"treeprobe_imports.py", imports_module},
+    {"treeprobe_lines.py", lines_module},         {"treeprobe_loads.py", loads_module},
+    {"treeprobe_look.py", look_module},           {"treeprobe_models.py", models_module},
     {"treeprobe_numpy.py", numpy_module},         {"treeprobe_packages.py", packages_module},
     {"treeprobe_part.py", part_module},           {"treeprobe_record.py", record_module},
     {"treeprobe_recording.py", recording_module}, {"treeprobe_scalars.py", scalars_module},
-    {"treeprobe_sites.py", sites_module},         {"treeprobe_sklearn.py", sklearn_module},
+    {"treeprobe_settings.py", settings_module},   {"treeprobe_sites.py", sites_module},
+    {"treeprobe_sklearn.py", sklearn_module},     {"treeprobe_stamps.py", stamps_module},
     {"treeprobe_summary.py", summary_module},     {"treeprobe_table.py", table_module},
+    {"treeprobe_trace.py", trace_module},         {"treeprobe_training.py", training_module},
     {"treeprobe_unpack.py", unpack_module},       {"treeprobe_values.py", values_module},
-    {"treeprobe_worker.py", worker_module},       {"treeprobe_wrappers.py", wrappers_module},
+    {"treeprobe_warnings.py", warnings_module},   {"treeprobe_worker.py", worker_module},
+    {"treeprobe_wrappers.py", wrappers_module},
 };
 
 static bool write_module(const char *folder, const struct module *module, struct error *error)
