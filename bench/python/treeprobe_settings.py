@@ -97,7 +97,7 @@ def chosen(found: dict[str, Foreign], names: str) -> dict[str, Foreign]:
 
 def leaves_of(tree: Foreign) -> dict[str, Foreign]:
     """XGBoost moves its settings between the branches of its configuration."""
-    found: dict[str, Foreign] = {}
+    found: dict[Foreign, Foreign] = {}
     for name, value in tree.items() if isinstance(tree, dict) else enumerate(tree):
         found.update(leaves_of(value) if isinstance(value, (dict, list)) else {name: value})
     return found

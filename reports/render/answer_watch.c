@@ -72,7 +72,7 @@ static const char *describe_untested(const struct result *result, const struct b
         return text_format("%s. Python's calls were not seen: %s.", text,
                            result->watch.python_unknown);
     if (!watch_is_of_python(result) && text_has(result->watch.command, "python"))
-        return text_format("%s. Python's calls were not seen: that needs Python 3.9 or later, "
+        return text_format("%s. Python's calls were not seen: that needs Python 3.8 or later, "
                            "without -I, -E or -S, and with PYTHONPATH kept.",
                            text);
     return text_format("%s.", text);
