@@ -39,12 +39,12 @@ static const char *describe_difference(struct hearing *hearing)
         if (contrast != first && contrast->parts_the_sides && hearing_is_answer(hearing, contrast) &&
             hearing->summary->answers.changes.count < MOST_CHANGES)
             add_change(hearing, contrast);
-    const char *text = text_format("%s%s differs: %s.", text_capitalised(part_name(first->part)),
+    const char *text = text_format("%s%s changed: %s.", text_capitalised(part_name(first->part)),
                                    part_place(first->part), describe_change(first));
     if (first->spread.is_unrepeatable)
         text = text_join(text, " ", "That is well beyond what differs from run to run.");
     if (hearing->differing > 1)
-        text = text_format("%s So %s %s.", text, hearing->differing > 2 ? "do" : "does",
+        text = text_format("%s So did %s.", text, 
                            show_plural((double)hearing->differing - 1, "other answer"));
     return text;
 }
@@ -95,6 +95,21 @@ static const char *describe_sameness(const struct hearing *hearing)
     const char *source = hearing->question->is_command ? "" : " that it returns";
     return text_format("%s%s %s equal%s.%s", show_plural((double)hearing->values, "value"), source,
                        hearing->values == 1 ? "is" : "are", is_exact ? "" : how, retyped);
+}
+
+static const char *describe_scatter(const struct hearing *hearing)
+{
+    double steady = 0;
+    LIST_EACH (contrast, &hearing->contrasts)
+        if (hearing_is_answer(hearing, contrast) && !contrast->why_unknown &&
+            !contrast->spread.is_unrepeatable)
+            steady += (double)contrast->part->count;
+    const char *opening = steady > 0 ? text_format("%s %s equal. The rest", show_plural(steady, "value"),
+                                                   steady > 1 ? "are" : "is")
+                                     : "They";
+    return text_format("%s vary from run to run, and the sides are not far beyond that. A change of "
+                       "that size would not show.",
+                       opening);
 }
 
 static const char *why_nothing_was_compared(const struct hearing *hearing)
@@ -186,7 +201,7 @@ static void add_row(struct hearing *hearing)
     row->group = intern(case_backend(&after->cases.items->spec));
     row->label = "answers";
     row->verdict = hearing->differing ? COMPARISON_WRONG : COMPARISON_SAME;
-    row->note = hearing->differing ? "it gives other answers" : NULL;
+    row->note = hearing->differing ? "it gives other answers" : "it gives no other answers";
 }
 
 static void give_verdict(struct hearing *hearing)
@@ -204,8 +219,7 @@ static void give_verdict(struct hearing *hearing)
         report_difference(hearing);
     } else if (hearing->unrepeatable) {
         answers->verdict = ANSWERS_WITHIN_SCATTER;
-        answers->summary = "They vary from run to run, and the sides are not well beyond that. A "
-                           "change of that size would not show.";
+        answers->summary = describe_scatter(hearing);
     } else {
         answers->verdict = ANSWERS_SAME;
         answers->summary = describe_sameness(hearing);

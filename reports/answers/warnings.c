@@ -89,7 +89,7 @@ void warn_of_scatter(struct hearing *hearing)
     bool is_both = contrast->is_unrepeatable[SIDE_BEFORE] && side == SIDE_AFTER;
     struct reason reason = reason_for_scatter(hearing, side);
     const char *message = text_format(
-        "%s%s differs from run to run%s: %s. %s", text_capitalised(part_name(contrast->part)),
+        "%s%s varies from run to run%s: %s. %s", text_capitalised(part_name(contrast->part)),
         part_place(contrast->part), is_both ? "" : text_format(" %s", hearing_on_side(hearing, side)),
         change_describe(contrast->own_parts[0], contrast->own_parts[1], &contrast->own_change),
         reason.text);

@@ -100,7 +100,7 @@ static const char *describe_form(const struct part *before, const struct part *a
     if (!before || !after)
         return before ? "it is gone" : "it is new";
     if (before->kind == PART_BYTES)
-        return text_format("its bytes differ (%zu before, %zu after)", before->count, after->count);
+        return text_format("it has other bytes (%zu before, %zu after)", before->count, after->count);
     if (!text_equal(before->shape, after->shape))
         return text_format("its shape went from %s to %s", text_or(before->shape, "one value"),
                            text_or(after->shape, "one value"));
@@ -112,7 +112,7 @@ static const char *describe_values(const struct part *part, const struct differe
     const char *text =
         text_format("%zu of %zu %s%s", difference->changed, difference->count,
                     part->stored < part->count ? "sampled " : "",
-                    part->kind == PART_TEXTS ? "texts changed" : "values changed");
+                    part->kind == PART_TEXTS ? "texts differ" : "values differ");
     if (part->kind == PART_NUMBERS &&
         difference->changed > difference->new_nans + difference->lost_nans)
         text = text_format("%s, by up to %.3g (%s)", text, difference->largest,

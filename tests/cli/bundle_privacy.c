@@ -34,6 +34,10 @@ static void set_up(void)
                "def zqm_works(): pass\n"
                "def zqm_raises():\n"
                "    if os.getenv('zqm_pw') != 'zqm': xgboost.train(zqm_company.zqm_fail)\n"
+               "def zqm_answers():\n"
+               "    new = bool(os.getenv('zqm_pw'))\n"
+               "    return {'zqm_a': [1.5, 424242.5 + 31337 * new], 'zqm_b': 'zqm' * (1 + new),\n"
+               "            'zqm_c': zqm_company.ZqmError(), 'zqm_d': os.getpid()}\n"
                "def zqm_crashes(): os.abort()\n"
                "def zqm_leaks():\n"
                "    zqm_rows.append(bytearray(900)); zqm_company.zqm_keep(); xgboost.keep()\n");
@@ -116,6 +120,22 @@ Test(bundle_privacy, a_function_that_fails)
     expect_private("treeprobe check --store zqm --parts bench" SAVED CALL "raises", "", exception);
     expect_private("treeprobe bench --repeats 1" SAVED CALL "crashes", "--trust",
                    "signal 6\nxgboost 9.8.7, and\nnot named here");
+}
+
+Test(bundle_privacy, other_answers)
+{
+    const char *makings[] = {
+        "treeprobe ab --b zqm_pw=no --duration 0.1" SAVED CALL "answers",
+        "treeprobe bisect --step zqm_pw= --step zqm_pw=no -o zqm-result.json -- ab --duration "
+        "0.1" CALL "answers",
+        "treeprobe ab --b zqm_pw=31337 --duration 0.1 --answer zqm.out" SAVED
+        " -- sh -c 'echo zqm $zqm_pw | tee zqm.out'"};
+    for (size_t i = 0; i < COUNT_OF(makings); i++) {
+        expect_private(makings[i], "", "CPU: ");
+        const char *values = "grep -acE '424242|455579|31337|3\\.13e'";
+        cr_expect_str_neq(shell("cd zqm\\ *; %s zqm-result.json", values).out, "0\n");
+        cr_expect_str_eq(shell("cd zqm\\ *; gzip -dc b.tar.gz | %s", values).out, "0\n");
+    }
 }
 
 Test(bundle_privacy, a_leak)

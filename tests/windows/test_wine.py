@@ -34,6 +34,16 @@ if __name__ == "__main__":
     fit()
 """
 
+SCALED = """
+import os, lightgbm, numpy
+rows = numpy.random.default_rng(0).random((500, 3))
+def predict():
+    model = lightgbm.train({"num_threads": 1, "verbose": -1}, lightgbm.Dataset(rows, rows[:, 0]), 5)
+    return model.predict(rows * int(os.environ.get("SCALE", "1")))
+if __name__ == "__main__":
+    numpy.savetxt("out.csv", predict(), header="score", comments="")
+"""
+
 CLOSED_PIPE = """
 import os, subprocess, sys
 reading, writing = os.pipe()
@@ -146,6 +156,17 @@ class Commands(UnderWine):
         fit = result["watch"]["fits"][0]
         self.assertEqual(fit["caller"], "train.py:5")
         self.assertEqual((fit["library"], fit["rows"], fit["threads"]), ("lightgbm", 20000, 1))
+
+    def test_ab_compares_the_answers(self) -> None:
+        (self.folder / "scaled.py").write_text(SCALED)
+        brief = "--repeats 3 --duration 0.1 --threshold 9000"
+        result = self.result(1, f"ab --b SCALE=2 {brief} --call scaled.py:predict")
+        self.assertIn("of 500 values differ", finding(result, "other-answer"))
+        cause = result["causes"][0]
+        self.assertEqual((cause["kind"], cause["line"]), ("input", "scaled.py:6"))
+        result = self.result(0, f"ab --b SCALE=1 {brief} --answer out.csv -- python scaled.py")
+        self.assertEqual(result["answers"]["verdict"], "same")
+        self.assertNotIn("not_tested", result["answers"])
 
     def test_a_reader_that_leaves_is_no_error(self) -> None:
         (self.folder / "closed.py").write_text(CLOSED_PIPE)

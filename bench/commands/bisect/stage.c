@@ -57,6 +57,7 @@ static void close_steps(struct steps *steps)
     free(steps->releases.items);
     free(steps->all.items);
     pip_close(&steps->pip);
+    other_answer_close(&steps->other_answer);
 }
 
 bool stage_bisect(struct suite *suite, struct error *error)
@@ -67,6 +68,7 @@ bool stage_bisect(struct suite *suite, struct error *error)
             .suite = suite, .steps = &steps.all, .runner = steps_runner(&steps)};
         if (search_run(&search, error))
             search_conclude(&search, error);
+        other_answer_conclude(&steps.other_answer, &search.comparison, &suite->result);
         result_free(&search.comparison);
     }
     close_steps(&steps);

@@ -73,16 +73,19 @@ static bool run_stages(const struct request *request, struct step *step, struct 
 }
 
 /* The step's own result is side B. `comparison` keeps side A and the verdicts. */
-static void run_pairs(const struct steps *steps, const struct step *first, struct step *step,
+static void run_pairs(struct steps *steps, const struct step *first, struct step *step,
                       double threshold, struct result *comparison, struct error *error)
 {
     struct suite suite;
+    const char *answers = NULL;
     if (suite_open(&suite, steps->suite->request, RESULT_AB, NULL, error) &&
-        pairs_compare(&suite, variant_of(steps, first), variant_of(steps, step), threshold, NULL,
+        pairs_compare(&suite, variant_of(steps, first), variant_of(steps, step), threshold, &answers,
                       error)) {
         take_result(&step->result, &suite.result.inputs.items[1]);
         take_result(comparison, &suite.result);
     }
+    other_answer_judge(&steps->other_answer, variant_of(steps, step)->request, answers, comparison,
+                       error);
     suite_close(&suite);
 }
 

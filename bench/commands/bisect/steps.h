@@ -1,6 +1,7 @@
 /* How the command after "--" is run in a step of `bisect`. */
 #pragma once
 
+#include "bench/commands/bisect/other_answer.h"
 #include "bench/commands/bisect/step.h"
 #include "bench/environment/pip.h"
 
@@ -9,6 +10,7 @@ struct steps {
     step_list all;
     text_list releases; /* for each step, the folder that pip has filled, or NULL */
     struct pip pip;
+    struct other_answer other_answer;
     size_t runs, refusals; /* a refusal is a run that ended as bad usage */
 };
 
