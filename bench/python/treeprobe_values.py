@@ -147,7 +147,10 @@ class Walk:
     def items(self, path: str, shape: Sequence[int], items: Items) -> Parts:
         """`items` gives them anew each time, so that they need no list of their own."""
         kinds = set(map(type, items()))
-        if common_type(kinds):
+        is_record = common_type(kinds) == TEXT and len(shape) == 1 and shape[0] <= FEW
+        # As in (score, name). Within a text, a float's rounding would count as a change.
+        is_record = is_record and any("float" in type_of(type(i)) and i == i for i in items())
+        if common_type(kinds) and not is_record:
             yield part_of_items(path, common_type(kinds), shape, items)
             return
         count = sum(1 for _ in items())

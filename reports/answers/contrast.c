@@ -92,10 +92,12 @@ static const char *find_parts(struct lineup *lineup, const struct part *like)
     return has_values ? why_unknown : text_or(like->text, "?");
 }
 
-/* A setting or an input that changed at all may move a split. */
+/* The user's tolerance is for answers. An input that changed at all may move a split. */
 static double tolerance_for(enum role role, double tolerance)
 {
-    return role_is_input(role) ? 0 : role == EVENT_SETTINGS ? DEFAULT_TOLERANCE : tolerance;
+    if (role == EVENT_SETTINGS)
+        return DEFAULT_TOLERANCE;
+    return role_is_input(role) ? 0 : tolerance;
 }
 
 static void add_pair(struct contrast *contrast, const struct lineup *lineup, size_t i, size_t j,
@@ -120,6 +122,51 @@ static void add_pair(struct contrast *contrast, const struct lineup *lineup, siz
     contrast->own_parts[1] = lineup->parts[j];
 }
 
+static bool value_parts_the_sides(const struct lineup *lineup, double *const *values, size_t index,
+                                  double tolerance, struct difference *shown)
+{
+    struct spread spread = {0};
+    double of_type = tolerance_of_type(lineup->parts[0]->type);
+    for (size_t i = 0; i < lineup->count; i++)
+        for (size_t j = i + 1; j < lineup->count; j++) {
+            struct number_pair pair = {
+                .before = values[i] + index, .after = values[j] + index, .count = 1};
+            struct difference difference = difference_of(
+                &pair, tolerance < 0 ? tolerance_of_values(&pair, of_type) : tolerance);
+            bool is_within = (i < lineup->before_count) == (j < lineup->before_count);
+            (is_within ? spread_add_within : spread_add_between)(&spread, &difference);
+            if (i == 0 && j == lineup->before_count)
+                *shown = difference;
+        }
+    return spread_parts_the_sides(&spread);
+}
+
+/* A few values may be unlike things, such as a score and a time. The scatter of one must not hide a
+ * change of another. Among many values, chance alone would part the sides in some. */
+static void look_at_each_value(struct contrast *contrast, const struct lineup *lineup,
+                               double tolerance)
+{
+    enum { FEW_VALUES = 16 };
+    size_t count = contrast->part->count;
+    double *values[MOST_RUNS] = {0};
+    bool are_few = count <= FEW_VALUES;
+    for (size_t i = 0; are_few && i < lineup->count; i++) {
+        const struct part *part = lineup->parts[i];
+        if (part && part->kind == PART_NUMBERS && part->count == count && part->stored == count)
+            values[i] = part_read_values(part);
+        are_few = values[i] != NULL;
+    }
+    for (size_t i = 0; are_few && i < count && !contrast->parts_the_sides; i++) {
+        struct difference shown = {0};
+        contrast->parts_the_sides = value_parts_the_sides(lineup, values, i, tolerance, &shown);
+        shown.count = count;
+        if (contrast->parts_the_sides)
+            contrast->change = (struct part_change){.difference = shown};
+    }
+    for (size_t i = 0; i < lineup->count; i++)
+        free(values[i]);
+}
+
 static struct contrast contrast_of(struct lineup *lineup, const struct part *like, double tolerance)
 {
     struct contrast contrast = {.part = like, .why_unknown = find_parts(lineup, like)};
@@ -131,6 +178,8 @@ static struct contrast contrast_of(struct lineup *lineup, const struct part *lik
         for (size_t j = i + 1; j < lineup->count; j++)
             add_pair(&contrast, lineup, i, j, tolerance_for(like->event->role, tolerance));
     contrast.parts_the_sides = !contrast.why_unknown && spread_parts_the_sides(&contrast.spread);
+    if (!contrast.why_unknown && !contrast.parts_the_sides && contrast.spread.is_unrepeatable)
+        look_at_each_value(&contrast, lineup, tolerance_for(like->event->role, tolerance));
     return contrast;
 }
 

@@ -49,14 +49,33 @@ static const char *describe_difference(struct hearing *hearing)
     return text;
 }
 
+/* An input is made before the library that trains or predicts sees it, so that is no suspect. */
+static const char *name_makers_of_input(const struct result *summary)
+{
+    static const char *const keys[] = {"package.pandas", "package.polars", "package.pyarrow",
+                                       "package.numpy",  "package.scipy",  "package.sklearn"};
+    enum { MOST_NAMED = 2 };
+    const char *names = NULL;
+    size_t count = 0;
+    if (summary->causes.count == 0 || summary->causes.items->kind != CAUSE_INPUT)
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        LIST_EACH (change, &summary->changes)
+            if (text_equal(change->key, keys[i]) && count++ < MOST_NAMED)
+                names = text_join(names, "; ",
+                                  describe_setting(change->key, change->before, change->after));
+    return names;
+}
+
 static const char *advise(const struct hearing *hearing, const char *on_cause)
 {
-    const char *changes = name_suspects(hearing->summary);
+    const char *makers = name_makers_of_input(hearing->summary);
+    const char *changes = text_or(makers, name_suspects(hearing->summary));
     bool is_check = hearing->question->is_of_baseline;
     const char *advice = on_cause;
     if (changes)
         advice = text_join(advice, " ",
-                           text_format("%s: %s.", is_check ? "Suspects" : "From side A to B", changes));
+                           text_format("%s: %s.", is_check || makers ? "Suspects" : "From side A to B", changes));
     return text_join(advice, " ",
                      is_check ? "If you accept the change, run `treeprobe check --accept`."
                               : "To allow a change, give --tolerance.");

@@ -8,7 +8,7 @@ void answer_own_answers(struct answer *answer, const struct result *result, stru
         answer_add_essential(answer, "Answers", answers->summary, error);
     else if (answers->verdict != ANSWERS_DIFFERENT) /* which its finding tells */
         answer_add(answer, "Answers", answers->summary, error);
-    answer_add_essential(answer, "Sides part", answers->parting, error);
+    answer_add_essential(answer, "Where", answers->parting, error);
     answer_add_essential(answer, "Not tested", answers->not_tested, error);
 }
 

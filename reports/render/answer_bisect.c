@@ -48,7 +48,7 @@ static void write_found(struct answer *answer, const struct result *result,
     if (unjudged)
         answer_add_essential(answer, "Skipped", unjudged, error);
     answer_add_essential(answer, "First bad", step_title(bad), error);
-    answer_add_essential(answer, "Sides part", result->answers.parting, error);
+    answer_add_essential(answer, "Where", result->answers.parting, error);
     answer_add(answer, "Changes", changes ? text_format("%s.", changes) : NULL, error);
     if (good->has_lesser_fault)
         answer_add_essential(answer, "Also",

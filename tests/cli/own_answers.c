@@ -8,6 +8,9 @@
 #define AB "treeprobe ab --b V=1 --repeats 3" BRIEFLY
 #define CHECK "treeprobe check --store s --quick --parts bench --repeats 2" BRIEFLY
 
+/* `measure` puts --json last, where it would be a word of the command. */
+#define AB_ON(flags) "ab() { " AB " --json " flags " -- sh -c \"$1\"; }; ab "
+
 static void set_up(void)
 {
     scratch_enter();
@@ -16,6 +19,7 @@ static void set_up(void)
                "def changed(): return {'auc': .9, 'p': [.1, .4 + V / 4, .9, float('nan') if V else .2]}\n"
                "def rounded(): return [.1 + V * 1e-12, 'a']\n"
                "def near(): return .9 + V / 100\n"
+               "def timed(): return .9 - V / 10, random.random()\n"
                "def reshaped(): return [.1] * (3 + V)\n"
                "def lost(): return None if V else [1, 2]\n"
                "def renamed(): return ['a', 'b', 'c' * (1 + V)]\n"
@@ -33,27 +37,70 @@ Test(own_answers, printed_text_is_a_warning_without_its_times)
 {
     write_file("job.sh", "echo \"pid $$ took 1$V s at 10:1$V:00\"; mktemp -u\n"
                          "echo \"mean 0.12345678$V, id $$, score 0.9$W\"; echo \"done$X\"");
-    const struct result *result = measure(0, AB " --a V=0 -- sh job.sh");
+    const struct result *result = measure(0, AB_ON("--a V=0") "'sh job.sh'");
     cr_expect(!finding_of(result, "other-answer"), "%s", all_findings(result));
     cr_expect_eq(result->answers.verdict, ANSWERS_NOT_COMPARED);
     EXPECT_IN(result->answers.not_tested, "only printed text was compared");
-    result = measure(0, "treeprobe ab --b 'W=5 X=!' --repeats 3" BRIEFLY " -- sh job.sh");
+    result = measure(0, AB_ON("") "'W=${V:+5} X=${V:+x} V= sh job.sh'");
     expect_finding(result, "other-answer", SEVERITY_WARNING, "score 0.95\"");
-    result = measure(0, AB " -- sh -c 'test -z $V || echo careful >&2; echo 1'");
+    result = measure(0, AB_ON("") "'test -z $V || echo careful >&2; echo 1'");
     expect_finding(result, "other-answer", SEVERITY_WARNING, "Only side B prints \"careful\"");
 }
 
 Test(own_answers, a_file_is_compared_only_if_the_run_wrote_it)
 {
-    const struct result *result = measure(1, AB " --answer o.bin -- sh -c 'echo a$V >o.bin'");
+    const struct result *result = measure(1, AB_ON("--answer o.bin") "'echo a$V >o.bin'");
     expect_finding(result, "other-answer", SEVERITY_FAULT, "o.bin changed: it has other bytes");
-    result = measure(0, AB " --answer o.bin -- sh -c 'echo a >o.bin'");
+    result = measure(0, AB_ON("--answer o.bin") "'echo a >o.bin'");
     cr_expect_eq(result->answers.verdict, ANSWERS_SAME);
-    result = measure(1, AB " --answer o.bin -- sh -c 'test $V || echo a >o.bin'");
+    result = measure(1, AB_ON("--answer o.bin") "'test $V || echo a >o.bin'");
     expect_finding(result, "other-answer", SEVERITY_FAULT, "it is gone");
-    result = measure(3, AB " --answer o.bin -- true");
+    result = measure(3, AB_ON("--answer o.bin") "true");
     EXPECT_IN(result->answers.not_tested, "o.bin, which the command did not write");
     cr_expect_str_eq(shell("cat o.bin").out, "a\n");
+}
+
+/* A program that writes a recording by itself. Each of its arguments is the value, 1 or 2, of one
+ * step of a fit and a prediction. */
+static void write_recorder(void)
+{
+    write_file(
+        "steps.sh",
+        "test $TREEPROBE_ANSWERS || exit 0; cd \"$TREEPROBE_ANSWERS\"\n"
+        "printf '\\0\\0\\0\\0\\0\\0\\360\\77\\0\\0\\0\\0\\0\\0\\0\\100' >1.bin\n"
+        "event() { echo '{\"role\": \"'$1'\", \"line\": \"t.py:'$2'\", \"function\": \"'$3'\", "
+        "\"at\": '$4', \"is_random\": true, \"parts\": [{\"path\": \"'$5'\", \"kind\": \"numbers\", "
+        "\"type\": \"int64\", \"count\": 1, \"stored\": 1, \"offset\": '$((8 * $6 - 8))', "
+        "\"digest\": \"'$6'\", \"low\": '$6', \"high\": '$6'}]}'; }\n"
+        "{ event fit-input 3 fit 1 age $1; event settings 3 fit 2 depth $2\n"
+        "  event model 3 fit 3 '' $3; event predict-input 4 predict 4 age $4\n"
+        "  event prediction 4 predict 5 '' $5\n"
+        "  test -z $V || echo '{\"role\": \"warning\", \"text\": \"careful\"}'; } >1.jsonl\n");
+}
+
+Test(own_answers, it_says_where_the_sides_first_part)
+{
+    static const char *const cases[][3] = {
+        {"$N $N $N $N $N", "age", "At t.py:3, the input column age was 1, and is now 2"},
+        {"1 $N $N 1 $N", "depth", "At t.py:3, the setting depth went from 1 to 2"},
+        {"1 1 $N 1 $N", "fit", "fit gives another model, from equal inputs and settings"},
+        {"1 1 1 $N $N", "age", "At t.py:4, the input column age"},
+        {"1 1 1 1 $N", "predict", "from an equal model and equal input. Only side B warns"}};
+    write_recorder();
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const struct result *result =
+            measure(1, AB_ON("") "'N=$((1 + V)); sh steps.sh %s'", cases[i][0]);
+        expect_finding(result, "other-answer", SEVERITY_FAULT, "output of predict at t.py:4");
+        EXPECT_IN(result->answers.parting, cases[i][2]);
+        cr_assert_eq(result->causes.count, 1);
+        cr_expect(text_equal(result->causes.items->name, cases[i][1]) &&
+                  !result->causes.items->proven);
+    }
+    const struct result *result = measure(0, AB_ON("") "'sh steps.sh 1 $((1 + V)) 1 1 1'");
+    cr_expect_eq(result->answers.verdict, ANSWERS_SAME, "a setting alone is no answer");
+    result = measure(0, AB_ON("") "'echo >>n$V; N=$((1 + $(wc -l <n$V) %% 2)); "
+                           "sh steps.sh 1 1 $N 1 $N'");
+    expect_finding(result, "unrepeatable", SEVERITY_WARNING, "fit at t.py:3 has no seed");
 }
 
 Test(own_answers, bad_flags_are_refused)
@@ -79,6 +126,7 @@ Test(own_answers, a_changed_value_is_a_fault_with_its_size)
     static const char *const cases[][2] = {
         {"changed", "['p'] of the returned value changed: 2 of 4 values differ, by up to 0.25 (from "
                     "0.4 to 0.65); 1 became NaN"},
+        {"timed", "from 0.9 to 0.8"},
         {"reshaped", "its shape went from 3 to 4"},
         {"lost", "it is gone"},
         {"renamed", "1 of 3 texts differ"},
