@@ -71,7 +71,8 @@ struct loop_job {
     size_t cycles;
     double duration_s;
     struct loop_limit flat, rising, suspect;
-    double too_few_s; /* its limit while it has too few cycles for any verdict */
+    double too_few_s;    /* its limit while it has too few cycles for any verdict */
+    double clear_leak_s; /* for a large and steady leak, with its recording; 0 for no such limit */
 };
 
 enum {
@@ -84,6 +85,10 @@ struct recording_job {
     size_t warmup_cycles, least_cycles, most_cycles;
     double longest_s;
     double heap_growth, mapped_growth;
+
+    /* Such a recording looks into the child processes, and not at the worker's own stacks. */
+    bool is_of_children;
+    double child_growth;
 };
 
 struct verify_job {

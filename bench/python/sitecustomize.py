@@ -1,4 +1,4 @@
-"""Python runs this at start-up, because `watch` puts its folder first on PYTHONPATH.
+"""Python runs this at start-up, because `watch` or `leak` puts its folder first on PYTHONPATH.
 
 Any Python may come across it, so it uses no syntax that an old one would refuse.
 """
@@ -12,6 +12,11 @@ try:
         import treeprobe_imports
 
         treeprobe_imports.start()
+    elif sys.hexversion >= 0x03080000 and "TREEPROBE_FOLLOWS_CHILDREN" in os.environ:
+        import treeprobe_child
+
+        treeprobe_child.follow_forks()
+        treeprobe_child.start_thread()
 finally:
     sys.path[:] = [entry for entry in sys.path if entry != folder]
     sys.path_importer_cache.pop(folder, None)

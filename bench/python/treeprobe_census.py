@@ -14,7 +14,8 @@ from typing import Any, NamedTuple
 
 import treeprobe_call
 
-CONTAINERS = (list, dict, set, deque, bytearray)
+LruCache: Any = type(lru_cache(maxsize=1)(print))
+CONTAINERS = (list, dict, set, deque, bytearray, LruCache)
 DEFINITIONS = (type, types.FunctionType)
 
 
@@ -82,8 +83,28 @@ def container_type(item: object) -> Any:  # noqa: ANN401
     return next(kind for kind in CONTAINERS if issubclass(type(item), kind))
 
 
+def is_lru_cache(item: object) -> bool:
+    return type(item) is LruCache
+
+
 def length_of(container: object) -> int:
+    if is_lru_cache(container):
+        return int(LruCache.cache_info(container).currsize)
     return int(container_type(container).__len__(container))
+
+
+def capacity_of(container: object) -> int | None:
+    """Only the standard library is trusted to keep a limit. Another cache's may be the bug."""
+    if is_lru_cache(container):
+        return LruCache.cache_info(container).maxsize  # type: ignore[no-any-return]
+    return container.maxlen if type(container) is deque else None
+
+
+def empty(container: object) -> None:
+    if is_lru_cache(container):
+        LruCache.cache_clear(container)
+    else:
+        container_type(container).clear(container)
 
 
 def library_definitions() -> dict[str, list[object]]:

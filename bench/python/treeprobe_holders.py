@@ -8,6 +8,7 @@ grew are then emptied one by one, and the C code sees which recorded memory each
 from __future__ import annotations
 
 import gc
+import math
 import sys
 from types import FrameType
 from typing import Any, NamedTuple
@@ -16,7 +17,9 @@ import treeprobe_call
 from treeprobe_census import (
     Census,
     Holder,
-    container_type,
+    capacity_of,
+    empty,
+    is_lru_cache,
     length_of,
     modules_of,
     role_of,
@@ -35,6 +38,11 @@ first_lengths: dict[int, int] = {}
 # The holders that grew, each with those of its containers that did.
 grown: dict[Holder, list[object]] = {}
 
+# Of those that are bounded caches: how many more calls it takes to fill them.
+calls_to_fill: dict[Holder, float] = {}
+
+NOBODY = Holder("", "", "")
+
 
 def describe_file(path: str) -> dict[str, str]:
     source = source_of(path)
@@ -51,6 +59,21 @@ def count_first() -> None:
 
 def has_grown(container: object) -> bool:
     return length_of(container) > first_lengths.get(id(container), sys.maxsize)
+
+
+def find_grown(containers: list[object]) -> list[object]:
+    """An lru_cache stands for its dict, which nobody else may empty."""
+    found = list(filter(has_grown, containers))
+    parts = set(map(id, gc.get_referents(*(item for item in found if is_lru_cache(item)))))
+    return [item for item in found if not (type(item) is dict and id(item) in parts)]
+
+
+def count_calls_to_fill(container: object, cycles: int) -> float:
+    capacity = capacity_of(container)
+    length = length_of(container)
+    if capacity is None:
+        return math.inf
+    return (capacity - length) * cycles / (length - first_lengths[id(container)])
 
 
 def state_of(holder: Holder) -> tuple[int, int]:
@@ -134,9 +157,12 @@ def find_gains(second: Census, holder: Holder, cycles: int) -> list[Gain]:
     more = second.counts[holder] - first.counts[holder]
     larger = second.sizes[holder] - first.sizes[holder]
     is_users = bool(holder.variable and not holder.package)
-    containers = list(filter(has_grown, second.containers[holder])) if more or larger else []
+    containers = find_grown(second.containers[holder]) if more or larger else []
     if containers or (is_users and (more or larger)):
         grown[holder] = containers
+    calls = max((count_calls_to_fill(item, cycles) for item in containers), default=math.inf)
+    if calls < math.inf:
+        calls_to_fill[holder] = calls
     return [
         Gain(
             is_users,
@@ -181,9 +207,10 @@ def find_growth(cycles: int) -> list[dict[str, object]]:
 def list_holders() -> list[dict[str, object]]:
     """Those that grew, and then the user's objects of a library, which may have grown inside.
 
-    The kinds are those of `enum holding`.
+    Garbage comes first, as each release collects it. The kinds are those of `enum holding`.
     """
-    kinds = {holder: "user" for holder in grown if not holder.package}
+    kinds = {NOBODY: "garbage"}
+    kinds.update({holder: "user" for holder in grown if not holder.package})
     kinds.update({holder: "library" for holder in grown if not holder.variable})
     kinds.update({holder: "object" for holder in grown if holder not in kinds})
     for module, variables in modules_of("user").items():
@@ -196,6 +223,7 @@ def list_holders() -> list[dict[str, object]]:
             "name": as_text(name_of(holder)),
             "package": holder.package,
             "kind": kind,
+            "calls_to_fill": calls_to_fill.get(holder),
         }
         for holder, kind in list(kinds.items())[:MOST_DROPPED_VARIABLES]
     ]
@@ -205,7 +233,7 @@ def release(module: str, variable: str, package: str) -> None:
     """Emptying a container works whatever other names it has, and spares the objects beside it."""
     containers = grown.get(Holder(module, variable, package))
     for container in containers or []:
-        container_type(container).clear(container)
-    if not containers:
+        empty(container)
+    if variable and not containers:
         variables_of(sys.modules[module])[variable] = None
     gc.collect()

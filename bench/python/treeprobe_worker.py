@@ -41,8 +41,12 @@ def handle(name: bytes, arguments: bytes) -> int:
 
 
 def collect_garbage() -> None:
-    """Frees what Python would free some time later, so that it does not pass for a leak."""
-    gc.collect()
+    """Frees what Python would free some time later, so that it does not pass for a leak.
+
+    If the user's code has turned the collector off, its garbage does pile up.
+    """
+    if gc.isenabled() and gc.get_threshold()[0]:
+        gc.collect()
     clear_caches = getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache
     clear_caches()
 

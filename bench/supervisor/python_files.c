@@ -7,6 +7,8 @@
 EMBED_TEXT(arrays_module, "bench/python/treeprobe_arrays.py");
 EMBED_TEXT(call_module, "bench/python/treeprobe_call.py");
 EMBED_TEXT(catboost_module, "bench/python/treeprobe_catboost.py");
+EMBED_TEXT(child_module, "bench/python/treeprobe_child.py");
+EMBED_TEXT(children_module, "bench/python/treeprobe_children.py");
 EMBED_TEXT(engine_module, "bench/python/treeprobe_engine.py");
 EMBED_TEXT(census_module, "bench/python/treeprobe_census.py");
 EMBED_TEXT(failure_module, "bench/python/treeprobe_failure.py");
@@ -40,6 +42,7 @@ static const struct module {
     {"treeprobe_sklearn.py", sklearn_module},   {"treeprobe_system.py", system_module},
     {"treeprobe_columns.py", columns_module},   {"treeprobe_folder.py", folder_module},
     {"treeprobe_unpack.py", unpack_module},
+    {"treeprobe_child.py", child_module},       {"treeprobe_children.py", children_module},
 };
 
 static bool write_module(const char *folder, const struct module *module, struct error *error)

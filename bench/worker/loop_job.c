@@ -10,6 +10,7 @@
 #include "bench/worker/leak/pace.h"
 #include "bench/worker/leak/python_heap.h"
 #include "bench/worker/leak/samples_message.h"
+#include "bench/worker/stacks/children.h"
 #include "bench/worker/stacks/record.h"
 #include "bench/worker/worker.h"
 #include "probes/counters/process.h"
@@ -202,6 +203,8 @@ static bool begin(struct looper *looper, const struct job *job, struct error *er
         return false;
     if (python_is_attached() && !python_heap_mirror(error))
         return false;
+    if (job->recording.is_of_children && !tell_python("children.follow", error))
+        return false;
     if (loop_steps_of(job)->begin(&looper->state, error) &&
         tell_python("worker.freeze_objects", error))
         looper->history = history_open(job, error);
@@ -218,7 +221,9 @@ bool run_loop_job(const struct job *job, struct reply *reply, struct error *erro
     struct looper looper = {.id = job->loop.id, .state = {.job = job, .heap_with_model = NAN}};
     struct cycle_call cycle = {.run = run_recorded_cycle, .context = &looper};
     bool ok = begin(&looper, job, error);
-    if (job->recording.most_cycles)
+    if (job->recording.is_of_children)
+        ok = ok && record_children(&job->recording, cycle, &reply->recording, error);
+    else if (job->recording.most_cycles)
         ok = ok && record_stacks(job, cycle, reply, error);
     else
         ok = ok && run_cycles(&looper, job, error) &&

@@ -27,6 +27,9 @@ double process_mappings(void);
 double process_descriptors(void);
 double process_threads(void);
 
+/* A quick look, before one at all the processes of the machine. */
+bool process_may_have_children(void);
+
 bool process_is_under_valgrind(void);
 
 /* Every block that Memcheck finds, reachable ones too: a trainer that hoards still leaks. */

@@ -81,11 +81,34 @@ static const char *by_private_allocator(struct leak_site site, enum culprit *cul
                        kept->variable, text_or(kept->python_line, "an unknown line"));
 }
 
+static const char *by_garbage(struct leak_site site, enum culprit *culprit)
+{
+    const struct origin *origin = main_origin(site, CULPRIT_USER);
+    *culprit = CULPRIT_USER;
+    return origin && origin->holding == HELD_BY_GARBAGE
+               ? "Python's garbage collector is turned off, and gc.collect() frees the memory."
+               : NULL;
+}
+
+/* In a child, only the user's own variables are tried, so no library can be accused. */
+static const char *by_children(struct leak_site site, enum culprit *culprit)
+{
+    *culprit = CULPRIT_UNKNOWN;
+    if (site.resource->id == RESOURCE_CHILDREN) {
+        if (main_origin(site, CULPRIT_USER))
+            *culprit = CULPRIT_USER;
+        return "Its child processes keep running, or nobody waits for those that have ended.";
+    }
+    return site.resource->id == RESOURCE_CHILD_MEMORY
+               ? "Suspects are your code in the child processes, and the libraries that it calls."
+               : NULL;
+}
+
 /* What the user's code makes may also be kept by a library that it was handed to. */
 static const char *by_users_code(struct leak_site site, enum culprit *culprit)
 {
     const struct origin *origin = main_origin(site, CULPRIT_USER);
-    if (!origin)
+    if (!origin || site.resource->id == RESOURCE_CHILDREN)
         return NULL;
     const struct recording *recording = leak_recording(site.leak, site.leak->loop);
     const struct kept_objects *in_library = origins_kept_by_library(recording);
@@ -129,9 +152,7 @@ static enum loop_id bare_loop_like(const struct leak *leak, const struct origin 
     LIST_EACH (recording, &leak->recordings)
         LIST_EACH (other, &recording->origins)
             if (loop_types[recording->loop].kind == LOOP_KIND_DRIVER && other->share >= 0.1 &&
-                text_equal(other->library, origin->library) &&
-                text_equal(other->offset, origin->offset) &&
-                text_equal(other->function, origin->function))
+                origins_are_one_place(other, origin))
                 return recording->loop;
     return LOOP_NONE;
 }
@@ -248,9 +269,10 @@ static const char *name_conditions(struct leak_site site)
 
 void leak_blame(struct leak *leak)
 {
-    static blame_rule *const rules[] = {by_bare_call,         by_ledger,        by_users_code,
-                                        by_private_allocator, by_cpu,           by_library_stacks,
-                                        by_bare_loops,        by_driver_stacks, by_nothing};
+    static blame_rule *const rules[] = {by_bare_call,     by_ledger,         by_garbage,
+                                        by_users_code,    by_children,       by_private_allocator,
+                                        by_cpu,           by_library_stacks, by_bare_loops,
+                                        by_driver_stacks, by_nothing};
     struct leak_site site = {.leak = leak, .loop = leak_loop(leak, leak->loop), .resource = NULL};
     site.resource = loop_resource(site.loop, leak->resource);
     leak->culprit = CULPRIT_NONE;

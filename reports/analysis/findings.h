@@ -27,6 +27,7 @@ void find_case_problems(struct result *result, struct error *error);
 void find_poor_model(struct result *result, const struct bench_case *item, struct error *error);
 
 /* leak_findings.c */
+const char *leak_advice(const struct leak *leak); /* what to do about one whose verdict is a leak */
 void find_leak_problems(struct result *result, const struct leak *leak, struct error *error);
 
 /* watch_findings.c: adds the explanations too. */

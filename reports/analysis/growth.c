@@ -79,6 +79,15 @@ static enum growth_verdict verdict_of(const double floors[WINDOWS], double toler
     return steady ? GROWTH_LEAK : GROWTH_INCONCLUSIVE;
 }
 
+/* Growth that slows may be a cache that is filling, and growth that began late may end soon. */
+static bool keeps_one_rate(const double floors[WINDOWS])
+{
+    const double leeway = 0.1;
+    double last_rise = last_steps(floors, 2).rise;
+    return fabs(floors[3] - floors[1] - last_rise) < leeway * last_rise &&
+           fabs(floors[5] - floors[3] - last_rise) < leeway * last_rise;
+}
+
 /* How far the floor has been seen to fall. */
 static double wobble_of(const double floors[WINDOWS])
 {
@@ -368,6 +377,7 @@ struct growth growth_judge(struct series series)
     if (growth.verdict != GROWTH_LEAK)
         judge_between_jumps(series, floors, tolerance, &growth);
     growth.horizon_cycles = cycles_in(series, MIN_OF(3 * series.count / 4, rises.all.last - 1));
+    growth.is_steady = growth.verdict == GROWTH_LEAK && keeps_one_rate(floors);
     if (growth.verdict == GROWTH_LEAK)
         return growth;
     if (leaves_doubt(series, &rises, of_windows))

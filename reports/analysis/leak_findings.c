@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "reports/analysis/findings.h"
 #include "reports/analysis/leaks.h"
+#include "reports/analysis/origins.h"
 
 #include <math.h>
 
@@ -53,8 +54,25 @@ static bool repeats_the_build_s_leak(const struct leak *leak, const struct loop 
            own->growth.per_cycle < 2 * build->growth.per_cycle;
 }
 
-static const char *advice_for(const struct leak *leak)
+static const char *advice_for_user(const struct leak *leak)
 {
+    const struct origin *origin = origins_largest(leak, CULPRIT_USER);
+    if (origin && origin->holding == HELD_BY_GARBAGE)
+        return "Turn the collector on with gc.enable(), call gc.collect() now and then, or break "
+               "the reference cycles.";
+    if (origin && origin->holding == HELD_BY_USER)
+        return "Empty that variable when you are done with its items, or give it a limit, as with "
+               "collections.deque(maxlen=N) or functools.lru_cache(N).";
+    return "Keep less of this memory, or free it when you are done with it.";
+}
+
+const char *leak_advice(const struct leak *leak)
+{
+    if (leak->resource == RESOURCE_CHILDREN)
+        return "Wait for each process that you start, and close each pool or use it again.";
+    if (leak->resource == RESOURCE_CHILD_MEMORY && leak->culprit != CULPRIT_USER)
+        return "To see what holds the memory, give `treeprobe leak --call` a function that does "
+               "the same work without child processes.";
     if (leak->loop == LOOP_LIVE_THREADS)
         return ONE_THREAD_ADVICE;
     if (leak->resource == RESOURCE_THREADS && leak->spec.call_name)
@@ -65,7 +83,7 @@ static const char *advice_for(const struct leak *leak)
     if (leak->culprit == CULPRIT_DRIVER)
         return "Make OpenCL objects once and reuse them, or try another version of the driver.";
     if (leak->culprit == CULPRIT_USER)
-        return "Keep less of this memory, or free it when you are done with it.";
+        return advice_for_user(leak);
     if (leak->spec.call_name && leak->culprit == CULPRIT_UNKNOWN)
         return "Check that you close or release what these calls make. If you do, send this result "
                "to the library's maker.";
@@ -175,6 +193,22 @@ static void find_open_question(struct result *result, const struct leak *leak, s
                     error);
 }
 
+/* A small leak in the worker itself must not stand for what its children may be losing. */
+static void find_growing_children(struct result *result, const struct leak *leak,
+                                  struct error *error)
+{
+    const struct resource *memory = loop_resource(leak->loops.items, RESOURCE_CHILD_MEMORY);
+    if (leak->verdict != GROWTH_LEAK || !memory || memory->growth.verdict != GROWTH_INCONCLUSIVE ||
+        !(memory->growth.per_cycle > leak->bytes_per_cycle))
+        return;
+    const char *message =
+        text_format("The child processes of %s grew by more, %s a call. That may yet level off.",
+                    case_backend(&leak->spec), show_bytes(memory->growth.per_cycle));
+    const char *advice = text_format("Run it again with --cycles %zu.",
+                                     MAX_OF(4 * leak->cycles, LEAST_PAGED_CYCLES));
+    finding_add(&result->findings, finding_make(FINDING_LEAK_INCONCLUSIVE, message, advice), error);
+}
+
 static void find_retained_memory(struct result *result, const struct leak *leak,
                                  struct error *error)
 {
@@ -254,8 +288,9 @@ void find_leak_problems(struct result *result, const struct leak *leak, struct e
     find_open_question(result, leak, error);
     if (leak->verdict == GROWTH_LEAK)
         finding_add(&result->findings,
-                    finding_make(FINDING_LEAK, describe_leak(leak, deciding), advice_for(leak)),
+                    finding_make(FINDING_LEAK, describe_leak(leak, deciding), leak_advice(leak)),
                     error);
+    find_growing_children(result, leak, error);
     find_set_up_leaks(result, leak, error);
     find_retained_memory(result, leak, error);
     find_thread_teams(result, leak, error);

@@ -1,5 +1,7 @@
 #include "reports/analysis/leaks.h"
 
+#include "reports/analysis/caches.h"
+
 #include <math.h>
 
 /* glibc adds 8 bytes to a block, and rounds that up to a multiple of 16. */
@@ -31,16 +33,6 @@ static bool shares_steps(const struct loop *filler, const struct loop *loop)
            (type->launches && (trains(filler) || loop_types[filler->id].launches));
 }
 
-/* Whether the growth fits into the cache that levelled off in the other loop. It must have kept one
- * rate from the start: a loop that has filled the cache, and still grows, has a leak as well. */
-static bool fits_into(const struct growth *full, const struct resource *resource, size_t cycles)
-{
-    const struct growth *growth = &resource->growth;
-    bool has_one_rate = 2 * growth->per_cycle * (double)cycles >= growth->rise;
-    return full->verdict <= GROWTH_PLATEAU && full->warmup_cycles > 2 && has_one_rate &&
-           growth->rise <= 1.5 * full->rise;
-}
-
 static void excuse_resource(const struct loop *filler, const struct loop *loop,
                             struct resource *resource)
 {
@@ -48,7 +40,7 @@ static void excuse_resource(const struct loop *filler, const struct loop *loop,
     struct growth *growth = &resource->growth;
     if (!other || growth->verdict < GROWTH_INCONCLUSIVE)
         return;
-    if (fits_into(&other->growth, resource, loop->cycles)) {
+    if (caches_could_hold(&other->growth, resource, loop->cycles)) {
         growth->verdict = GROWTH_PLATEAU;
         growth->detection_floor = fmax(growth->detection_floor, growth->per_cycle_high);
     } else if (other->growth.verdict == GROWTH_INCONCLUSIVE && trains(loop) &&
@@ -142,11 +134,22 @@ static const struct resource *telling_pages(const struct loop *loop)
                : loop_resource(loop, RESOURCE_RESIDENT);
 }
 
+bool loop_has_children(const struct loop *loop)
+{
+    const struct resource *children = loop_resource(loop, RESOURCE_CHILDREN);
+    return children && children->samples.count &&
+           children->samples.items[children->samples.count - 1] > 0;
+}
+
 static void state_limits(const struct loop *loop, struct leak *leak)
 {
     const struct resource *pages = telling_pages(loop);
     const struct resource *deciding = loop_resource(loop, loop->resource);
     leak->outside_floor_bytes = pages ? pages->growth.detection_floor : (double)NAN;
+    const struct resource *children = loop_resource(loop, RESOURCE_CHILD_MEMORY);
+    if (loop_has_children(loop) && children)
+        leak->outside_floor_bytes =
+            fmax(leak->outside_floor_bytes, children->growth.detection_floor);
     leak->horizon_cycles = leak->cache_ruled_out = NAN;
     if (loop->verdict == GROWTH_LEAK && deciding) {
         struct growth growth = resource_net_growth(deciding);

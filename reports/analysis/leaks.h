@@ -11,6 +11,9 @@ void leak_conclude(struct leak *leak);
  * would leak too, so by itself this does not decide the verdict. */
 bool loop_leak_is_minor(const struct leak *leak, const struct loop *loop);
 
+/* Whether the user's function had child processes at the end. It takes NULL. */
+bool loop_has_children(const struct loop *loop);
+
 /* How many cycles another loop needs before it can be said to lack the check's leak. */
 double leak_cycles_to_show(const struct leak *leak);
 

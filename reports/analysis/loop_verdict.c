@@ -23,13 +23,38 @@ bool loop_is_out_of_room(const struct loop *loop)
     return false;
 }
 
+static bool may_be_warm_up(const struct loop *loop, const struct resource *resource)
+{
+    return resource_types[resource->id].is_paged && loop->cycles < LEAST_PAGED_CYCLES &&
+           resource->growth.rise < MOST_PAGED_WARM_UP_BYTES;
+}
+
+void loop_doubt_children(struct loop *loop)
+{
+    struct resource *memory = loop_resource(loop, RESOURCE_CHILD_MEMORY);
+    if (loop->resource == RESOURCE_CHILD_MEMORY && may_be_warm_up(loop, memory) &&
+        !loop_is_out_of_room(loop)) {
+        memory->growth.verdict = GROWTH_INCONCLUSIVE;
+        loop_conclude(loop);
+    }
+}
+
+bool loop_leak_is_clear(const struct loop *loop)
+{
+    const double least_bytes = 8192;
+    const struct resource *resource = loop_resource(loop, loop->resource);
+    return loop->verdict == GROWTH_LEAK && resource && resource->growth.is_steady &&
+           resource->growth.per_cycle >= least_bytes && !may_be_warm_up(loop, resource);
+}
+
 static bool is_too_early(const struct loop *loop, const struct resource *resource)
 {
     const struct growth *growth = &resource->growth;
     if (loop->cycles < (loop->cycle_s > SLOW_CYCLE_S ? LEAST_SLOW_CYCLES : LEAST_CYCLES))
         return true;
-    return growth->verdict == GROWTH_LEAK && resource_types[resource->id].is_paged &&
-           loop->cycles < LEAST_PAGED_CYCLES && growth->rise < MOST_PAGED_WARM_UP_BYTES;
+    if (resource->id == RESOURCE_CHILD_MEMORY && growth->is_steady)
+        return false; /* but its recording must then bear it out */
+    return growth->verdict == GROWTH_LEAK && may_be_warm_up(loop, resource);
 }
 
 static void judge_resource(const struct loop *loop, struct resource *resource)
@@ -107,8 +132,8 @@ static bool has_a_say(const struct loop *loop, const struct resource *resource)
 }
 
 /* Resources come with the most exact first, and of equals the first counts. But memory that is lost
- * on a device or in a private allocator also leaves a little on the heap, which must not stand for
- * it. And `trimmed` has seen more cycles than `resident`. */
+ * on a device, in a private allocator or in a child also leaves a little on the heap, which must
+ * not stand for it. And `trimmed` has seen more cycles than `resident`. */
 static bool is_worse(const struct resource *resource, const struct resource *worst)
 {
     if (resource->growth.verdict != worst->growth.verdict)
@@ -118,7 +143,9 @@ static bool is_worse(const struct resource *resource, const struct resource *wor
     double times = resource->growth.per_cycle / worst->growth.per_cycle;
     if (resource->id == RESOURCE_TRIMMED)
         return worst->id == RESOURCE_RESIDENT || (worst->id == RESOURCE_HEAP && times > 2);
-    return resource->id == RESOURCE_DEVICE && times > 1;
+    if (resource->id == RESOURCE_CHILD_MEMORY)
+        return resource_is_bytes(worst) && times > 1;
+    return resource->id == RESOURCE_CHILDREN || (resource->id == RESOURCE_DEVICE && times > 1);
 }
 
 void loop_conclude(struct loop *loop)

@@ -10,6 +10,12 @@ void loop_judge(struct loop *loop);
 /* Sets the loop's verdict from those of its resources. */
 void loop_conclude(struct loop *loop);
 
+/* Whether it loses so much, at so steady a rate, that a few cycles will show where. */
+bool loop_leak_is_clear(const struct loop *loop);
+
+/* For a leak in the children that no recording explains. After few cycles it has no verdict. */
+void loop_doubt_children(struct loop *loop);
+
 /* Whether a resource has used half of the room below its limit. */
 bool loop_is_out_of_room(const struct loop *loop);
 

@@ -10,31 +10,41 @@
 static const double LEAST_NAMED_SHARE = 0.03;
 
 /* A count of descriptors or of OpenCL objects has no stacks of its own. */
-static enum resource_id recorded_resource(const struct loop *loop)
+enum resource_id origins_recorded_resource(const struct loop *loop)
 {
     if (!loop || loop->resource == RESOURCE_HEAP)
         return RESOURCE_HEAP;
+    if (resource_types[loop->resource].is_of_children)
+        return loop->resource;
     return resource_types[loop->resource].is_host_pages ? RESOURCE_MAPPED : RESOURCE_NONE;
+}
+
+bool origins_are_one_place(const struct origin *a, const struct origin *b)
+{
+    return (a->function || a->offset) && text_equal(a->library, b->library) &&
+           text_equal(a->offset, b->offset) && text_equal(a->function, b->function);
 }
 
 double origins_share_of(const struct leak *leak, enum culprit owner)
 {
     const struct recording *recording = leak_recording(leak, leak->loop);
-    enum resource_id resource = recorded_resource(leak_loop(leak, leak->loop));
+    enum resource_id resource = origins_recorded_resource(leak_loop(leak, leak->loop));
     double share = 0;
     if (recording)
         LIST_EACH (origin, &recording->origins)
-            share += origin->resource == resource && origin->owner == owner ? origin->share : 0;
+            if (origin->resource == resource && origin->owner == owner && !origin->is_cache)
+                share += origin->share;
     return share;
 }
 
 const struct origin *origins_largest(const struct leak *leak, enum culprit owner)
 {
     const struct recording *recording = leak_recording(leak, leak->loop);
-    enum resource_id resource = recorded_resource(leak_loop(leak, leak->loop));
+    enum resource_id resource = origins_recorded_resource(leak_loop(leak, leak->loop));
     if (recording)
         LIST_EACH (origin, &recording->origins)
-            if (origin->resource == resource && (!owner || origin->owner == owner))
+            if (origin->resource == resource && !origin->is_cache &&
+                (!owner || origin->owner == owner))
                 return origin;
     return NULL;
 }
@@ -133,12 +143,23 @@ static const char *describe_gain(const struct recording *recording, const char *
     return text_format("`%s` grows", variable);
 }
 
-static const char *describe_keeping(const struct recording *recording, const struct origin *first)
+static bool have_one_holder(const struct origin *a, const struct origin *b)
+{
+    return a == b || (a->holding == HELD_BY_GARBAGE && b->holding == HELD_BY_GARBAGE) ||
+           (is_kept(a) && is_kept(b) && text_equal(variable_of(a), variable_of(b)));
+}
+
+static double bytes_held_like(const struct recording *recording, const struct origin *first)
 {
     double bytes = 0;
     LIST_EACH (origin, &recording->origins)
-        if (is_kept(origin) && text_equal(variable_of(origin), variable_of(first)))
-            bytes += origin->bytes_per_cycle;
+        bytes += have_one_holder(origin, first) ? origin->bytes_per_cycle : 0;
+    return bytes;
+}
+
+static const char *describe_keeping(const struct recording *recording, const struct origin *first)
+{
+    double bytes = bytes_held_like(recording, first);
     const char *line = origin_adding_line(recording, first);
     return text_format("%s a call is kept by %s%s: %s.", show_bytes(bytes),
                        first->holding == HELD_BY_USER ? "your code" : text_or(first->library, "?"),
@@ -169,6 +190,9 @@ static const char *describe_first(const struct recording *recording, const struc
 {
     const char *line =
         origin->python_line ? text_format(" Your line is %s.", origin->python_line) : "";
+    if (origin->holding == HELD_BY_GARBAGE)
+        return text_format("%s a call is garbage in reference cycles.%s",
+                           show_bytes(bytes_held_like(recording, origin)), line);
     if (origin->holding == HELD_BY_USER)
         return describe_keeping(recording, origin);
     if (origin->holding == HELD_BY_LIBRARY && origin->function)
@@ -188,8 +212,7 @@ static const char *describe_second(const struct recording *recording, const stru
                                    const char *cycle)
 {
     LIST_EACH (origin, &recording->origins) {
-        bool is_covered = origin == first || (is_kept(first) && is_kept(origin) &&
-                                              text_equal(variable_of(origin), variable_of(first)));
+        bool is_covered = origin->is_cache || have_one_holder(origin, first);
         if (is_covered || (!origin->library && !is_kept(origin)) ||
             origin->share < LEAST_NAMED_SHARE)
             continue;
@@ -201,19 +224,65 @@ static const char *describe_second(const struct recording *recording, const stru
     return "";
 }
 
-const char *origins_say_where(const struct leak *leak, enum loop_id loop)
+static const struct origin *find_first(const struct recording *recording, bool is_cache)
 {
-    const struct recording *recording = leak_recording(leak, loop);
-    if (!recording)
+    LIST_EACH (origin, &recording->origins)
+        if (origin->is_cache == is_cache)
+            return origin;
+    return NULL;
+}
+
+static const char *describe_cache(const struct recording *recording, const struct origin *cache,
+                                  const char *cycle)
+{
+    double bytes = bytes_held_like(recording, cache);
+    if (cache->filled_in)
+        return text_format(
+            "%s a %s goes into a cache of %s. It stopped growing in the loop \"%s\".",
+            show_bytes(bytes), cycle, origin_describe(cache), loop_name(cache->filled_in));
+    double cycles = cache->cycles_to_fill + (double)recording->cycles;
+    return text_format("%s a call goes into `%s`, which has a limit. It is full after about %s "
+                       "calls, at %s.",
+                       show_bytes(bytes), text_or(variable_of(cache), "?"), show_rough(cycles),
+                       show_bytes(bytes * cycles));
+}
+
+static const char *describe_children(const struct recording *recording, enum resource_id resource)
+{
+    const struct origin *first = recording->origins.items;
+    if (!resource_types[resource].is_of_children)
+        return NULL; /* another leak has the verdict now */
+    if (resource == RESOURCE_CHILDREN)
+        return first ? text_format("The processes are started at %s.",
+                                   text_or(first->python_line, "a line of your code"))
+                     : NULL;
+    if (!first)
+        return "No Python objects piled up in the child processes, so the memory is a native "
+               "library's or another program's.";
+    return text_format("In the child processes, %s", describe_first(recording, first, "call"));
+}
+
+const char *origins_say_where(const struct leak *leak, enum loop_id id)
+{
+    const struct recording *recording = leak_recording(leak, id);
+    const struct loop *loop = leak_loop(leak, id);
+    if (!recording || !loop)
         return NULL;
     if (recording->status.outcome != OUTCOME_OK && recording->origins.count == 0)
         return text_format("No stacks were recorded: %s.", first_line(recording->status.reason));
-    const struct origin *first = recording->origins.items;
+    const struct origin *first = find_first(recording, false);
+    const struct origin *cache = find_first(recording, true);
     const char *cycle = cycle_noun(&leak->spec);
+    if (cache && (!first || loop->verdict != GROWTH_LEAK))
+        return describe_cache(recording, cache, cycle);
+    if (recording->is_of_children)
+        return describe_children(recording, loop->resource);
     if (!first)
         return text_format("No call to malloc or mmap piled up in %s. The memory may come from a "
                            "private allocator, or from the kernel.",
                            show_plural((double)recording->cycles, cycle));
-    return text_format("%s%s", describe_first(recording, first, cycle),
-                       describe_second(recording, first, cycle));
+    const char *text = text_format("%s%s", describe_first(recording, first, cycle),
+                                   describe_second(recording, first, cycle));
+    return cache ? text_format("%s Besides, %s", text, describe_cache(recording, cache, cycle))
+                 : text;
 }

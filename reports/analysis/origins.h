@@ -3,6 +3,12 @@
 
 #include "reports/result/leak.h"
 
+/* The resource of the origins that explain the loop's verdict, or RESOURCE_NONE. */
+enum resource_id origins_recorded_resource(const struct loop *loop);
+
+/* Whether both allocate in the same function of the same library. */
+bool origins_are_one_place(const struct origin *a, const struct origin *b);
+
 /* How much of the growth of the leak's deciding resource this owner allocates, from 0 to about 1.
  */
 double origins_share_of(const struct leak *leak, enum culprit owner);
@@ -27,4 +33,4 @@ const struct kept_objects *origins_kept_by_user(const struct recording *recordin
 const char *origin_adding_line(const struct recording *recording, const struct origin *origin);
 
 /* A few sentences on where the loop leaks; NULL if it has no recording. */
-const char *origins_say_where(const struct leak *leak, enum loop_id loop);
+const char *origins_say_where(const struct leak *leak, enum loop_id id);

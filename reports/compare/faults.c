@@ -2,6 +2,8 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "reports/analysis/call_sites.h"
+#include "reports/analysis/findings.h"
+#include "reports/analysis/origins.h"
 #include "reports/compare/comparer.h"
 #include "reports/compare/tally.h"
 
@@ -155,9 +157,25 @@ static struct trial_notes notes_on(const struct result *after, const struct comp
     return check ? check->status.notes : (struct trial_notes){0};
 }
 
+/* A leak check has its own advice. Where a library or a driver leaks, a change is the better lead.
+ */
+static struct trial_notes notes_on_leak(const struct comparer *comparer,
+                                        const struct comparison *row)
+{
+    struct trial_notes notes = {0};
+    LIST_EACH (leak, &comparer->latest->after->leaks)
+        if (text_equal(leak->id, row->id_after) && leak->verdict == GROWTH_LEAK) {
+            bool has_lead = leak->culprit != CULPRIT_USER && name_suspects(comparer->summary);
+            notes.evidence = origins_say_where(leak, leak->loop);
+            notes.remedy = has_lead ? NULL : leak_advice(leak);
+        }
+    return notes;
+}
+
 static void report_regression(struct comparer *comparer, const struct comparison *row, size_t count)
 {
-    struct trial_notes notes = notes_on(comparer->latest->after, row);
+    struct trial_notes notes = row->kind == OF_LEAK ? notes_on_leak(comparer, row)
+                                                    : notes_on(comparer->latest->after, row);
     const char *message =
         text_format("%s, %s: %s.", text_or(row->group, "?"), text_or(row->label, "?"), row->note);
     if (count > 1)

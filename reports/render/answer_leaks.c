@@ -36,10 +36,10 @@ static const char *describe_leak(const struct leak *leak)
         text_format("%s LEAKS: %s grows by %s a %s.", case_backend(&leak->spec),
                     text_or(resource_types[resource->id].words, resource_name(resource->id)),
                     resource_show(resource, resource_net_growth(resource).per_cycle), cycle);
-    if (!(leak->cache_ruled_out > 0))
+    if (!(leak->cache_ruled_out > 0) || !resource_is_bytes(resource))
         return text;
-    return text_format("%s It is no cache that holds under %s, or that fills within %s %ss.", text,
-                       resource_show(resource, leak->cache_ruled_out),
+    return text_format("%s If this is a cache, it is larger than %s and takes over %s %ss to fill.",
+                       text, resource_show(resource, leak->cache_ruled_out),
                        show_rough(leak->horizon_cycles), cycle);
 }
 
@@ -54,6 +54,11 @@ bool answer_leaks_cover_training(const struct result *result)
         if (leak_loop(leak, LOOP_TRAINING))
             return true;
     return false;
+}
+
+static bool has_children(const struct result *result)
+{
+    return loop_has_children(leak_loop(result->leaks.items, LOOP_TRAINING));
 }
 
 /* The weakest of the clean checks decides what could have been missed. */
@@ -74,8 +79,9 @@ static const char *describe_clean(const struct result *result, struct error *err
         return NULL;
     const char *where = answer_list(&names);
     const char *noun = answer_leaks_cover_training(result) ? "training cycle" : "cycle";
+    const char *children = has_children(result) ? ", with its child processes" : "";
     const char *text = answer_called_function(result)
-                           ? text_format("None in %s.", show_plural(cycles, "call"))
+                           ? text_format("None in %s%s.", show_plural(cycles, "call"), children)
                            : text_format("None in %s on %s.", show_plural(cycles, noun), where);
     if (isnan(floor_bytes))
         return text;
@@ -113,8 +119,12 @@ const char *answer_leaks_untested(const struct result *result, struct error *err
             "a leak that begins after %s %s, or strikes less than once in so many %ss; ", cycle,
             show_rough(cycles), cycle);
     }
-    return text_format("%s%s%s.", rare, describe_missing_loops(result, error),
-                       answer_called_function(result) ? "other inputs" : "tables of other sizes");
+    const char *children =
+        has_children(result) ? "the files, threads and GPU memory of its child processes; " : "";
+    return text_format("%s%s%s%s.", rare, describe_missing_loops(result, error), children,
+                       answer_called_function(result)
+                           ? "other inputs; servers and other detached processes"
+                           : "tables of other sizes");
 }
 
 void answer_leaks(struct answer *answer, const struct result *result, struct error *error)

@@ -33,6 +33,12 @@ const struct resource_type resource_types[] = {
                          .is_host_pages = true, .is_paged = true},
     [RESOURCE_MAPPINGS] = {.name = "mappings", .counted = "mappings", .resolution = 2,
                            .is_host_pages = true, .is_paged = true},
+    [RESOURCE_CHILDREN] = {.name = "children", .words = "the number of its child processes",
+                           .counted = "processes", .resolution = 0.5, .is_of_children = true},
+    [RESOURCE_CHILD_MEMORY] = {.name = "children.memory",
+                               .words = "the memory of its child processes",
+                               .resolution = SOME_PAGES, .is_paged = true, .is_noisy = true,
+                               .is_of_children = true},
     {0},
 };
 #undef OBJECTS
@@ -82,7 +88,7 @@ const char *const culprit_names[] = {
     NULL,
 };
 
-const char *const holding_names[] = {"", "user", "library", "object", NULL};
+const char *const holding_names[] = {"", "user", "library", "object", "garbage", NULL};
 
 const char *loop_name(enum loop_id id)
 {

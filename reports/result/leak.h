@@ -29,6 +29,7 @@ struct growth {
     double horizon_cycles;
 
     bool is_rising; /* too little for a leak so far, but more cycles may tell. It is not saved. */
+    bool is_steady; /* a leak that has kept one rate nearly from the start. It is not saved. */
 };
 
 enum resource_id {
@@ -50,6 +51,8 @@ enum resource_id {
     RESOURCE_TRIMMED,
     RESOURCE_MAPPED,
     RESOURCE_MAPPINGS,
+    RESOURCE_CHILDREN,
+    RESOURCE_CHILD_MEMORY,
 };
 
 struct resource_type {
@@ -61,6 +64,7 @@ struct resource_type {
     bool is_host_pages;        /* so it also sees what an allocator holds on to */
     bool is_paged;             /* so it is slow to level off */
     bool is_noisy;             /* it moves in uneven steps by itself */
+    bool is_of_children;       /* of the processes that the user's function starts */
 };
 
 struct resource {
@@ -154,6 +158,7 @@ enum holding {
     HELD_BY_USER,    /* their variable gains objects */
     HELD_BY_LIBRARY, /* a variable of a library does */
     HELD_BY_OBJECT,  /* one object of a library, which the user has, grows inside */
+    HELD_BY_GARBAGE, /* reference cycles, while the user has the collector off */
 };
 
 /* An origin sums up the growing stacks that allocate in the same function. */
@@ -172,6 +177,11 @@ struct origin {
     const char *python_line; /* the innermost one of the user's code, as FILE:LINE */
     enum holding holding;
     const char *variable, *library_variable; /* whichever frees the memory when it is emptied */
+
+    /* It is a cache if its holder has a limit, or if it stopped growing in another loop. */
+    bool is_cache;
+    double cycles_to_fill; /* after the recording; NaN unless its holder has a limit */
+    enum loop_id filled_in;
 };
 
 /* Python objects of one type that pile up under one variable, and the line that adds them if that
@@ -189,6 +199,7 @@ struct kept_objects {
 struct recording {
     enum loop_id loop;
     struct status status;
+    bool is_of_children; /* it traced Python's objects in the child processes, and has no stacks */
     size_t cycles;
     double cycle_s;
     LIST(struct origin) origins; /* the largest first */

@@ -258,8 +258,11 @@ static const struct field origin_fields[] = {
     ENUM_FIELD_AS("held_by", holding, holding_names),
     TEXT_FIELD(variable, CODE),
     FIELD(library_variable, TEXT),
+    FIELD(is_cache, BOOL),
+    FIELD(cycles_to_fill, NUMBER),
+    ENUM_FIELD(filled_in, loop_types),
 };
-static const struct record origin_record = RECORD_OF(origin_fields);
+const struct record origin_record = RECORD_OF(origin_fields);
 #undef OWNER
 
 #define OWNER struct kept_objects
@@ -281,6 +284,7 @@ const struct record kept_objects_record = RECORD_OF(kept_objects_fields);
 static const struct field recording_fields[] = {
     ENUM_FIELD(loop, loop_types),
     FLAT_FIELD(status, status_record),
+    FIELD(is_of_children, BOOL),
     FIELD(cycles, SIZE),
     FIELD(cycle_s, NUMBER),
     NESTED_FIELD(origins, RECORDS, origin_record),

@@ -8,8 +8,8 @@
 extern const struct record result_record, platform_record, device_record, fact_record,
     case_spec_record, case_record, sample_record, description_record, profile_record,
     check_result_record, control_record, data_record, leak_record, loop_record, resource_record,
-    stack_record, recording_record, kept_objects_record, call_site_record, comparison_record,
-    burn_in_record, machine_record, status_record;
+    stack_record, recording_record, kept_objects_record, origin_record, call_site_record,
+    comparison_record, burn_in_record, machine_record, status_record;
 
 /* Indexed by their enums, and ending with NULL. */
 

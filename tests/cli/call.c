@@ -144,13 +144,34 @@ Test(call, refuses_what_cannot_be_measured_as_asked)
 
 Test(call, finds_kept_objects_and_not_garbage_that_python_would_collect)
 {
-    write_file("m.py", "import gc\ngc.disable()\nkept = None\n"
+    write_file("m.py", "import gc\ngc.set_threshold(10**9)\nkept = None\n"
                        "def keep():\n    global kept\n    kept = (kept, bytes(200))\n"
                        "def cycle():\n    node = [bytes(5000)]\n    node.append(node)\n");
     const struct leak *leak = measure(1, LEAK "m.py:keep")->leaks.items;
     cr_expect(leak->bytes_per_cycle > 250 && leak->bytes_per_cycle < 350, "%g",
               leak->bytes_per_cycle);
     cr_expect_eq(measure(0, LEAK "m.py:cycle")->leaks.items[0].verdict, GROWTH_CLEAN);
+}
+
+Test(call, garbage_piles_up_if_the_collector_is_off)
+{
+    write_file("m.py", "import gc\ngc.disable()\ndef plain(): bytes(5000)\n"
+                       "def cycle():\n    node = [bytes(5000)]\n    node.append(node)\n");
+    const struct result *result = measure(1, LEAK "m.py:cycle");
+    expect_finding(result, "leak", SEVERITY_FAULT, "gc.enable()");
+    cr_expect_str_eq(result->leaks.items->recordings.items->origins.items->python_line, "m.py:5");
+    cr_expect_eq(measure(0, LEAK "m.py:plain")->leaks.items[0].verdict, GROWTH_CLEAN);
+}
+
+Test(call, check_gives_the_line_of_a_new_leak_and_advice_about_code)
+{
+    write_file("m.py", "def fit(): pass\n");
+    const char *check = "treeprobe check --store s --quick --parts leak --call m.py:fit";
+    cr_assert_eq(shell("%s", check).code, 0);
+    write_file("m.py", "kept = []\ndef fit(): kept.append(bytes(5000))\n");
+    const struct result *result = measure(1, "%s", check);
+    expect_finding(result, "regression", SEVERITY_FAULT, "at m.py:2");
+    expect_finding(result, "regression", SEVERITY_FAULT, "Empty that variable");
 }
 
 static void write_slowing_package(void)

@@ -50,7 +50,7 @@ Test(leak_verdicts, each_verdict_says_what_it_has_ruled_out)
     EXPECT_IN(text, "a cycle on the heap, or of 132 B outside it, would have shown");
     EXPECT_IN(text, "a leak that begins after cycle 1000, or strikes less than once in so many");
     text = shell("FAULT=lose=900" TRAINING " --cycles 1024").out;
-    EXPECT_IN(text, "no cache that holds under 641 KiB, or that fills within 760 cycles");
+    EXPECT_IN(text, "it is larger than 641 KiB and takes over 760 cycles to fill");
     EXPECT_IN(text, "That is small: 100,000 such cycles lose 85.4 MiB");
     EXPECT_IN(shell("FAULT=lose=50000" TRAINING " --cycles 64").out, "it would exhaust");
 }
@@ -62,6 +62,18 @@ Test(leak_verdicts, a_cache_that_the_main_loop_saw_fill_is_no_leak_in_the_others
     cr_assert_eq(leak->verdict, GROWTH_PLATEAU);
     cr_assert_eq(leak_loop(leak, LOOP_OTHER_LABELS)->verdict, GROWTH_PLATEAU);
     cr_assert_lt(leak_loop(leak, LOOP_OTHER_LABELS)->cycles, 10000);
+}
+
+Test(leak_verdicts, growth_in_opening_is_a_cache_only_if_training_saw_the_same_code_stop)
+{
+    const char *command = STUB " --device cpu --loops training,open --cycles 200";
+    const char *answer = shell("FAULT=shared-cache=500 %s", command).out;
+    EXPECT_IN(answer, "does not leak");
+    EXPECT_IN(answer, "It stopped growing in the loop \"training\"");
+    const struct leak *leak =
+        measure(1, "FAULT=shared-cache=500,leak-open=2000 %s", command)->leaks.items;
+    cr_expect_eq(leak->loop, LOOP_OPEN);
+    cr_expect_float_eq(leak->bytes_per_cycle, 2000, 200);
 }
 
 Test(leak_verdicts, a_side_loop_goes_on_before_it_accuses)

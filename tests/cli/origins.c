@@ -191,6 +191,41 @@ Test(origins, one_object_that_grows_is_the_users)
               "at serve.py:9: the bytes in `text` grows.");
 }
 
+static const struct leak *call_cache(int code, const char *function)
+{
+    write_file("serve.py", "import collections, functools, itertools\n"
+                           "keys, kept = itertools.count(), []\n"
+                           "recent = collections.deque(maxlen=1000)\n"
+                           "all_rows = collections.deque(maxlen=10**12)\n"
+                           "@functools.lru_cache(1000)\n"
+                           "def bounded(key): return bytes(9000)\n"
+                           "@functools.lru_cache(None)\n"
+                           "def endless(key): return bytes(9000)\n"
+                           "def fills(): bounded(next(keys)); recent.append(bytes(9000))\n"
+                           "def memoizes(): endless(next(keys))\n"
+                           "def queues(): all_rows.append(bytes(9000))\n"
+                           "def both(): fills(); keep()\n"
+                           "def keep(): kept.append(bytes(3000))\n");
+    return measure(code, CALL "serve.py:%s -o result.json", function)->leaks.items;
+}
+
+Test(origins, a_cache_with_a_limit_is_no_leak_while_it_fills)
+{
+    cr_expect_eq(call_cache(0, "fills")->verdict, GROWTH_PLATEAU);
+    EXPECT_IN(shell("treeprobe report --format text result.json").out,
+              "which has a limit. It is full after about 1000 calls");
+    EXPECT_IN(call_cache(1, "memoizes")->evidence, "Emptying `endless`");
+    EXPECT_IN(call_cache(1, "queues")->evidence, "Emptying `all_rows`");
+}
+
+Test(origins, a_cache_does_not_hide_a_smaller_leak)
+{
+    const struct leak *leak = call_cache(1, "both");
+    cr_expect_float_eq(leak->bytes_per_cycle, 3000, 300);
+    EXPECT_IN(leak->evidence,
+              "Emptying `kept` frees the memory, which your code keeps at serve.py:13");
+}
+
 Test(origins, memory_that_a_function_takes_through_ctypes_is_the_users)
 {
     write_file("serve.py", "import ctypes\n"

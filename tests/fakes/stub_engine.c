@@ -46,6 +46,17 @@ static useconds_t delay_of_threads(unsigned threads)
     return (useconds_t)((threads - 1) * (wake_us + fault("contend-us")));
 }
 
+/* Opening adds one entry and loading ten, up to a limit. */
+__attribute__((noinline)) static void fill_shared_cache(unsigned entries)
+{
+    static void *volatile cache[1000];
+    static size_t count;
+    for (; entries > 0 && count < sizeof cache / sizeof *cache &&
+           (double)count < fault("shared-cache");
+         entries--)
+        cache[count++] = calloc(1, 5000);
+}
+
 static enum treeprobe_status open_stub(const struct treeprobe_setup *setup, void **state,
                                        char *message)
 {
@@ -67,6 +78,7 @@ static enum treeprobe_status open_stub(const struct treeprobe_setup *setup, void
     }
     static double openings;
     leak_block(fault("leak-open"));
+    fill_shared_cache(1);
     if (++openings <= fault("open-cache"))
         leak_block(1000);
     return TREEPROBE_OK;
@@ -188,6 +200,7 @@ static void leak_from_the_heap(bool constant_labels)
     static void *array;
     trainings++;
     leak_block(fault("leak-load"));
+    fill_shared_cache(10);
     lose_as_planned(trainings);
     if (fault("team"))
         start_team();

@@ -119,6 +119,22 @@ Test(growth, jumps_do_not_hide_a_steady_leak_or_make_one_of_a_cache)
     }
 }
 
+Test(growth, only_a_leak_at_one_rate_is_steady)
+{
+    enum { COUNT = 256 };
+    double even[COUNT];
+    double slowing[COUNT];
+    double late[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        even[i] = 1e4 * i + (i < 10 ? 0 : 1e6);
+        slowing[i] = 1e7 * (1 - exp(-i / 700.0));
+        late[i] = 1e4 * fmax(i - 100, 0);
+    }
+    cr_expect(growth_judge((struct series){even, COUNT, 1, 128, false}).is_steady);
+    cr_expect_not(growth_judge((struct series){slowing, COUNT, 1, 128, false}).is_steady);
+    cr_expect_not(growth_judge((struct series){late, COUNT, 1, 128, false}).is_steady);
+}
+
 Test(growth, the_interval_holds_the_true_rate)
 {
     int held = 0;

@@ -8,6 +8,9 @@ enum { MOST_CYCLES = 32768, SIDE_CYCLES = 384, MOST_SIDE_CYCLES = 8192 };
 
 static const double LONGEST_SIDE_LOOP_S = 5;
 
+/* With this much, the answer about a function that clearly leaks comes within half a minute. */
+static const double CLEAR_LEAK_S = 25;
+
 /* clang-format off */
 #define LIMITS(flat_cycles, flat_s, rising_s, suspect_s, few_s) \
     {.flat = {.cycles = (flat_cycles), .seconds = (flat_s)}, \
@@ -34,6 +37,8 @@ struct budget budget_for(const struct suite *suite, const struct case_spec *spec
         budget.main = AMONG_OTHERS;
     if (suite->request->quick)
         budget.main = QUICK;
+    if (spec->call_name)
+        budget.main.clear_leak_s = CLEAR_LEAK_S;
     return budget;
 }
 

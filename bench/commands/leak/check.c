@@ -14,7 +14,9 @@
 #include "bench/commands/leak/stacks.h"
 #include "bench/target/workloads/fit.h"
 #include "probes/counters/process.h"
+#include "reports/analysis/caches.h"
 #include "reports/analysis/leaks.h"
+#include "reports/analysis/origins.h"
 #include "reports/result/schema.h"
 
 #include <math.h>
@@ -310,6 +312,34 @@ static bool run_side_loops(struct leak_run *run, struct error *error)
     return confirm_side_loop(run, error);
 }
 
+/* Once a loop's growth turns out to be a cache, another loop may decide the verdict. */
+static struct loop *next_to_record(const struct leak *leak)
+{
+    LIST_EACH (loop, &leak->loops)
+        if (recording_is_useful(leak, loop))
+            return loop;
+    return NULL;
+}
+
+static bool find_origins(struct leak_run *run, struct loop *loop, struct error *error)
+{
+    struct leak *leak = run->leak;
+    if (!recording_run(run->suite, job_for(run, loop->id), leak, loop, error))
+        return false;
+    struct recording *recording = &leak->recordings.items[leak->recordings.count - 1];
+    const struct loop *filler = recording->origins.count ? caches_find_filler(leak, loop) : NULL;
+    if (filler && !recording_match_filler(run->suite, job_for(run, filler->id), filler, loop,
+                                          recording, error))
+        return false;
+    caches_discount(loop, recording);
+    double explained =
+        origins_share_of(leak, CULPRIT_USER) + origins_share_of(leak, CULPRIT_UNKNOWN);
+    if (explained < 0.5)
+        loop_doubt_children(loop);
+    conclude(run);
+    return suite_checkpoint(run->suite, error);
+}
+
 /* Only the main loop and what leaks keep their samples, and the others only what moved. */
 static void prune(struct leak *leak)
 {
@@ -342,9 +372,8 @@ static bool run_loops(struct suite *suite, struct leak *leak, struct error *erro
     if (!ok || leak->status.outcome != OUTCOME_OK || suite->workers_have_valgrind)
         return ok;
     ok = request->loops.count || request->quick || run_side_loops(&run, error);
-    LIST_EACH (loop, &leak->loops)
-        if (ok && recording_is_useful(leak, loop))
-            ok = recording_run(suite, job_for(&run, loop->id), leak, loop, error);
+    while (ok && next_to_record(leak))
+        ok = find_origins(&run, next_to_record(leak), error);
     if (request->valgrind || process_is_under_valgrind())
         ok = ok && run_under_valgrind(&run, error);
     prune(leak);

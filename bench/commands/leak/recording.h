@@ -10,3 +10,9 @@ bool recording_is_useful(const struct leak *leak, const struct loop *loop);
  * recording fails, its status says so and the verdict stands. */
 bool recording_run(struct suite *suite, struct job job, struct leak *leak, const struct loop *loop,
                    struct error *error);
+
+/* Runs the filler's job while its memory still grows, and marks the origins that the loop's
+ * recording shares with it as caches. */
+bool recording_match_filler(struct suite *suite, struct job job, const struct loop *filler,
+                            const struct loop *loop, struct recording *recording,
+                            struct error *error);

@@ -133,10 +133,21 @@ static bool call_function(struct loop_state *state, struct error *error)
     return user_function_call(1, error);
 }
 
+/* Python 3.8 to 3.10 give a function a cache at its 1024th call. Ours must not look like growth. */
+static bool warm_up_own_python(struct error *error)
+{
+    enum { CALLS = 1100 };
+    bool ok = true;
+    for (unsigned i = 0; ok && i < CALLS; i++)
+        ok = user_function_call(0, error);
+    return ok;
+}
+
 /* The first call pays for lazy imports and new threads. */
 static bool load_function(struct loop_state *state, struct error *error)
 {
-    return user_function_load(&state->job->spec, error) && call_function(state, error);
+    return user_function_load(&state->job->spec, error) && warm_up_own_python(error) &&
+           call_function(state, error);
 }
 
 /* For other labels and for the CPU, the supervisor changes the case. Under Valgrind it names the

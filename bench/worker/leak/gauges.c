@@ -1,11 +1,13 @@
 #include "bench/worker/leak/gauges.h"
 
+#include "base/os/self.h"
 #include "base/text.h"
 #include "bench/engines/cuda.h"
 #include "bench/worker/common/session.h"
 #include "probes/counters/drm.h"
 #include "probes/counters/process.h"
 #include "probes/counters/room.h"
+#include "probes/counters/tree.h"
 #include "probes/opencl/icd.h"
 
 #include <math.h>
@@ -32,6 +34,21 @@ static double read_device(const struct instruments *instruments, const struct ga
         return gpu_meter_read(&instruments->meter).used_bytes;
     return instruments->device_source == FROM_DRM ? drm_own_bytes("", instruments->pci_address)
                                                   : gpu_meter_own_bytes(&instruments->meter);
+}
+
+/* Those that have ended count until they are waited for. */
+static double read_children(void)
+{
+    struct tree_meter children = {.root = self_id(), .leaves_out_root = true};
+    return process_may_have_children() ? tree_read(&children, &(struct error){0}).processes : 0;
+}
+
+static double read_child_memory(void)
+{
+    struct tree_meter children = {.root = self_id(), .leaves_out_root = true};
+    if (!process_may_have_children())
+        return 0;
+    return tree_read_memory(&children, &(struct error){0}).anonymous_bytes;
 }
 
 static struct memory_room host_room(void)
@@ -74,6 +91,10 @@ const struct gauge gauges[GAUGE_COUNT] = {
      .read_process = process_mapped_bytes, .room = room_for_address_space},
     {.resource = RESOURCE_MAPPINGS, .use = GAUGE_NATIVE,
      .read_process = process_mappings, .room = room_for_mappings},
+    {.resource = RESOURCE_CHILDREN, .use = GAUGE_NATIVE | GAUGE_CHILDREN,
+     .read_process = read_children, .room = thread_room},
+    {.resource = RESOURCE_CHILD_MEMORY, .use = GAUGE_NATIVE | GAUGE_CHILDREN,
+     .read_process = read_child_memory, .room = host_room},
 };
 /* clang-format on */
 
@@ -114,6 +135,7 @@ bool gauge_applies(const struct gauge *gauge, const struct job *job)
     bool on_opencl = !case_is_on_cpu(&job->spec) && !text_equal(job->spec.device, CUDA_DEVICE);
     return gauge->use & (process_is_under_valgrind() ? GAUGE_VALGRIND : GAUGE_NATIVE) &&
            (on_opencl || !(gauge->use & GAUGE_OPENCL)) &&
+           (job->spec.call_name || !(gauge->use & GAUGE_CHILDREN)) &&
            (job->on_gpu || !(gauge->use & GAUGE_GPU));
 }
 

@@ -22,7 +22,7 @@ enum gauge_use {
     GAUGE_GPU = 8,
     GAUGE_UNTRIMMED = 16, /* until trimming starts, which would hide what the allocator retains */
     GAUGE_TRIMS = 32,
-
+    GAUGE_CHILDREN = 64, /* only for the user's function. It is slow to read on a busy machine. */
 };
 
 struct gauge {
@@ -37,7 +37,7 @@ struct gauge {
     struct memory_room (*room)(void); /* may be NULL */
 };
 
-enum { GAUGE_COUNT = 10 + LEDGER_OBJECTS };
+enum { GAUGE_COUNT = 12 + LEDGER_OBJECTS };
 
 /* The most exact come first. */
 extern const struct gauge gauges[GAUGE_COUNT];

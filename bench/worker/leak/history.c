@@ -10,13 +10,17 @@
 #include <math.h>
 #include <string.h>
 
-enum { TRACK_SAMPLES = 512 };
+enum { TRACK_SAMPLES = 512, LEAST_SLOW_SAMPLES = 64 };
+
+/* Of the loop's time. A slow gauge that has taken more is read less often. */
+static const double SLOW_GAUGE_SHARE = 0.02;
 
 /* What fills one resource of the loop. */
 struct track {
     const struct gauge *gauge;
     bool is_running;
     size_t cycles, stride;
+    double reading_s;
     double samples[TRACK_SAMPLES];
 };
 
@@ -85,9 +89,18 @@ static void thin_out(struct track *track, number_list *samples)
         samples->items[at] = samples->items[2 * at];
 }
 
+static bool is_full(const struct history *history, const struct track *track, size_t count)
+{
+    bool is_slow = track->gauge->use & GAUGE_CHILDREN &&
+                   track->reading_s > SLOW_GAUGE_SHARE * (clock_seconds() - history->started_at);
+    return count == TRACK_SAMPLES || (is_slow && count >= LEAST_SLOW_SAMPLES && count % 2 == 0);
+}
+
 static void take_sample(struct history *history, struct track *track, struct resource *resource)
 {
+    double start = clock_seconds();
     double sample = gauge_read(track->gauge, &history->instruments);
+    track->reading_s += clock_seconds() - start;
     if (history->loop.id == LOOP_LIVE_THREADS) /* the loop's own threads do not count */
         sample -= (double)history->loop.cycles;
     number_list *samples = &resource->samples;
@@ -102,7 +115,7 @@ static void take_sample(struct history *history, struct track *track, struct res
     }
     if (isnan(sample)) /* a counter that fails once must not cost the verdict */
         sample = samples->items[samples->count - 1];
-    if (samples->count == TRACK_SAMPLES)
+    if (is_full(history, track, samples->count))
         thin_out(track, samples);
     samples->items[samples->count++] = sample;
     resource->cycles_per_sample = (double)track->stride;

@@ -5,6 +5,7 @@
 #include "bench/worker/common/announce.h"
 #include "reports/result/schema.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* A count cannot show progress, and the user's data may be a hundred million objects. */
@@ -36,6 +37,8 @@ static const char *text_of(const json_t *variable, const char *key)
 
 static void set_holder(struct site *site, const json_t *variable)
 {
+    const json_t *calls = json_object_get(variable, "calls_to_fill");
+    site->cycles_to_fill = json_is_number(calls) ? json_number_value(calls) : (double)NAN;
     site->variable = text_of(variable, "name");
     site->package = text_of(variable, "package");
     for (enum holding kind = HELD_BY_USER; holding_names[kind]; kind++)

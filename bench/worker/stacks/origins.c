@@ -5,6 +5,7 @@
 #include "bench/worker/stacks/frames.h"
 #include "bench/worker/stacks/python_lines.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum { MOST_ORIGINS = 8, MOST_STACKS = 10, MOST_DESCRIBED_SITES = 200 };
@@ -25,11 +26,12 @@ static struct origin origin_of(struct frame_reader *reader, const struct site *s
     frames_find_origin(reader, site->block.stack, &origin, error);
     python_lines_find_origin(&site->block, &origin, error);
     origin.holding = site->holding;
+    origin.cycles_to_fill = site->holding ? site->cycles_to_fill : (double)NAN;
     if (site->holding == HELD_BY_LIBRARY)
         origin.library_variable = site->variable;
-    else
+    else if (site->holding != HELD_BY_GARBAGE)
         origin.variable = site->variable;
-    if (site->holding == HELD_BY_USER)
+    if (site->holding == HELD_BY_USER || site->holding == HELD_BY_GARBAGE)
         origin.owner = CULPRIT_USER;
     /* NumPy makes the arrays that other libraries keep, and is not at fault for that. What a
      * package keeps but did not make was handed to it by the user's code. */
@@ -44,7 +46,7 @@ static struct origin origin_of(struct frame_reader *reader, const struct site *s
 
 static bool is_same_origin(const struct origin *a, const struct origin *b)
 {
-    return a->resource == b->resource && a->owner == b->owner &&
+    return a->resource == b->resource && a->owner == b->owner && a->holding == b->holding &&
            text_equal(a->library, b->library) && text_equal(a->offset, b->offset) &&
            text_equal(a->function, b->function) && text_equal(a->python_line, b->python_line) &&
            text_equal(a->variable, b->variable) &&

@@ -12,6 +12,7 @@ struct site {
     /* Of the user's function. The variable frees the memory when it is emptied. */
     enum holding holding;
     const char *variable, *package;
+    double cycles_to_fill; /* NaN unless the variable has a limit */
 };
 
 typedef LIST(struct site) tally;

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <malloc.h>
 #include <math.h>
+#include <sys/wait.h>
 #include <unistd.h>
 #include <valgrind/memcheck.h>
 
@@ -101,6 +102,12 @@ double process_descriptors(void)
 double process_threads(void)
 {
     return own_number("status", "Threads");
+}
+
+bool process_may_have_children(void)
+{
+    siginfo_t child;
+    return waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
 bool process_is_under_valgrind(void)

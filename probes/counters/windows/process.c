@@ -209,6 +209,12 @@ double process_threads(void)
     return if_counted(count);
 }
 
+/* Windows has no quick way to tell. */
+bool process_may_have_children(void)
+{
+    return true;
+}
+
 bool process_is_under_valgrind(void)
 {
     return false;
