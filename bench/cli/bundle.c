@@ -248,8 +248,12 @@ static bool add_table(struct packing *packing, struct error *error)
 
 static bool check_code(const struct packing *packing, struct error *error)
 {
-    if (!packing->request->includes_code || packing->rerun.backend.call_file)
+    const char *file = packing->rerun.backend.call_file;
+    if (!packing->request->includes_code || (file && file_is_regular(file)))
         return true;
+    if (file)
+        return FAIL(error, ERROR_USAGE,
+                    "--include-code packs one file, so give --call as FILE.py:FUNCTION");
     if (!packing->fault.spec.call_name)
         return FAIL(error, ERROR_USAGE, "--include-code is for a fault that was found with --call");
     return FAIL(error, ERROR_USAGE,
