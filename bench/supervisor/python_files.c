@@ -41,8 +41,8 @@ static const struct module {
     {"treeprobe_catboost.py", catboost_module}, {"treeprobe_engine.py", engine_module},
     {"treeprobe_sklearn.py", sklearn_module},   {"treeprobe_system.py", system_module},
     {"treeprobe_columns.py", columns_module},   {"treeprobe_folder.py", folder_module},
-    {"treeprobe_unpack.py", unpack_module},
-    {"treeprobe_child.py", child_module},       {"treeprobe_children.py", children_module},
+    {"treeprobe_unpack.py", unpack_module},     {"treeprobe_child.py", child_module},
+    {"treeprobe_children.py", children_module},
 };
 
 static bool write_module(const char *folder, const struct module *module, struct error *error)

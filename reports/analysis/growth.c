@@ -6,6 +6,8 @@
  * Those are told from the series' single rises, and the pauses between them. */
 #include "reports/analysis/growth.h"
 
+#include "reports/stats/slope.h"
+
 #include <math.h>
 
 enum { WINDOWS = 8, LATE_STEPS = 4 };
@@ -94,17 +96,6 @@ static double wobble_of(const double floors[WINDOWS])
     return fmax(-last_steps(floors, LATE_STEPS).lowest, 0);
 }
 
-/* Half the width of Student's 95% interval for the mean of the last few steps. */
-static double margin_of(const double floors[WINDOWS], size_t count)
-{
-    static const double t[] = {[2] = 12.706, [4] = 3.182};
-    double mean = last_steps(floors, count).rise / (double)count;
-    double squares = 0;
-    for (size_t i = WINDOWS - count; i < WINDOWS; i++)
-        squares += pow(floors[i] - floors[i - 1] - mean, 2);
-    return t[count] * sqrt(squares / (double)(count * (count - 1)));
-}
-
 static double floor_before(struct series series, size_t end)
 {
     double floor = INFINITY;
@@ -184,11 +175,12 @@ static struct growth judge_windows(struct series series, const double floors[WIN
     size_t count = verdict == GROWTH_PLATEAU ? LATE_STEPS / 2 : LATE_STEPS;
     struct steps steps = last_steps(floors, count);
     double per_window = steps.rise / (double)count;
+    double margin = slope_margin(floors + WINDOWS - 1 - count, count + 1);
     struct growth growth = {
         .verdict = verdict,
         .per_cycle = per_window / window_cycles,
-        .per_cycle_low = (per_window - margin_of(floors, count)) / window_cycles,
-        .per_cycle_high = (per_window + margin_of(floors, count)) / window_cycles,
+        .per_cycle_low = (per_window - margin) / window_cycles,
+        .per_cycle_high = (per_window + margin) / window_cycles,
         .detection_floor = (tolerance - series.resolution / 2) / window_cycles,
         .warmup_cycles = find_warmup(series, window, floors, per_window / (double)window,
                                      tolerance + steps.highest - steps.lowest),
@@ -289,7 +281,7 @@ static void judge_staircase(struct series series, const struct history_of_rises 
         return;
     double rate = (steps.total - steps.first_size) / cycles_in(series, span);
     double margin = periodic ? (double)(steps.longest_gap - steps.shortest_gap + 1) / (double)span
-                             : 2 / sqrt((double)steps.count);
+                             : slope_random_margin(steps.count);
     call_it_a_leak(growth, rate, rate * (1 - margin), rate * (1 + margin));
 }
 
@@ -312,14 +304,13 @@ static bool leaves_doubt(struct series series, const struct history_of_rises *ri
 }
 
 /* The most that a leak which strikes at random may lose a cycle, if these are all of its strikes.
- * Their number is raised to about the 99.7% bound of a Poisson count. */
+ */
 static double highest_random_rate(struct series series, struct rises rises)
 {
     if (rises.count == 0)
         return 0;
-    double count = (double)rises.count;
-    double highest_count = count + 3 * sqrt(count) + 4;
-    return highest_count * rises.total / count / cycles_in(series, series.count);
+    double mean_size = rises.total / (double)rises.count;
+    return slope_most_random_events(rises.count) * mean_size / cycles_in(series, series.count);
 }
 
 /* Rises that have not stopped may be a rare leak. The floor is raised to cover that. */
