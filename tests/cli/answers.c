@@ -143,7 +143,9 @@ Test(answers, long_and_hostile_names_fit_in_every_kind_of_answer)
     expect_answer_within(text_of("r.json --all"), 23);
     expect_answer_within(text_of("r.json --all" H100), 23);
     expect_answer_within(shell("treeprobe compare --all r.json" H100).out, 23);
-    cr_expect_null(strstr(shell("treeprobe report r.json").out, "<b> 1"));
+    const char *page = shell("treeprobe report r.json").out;
+    EXPECT_IN(page, "&#60;b&#62; 1");
+    cr_expect_null(strstr(page, "<b> 1"));
 }
 
 Test(answers, a_larger_limit_is_not_called_faster)

@@ -85,9 +85,10 @@ Test(comparing, ab_says_when_its_time_ran_out_and_when_a_side_fails)
     const struct result *result =
         measure(1, "treeprobe ab --a 'FAULT=fail-from=3 password=hunter2'" STUB);
     expect_finding(result, "error", SEVERITY_FAULT, "Side A");
-    cr_assert_str_empty(
-        shell("treeprobe ab --a 'FAULT=fail-from=3 password=hunter2' --json" STUB " | grep hunter2")
-            .out);
+    const char *json =
+        shell("treeprobe ab --a 'FAULT=fail-from=3 password=hunter2' --json" STUB).out;
+    EXPECT_IN(json, "Side A");
+    cr_assert_not(text_has(json, "hunter2"));
 }
 
 #ifndef __SANITIZE_ADDRESS__

@@ -25,8 +25,9 @@ static void expect_no_value_lost(const char *name)
                   result_save(&result, result_write_json, "again.json", &error),
               "%s", error.message);
     result_free(&result);
-    cr_expect_eq(shell("python3 holds.py %s && treeprobe report %s -o page.html", path, path).code,
-                 0, "%s", name);
+    cr_expect_eq(shell("python3 holds.py %s", path).code, 0, "%s", name);
+    struct outcome_of_run run = shell("treeprobe report %s", path);
+    cr_expect(run.code == 0 && text_has(run.out, "</html>"), "%s: %s", name, run.err);
 }
 
 Test(fixtures, schema_1_results_lose_no_value)

@@ -12,6 +12,7 @@ Test(install, puts_its_files_under_the_prefix_and_takes_them_away)
     struct outcome_of_run run = shell(
         MAKE
         " install && cd 'a b/opt/t' && bin/treeprobe --version && cat share/man/man1/treeprobe.1 "
+        "&& test -s share/doc/treeprobe/CHANGELOG.md "
         "&& cc -fsyntax-only -std=c99 -pedantic-errors include/treeprobe_plugin.h");
     cr_assert_eq(run.code, 0, "%s", run.err);
     EXPECT_IN(run.out, "\\-\\-include\\-data");

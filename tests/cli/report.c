@@ -18,8 +18,9 @@ Test(report, run_writes_a_page_with_four_plots_and_nothing_to_fetch)
 
 Test(report, without_gnuplot_it_has_its_tables_and_says_how_to_get_plots)
 {
-    const char *page =
-        shell("PATH=$FAKES/../.. treeprobe report $SOURCE/tests/fixtures/schema-1/h100.json").out;
+    const char *page = shell("program=$(command -v treeprobe); PATH=/none $program report "
+                             "$SOURCE/tests/fixtures/schema-1/h100.json")
+                           .out;
     EXPECT_IN(page, "Install gnuplot");
     EXPECT_IN(page, "<td class=\"r\">10M x 28</td>");
     cr_assert_null(strstr(page, "<svg"));
@@ -52,8 +53,10 @@ Test(report, a_result_with_fields_missing_still_opens)
                             "\"explanations\": [{}], \"cases\": [{\"samples\": [{}]}, {}], "
                             "\"leaks\": [{}, {\"loops\": [{\"resources\": [{}]}, {}], \"stacks\": "
                             "[{}]}], \"watch\": {\"moments\": [{}]}}");
-    cr_assert_eq(shell("treeprobe report bare.json && treeprobe report bare.json -o bare.txt").code,
-                 0);
+    struct outcome_of_run run = shell("treeprobe report bare.json");
+    cr_assert_eq(run.code, 0);
+    EXPECT_IN(run.out, "</html>");
+    cr_assert_eq(shell("treeprobe report bare.json -o bare.txt && test -s bare.txt").code, 0);
 }
 
 Test(report, an_ab_that_was_stopped_before_it_had_both_sides_is_shown_as_partial)
@@ -95,7 +98,7 @@ Test(report, the_lead_chart_needs_no_gnuplot_and_names_stay_text)
 {
     const char *page =
         shell("cp $SOURCE/tests/fixtures/schema-1/h100.json '<i>.json'; cp '<i>.json' b.json; "
-              "PATH=$FAKES/../.. treeprobe report '<i>.json' b.json")
+              "program=$(command -v treeprobe); PATH=/none $program report '<i>.json' b.json")
             .out;
     EXPECT_IN(page, "<span>&#60;i&#62;</span><span class=\"track\">");
     EXPECT_IN(page, "the GPUs are level");

@@ -16,10 +16,10 @@ static struct outcome_of_run stop_midway(const char *signal, const char *live_fi
 {
     return shell("OPENCL_LAYERS=$FAKES/layer.so FAULT=hang-build " TINY
                  " --device opencl -o result.json >printed & run=$!\n"
-                 "until grep -qs model_hash %s && worker=$(cat /proc/$run/task/$run/children) && [ "
+                 "until grep -qs model_hash %s && worker=$(children $run) && [ "
                  "-n \"$worker\" ]; do sleep 0.05; done\n"
                  "kill -%s $run; wait $run; code=$?\n"
-                 "for i in $(seq 100); do grep -qs 'State:.*[RSD] ' /proc/${worker%% }/status || "
+                 "for i in $(seq 100); do grep -qs 'State:.*[RSD] ' /proc/$worker/status || "
                  "exit $code; sleep 0.05; done; echo $worker",
                  live_file, signal);
 }
@@ -114,10 +114,10 @@ Test(saving, a_read_only_result_is_refused_before_anything_runs)
 
 Test(saving, a_replaced_result_keeps_its_permissions)
 {
-    cr_assert_str_eq(shell("echo old >result.json; chmod 600 result.json; " TINY
-                           " -o result.json >&2 && stat -c %%a result.json")
-                         .out,
-                     "600\n");
+    cr_assert_eq(
+        shell("echo old >result.json; chmod 600 result.json; " TINY " -o result.json").code, 0);
+    EXPECT_IN(shell("cat result.json").out, "model_hash");
+    cr_assert_str_eq(shell("stat -c %%a result.json").out, "600\n");
 }
 
 Test(saving, json_never_goes_under_the_name_of_a_report)

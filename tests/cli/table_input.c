@@ -71,8 +71,8 @@ Test(table_input, both_sides_of_ab_get_the_table_of_one_pipe)
 Test(table_input, a_reader_that_is_killed_is_a_shortage_and_no_fault)
 {
     struct outcome_of_run run = shell("mkfifo fifo;" BENCH " --data fifo & run=$!\n"
-                                      "until reader=$(cat /proc/$run/task/$run/children) && grep "
-                                      "-qs worker /proc/${reader%% }/cmdline; do sleep 0.05; done\n"
+                                      "until reader=$(children $run) && grep "
+                                      "-qs worker /proc/$reader/cmdline; do sleep 0.05; done\n"
                                       "kill -KILL $reader; wait $run");
     cr_assert_eq(run.code, 3);
     EXPECT_IN(run.err, "fifo: it does not fit in memory");

@@ -60,7 +60,8 @@ struct outcome_of_run shell(const char *format, ...)
     const char *command = text_vformat(format, arguments);
     va_end(arguments);
     const char *prelude =
-        "faulty() { fault=$1; shift; OPENCL_LAYERS=$FAKES/layer.so FAULT=$fault \"$@\"; }";
+        "faulty() { fault=$1; shift; OPENCL_LAYERS=$FAKES/layer.so FAULT=$fault \"$@\"; }; "
+        "children() { grep -ls \"^PPid:.$1$\" /proc/[0-9]*/status | cut -d/ -f3; }";
     /* NOLINTNEXTLINE(cert-env33-c): the tests are meant to go through a shell */
     int status = system(text_format("%s; { %s\n} >.out 2>.err </dev/null", prelude, command));
     return (struct outcome_of_run){WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(".out"),

@@ -17,7 +17,8 @@ void scratch_enter(void);
 void scratch_leave(void);
 
 /* A shell command. `treeprobe` is on its PATH, $FAKES is the folder of fakes, $SOURCE the project's
- * root, and `faulty NAME[=VALUE] COMMAND` runs a command over the faulty OpenCL layer. */
+ * root, and `faulty NAME[=VALUE] COMMAND` runs a command over the faulty OpenCL layer.
+ * `children ID` prints the ids of a process's children. */
 PRINTF_LIKE(1) struct outcome_of_run shell(const char *format, ...);
 
 /* Runs a command with --json, checks its exit code, and reads the result. It lasts until the next.
