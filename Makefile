@@ -59,7 +59,7 @@ INSTALLED := $(BUILD)/treeprobe:bin/treeprobe $(BUILD)/treeprobe.1:share/man/man
 	bench/engines/treeprobe_plugin.h:include/treeprobe_plugin.h \
 	bench/commands/leak/valgrind.supp:share/treeprobe/valgrind.supp \
 	packaging/slurm/treeprobe.sbatch:share/treeprobe/treeprobe.sbatch \
-	$(foreach file,README.md LICENSE $(wildcard docs/*.*),$(file):share/doc/treeprobe/$(file))
+	$(foreach file,README.md CHANGELOG.md LICENSE $(wildcard docs/*.*),$(file):share/doc/treeprobe/$(file))
 
 $(BUILD)/treeprobe.1: $(BUILD)/treeprobe
 	$< --man >$@
