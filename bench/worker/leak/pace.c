@@ -14,7 +14,7 @@ static const double HUGE_LEAK_PROCESSES = 256;
 
 /* What the recording of a clear leak takes, beyond its start-up: so many calls, each as slow as
  * two, and two counts of Python's objects. */
-static const double RECORDED_CYCLES = 2 * 15, COUNTING_S = 2;
+static const double RECORDED_CYCLES = 2 * 15, COUNTING_S = 3;
 
 static bool is_huge(const struct loop *loop, const struct resource *resource)
 {
