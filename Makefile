@@ -28,7 +28,7 @@ WARNINGS += $(if $(findstring clang,$(shell $(CC) --version)),,-Wdouble-promotio
 COMPILE = $(CC) $(STANDARD) $(call system_flags,$<) $(CPPFLAGS) $(CFLAGS) $(SHAREABLE) $(EXACT) -MMD -MP
 
 FOLDERS := bench kernels probes reports base
-SUPERVISOR_FOLDERS := cli commands search experiment target environment supervisor
+SUPERVISOR_FOLDERS := cli commands search experiment target environment privacy supervisor
 SOURCES := $(sort $(shell find $(FOLDERS) -name '*.c' -not -path '*/$(OTHER_SYSTEM)/*'))
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out probes/ledger/%,$(SOURCES)))
 TEST_SOURCES := $(wildcard tests/unit/*.c tests/cli/*.c tests/support/*.c)

@@ -119,3 +119,11 @@ const char *engine_locate(const struct engine *engine, const struct environment 
 /* The library that this interpreter has; or NULL. */
 const char *engine_locate_in_python(const struct engine *engine, const char *interpreter,
                                     const struct environment *environment);
+
+/* Each is empty or NULL if it is not found. The package is not imported, and may be NULL. */
+struct python_places {
+    const char *executable, *prefix, *package;
+};
+
+struct python_places python_locate(const char *interpreter, const char *package,
+                                   const struct environment *environment);

@@ -1,10 +1,13 @@
 /* Finds an outside engine's library where the user's own Python would find it. */
 #include "base/os/command.h"
+#include "base/os/embed.h"
 #include "base/os/file.h"
 #include "base/os/library.h"
 #include "bench/engines/engine.h"
 
 #include <stdlib.h>
+
+EMBED_TEXT(locating_script, "bench/python/locate.py");
 
 static const char *find_below(const char *folder, const char *place, const char *file)
 {
@@ -36,27 +39,30 @@ static const char *find_in_site_packages(const char *prefix, const struct engine
     return path;
 }
 
-/* Only Python knows where a user site, pyenv or PYTHONPATH puts a package. It is not imported.
- * conda keeps the library below the interpreter's prefix, and not in the package. */
+/* The script goes in as the input, since no argument of a batch file can hold a line break. */
+struct python_places python_locate(const char *interpreter, const char *package,
+                                   const struct environment *environment)
+{
+    const char *const arguments[] = {interpreter, "-", package, NULL};
+    struct buffer output = {0};
+    struct command_call call = {
+        .arguments = arguments, .environment = environment, .input = locating_script};
+    command_output(&call, &output, &(struct error){0});
+    const char *lines = buffer_finish(&output);
+    struct python_places places = {.executable = text_split(&lines, '\n')};
+    places.prefix = text_split(&lines, '\n');
+    places.package = text_split(&lines, '\n');
+    return places;
+}
+
+/* Only Python knows where a user site, pyenv or PYTHONPATH puts a package. conda keeps the library
+ * below the interpreter's prefix, and not in the package. */
 const char *engine_locate_in_python(const struct engine *engine, const char *interpreter,
                                     const struct environment *environment)
 {
-    const char *script =
-        "import sys; sys.path = [p for p in sys.path if p]\n"
-        "sys.stdout.reconfigure(encoding='utf-8', errors='surrogateescape', newline='')\n"
-        "print(sys.prefix); import importlib.util as u\n"
-        "spec = u.find_spec(sys.argv[1])\n"
-        "print(spec.submodule_search_locations[0] if spec else '')";
-    const char *const arguments[] = {interpreter, "-", engine->python_package, NULL};
-    struct buffer output = {0};
-    /* It goes in as the input, since no argument of a batch file can hold a line break. */
-    struct command_call call = {
-        .arguments = arguments, .environment = environment, .input = script};
-    command_output(&call, &output, &(struct error){0});
-    const char *lines = buffer_finish(&output);
-    const char *prefix = text_split(&lines, '\n');
-    const char *path = find_in_package(text_split(&lines, '\n'), engine->library_file);
-    return path ? path : find_below(prefix, CONDA_LIBRARIES "/", engine->library_file);
+    struct python_places places = python_locate(interpreter, engine->python_package, environment);
+    const char *path = find_in_package(places.package, engine->library_file);
+    return path ? path : find_below(places.prefix, CONDA_LIBRARIES "/", engine->library_file);
 }
 
 const char *engine_locate(const struct engine *engine, const struct environment *environment)

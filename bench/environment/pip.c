@@ -91,12 +91,7 @@ static bool run_pip(const struct pip *pip, const char *const *words,
 /* pip's --python looks no name up. */
 static const char *path_of(const char *python, const struct environment *environment)
 {
-    const char *const arguments[] = {python, "-Xutf8", "-c",
-                                     "import sys; print(sys.executable, end='')", NULL};
-    struct buffer path = {0};
-    command_output(&(struct command_call){.arguments = arguments, .environment = environment},
-                   &path, &(struct error){0});
-    return text_or(buffer_finish(&path), python);
+    return text_or(python_locate(python, NULL, environment).executable, python);
 }
 
 bool pip_open(struct pip *pip, const char *python, const struct environment *environment,

@@ -5,6 +5,7 @@
 #include "probes/opencl/loader.h"
 
 #include <errno.h>
+#include <jansson.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -12,6 +13,8 @@
 enum { MAX_OBJECTS = 4096, MAX_TRACE_BYTES = 32 << 20, BYTES_PER_LINE = 24 };
 
 static FILE *out;
+static const char *notes_path;
+static struct trace_notes notes;
 static struct opencl_api real;
 
 /* The reproducer's `o[i]`. Slot 0 stays NULL. */
@@ -29,6 +32,30 @@ PRINTF_LIKE(1) static void emit(const char *format, ...)
     va_end(arguments);
 }
 
+static const char *notes_beside(const char *path)
+{
+    return text_format("%s.json", path);
+}
+
+static void save_notes(void)
+{
+    json_t *json = json_pack("[bbs?]", notes.is_unusable, notes.has_answer, notes.last_kernel);
+    if (out)
+        json_dump_file(json, notes_path, 0);
+    json_decref(json);
+}
+
+struct trace_notes trace_read_notes(const char *path)
+{
+    json_t *json = json_load_file(notes_beside(path), 0, NULL);
+    struct trace_notes read = {.is_unusable = json_is_true(json_array_get(json, 0)),
+                               .has_answer = json_is_true(json_array_get(json, 1)),
+                               .last_kernel =
+                                   text_copy(json_string_value(json_array_get(json, 2)))};
+    json_decref(json);
+    return read;
+}
+
 bool trace_is_running(void)
 {
     return out != NULL;
@@ -43,7 +70,15 @@ void trace_end(void)
 
 static void abandon_trace(void)
 {
-    emit(TRACE_UNUSABLE "\n");
+    notes.is_unusable = true;
+    save_notes();
+    trace_end();
+}
+
+static void end_with_answer(void)
+{
+    notes.has_answer = true;
+    save_notes();
     trace_end();
 }
 
@@ -228,7 +263,9 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
                      const cl_event *wait_for, cl_event *event)
 {
     int slot = event ? unused_slot() : 0;
-    emit(TRACE_LAUNCH "%s\n", kernel_names[slot_of(kernel)]);
+    notes.last_kernel = kernel_names[slot_of(kernel)];
+    save_notes();
+    emit("    // %s\n", notes.last_kernel);
     emit("    status = clEnqueueNDRangeKernel(o[%d], o[%d], 1, NULL, &(size_t){%zu}, "
          "&(size_t){%zu}, 0, NULL, event_in(%d));\n",
          slot_of(queue), slot_of(kernel), *items, *group, slot);
@@ -264,6 +301,8 @@ bool trace_begin(const char *path, struct error *error)
     out = file_open_to_write(path);
     if (!out)
         return FAIL(error, ERROR_UNAVAILABLE, "cannot write %s: %s", path, strerror(errno));
+    notes_path = intern(notes_beside(path));
+    save_notes();
     real = cl;
     cl.CreateContext = create_context;
     cl.CreateCommandQueue = create_queue;
@@ -292,14 +331,13 @@ void trace_expect_bytes(const void *expected, size_t bytes)
 
 void trace_expect_real(size_t index, size_t size, double value, double tolerance)
 {
-    emit(TRACE_ANSWER "real(%zu, %zu, %a, %a);\n", index, size, value, tolerance);
-    trace_end();
+    emit("    expect_real(%zu, %zu, %a, %a);\n", index, size, value, tolerance);
+    end_with_answer();
 }
 
 void trace_expect_best(size_t first, size_t count, size_t size, const void *expected, size_t bytes)
 {
     open_data(expected, bytes);
-    emit("  " TRACE_ANSWER "bytes(best_of(%zu, %zu, %zu), data, %zu); }\n", first, count, size,
-         bytes);
-    trace_end();
+    emit("      expect_bytes(best_of(%zu, %zu, %zu), data, %zu); }\n", first, count, size, bytes);
+    end_with_answer();
 }

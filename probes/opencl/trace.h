@@ -1,18 +1,19 @@
 /* A trace is this process's OpenCL calls, written down as C statements for a reproducer. Each call
  * is written before it is made, so that a crash leaves all that led to it. The statements use the
- * helpers in bench/commands/bundle/parts/opencl.inc. */
+ * helpers in bench/commands/bundle/parts. */
 #pragma once
 
 #include "base/error.h"
 
-/* This marks a trace that cannot be used: it has too much data, or buffers in host memory. */
-#define TRACE_UNUSABLE "#error"
+/* What is known of a trace. It is kept in a file beside it. */
+struct trace_notes {
+    bool is_unusable;        /* it has too much data, or buffers in host memory */
+    bool has_answer;         /* it ends with the right answer */
+    const char *last_kernel; /* that was launched, or NULL */
+};
 
-/* This marks a trace that ends with the right answer. */
-#define TRACE_ANSWER "    expect_"
-
-/* This comes before each launch, with the kernel's name and a line break after it. */
-#define TRACE_LAUNCH "    // "
+/* Of the trace that another process has left at that path. */
+struct trace_notes trace_read_notes(const char *path);
 
 bool trace_begin(const char *path, struct error *error);
 

@@ -70,6 +70,7 @@ static const struct field status_fields[] = {
     ENUM_FIELD(outcome, outcome_names),
     TEXT_FIELD(reason, LOG),
     FIELD(is_put_off, BOOL),
+    FIELD(is_pending, BOOL),
     OPEN_ENUM_FIELD_AS("phase", phase.kind, phase_names, phase.step),
     TEXT_FIELD(log, LOG),
     FIELD(traceback, TEXT),
@@ -77,12 +78,13 @@ static const struct field status_fields[] = {
     FIELD(frames, TEXT),
 };
 
-/* A pending status has no key of its own. Its fixed reason marks it. */
+/* Releases 0.1.0 and 0.2.0 marked a pending status only by its reason. */
 static bool read_pending(const json_t *object, void *value, struct error *error)
 {
-    (void)object, (void)error;
+    (void)error;
     struct status *status = value;
-    status->is_pending = text_equal(status->reason, status_pending().reason);
+    if (!json_object_get(object, "is_pending"))
+        status->is_pending = text_equal(status->reason, status_pending().reason);
     return true;
 }
 

@@ -53,7 +53,8 @@ Test(bundle, a_wrong_kernel_comes_with_its_source_inputs_and_answer)
         "faulty flip-bit",
         "bench --device opencl --rows 40 --columns 1 --trees 1 --depth 1 --bins 2 --repeats 1", "",
         "gives a wrong result");
-    EXPECT_IN(shell("sed -n '/^## Kernel/,/^## Versions/p' x/report.md").out, "get_local_id(0)");
+    EXPECT_IN(shell("sed -n '/^## Kernel/,/^## Versions/p' x/report.md").out,
+              "launched is advance_rows. kernels.cl has");
     cr_assert_eq(shell("grep -q 'built with: .*-DCOUNT_GROUP' x/kernels.cl && grep -q "
                        "count_histograms x/kernels.cl && grep -q libpocl x/libraries.txt")
                      .code,
@@ -88,8 +89,7 @@ Test(bundle, leaks_of_an_engine_and_of_a_driver_come_with_their_loops)
     expect_bundle("faulty swallow-events", "leak --device opencl --loops event --cycles 64", "",
                   "The driver of pocl-cpu0 leaks");
     EXPECT_IN(shell("cat x/report.md").out, "kernel void mark(");
-    cr_expect_str_empty(
-        shell("grep -E 'best_of|expect_|opendir|pthread_create' x/reproducer.c").out);
+    cr_expect_str_empty(shell("grep -E 'best_of|expect_|fastest_s' x/reproducer.c").out);
 }
 
 #endif

@@ -1,4 +1,4 @@
-#include "bench/commands/bundle/sighting.h"
+#include "bench/search/sighting.h"
 #include "bench/commands/bundle/privacy.h"
 
 #include <criterion/criterion.h>

@@ -1,8 +1,8 @@
 #include "bench/commands/bisect/stage.h"
 
 #include "base/os/file.h"
-#include "bench/commands/bisect/search.h"
 #include "bench/commands/bisect/steps.h"
+#include "bench/search/bisection.h"
 #include "reports/render/wrap.h"
 
 #include <stdlib.h>
@@ -63,8 +63,11 @@ bool stage_bisect(struct suite *suite, struct error *error)
 {
     struct steps steps;
     if (open_steps(&steps, suite, error)) {
-        struct search search = {
-            .suite = suite, .steps = &steps.all, .runner = steps_runner(&steps)};
+        struct search search = {.result = &suite->result,
+                                .save = suite->site.save,
+                                .output = suite->request->output,
+                                .steps = &steps.all,
+                                .runner = steps_runner(&steps)};
         if (search_run(&search, error))
             search_conclude(&search, error);
         result_free(&search.comparison);

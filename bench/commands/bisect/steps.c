@@ -4,8 +4,12 @@
 #include "base/os/self.h"
 #include "bench/commands/ab/pairs.h"
 #include "bench/commands/bundle/replay.h"
+#include "bench/commands/bundle/rerun.h"
 #include "reports/analysis/findings.h"
 #include "reports/render/wrap.h"
+
+#include <ctype.h>
+#include <stdlib.h>
 
 /* So many steps that are refused before any has run show that the mistake is in the command. */
 enum { MOST_REFUSALS = 2 };
@@ -96,12 +100,42 @@ static bool run_alone(const struct steps *steps, struct step *step, struct error
     return run_stages(variant->request, step, error);
 }
 
+static void add_versions(struct suite *suite, const struct result *result,
+                         const struct case_spec *spec, text_list *versions, struct error *error)
+{
+    const char *version = suite_engine_version(suite, spec, error);
+    const struct device *device = result_device(result, spec->device);
+    if (version && isdigit((unsigned char)*version))
+        text_list_add_once(versions, text_format("%s %s", spec->engine, version), error);
+    if (device && device->driver_version)
+        text_list_add_once(versions, text_format("driver %s", device->driver_version), error);
+}
+
+/* A library that fails or only loops does not give its version, so it is asked. */
+static const char *list_versions(const struct step *step, struct suite *suite, struct error *error)
+{
+    const struct result *result = &step->result;
+    text_list versions = {0};
+    LIST_EACH (item, &result->cases)
+        if (item == result->cases.items || !case_same_backend(&item->spec, &item[-1].spec))
+            add_versions(suite, result, &item->spec, &versions, error);
+    LIST_EACH (leak, &result->leaks)
+        add_versions(suite, result, &leak->spec, &versions, error);
+    LIST_EACH (check, &result->checks)
+        add_versions(suite, result, &(struct case_spec){.device = check->device}, &versions, error);
+    const char *text = NULL;
+    LIST_EACH (version, &versions)
+        text = text_join(text, ", ", *version);
+    free(versions.items);
+    return text;
+}
+
 static const char *describe_software(const struct steps *steps, const struct step *step,
                                      struct error *error)
 {
     struct suite suite;
     bool ok = suite_open(&suite, variant_of(steps, step)->request, RESULT_BISECTION, NULL, error);
-    const char *text = ok ? step_describe_software(step, &suite, error) : NULL;
+    const char *text = ok ? list_versions(step, &suite, error) : NULL;
     suite_close(&suite);
     return text;
 }
@@ -174,7 +208,8 @@ struct step_runner steps_runner(struct steps *steps)
 {
     const struct request *inner = variant_of(steps, steps->all.items)->request;
     return (struct step_runner){.context = steps,
-                                .request = inner,
+                                .threshold = inner->threshold,
+                                .counts_warnings = inner->fail_on == FAIL_ON_WARNING,
                                 .is_timed = is_timed(inner),
                                 .is_replay = inner->kind == RESULT_REPLAY,
                                 .run = run_step,

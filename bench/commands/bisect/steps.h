@@ -1,8 +1,9 @@
 /* How the command after "--" is run in a step of `bisect`. */
 #pragma once
 
-#include "bench/commands/bisect/step.h"
+#include "bench/commands/suite/suite.h"
 #include "bench/environment/pip.h"
+#include "bench/search/step.h"
 
 struct steps {
     struct suite *suite; /* its request has a variant for each step */

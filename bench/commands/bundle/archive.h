@@ -1,7 +1,7 @@
 /* An archive is a bundle on disk: a gzipped tar file of one folder, with a manifest. */
 #pragma once
 
-#include "bench/commands/bundle/fault.h"
+#include "bench/search/fault.h"
 
 #include <stdio.h>
 

@@ -9,6 +9,7 @@
 #include "bench/engines/engine.h"
 #include "reports/render/formats.h"
 #include "reports/render/html.h"
+#include "reports/render/wrap.h"
 
 #include <sha2.h>
 #include <string.h>
@@ -156,15 +157,15 @@ static void write_frames(FILE *out, const char *frames)
 
 static void write_kernel(FILE *out, const struct reproducer *reproducer)
 {
-    enum { MOST_LINES = 60 };
+    enum { MOST_LINES = 120 };
     if (!reproducer->kernel_name)
         return;
     markdown_write_text(out, "\n## Kernel\n\nThe last kernel that is launched is ",
                         reproducer->kernel_name,
                         ". kernels.cl has its whole program, with the build options.\n");
-    if (reproducer->kernel) {
+    if (reproducer->kernels && wrap_line_count(reproducer->kernels) <= MOST_LINES) {
         fputc('\n', out);
-        write_code(out, reproducer->kernel, MOST_LINES);
+        write_code(out, reproducer->kernels, MOST_LINES);
     }
 }
 

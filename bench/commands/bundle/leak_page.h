@@ -1,7 +1,7 @@
 /* What the vendor's page says of where a leak is. */
 #pragma once
 
-#include "bench/commands/bundle/fault.h"
+#include "bench/search/fault.h"
 
 #include <stdio.h>
 

@@ -2,8 +2,8 @@
 #include "bench/commands/bundle/privacy.h"
 
 #include "base/os/file.h"
-#include "bench/commands/bundle/public.h"
 #include "bench/engines/engine.h"
+#include "bench/privacy/public.h"
 #include "reports/result/schema.h"
 #include "reports/result/workload.h"
 

@@ -3,9 +3,9 @@
  * Sentences such as findings quote the user, so they are written anew from what is left. */
 #pragma once
 
-#include "bench/commands/bundle/fault.h"
-#include "bench/commands/bundle/scrubber.h"
 #include "bench/commands/suite/request.h"
+#include "bench/privacy/scrubber.h"
+#include "bench/search/fault.h"
 
 /* The name that the user's file has in a bundle. */
 #define BUNDLED_CODE "user_code.py"

@@ -1,7 +1,7 @@
 /* Under an engine, every frame of a leak is a library's. Under the user's function, a frame may be
  * in their own package or C library, so only those of public ones are shown. */
 #include "bench/commands/bundle/privacy.h"
-#include "bench/commands/bundle/public.h"
+#include "bench/privacy/public.h"
 #include "reports/analysis/leaks.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The result as a bundle shows it: its ids, facts, steps, comparisons and findings. */
 #include "base/os/environment.h"
 #include "bench/commands/bundle/privacy.h"
-#include "bench/commands/bundle/public.h"
+#include "bench/privacy/public.h"
 #include "reports/analysis/findings.h"
 #include "reports/compare/compare.h"
 #include "reports/result/schema.h"

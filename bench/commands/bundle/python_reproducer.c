@@ -4,8 +4,8 @@
 #include "base/os/embed.h"
 #include "base/os/system.h"
 #include "bench/commands/bundle/archive.h"
-#include "bench/commands/bundle/sighting.h"
 #include "bench/engines/engine.h"
+#include "bench/search/sighting.h"
 
 #include <math.h>
 

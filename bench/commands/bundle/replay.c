@@ -5,9 +5,9 @@
 #include "base/text.h"
 #include "bench/commands/bundle/archive.h"
 #include "bench/commands/bundle/privacy.h"
-#include "bench/commands/bundle/public.h"
 #include "bench/commands/bundle/rerun.h"
 #include "bench/commands/machine/stages.h"
+#include "bench/privacy/public.h"
 #include "reports/compare/compare.h"
 #include "reports/result/store.h"
 
@@ -20,6 +20,7 @@ struct replay {
     struct result theirs;
     struct rerun rerun;
     const char *scratch;
+    bool uses_bundled_table;
 };
 
 /* In a bundle of release 0.1.0, only the result says how the case failed. */
@@ -45,6 +46,7 @@ static bool read_bundle(struct replay *replay, struct error *error)
     if (!result)
         return FAIL(error, ERROR_USAGE, "%s is not a whole bundle: it has no result.json", path);
     if (!replay->request.table_path) {
+        replay->uses_bundled_table = true;
         replay->request.table = replay->manifest.fault.table;
         replay->request.table_path = archive_member(path, &replay->manifest, BUNDLED_TABLE, error);
     }
@@ -91,6 +93,7 @@ static bool open_in_scratch(struct replay *replay, struct error *error)
         replay->scratch = scratch_make(environment, error);
     if (!replay->scratch || !unpack_code(replay, error))
         return false;
+    replay->rerun.has_bundled_table = replay->uses_bundled_table;
     struct environment own = {0};
     environment_copy(&own, environment, error);
     environment_set(environment, TEMPORARY_VARIABLE, replay->scratch, error);

@@ -9,7 +9,6 @@
 #include "base/os/system.h"
 #include "base/text.h"
 #include "bench/commands/bundle/archive.h"
-#include "bench/commands/bundle/excerpt.h"
 #include "bench/commands/bundle/python_reproducer.h"
 #include "bench/commands/leak/ledger_setup.h"
 #include "bench/target/workloads/workload_plan.h"
@@ -27,6 +26,11 @@ EMBED_TEXT(opencl_part, "bench/commands/bundle/parts/opencl.inc");
 EMBED_TEXT(formula_part, "kernels/gbt/formula.h");
 EMBED_TEXT(table_part, "bench/commands/bundle/parts/table.inc");
 
+EMBED_TEXT(calls_part, "bench/commands/bundle/parts/calls.inc");
+EMBED_TEXT(answers_part, "bench/commands/bundle/parts/answers.inc");
+EMBED_TEXT(growth_part, "bench/commands/bundle/parts/growth.inc");
+EMBED_TEXT(timing_part, "bench/commands/bundle/parts/timing.inc");
+EMBED_TEXT(once_part, "bench/commands/bundle/parts/once.inc");
 EMBED_TEXT(main_part, "bench/commands/bundle/parts/main.inc");
 
 enum { TIMED_CYCLES = 8 };
@@ -39,6 +43,7 @@ struct writing {
     const char *parameters, *settings;
     double timeout_s;
     const char *trace;
+    struct trace_notes notes;
 };
 
 static const struct engine_reproducer *engine_part_of(const struct fault *fault)
@@ -148,10 +153,9 @@ static const char *why_there_is_none(const struct writing *writing)
         {resource_is_on_device(fault->resource), "it could not count what leaks"},
         {needs_trace && !writing->trace,
          "its calls can be recorded only where the fault shows, and in the time allowed"},
-        {needs_trace && text_has(writing->trace, "\n" TRACE_UNUSABLE),
+        {needs_trace && writing->notes.is_unusable,
          "its calls hold too much data, or use host memory"},
-        {needs_trace && fault->failure.outcome == OUTCOME_WRONG &&
-             !text_has(writing->trace, TRACE_ANSWER),
+        {needs_trace && fault->failure.outcome == OUTCOME_WRONG && !writing->notes.has_answer,
          "no kernel's output was found to differ"},
     };
     for (size_t i = 0; i < COUNT_OF(rules); i++)
@@ -233,16 +237,13 @@ static void define_run(struct buffer *out, const struct fault *fault)
     if (fault->kind == FAULT_LEAK) {
         define_text(out, "RESOURCE", resource_name(fault->resource));
         buffer_format(out,
-                      "#define RUN measure_growth\n#define RUN_CYCLE %s\n#define AMOUNT_HELD %s\n"
+                      "#define RUN_CYCLE %s\n#define AMOUNT_HELD %s\n"
                       "#define CYCLES %zu\n#define MOST_GROWTH %#.6g\n",
                       fault->loop == LOOP_FRESH_THREADS ? "cycle_in_new_thread" : "cycle",
                       gauge_of(fault->resource), fault->cycles, fmax(fault->bad / 2, 0));
     } else if (fault->kind == FAULT_SLOWDOWN) {
-        buffer_format(
-            out, "#define RUN measure_time\n#define CYCLES %d\n#define MOST_SECONDS %#.6g\n",
-            TIMED_CYCLES, fmax(fault->good * slowdown_border(fault->bad / fault->good), 0));
-    } else {
-        buffer_add(out, "#define RUN run_once\n");
+        buffer_format(out, "#define CYCLES %d\n#define MOST_SECONDS %#.6g\n", TIMED_CYCLES,
+                      fmax(fault->good * slowdown_border(fault->bad / fault->good), 0));
     }
 }
 
@@ -276,6 +277,13 @@ static const char *work_of(const struct writing *writing)
                        text_or(writing->trace, ""));
 }
 
+static const char *run_part_of(const struct fault *fault)
+{
+    if (fault->kind == FAULT_LEAK)
+        return growth_part;
+    return fault->kind == FAULT_SLOWDOWN ? timing_part : once_part;
+}
+
 static void write_source(FILE *out, const struct writing *writing, const char *build_line)
 {
     const struct engine_reproducer *engine_part = writing->engine_part;
@@ -289,30 +297,19 @@ static void write_source(FILE *out, const struct writing *writing, const char *b
     define_fault(&defining, writing);
     if (engine_part)
         define_case(&defining, writing);
-    const char *definitions = buffer_finish(&defining);
-    const char *start = start_part;
-    const char *table = engine_part ? text_join(formula_part, "\n", table_part) : "";
-    const char *opencl = needs_opencl(writing) ? opencl_part : "";
-    const char *work = work_of(writing);
-    const char *end = main_part;
-    const char **const helpers[] = {&start, &table, &opencl, &end};
-    excerpt_drop_unused(helpers, COUNT_OF(helpers), text_join(definitions, "\n", work));
-    const char *const parts[] = {start, table, opencl, work, end};
-    fputs(definitions, out);
+    fputs(buffer_finish(&defining), out);
+    const char *const parts[] = {start_part,
+                                 engine_part ? formula_part : "",
+                                 engine_part ? table_part : "",
+                                 needs_opencl(writing) ? opencl_part : "",
+                                 writing->trace ? calls_part : "",
+                                 writing->notes.has_answer ? answers_part : "",
+                                 work_of(writing),
+                                 run_part_of(writing->fault),
+                                 main_part};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         if (*parts[i])
             fprintf(out, "\n%s", parts[i] + strspn(parts[i], "\n"));
-}
-
-static void find_kernel(const char *trace, const char *sources, struct reproducer *made)
-{
-    const char *mark = "\n" TRACE_LAUNCH;
-    for (const char *at = trace; at && (at = strstr(at, mark));) {
-        at += strlen(mark);
-        made->kernel_name = text_part(at, strcspn(at, "\n"));
-    }
-    if (made->kernel_name && sources)
-        made->kernel = excerpt_function(sources, made->kernel_name);
 }
 
 /* No command can come of this: the words are our own, and the library is one that has just run. */
@@ -378,6 +375,8 @@ bool reproducer_make(struct rerun *rerun, const struct fault *fault, const struc
                       result_device(&rerun->suite.result, rerun->backend.device);
     if (can_record && !writing.engine_part)
         writing.trace = record_calls(rerun, fault, scratch, error);
+    if (writing.trace)
+        writing.notes = trace_read_notes(text_format("%s/trace", scratch));
     const char *reason = why_there_is_none(&writing);
     *made = (struct reproducer){
         .needs_library = writing.engine_part != NULL,
@@ -409,6 +408,7 @@ bool reproducer_make(struct rerun *rerun, const struct fault *fault, const struc
     if (can_record && writing.engine_part)
         record_calls(rerun, fault, scratch, error);
     copy_kernels(scratch, folder, privacy, error);
-    find_kernel(writing.trace, contents_of(folder, "kernels.cl", error), made);
+    made->kernel_name = writing.notes.last_kernel;
+    made->kernels = contents_of(folder, "kernels.cl", error);
     return error->kind == ERROR_NONE;
 }

@@ -8,9 +8,10 @@
 struct reproducer {
     const char *build_line; /* NULL if there is no reproducer in C */
     bool is_python;
-    bool needs_library;               /* the line takes the engine's library from $LIBRARY */
-    const char *remark;               /* what came of trying it, or why there is none */
-    const char *kernel_name, *kernel; /* the last that was launched, and its source; or NULL */
+    bool needs_library; /* the line takes the engine's library from $LIBRARY */
+    const char *remark; /* what came of trying it, or why there is none */
+    const char *kernel_name,
+        *kernels; /* the last that was launched, and the source of all; or NULL */
 };
 
 /* Writes reproducer.c and kernels.cl in the folder, as far as the fault has them. If `is_here`, it

@@ -9,6 +9,7 @@
 #include "bench/commands/timing/sample.h"
 #include "bench/commands/verify/stage.h"
 #include "bench/engines/engine.h"
+#include "bench/search/shrink.h"
 #include "probes/host/host.h"
 
 #include <stdlib.h>
@@ -173,6 +174,14 @@ void rerun_close(struct rerun *rerun)
     suite_close(&rerun->suite);
 }
 
+/* Release 0.2.0 misread some tables, such as one with an index. */
+static bool reads_table_otherwise(const struct rerun *rerun, const struct case_spec *spec)
+{
+    const char *hash = rerun->suite.result.data.hash;
+    return rerun->has_bundled_table && hash && spec->data_hash &&
+           !text_equal(hash, spec->data_hash);
+}
+
 struct case_spec rerun_spec(const struct rerun *rerun, const struct fault *fault)
 {
     struct case_spec spec = fault->spec;
@@ -183,6 +192,14 @@ struct case_spec rerun_spec(const struct rerun *rerun, const struct fault *fault
     spec.call_file = rerun->backend.call_file;
     spec.engine_parameters = rerun->backend.engine_parameters;
     spec.settings = rerun->backend.settings;
+    const struct data_summary *data = &rerun->suite.result.data;
+    if (reads_table_otherwise(rerun, &spec)) {
+        spec.data_hash = data->hash;
+        spec.rows = MIN_OF(spec.rows, data->training_rows);
+        spec.columns = data->columns;
+        spec.training.classes = data->classes;
+        spec.categories = spec.categories ? data->categories : NULL;
+    }
     return spec;
 }
 
@@ -198,6 +215,13 @@ static bool rerun_case(struct rerun *rerun, const struct fault *fault, struct si
     if (!experiment_sample(arm, is_timed ? TIMED_SAMPLES : 1, error))
         return false;
     *seen = sighting_in_case(fault, item);
+    bool rests_on_table = fault->kind != FAULT_CASE || seen->verdict == FAULT_IS_ABSENT;
+    if (reads_table_otherwise(rerun, &fault->spec) && rests_on_table) {
+        seen->verdict = FAULT_IS_UNCLEAR;
+        seen->text = text_join(seen->text, " ",
+                               "But this version of treeprobe reads the bundle's table "
+                               "differently from the one that made the bundle.");
+    }
     return true;
 }
 
@@ -231,7 +255,8 @@ static bool read_table(struct rerun *rerun, const struct case_spec *spec, struct
     if (!data->hash &&
         !suite_read_table(&rerun->suite, objective_choice_of(spec->training.objective), error))
         return false;
-    return (text_equal(data->hash, spec->data_hash) && data->training_rows >= spec->rows &&
+    return reads_table_otherwise(rerun, spec) ||
+           (text_equal(data->hash, spec->data_hash) && data->training_rows >= spec->rows &&
             data->columns == spec->columns && data->classes == spec->training.classes) ||
            FAIL(error, ERROR_USAGE,
                 "%s is not the table that the fault was found on, or it is read with other flags",
@@ -267,6 +292,23 @@ bool rerun_fault(struct rerun *rerun, const struct fault *fault, struct sighting
     if (fault->kind == FAULT_LEAK)
         return rerun_leak(rerun, fault, seen, error);
     return rerun_case(rerun, fault, seen, error);
+}
+
+static bool run_smaller(void *rerun, const struct fault *fault, struct sighting *seen,
+                        struct error *error)
+{
+    return rerun_fault(rerun, fault, seen, error);
+}
+
+bool rerun_shrink(struct rerun *rerun, struct fault *fault, double attempt_s, double deadline,
+                  struct error *error)
+{
+    double later_deadline = rerun->suite.site.job_deadline;
+    rerun->suite.site.job_deadline = deadline;
+    bool ok = fault_shrink(fault, (struct fault_runner){.run = run_smaller, .context = rerun},
+                           attempt_s, deadline, error);
+    rerun->suite.site.job_deadline = later_deadline;
+    return ok;
 }
 
 const char *suite_engine_version(struct suite *suite, const struct case_spec *spec,

@@ -1,14 +1,15 @@
 /* A rerun runs a fault again on this machine, for `bundle` and `replay`. */
 #pragma once
 
-#include "bench/commands/bundle/sighting.h"
 #include "bench/commands/suite/suite.h"
+#include "bench/search/sighting.h"
 
 struct rerun {
     struct request request;
     const char *engine_word, *device_word;
     struct suite suite;
     struct case_spec backend; /* the fault's engine and device, as they are here */
+    bool has_bundled_table;   /* which is the fault's own, even if it now reads differently */
     const char *obstacle;     /* why it cannot be run here */
 };
 
@@ -35,6 +36,6 @@ bool rerun_fault(struct rerun *rerun, const struct fault *fault, struct sighting
 const char *suite_engine_version(struct suite *suite, const struct case_spec *spec,
                                  struct error *error);
 
-/* shrink.c: makes the fault's case smaller for as long as it still shows, until the deadline. */
+/* Makes the fault's case smaller for as long as it still shows, until the deadline. */
 bool rerun_shrink(struct rerun *rerun, struct fault *fault, double attempt_s, double deadline,
                   struct error *error);

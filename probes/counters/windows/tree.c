@@ -82,7 +82,9 @@ static void add_branch(struct tree *tree, const SYSTEM_PROCESS_INFORMATION *top,
                        const struct tree_meter *meter, struct error *error)
 {
     bool counts = id_of(top) != meter->root || !meter->leaves_out_root;
-    const SYSTEM_PROCESS_INFORMATION **added = counts ? LIST_ADD(&tree->processes, error) : NULL;
+    const SYSTEM_PROCESS_INFORMATION **added =
+        counts ? list_add(&tree->processes, sizeof(const SYSTEM_PROCESS_INFORMATION *), error)
+               : NULL;
     if (added)
         *added = top;
     for (const SYSTEM_PROCESS_INFORMATION *process = tree->snapshot.first; process;

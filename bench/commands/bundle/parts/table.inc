@@ -9,7 +9,7 @@ static void make_table(void)
     }
 }
 
-static void check_output(size_t index, double output)
+static inline void check_output(size_t index, double output)
 {
     if (!isfinite(output))
         QUIT(FAULT, "Output %zu of the predictions is %g.", index, output);

@@ -1,7 +1,7 @@
 /* Finds the faults of a result or a comparison. */
 #include "base/text.h"
 #include "base/units.h"
-#include "bench/commands/bundle/sighting.h"
+#include "bench/search/sighting.h"
 #include "reports/analysis/leaks.h"
 #include "reports/analysis/origins.h"
 #include "reports/analysis/timings.h"

@@ -1,7 +1,7 @@
 /* What a finished search puts into the result: the two steps, their changes, and the finding. */
 #include "base/os/escape.h"
-#include "bench/commands/bisect/search.h"
-#include "bench/commands/bundle/sighting.h"
+#include "bench/search/bisection.h"
+#include "bench/search/sighting.h"
 #include "reports/compare/compare.h"
 
 #include <stdlib.h>
@@ -44,13 +44,13 @@ static const char *describe_fault(const struct search *search, struct error *err
 }
 
 /* With --trust, `bundle` takes the first bad step's library, variables and interpreter. */
-static const char *advise_on_bundle(const struct request *request)
+static const char *advise_on_bundle(const char *output)
 {
     return text_format(
         "To tell the vendor, %srun `treeprobe bundle %s --trust -o fault.tar.gz`. Its "
         "page names both steps.",
-        request->output ? "" : "save this result with -o, and ",
-        request->output ? text_for_shell(request->output) : "RESULT.json");
+        output ? "" : "save this result with -o, and ",
+        output ? text_for_shell(output) : "RESULT.json");
 }
 
 static void conclude_found(struct search *search, struct result *summary, struct error *error)
@@ -60,7 +60,7 @@ static void conclude_found(struct search *search, struct result *summary, struct
     summary->bisect.fault_id = search->fault.id;
     finding_add(&summary->findings,
                 finding_make(FINDING_FIRST_BAD, describe_fault(search, error),
-                             advise_on_bundle(search->suite->request)),
+                             advise_on_bundle(search->output)),
                 error);
     compare_environments(&search->good->result, &search->bad->result, summary, error);
     forget_sides(summary);
@@ -77,7 +77,7 @@ static void conclude_found(struct search *search, struct result *summary, struct
 
 void search_conclude(struct search *search, struct error *error)
 {
-    struct result *summary = &search->suite->result;
+    struct result *summary = search->result;
     if (search->good && search->bad) {
         conclude_found(search, summary, error);
     } else if (search->bad) {

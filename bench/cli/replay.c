@@ -1,5 +1,5 @@
-#include "bench/cli/command.h"
 #include "bench/commands/bundle/replay.h"
+#include "bench/cli/command.h"
 #include "reports/render/terminal.h"
 #include "reports/result/store.h"
 

@@ -1,7 +1,9 @@
 /* Each size in turn is tried at its least, and then searched between what passed and what failed.
  */
+#include "bench/search/shrink.h"
+
 #include "base/os/clock.h"
-#include "bench/commands/bundle/rerun.h"
+#include "reports/result/workload.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -39,13 +41,13 @@ static double next_value(const struct search *search)
     return middle < search->fails && search->passes < 0.8 * search->fails ? middle : 0;
 }
 
-static bool try_value(struct rerun *rerun, struct fault *fault, struct search *search, double value,
-                      double *growth, struct error *error)
+static bool try_value(struct fault_runner runner, struct fault *fault, struct search *search,
+                      double value, double *growth, struct error *error)
 {
     struct fault smaller = *fault;
     parameter_set(&smaller.spec, search->parameter, value);
     struct sighting seen;
-    if (!rerun_fault(rerun, &smaller, &seen, error))
+    if (!runner.run(runner.context, &smaller, &seen, error))
         return false;
     if (seen.status.is_put_off) /* it says nothing of this size */
         return true;
@@ -71,15 +73,13 @@ static void conclude(struct fault *fault, const search_list *searches, bool is_d
 }
 
 /* The sizes take turns, so that a short budget still helps each. */
-bool rerun_shrink(struct rerun *rerun, struct fault *fault, double attempt_s, double deadline,
-                  struct error *error)
+bool fault_shrink(struct fault *fault, struct fault_runner runner, double attempt_s,
+                  double deadline, struct error *error)
 {
     search_list searches = list_searches(&fault->spec, error);
     double growth = fault->bad;
     size_t idle_turns = 0;
     bool ok = error->kind == ERROR_NONE;
-    double later_deadline = rerun->suite.site.job_deadline;
-    rerun->suite.site.job_deadline = deadline;
     for (size_t turn = 0;
          ok && idle_turns < searches.count && clock_seconds() + attempt_s < deadline; turn++) {
         struct search *search = &searches.items[turn % searches.count];
@@ -88,10 +88,9 @@ bool rerun_shrink(struct rerun *rerun, struct fault *fault, double attempt_s, do
         if (value == 0)
             continue;
         double start = clock_seconds();
-        ok = try_value(rerun, fault, search, value, &growth, error);
+        ok = try_value(runner, fault, search, value, &growth, error);
         attempt_s = clock_seconds() - start;
     }
-    rerun->suite.site.job_deadline = later_deadline;
     fault->bad = growth;
     conclude(fault, &searches, idle_turns == searches.count);
     free(searches.items);

@@ -1,4 +1,4 @@
-#include "bench/commands/bundle/fault.h"
+#include "bench/search/fault.h"
 
 #include "base/os/escape.h"
 #include "base/text.h"

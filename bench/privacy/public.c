@@ -1,4 +1,4 @@
-#include "bench/commands/bundle/public.h"
+#include "bench/privacy/public.h"
 
 #include "base/os/environment.h"
 #include "base/os/pattern.h"

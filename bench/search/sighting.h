@@ -10,7 +10,7 @@
  * A run that fails in some other way does not show the fault, and does not rule it out either. */
 #pragma once
 
-#include "bench/commands/bundle/fault.h"
+#include "bench/search/fault.h"
 
 enum presence { FAULT_IS_ABSENT, FAULT_IS_THERE, FAULT_IS_UNCLEAR };
 

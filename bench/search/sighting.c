@@ -1,10 +1,10 @@
-#include "bench/commands/bundle/sighting.h"
+#include "bench/search/sighting.h"
 
 #include "base/os/file.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "bench/commands/bundle/privacy.h"
-#include "bench/commands/bundle/public.h"
+#include "bench/privacy/public.h"
+#include "bench/privacy/scrubber.h"
 #include "reports/analysis/findings.h"
 #include "reports/analysis/timings.h"
 

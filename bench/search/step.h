@@ -2,7 +2,7 @@
  * steps. How one is set up and run depends on the command after "--", so a runner does that. */
 #pragma once
 
-#include "bench/commands/suite/suite.h"
+#include "reports/result/result.h"
 
 struct step {
     struct tried_step tried;
@@ -13,9 +13,10 @@ typedef LIST(struct step) step_list;
 
 struct step_runner {
     void *context;
-    const struct request *request; /* of the command after "--" */
-    bool is_timed;                 /* its times mean something only against another step's */
-    bool is_replay;                /* its verdict is a finding, and not the case that it ran */
+    double threshold;
+    bool counts_warnings; /* as faults */
+    bool is_timed;        /* its times mean something only against another step's */
+    bool is_replay;       /* its verdict is a finding, and not the case that it ran */
 
     /* Both fill the step's result, and say whether they did. If the step cannot run, it is marked
      * as skipped. The error is set only if the search cannot go on.
@@ -29,11 +30,6 @@ struct step_runner {
     /* The step will not be run again, so what was installed for it may go. */
     void (*put_away)(void *context, const struct step *step);
 };
-
-/* The versions of the engines and drivers in the step's result, or NULL. The suite has the step's
- * environment. */
-const char *step_describe_software(const struct step *step, struct suite *suite,
-                                   struct error *error);
 
 /* The failure of the user's file before its function was called, or NULL. */
 const struct status *step_failed_set_up(const struct step *step);

@@ -1,7 +1,7 @@
-#include "bench/commands/bisect/search.h"
+#include "bench/search/bisection.h"
 
 #include "base/units.h"
-#include "bench/commands/bundle/sighting.h"
+#include "bench/search/sighting.h"
 #include "reports/compare/compare.h"
 
 #include <stdlib.h>
@@ -26,8 +26,7 @@ static void mark_sighting(struct step *step, const struct sighting *seen)
 
 static bool save(struct search *search, struct error *error)
 {
-    struct suite *suite = search->suite;
-    struct bisection *bisection = &suite->result.bisect;
+    struct bisection *bisection = &search->result->bisect;
     bisection->step_count = (double)search->steps->count;
     bisection->steps.count = 0;
     LIST_EACH (step, search->steps) {
@@ -36,7 +35,8 @@ static bool save(struct search *search, struct error *error)
         if (added)
             *added = step->tried;
     }
-    return suite_checkpoint(suite, error);
+    search->save.call(search->save.context);
+    return error->kind == ERROR_NONE;
 }
 
 fault_list search_faults_in(const struct search *search, const struct step *step,
@@ -47,7 +47,7 @@ fault_list search_faults_in(const struct search *search, const struct step *step
         faults = faults_of(&step->result, error);
     if (faults.count == 0)
         faults_add_finding(&step->result, SEVERITY_FAULT, &faults, error);
-    if (faults.count == 0 && search->runner.request->fail_on == FAIL_ON_WARNING)
+    if (faults.count == 0 && search->runner.counts_warnings)
         faults_add_finding(&step->result, SEVERITY_WARNING, &faults, error);
     return faults;
 }
@@ -165,7 +165,7 @@ static enum step_verdict judge_row(const struct search *search, const struct com
     if (search->row.verdict == COMPARISON_WRONG || row->verdict == COMPARISON_SAME ||
         row->ratio_high <= 1 + threshold)
         return STEP_GOOD;
-    if (row->ratio_low > 1 + search->runner.request->threshold)
+    if (row->ratio_low > 1 + search->runner.threshold)
         return row->ratio > 1 + threshold ? STEP_BAD : STEP_GOOD;
     return STEP_SKIPPED;
 }
@@ -180,7 +180,7 @@ static void mark_row(struct search *search, struct step *step, const struct comp
                      is_undecided ? " A longer --duration may decide it." : ""));
     step->tried.ratio = row->ratio;
     step->tried.has_lesser_fault =
-        verdict == STEP_GOOD && row->ratio_low > 1 + search->runner.request->threshold;
+        verdict == STEP_GOOD && row->ratio_low > 1 + search->runner.threshold;
     if (verdict != STEP_BAD)
         return;
     search->fault.actual = text_format("%s, %s: %s", text_or(row->group, "?"),
@@ -194,7 +194,7 @@ static void mark_row(struct search *search, struct step *step, const struct comp
 static void time_ends(struct search *search, struct step *newest, struct error *error)
 {
     struct result comparison;
-    double threshold = search->runner.request->threshold;
+    double threshold = search->runner.threshold;
     newest->tried.verdict = STEP_UNTRIED;
     mark(search->oldest, STEP_GOOD, "The others are timed against it.");
     if (search->runner.time(search->runner.context, newest, search->oldest, threshold, &comparison,
@@ -229,7 +229,7 @@ static void check_ends(struct search *search, struct error *error)
 /* Unless the user has chosen a threshold, a slowdown counts as everywhere else: see sighting.h. */
 static void time_step(struct search *search, struct step *step, struct error *error)
 {
-    double threshold = search->runner.request->threshold;
+    double threshold = search->runner.threshold;
     if (threshold == DEFAULT_THRESHOLD && search->row.verdict == COMPARISON_SLOWER)
         threshold = slowdown_border(search->row.ratio) - 1;
     struct result comparison;

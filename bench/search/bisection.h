@@ -2,11 +2,14 @@
  * then halves the steps between them. */
 #pragma once
 
-#include "bench/commands/bisect/step.h"
-#include "bench/commands/bundle/fault.h"
+#include "bench/search/fault.h"
+#include "bench/search/step.h"
+#include "bench/supervisor/supervise.h"
 
 struct search {
-    struct suite *suite;
+    struct result *result;
+    struct tick save;   /* called when the result has grown */
+    const char *output; /* where the user saves it, or NULL */
     step_list *steps;
     struct step_runner runner;
 
@@ -20,13 +23,13 @@ struct search {
     struct result comparison; /* of `bad` with `oldest` */
 };
 
-/* Judges as many of the steps as it needs, and saves the suite's result after each. The caller
- * sets the first three members. `comparison` needs `result_free` in any case. */
+/* Judges as many of the steps as it needs, and saves the result after each. The caller sets
+ * the first five members. `comparison` needs `result_free` in any case. */
 bool search_run(struct search *search, struct error *error);
 
 /* The faults of a step that has run. The caller frees the items. */
 fault_list search_faults_in(const struct search *search, const struct step *step,
                             struct error *error);
 
-/* conclusion.c: moves what the search found into the suite's result. */
+/* conclusion.c: moves what the search found into the result. */
 void search_conclude(struct search *search, struct error *error);

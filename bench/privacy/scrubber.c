@@ -1,4 +1,4 @@
-#include "bench/commands/bundle/scrubber.h"
+#include "bench/privacy/scrubber.h"
 
 #include "base/buffer.h"
 #include "base/os/file.h"
@@ -6,8 +6,8 @@
 #include "base/os/self.h"
 #include "base/os/system.h"
 #include "base/text.h"
-#include "bench/commands/bundle/public.h"
 #include "bench/engines/engine.h"
+#include "bench/privacy/public.h"
 
 #include <ctype.h>
 #include <stdlib.h>
