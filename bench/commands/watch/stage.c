@@ -16,10 +16,15 @@ static bool time_controls(struct suite *suite, struct error *error)
     return ok;
 }
 
-static void before_run(void *suite, struct entry *entry, struct error *error)
+/* One between two runs is enough, since they add up. */
+static void before_run(void *context, struct entry *entry, struct error *error)
 {
+    struct suite *suite = context;
     (void)entry;
-    time_controls(suite, error);
+    if (suite->result.controls.count == 0)
+        time_controls(suite, error);
+    else
+        suite_time_controls(suite, error);
 }
 
 static void after_run(void *suite, struct entry *entry, struct error *error)
