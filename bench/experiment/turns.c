@@ -11,12 +11,12 @@ static const double TURN_S = 0.04;
 
 /* The first pairs are short, as a large difference shows at once. The later ones make more calls,
  * and so see rarer stalls. */
-static const double GROWTH = 1.3, LONGEST_PAIR_S = 4;
+static const double GROWTH = 1.3, SHORTEST_PAIR_S = 0.5, LONGEST_PAIR_S = 4;
 
 /* Long calls get their few turns for up to this long. */
 static const double LONGEST_FOR_FEW_S = 8;
 
-/* A change that is this large, and so many errors away from none, needs no more turns. */
+/* A change that is this large, and so many errors away from none, needs only the shortest pair. */
 static const double LARGE_CHANGE = 0.4, CLEAR_IN_ERRORS = 10;
 
 struct turns {
@@ -38,8 +38,8 @@ static bool needs_turn(const struct entry *entry, const struct turns *turns)
     if (turns->count < ENOUGH_TURNS)
         return turns->seconds < LONGEST_FOR_FEW_S;
     struct turn_ratio ratio = ratio_of_turns(turns->taken, turns->count);
-    return turns->seconds < turns->allowed_s &&
-           fabs(ratio.change) < fmax(LARGE_CHANGE, CLEAR_IN_ERRORS * ratio.error);
+    bool is_clear = fabs(ratio.change) > fmax(LARGE_CHANGE, CLEAR_IN_ERRORS * ratio.error);
+    return turns->seconds < fmin(turns->allowed_s, is_clear ? SHORTEST_PAIR_S : LONGEST_PAIR_S);
 }
 
 /* Says whether both processes still live. */

@@ -183,17 +183,15 @@ static void find_case_failure(struct result *result, struct bench_case *item, st
     item->status.is_reported = true;
 }
 
-/* Later calls that are merely short may be real work after a set-up, such as compiling. */
 static void find_caching(struct result *result, const struct bench_case *item, struct error *error)
 {
-    const double no_work_s = 2e-5;
     if (!timings_look_cached(item))
         return;
     const char *message = text_format(
         "%s looks cached. Its first call took %s, and a later one takes %s.", item->spec.call_name,
         show_seconds(SAMPLE_MEDIAN(item, build_s)), show_seconds(timings_median(item)));
     finding_add(&result->findings,
-                finding_make_graded(FINDING_CACHED, timings_median(item) > no_work_s, message,
+                finding_make_graded(FINDING_CACHED, !timings_skip_the_work(item), message,
                                     "If later calls skip the work, go by the first call, or give "
                                     "--call the function without its cache."),
                 error);

@@ -62,6 +62,12 @@ bool timings_look_cached(const struct bench_case *item)
            SAMPLE_MEDIAN(item, build_s) > fmax(least_first_s, least_factor * timings_median(item));
 }
 
+bool timings_skip_the_work(const struct bench_case *item)
+{
+    const double no_work_s = 2e-5;
+    return timings_look_cached(item) && timings_median(item) < no_work_s;
+}
+
 static bool is_timed_on(const struct bench_case *item, const struct case_spec *backend)
 {
     return timings_has_times(item) && case_same_backend(&item->spec, backend);

@@ -28,6 +28,9 @@ bool timings_has_times(const struct bench_case *item);
 /* Whether it is a function whose first call does far more than the later ones. */
 bool timings_look_cached(const struct bench_case *item);
 
+/* Whether those are also too short to be real work after a set-up, such as compiling. */
+bool timings_skip_the_work(const struct bench_case *item);
+
 /* The backend's fastest thread count on the task; NULL if it has no times for it. */
 const struct bench_case *timings_best(const struct result *result, const struct case_spec *backend,
                                       const struct case_spec *task);

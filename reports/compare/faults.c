@@ -188,7 +188,10 @@ static void report_regression(struct comparer *comparer, const struct comparison
 /* It is told with the slowdown of the later calls, if there is one. */
 static bool goes_with_later_calls(const struct result *summary, const struct comparison *row)
 {
-    return row->kind == OF_FIRST_CALL && tally_of(summary).slower > 0;
+    LIST_EACH (other, &summary->comparisons)
+        if (other->kind == OF_TIME && other->verdict == COMPARISON_SLOWER)
+            return row->kind == OF_FIRST_CALL;
+    return false;
 }
 
 /* A finding of an earlier release has no subject. */

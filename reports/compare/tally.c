@@ -1,6 +1,7 @@
 #include "reports/compare/tally.h"
 
 #include "reports/compare/case_metrics.h"
+#include "reports/analysis/timings.h"
 
 #include <math.h>
 
@@ -20,9 +21,20 @@ static void count_timed_row(struct tally *tally, const struct comparison *row, d
     tally->blind += (row->is_crowded && looks_slower) || !(row->ratio_high < BLIND_RATIO);
 }
 
+/* If a cache answers the later calls on both sides, the first call is all the work. */
+static enum comparison_kind kind_to_count(const struct result *summary)
+{
+    const struct result *after = result_newest(summary);
+    bool is_cached = after->cases.count && after[-1].cases.count &&
+                     timings_skip_the_work(after->cases.items) &&
+                     timings_skip_the_work(after[-1].cases.items);
+    return is_cached ? OF_FIRST_CALL : OF_TIME;
+}
+
 struct tally tally_of(const struct result *summary)
 {
     struct tally tally = {.highest = 1};
+    enum comparison_kind counted = summary->inputs.count < 2 ? OF_TIME : kind_to_count(summary);
     double log_ratios = 0;
     double log_highs = 0;
     LIST_EACH (row, &summary->comparisons) {
@@ -30,7 +42,7 @@ struct tally tally_of(const struct result *summary)
         tally.other_times_look_slower |=
             row->kind == OF_FIRST_CALL && row->verdict == COMPARISON_INCONCLUSIVE &&
             metric_looks_slower(row->kind, ratio_in_row(row), summary->threshold);
-        if (row->kind != OF_TIME || row->verdict == COMPARISON_INCOMPARABLE ||
+        if (row->kind != counted || row->verdict == COMPARISON_INCOMPARABLE ||
             row->verdict == COMPARISON_WRONG)
             continue;
         count_timed_row(&tally, row, summary->threshold);
