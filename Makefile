@@ -39,7 +39,8 @@ FAKES := $(FAKE_SOURCES:%.c=$(BUILD)/%.so)
 ALL_CODE := $(sort $(shell find $(FOLDERS) tests -name '*.[ch]' -o -name '*.inc' -o -name '*.cpp' -o -name '*.cl'))
 PYTHON_MODULES := $(wildcard bench/python/*.py bench/commands/bundle/parts/*.py) $(PYTHON_SYSTEM)
 PYTHON_TESTS := $(shell find tests -name '*.py')
-PYTHON_SCRIPTS = $(shell grep -l '^\#!.*python' scripts/*)
+PYTHON_SCRIPTS = $(shell grep -ld skip '^\#!.*python' scripts/*)
+PYTHON_WORK := $(wildcard scripts/work/*.py)
 TIDY := $(addprefix tidy/,$(SOURCES) $(TEST_SOURCES) $(FAKE_SOURCES) $(FUZZ_SOURCES) \
 	tests/miscompiled/wrong_loops.c $(wildcard tests/$(SYSTEM)/*.c))
 
@@ -153,12 +154,13 @@ test-oclgrind: test-programs
 
 lint: $(TIDY)
 	clang-format --dry-run --Werror $(ALL_CODE)
-	shellcheck -x .ci/* packaging/*.sh packaging/slurm/* $$(grep -lE '^#!.*sh$$' scripts/*)
+	shellcheck -x .ci/* packaging/*.sh packaging/slurm/* $$(grep -lEd skip '^#!.*sh$$' scripts/*)
 	scripts/check-includes
-	ruff check --no-cache packaging probes $(PYTHON_MODULES) $(PYTHON_SCRIPTS) $(PYTHON_TESTS)
-	ruff format --no-cache --check packaging probes $(PYTHON_MODULES) $(PYTHON_SCRIPTS) $(PYTHON_TESTS)
+	ruff check --no-cache packaging probes $(PYTHON_MODULES) $(PYTHON_SCRIPTS) $(PYTHON_WORK) $(PYTHON_TESTS)
+	ruff format --no-cache --check packaging probes $(PYTHON_MODULES) $(PYTHON_SCRIPTS) $(PYTHON_WORK) $(PYTHON_TESTS)
 	mypy --strict --cache-dir $(BUILD)/mypy $(PYTHON_MODULES)
 	mypy --strict --cache-dir $(BUILD)/mypy --platform win32 probes/counters/windows/*.py
+	mypy --strict --cache-dir $(BUILD)/mypy --ignore-missing-imports --no-site-packages $(PYTHON_WORK)
 	for script in $(PYTHON_SCRIPTS) packaging/*.py; do mypy --strict --cache-dir $(BUILD)/mypy $$script || exit; done
 
 # The functions are short, so the analyzer needs fewer steps for each than its default of 225000.

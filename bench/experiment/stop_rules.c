@@ -15,7 +15,7 @@ enum { ROBUST_PAIRS = 8 };
 static const double CHEAP_S = 7;
 
 /* More pairs may narrow a `same` down until it rules out a slowdown of so many thresholds. */
-enum { SAME_WITHIN = 2 };
+static const double SAME_WITHIN = 2.5;
 
 enum { MOST_PAIRS_FOR_A_REMEDY = 8, MOST_RETAKES = 3 };
 
@@ -85,13 +85,17 @@ static bool is_decided(const struct experiment *experiment, const struct entry *
     return true;
 }
 
+/* A likely slowdown is what the user came for, so it gets twice the time to prove itself. */
 static double seconds_allowed(const struct experiment *experiment, const struct entry *entry)
 {
     if (experiment->rule.seconds > 0)
         return experiment->rule.seconds;
-    bool is_own_work = workload_of(&entry->arms[0].item->spec)->is_users_own;
-    return is_own_work && experiment->round < PAIRS_FOR_OWN_WORK ? LONGEST_FOR_OWN_WORK_S
-                                                                 : USUAL_PAIRS_S;
+    if (workload_of(&entry->arms[0].item->spec)->is_users_own &&
+        experiment->round < PAIRS_FOR_OWN_WORK)
+        return LONGEST_FOR_OWN_WORK_S;
+    bool looks_slower =
+        metric_looks_slower(OF_TIME, entry_ratio(experiment, entry), experiment->rule.threshold);
+    return looks_slower ? 2 * USUAL_PAIRS_S : USUAL_PAIRS_S;
 }
 
 static bool wants_pair(const struct experiment *experiment, const struct entry *entry)

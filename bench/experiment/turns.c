@@ -4,20 +4,20 @@
 
 #include <math.h>
 
-enum { MOST_TURNS = 256, ENOUGH_TURNS = 3 };
+enum { MOST_TURNS = 256, ENOUGH_TURNS = 2 };
 
 /* A turn begins with cold caches, which a shorter one would feel. */
 static const double TURN_S = 0.04;
 
-/* The first pairs are short, as a large difference shows at once. The later ones make more calls,
- * and so see rarer stalls. */
-static const double GROWTH = 1.3, SHORTEST_PAIR_S = 0.5, LONGEST_PAIR_S = 4;
+/* Later pairs make more calls, and so see rarer stalls. A dear start is worth more turns too. */
+static const double GROWTH = 1.3, LONGEST_PAIR_S = 5;
+static const double TURNS_PER_START = 1.5, LONGEST_FOR_A_START_S = 3;
 
 /* Long calls get their few turns for up to this long. */
 static const double LONGEST_FOR_FEW_S = 8;
 
 /* A change that is this large, and so many errors away from none, needs only the shortest pair. */
-static const double LARGE_CHANGE = 0.4, CLEAR_IN_ERRORS = 10;
+static const double LARGE_CHANGE = 0.2, CLEAR_IN_ERRORS = 4, SHORTEST_PAIR_S = 0.5;
 
 struct turns {
     struct turn_pair taken[MOST_TURNS];
@@ -58,33 +58,33 @@ static bool take_turn(struct entry *entry, struct turns *turns)
     return true;
 }
 
-/* Gives the error of the pair's ratio. Turns are worth half of what the starts have cost. */
+/* Gives the error of the pair's ratio. */
 static double alternate(struct entry *entry, size_t round, double start_s)
 {
     double planned_s = entry->arms[0].limits.duration_s * pow(GROWTH, (double)round);
-    struct turns turns = {.allowed_s = fmin(fmax(planned_s, start_s / 2), LONGEST_PAIR_S)};
+    struct turns turns = {
+        .allowed_s = fmax(planned_s, fmin(TURNS_PER_START * start_s, LONGEST_FOR_A_START_S))};
     while (needs_turn(entry, &turns) && take_turn(entry, &turns))
         continue;
     return ratio_of_turns(turns.taken, turns.count).error;
 }
 
-static void run_alone(struct arm *arm, struct error *error)
+/* For a process that has started, and has no partner to take turns with. */
+static void finish_alone(struct arm *arm, struct readiness readiness, struct error *error)
 {
-    if (error->kind == ERROR_NONE)
-        arm->target->sample(arm, error);
+    if (readiness.is_alive && !readiness.needs_no_turn)
+        arm->target->take_turn(arm, arm->limits.duration_s);
+    arm->target->finish(arm, error);
 }
 
 /* The first process may hold what the second needs, such as a port, a lock or the GPU's memory.
  * That is our doing, so the failure does not count, and the second runs again by itself. */
-static void finish_after_a_bad_start(struct entry *entry, struct arm *first, struct arm *second,
-                                     struct error *error)
+static void try_second_alone(struct entry *entry, struct arm *second, struct error *error)
 {
-    second->target->finish(second, error);
     struct status failure = second->item->status;
-    first->target->take_turn(first, first->limits.duration_s);
-    first->target->finish(first, error);
     entry->runs_one_at_a_time = true;
-    run_alone(second, error);
+    if (error->kind == ERROR_NONE)
+        second->target->sample(second, error);
     if (status_failed(&failure) && second->item->status.outcome == OUTCOME_OK)
         entry->failure_beside = failure;
 }
@@ -96,6 +96,21 @@ static void note_error(struct entry *entry, size_t known, double turn_error)
             entry->arms[i].item->samples.items[known].turn_error = turn_error;
 }
 
+/* Says whether both were launched. */
+static bool launch_together(struct entry *entry, struct error *error)
+{
+    for (size_t i = 0; i < 2; i++)
+        entry->arms[i].target->launch(&entry->arms[i], error);
+    bool ok = error->kind == ERROR_NONE;
+    for (size_t i = 0; i < 2; i++) {
+        if (ok)
+            entry->arms[i].target->settle(&entry->arms[i]);
+        else
+            entry->arms[i].target->finish(&entry->arms[i], error);
+    }
+    return ok;
+}
+
 /* They start one after the other, as two that spin for their threads at once take far longer. */
 void turns_take(struct entry *entry, size_t first_side, size_t round, struct error *error)
 {
@@ -103,23 +118,26 @@ void turns_take(struct entry *entry, size_t first_side, size_t round, struct err
     struct arm *second = &entry->arms[1 - first_side];
     size_t known = entry_samples(entry);
     double started_at = first->target->clock();
-    struct readiness one = first->target->start(first, error);
+    if (!launch_together(entry, error))
+        return;
+    struct readiness one = first->target->start(first);
     if (!one.is_alive || one.fills_the_room) {
-        if (one.is_alive && !one.needs_no_turn)
-            first->target->take_turn(first, first->limits.duration_s);
-        first->target->finish(first, error);
         entry->runs_one_at_a_time = one.is_alive;
-        run_alone(second, error);
+        finish_alone(first, one, error);
+        finish_alone(second, second->target->start(second), error);
         return;
     }
-    struct readiness other = second->target->start(second, error);
+    struct readiness other = second->target->start(second);
     if (!other.is_alive) {
-        finish_after_a_bad_start(entry, first, second, error);
+        second->target->finish(second, error);
+        finish_alone(first, one, error);
+        try_second_alone(entry, second, error);
         return;
     }
     double turn_error = NAN;
     if (!one.needs_no_turn || !other.needs_no_turn)
         turn_error = alternate(entry, round, first->target->clock() - started_at);
+    second->target->take_turn(second, 0);
     first->target->finish(first, error);
     second->target->finish(second, error);
     note_error(entry, known, turn_error);

@@ -48,7 +48,7 @@ struct sample_job {
     bool times_prediction;
 
     /* Then a function is called only in the turns that come as input: a double each, which gives
-     * its seconds, and is 0 at the end. */
+     * its seconds, and is 0 at the end. The first turn runs its file and its first call. */
     bool takes_turns;
 };
 

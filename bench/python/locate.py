@@ -1,7 +1,7 @@
 """Says where an interpreter and one of its packages are, without importing that package.
 
 It is given to the interpreter as its input, and so must run on any Python that has a library of
-interest. It prints three lines: the interpreter, its prefix, and the package's folder if it has one.
+interest. It prints three lines: the interpreter, its prefix, and the package's folder, if any.
 """
 
 import importlib.util

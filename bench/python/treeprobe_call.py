@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import functools
 import importlib
+import importlib.util
 import inspect
+import itertools
 import operator
 import os
 import sys
@@ -94,11 +97,10 @@ def import_package(folder: Path, root: Path) -> str:
     return importlib.import_module(".".join([name, *inner])).__name__
 
 
-def run_file(path: str) -> types.ModuleType:
-    """As `import` would, so a block under `if __name__ == "__main__"` does not run.
-
-    Unlike `import`, it takes any file name.
-    """
+@functools.lru_cache(maxsize=1)
+def open_file(path: str) -> tuple[ast.Module, Path | None]:
+    """Sets up sys.path. Gives the code, and the folder above its package if it needs that."""
+    sys.argv = [path]
     tree = parse(path)
     file = Path(path).resolve()
     imported, dots = find_imports(tree)
@@ -106,7 +108,51 @@ def run_file(path: str) -> types.ModuleType:
     search_first(root if dots else file.parent)
     for folder in (root, file.parent, Path.cwd()):
         search_last(folder)
-    package = import_package(file.parent, root) if dots else ""
+    return tree, root if dots else None
+
+
+def is_library(name: str) -> bool:
+    """Whether the package is installed, and is no code of the user's."""
+    if name in sys.modules or name in sys.builtin_module_names:
+        return True
+    spec = importlib.util.find_spec(name)
+    if not spec or not spec.origin or not spec.has_location:
+        return False
+    folder = Path(spec.origin).parents[1 if spec.submodule_search_locations else 0]
+    if str(folder) in users_folders:
+        return False
+    return Path(os.__file__).parent in (folder, folder.parent) or any(folder.glob("*.dist-info"))
+
+
+def imports_only_libraries(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.Expr):
+        return isinstance(statement.value, ast.Constant)  # a docstring
+    if not isinstance(statement, (ast.Import, ast.ImportFrom)):
+        return False
+    names, _ = find_imports(ast.Module([statement], []))
+    return all(map(is_library, names))
+
+
+def import_libraries(path: str) -> None:
+    """Runs the imports that the file begins with, which `load` then finds done.
+
+    None of the user's code runs, so two processes can do this at the same time.
+    """
+    if not os.path.isfile(path):
+        return
+    tree, root = open_file(path)
+    opening = [] if root else list(itertools.takewhile(imports_only_libraries, tree.body))
+    exec(compile(ast.Module(opening, []), path, "exec", dont_inherit=True), {})
+
+
+def run_file(path: str) -> types.ModuleType:
+    """As `import` would, so a block under `if __name__ == "__main__"` does not run.
+
+    Unlike `import`, it takes any file name.
+    """
+    tree, root = open_file(path)
+    file = Path(path).resolve()
+    package = import_package(file.parent, root) if root else ""
     name = Path(path).stem
     if package:
         name = package if name == "__init__" else f"{package}.{name}"
@@ -123,6 +169,7 @@ def run_file(path: str) -> types.ModuleType:
 
 def import_module(path: Path) -> types.ModuleType:
     """As `python -m` would find it from the path's folder. The path ends in the module's name."""
+    sys.argv = [str(path)]
     search_first(path.parent)
     try:
         module = importlib.import_module(path.name)
@@ -162,7 +209,6 @@ def needs_arguments(called: Callable[[], object]) -> bool:
 
 def load(path: str, name: str) -> None:
     global function, file_path, call_name
-    sys.argv = [path]
     module = run_file(path) if os.path.isfile(path) else import_module(Path(path))
     file_path = getattr(module, "__file__", None) or path
     source = os.path.basename(path)

@@ -4,8 +4,10 @@
 #include "base/os/self.h"
 #include "probes/host/memory.h"
 
-static void wait_for_news(struct resident *resident)
+void resident_await(struct resident *resident)
 {
+    if (!resident->child.id)
+        return;
     resident->child.inbox.has_turn = false;
     resident->waited = supervise_wait(&resident->child, &resident->setup, resident->tick);
     resident->was_paused |= resident->waited.was_paused;
@@ -14,7 +16,7 @@ static void wait_for_news(struct resident *resident)
         process_pause(resident->child.id);
 }
 
-bool resident_start(struct resident *resident, const struct job *job,
+void resident_start(struct resident *resident, const struct job *job,
                     const struct child_setup *setup, struct tick tick, struct error *error)
 {
     struct pipe_ends orders = {.reading = NO_DESCRIPTOR, .writing = NO_DESCRIPTOR};
@@ -26,19 +28,19 @@ bool resident_start(struct resident *resident, const struct job *job,
     }
     descriptor_close(&orders.reading);
     resident->orders = orders.writing;
-    if (resident->child.id)
-        wait_for_news(resident);
-    return resident->is_standing_still;
 }
 
-/* An order of no seconds ends it. A worker that has died is noticed in the wait. */
+/* A worker that has died is noticed in the wait. */
 bool resident_take_turn(struct resident *resident, double seconds)
 {
     if (!resident->is_standing_still)
         return false;
     descriptor_write(resident->orders, &seconds, sizeof seconds);
     process_resume(resident->child.id);
-    wait_for_news(resident);
+    resident->is_standing_still = false;
+    resident->is_ending = seconds == 0;
+    if (!resident->is_ending)
+        resident_await(resident);
     return resident->is_standing_still;
 }
 
@@ -47,6 +49,8 @@ bool resident_end(struct resident *resident, struct job_result *result, struct e
     *result = (struct job_result){0};
     record_init(&reply_record, &result->reply);
     resident_take_turn(resident, 0);
+    if (resident->is_ending)
+        resident_await(resident);
     descriptor_close(&resident->orders);
     if (resident->child.id)
         supervise_end(&resident->child, &resident->setup, resident->waited, resident->kills_before,

@@ -102,18 +102,29 @@ static void sample_case(struct arm *arm, struct error *error)
     job_result_free(&done);
 }
 
-static struct readiness start_function(struct arm *arm, struct error *error)
+static void launch_function(struct arm *arm, struct error *error)
 {
     struct resident *resident = arm->state = allocate(1, sizeof *resident, error);
     if (!resident)
-        return (struct readiness){0};
+        return;
     struct job job = job_of(arm);
     job.sample.takes_turns = true;
     struct child_setup setup = setup_of(arm);
     struct environment variables = {0};
     site_prepare_python(arm->site, &job, &setup, &variables, error);
-    bool is_alive = resident_start(resident, &job, &setup, arm->site->tick, error);
+    resident_start(resident, &job, &setup, arm->site->tick, error);
     environment_free(&variables);
+}
+
+static void settle_function(struct arm *arm)
+{
+    resident_await(arm->state);
+}
+
+static struct readiness start_function(struct arm *arm)
+{
+    struct resident *resident = arm->state;
+    bool is_alive = resident_take_turn(resident, arm->limits.duration_s);
     const struct turn_report *first = &resident->child.inbox.turn;
     return (struct readiness){.is_alive = is_alive,
                               .needs_no_turn = first->seconds >= LONG_CALL_S,
@@ -149,6 +160,8 @@ static const struct target engine_target = {.clock = clock_seconds, .sample = sa
 
 static const struct target function_target = {.clock = clock_seconds,
                                               .sample = sample_case,
+                                              .launch = launch_function,
+                                              .settle = settle_function,
                                               .start = start_function,
                                               .take_turn = call_function,
                                               .finish = finish_function};

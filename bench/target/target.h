@@ -33,10 +33,15 @@ struct target {
     /* Runs a fresh process to its end, and adds its sample to the case. */
     void (*sample)(struct arm *arm, struct error *error);
 
-    /* A target whose process can stay alive also has these. The process stands still between its
-     * turns. A turn makes calls for about so many seconds, and has no calls if the process ended.
-     * `finish` follows `start` in any case. It adds the sample, unless the process was paused. */
-    struct readiness (*start)(struct arm *arm, struct error *error);
+    /* A target whose process can stay alive also has these, which are called in this order. After
+     * `launch`, the process does what cannot disturb another, and `settle` waits for that. From
+     * then on it stands still, except for `start`, which sets it up and makes a first call, and for
+     * its turns. A turn makes calls for about so many seconds, and has no calls if the process
+     * ended. One of no seconds lets the process begin to end, so that two can do that at once.
+     * `finish` follows `launch` in any case. It adds the sample, unless the process was paused. */
+    void (*launch)(struct arm *arm, struct error *error);
+    void (*settle)(struct arm *arm);
+    struct readiness (*start)(struct arm *arm);
     struct turn (*take_turn)(struct arm *arm, double seconds);
     void (*finish)(struct arm *arm, struct error *error);
 };

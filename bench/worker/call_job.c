@@ -158,13 +158,29 @@ static bool time_calls(struct stretch *stretch, const struct sample_job *limits,
     return ok && error->kind == ERROR_NONE;
 }
 
+/* The wait for the other side is no part of the start-up. */
+static bool load(const struct job *job, struct sample *sample, struct error *error)
+{
+    double waited_s = 0;
+    if (job->sample.takes_turns) {
+        if (!user_function_import_libraries(&job->spec, error))
+            return false;
+        double imported_at = clock_seconds();
+        if (report_turn((struct turn_report){0}) == 0)
+            return FAIL(error, ERROR_BUSY, "it was not run");
+        waited_s = clock_seconds() - imported_at;
+    }
+    bool ok = user_function_load(&job->spec, error);
+    sample->startup_s = clock_seconds() - job->spawned_at - waited_s;
+    return ok;
+}
+
 bool run_call_job(const struct job *job, struct reply *reply, struct error *error)
 {
     struct sample_reply *outcome = &reply->timing;
     struct stretch stretch = {.meter = usage_meter_open("", error)};
     descriptor_keep_private(INPUT_DESCRIPTOR);
-    bool ok = stretch.meter && user_function_load(&job->spec, error);
-    outcome->sample.startup_s = clock_seconds() - job->spawned_at;
+    bool ok = stretch.meter && load(job, &outcome->sample, error);
     ok = ok && time_calls(&stretch, &job->sample, outcome, error);
     if (ok)
         outcome->used.device = job->spec.device;

@@ -136,8 +136,11 @@ static struct speed speed_of(struct sums sums, bool is_itself)
         return (struct speed){.value = NAN, .low = NAN, .high = NAN};
     struct apart mean = {.after = sums.log_speed / sums.weight,
                          .freedom = sums.freedom / sums.weight};
-    if (!is_itself)
-        mean.error = hypot(sums.error / sums.weight, sqrt(2) * MACHINE_ERROR);
+    if (!is_itself) {
+        mean.error = sums.error / sums.weight;
+        mean.runs_error = sqrt(2) * MACHINE_ERROR;
+        mean.runs_freedom = INFINITY;
+    }
     struct ratio ratio = ratio_apart(mean, FALSE_ALARM_SHARE / 2);
     return (struct speed){.value = ratio.value, .low = ratio.low, .high = ratio.high};
 }

@@ -1,7 +1,7 @@
 #include "reports/compare/tally.h"
 
-#include "reports/compare/case_metrics.h"
 #include "reports/analysis/timings.h"
+#include "reports/compare/case_metrics.h"
 
 #include <math.h>
 

@@ -26,10 +26,13 @@ struct apart apart_of(struct summary before, struct summary after)
     double then = pow(apart_error_of(before), 2);
     double now = pow(apart_error_of(after), 2);
     double shares = then * then / freedom_of(before) + now * now / freedom_of(after);
+    double freedom = freedom_of(before) + freedom_of(after);
+    if (before.count != after.count && shares > 0)
+        freedom = pow(then + now, 2) / shares;
     return (struct apart){.before = before.level,
                           .after = after.level,
                           .error = sqrt(then + now),
-                          .freedom = shares > 0 ? pow(then + now, 2) / shares : 1};
+                          .freedom = freedom};
 }
 
 struct apart apart_by_ranges(struct summary before, struct summary after)

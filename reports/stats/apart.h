@@ -18,7 +18,7 @@ struct apart {
     double runs_error, runs_freedom;     /* by the scatter of several earlier runs, or else 0 */
 };
 
-/* By Yuen's form of Welch's test, with no allowance. */
+/* By Yuen's test, with no allowance. Sides of unequal size get Welch's degrees of freedom. */
 struct apart apart_of(struct summary before, struct summary after);
 
 /* For figures that hardly vary. The interval is as wide as the samples' ranges make possible. */

@@ -6,11 +6,13 @@
 
 #include <math.h>
 
-/* The least standard deviation that luck gives the logarithm of a pair's ratio. */
-static const double LEAST_LUCK = 0.02;
+/* A few pairs show their scatter poorly, so some is assumed: this standard deviation of the
+ * logarithm of a ratio for three pairs, and ever less for more. Turns leave only the processes'
+ * luck to be assumed. Two pairs say next to nothing, and are allowed far more. */
+static const double USUAL_SCATTER = 0.06, USUAL_LUCK = 0.025, LUCK_OF_TWO = 0.21;
 
-/* A few pairs show their scatter poorly. What else is known of it counts for so many more. */
-static const double MOST_BORROWED_FREEDOM = 3;
+/* What is assumed, or is known from turns, counts for so many degrees of freedom. */
+static const double KNOWN_FREEDOM = 6;
 
 /* Fewer pairs have none to spare for trimming. */
 enum { TRIMMED_FROM = 8 };
@@ -51,21 +53,32 @@ static double share_of_tail(size_t count)
     return 5 / (((double)count + 3) * ((double)count + 4));
 }
 
-static double margin_of(const struct pair *pairs, size_t count, struct trimmed changes, double tail)
+/* The variance of a pair that is expected, whatever the pairs show. Infinite if they are too few.
+ */
+static double least_variance(const struct pair *pairs, size_t count)
 {
     double by_turns = variance_by_turns(pairs, count);
-    bool took_turns = !isnan(by_turns);
-    if (count < (took_turns ? 2 : 3))
+    double fading = 3 / (double)count;
+    if (!isnan(by_turns) && count >= 2)
+        return by_turns + pow(count == 2 ? LUCK_OF_TWO : fading * USUAL_LUCK, 2);
+    if (count < 3)
         return INFINITY;
-    double known = took_turns ? by_turns : variance_by_products(pairs, count);
-    double own_freedom = changes.kept - 1;
-    double borrowed_freedom = fmin(own_freedom, MOST_BORROWED_FREEDOM);
-    double freedom = own_freedom + borrowed_freedom;
-    double variance =
-        (changes.squares + borrowed_freedom * (known + LEAST_LUCK * LEAST_LUCK)) / freedom;
-    /* Turns do not show luck, so they may only add to the scatter of the pairs. */
-    if (took_turns)
-        variance = fmax(variance, variance_of(changes));
+    return fading * fading *
+           fmax(USUAL_SCATTER * USUAL_SCATTER, variance_by_products(pairs, count) / 4);
+}
+
+/* By Satterthwaite's rule: the more the pairs scatter beyond what is expected, the nearer the
+ * degrees of freedom are to their own few. */
+static double margin_of(const struct pair *pairs, size_t count, struct trimmed changes, double tail)
+{
+    double known = least_variance(pairs, count);
+    if (isinf(known))
+        return INFINITY;
+    double variance = fmax(variance_of(changes), known);
+    double excess = variance - known;
+    double freedom =
+        variance * variance /
+        (known * known / (KNOWN_FREEDOM + changes.kept - 1) + excess * excess / (changes.kept - 1));
     return student_critical(tail * share_of_tail(count), freedom) * sqrt(variance / changes.kept);
 }
 

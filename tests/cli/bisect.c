@@ -86,6 +86,17 @@ Test(bisect, a_command_of_the_user_s_is_judged_by_how_it_ends)
     expect_verdicts(result, "ggb");
 }
 
+Test(bisect, a_command_that_fails_in_another_way_or_by_chance_is_not_bad)
+{
+    write_file("job.sh",
+               "case $FAULT in old) echo no such module; exit 1;; bad) echo wrong sum; "
+               "exit 1;; esac\n"
+               "echo >>$FAULT; test $(wc -l <$FAULT) != 1 || { echo wrong sum; exit 1; }");
+    const struct result *result = measure(
+        1, "sh -c 'treeprobe bisect \"$0\" %s -- ab -- sh job.sh'", steps_with("old a b bad"));
+    expect_verdicts(result, "sggb");
+}
+
 Test(bisect, ends_that_do_not_differ_blame_no_step)
 {
     static const struct {

@@ -54,7 +54,10 @@ Test(checking, a_fault_that_does_not_come_back_is_a_warning)
     const struct result *result = measure(0, "touch once; FAULT=fail-once " CHECK CALM);
     cr_expect_eq(finding_count(&result->findings, SEVERITY_FAULT), 0);
     expect_finding(result, "unconfirmed", SEVERITY_WARNING, "went wrong once");
-    measure(1, "touch once; FAULT=fail-once " CHECK CALM " --fail-on warning");
+    struct outcome_of_run run =
+        shell("touch once; FAULT=fail-once " CHECK CALM " --fail-on warning");
+    cr_expect_eq(run.code, 1);
+    EXPECT_IN(run.out, "stub on cpu failed, but not every time.");
 }
 
 Test(checking, other_flags_and_a_damaged_baseline_are_refused_with_the_way_on)
@@ -91,4 +94,13 @@ Test(checking, a_second_call_and_a_kill_leave_the_store_whole)
     cr_expect_eq(shell("cmp kept s/baseline.json").code, 0);
     measure(0, CHECK CALM);
     cr_expect_eq(count_history(), 2);
+}
+
+#define TINY " --quick --rows 50 --columns 3 --trees 2 --depth 2 --threads 1"
+
+Test(checking, a_fault_of_a_driver_that_the_baseline_lacks_is_a_fault)
+{
+    shell("mkdir none; OCL_ICD_VENDORS=$PWD/none " CHECK " --parts bench --device all" TINY);
+    expect_finding(measure(1, "faulty fail-build " CHECK CALM), "regression", SEVERITY_FAULT,
+                   "the baseline does not have it, and it is error");
 }

@@ -47,9 +47,20 @@ static double spend(double work_s)
     return machine.now - start;
 }
 
-static struct readiness start(struct arm *arm, struct error *error)
+static void launch(struct arm *arm, struct error *error)
 {
     (void)error;
+    struct scripted *own = arm->state;
+    own->ready_at = machine.now + own->script.start_s;
+}
+
+static void settle(struct arm *arm)
+{
+    machine.now = fmax(machine.now, ((struct scripted *)arm->state)->ready_at);
+}
+
+static struct readiness start(struct arm *arm)
+{
     struct scripted *own = arm->state;
     const struct script *script = &own->script;
     own->processes++;
@@ -58,7 +69,6 @@ static struct readiness start(struct arm *arm, struct error *error)
     own->has_failed = random_share(&own->seed) < script->failure_share ||
                       (script->must_run_alone && machine.living > 0);
     machine.living++;
-    spend(script->start_s);
     own->first_s = spend(fmax(script->first_call_s, script->call_s) * own->pace *
                          noise(&own->seed, script->jitter));
     return (struct readiness){.is_alive = !own->has_failed,
@@ -101,7 +111,9 @@ static void finish(struct arm *arm, struct error *error)
 
 static void sample(struct arm *arm, struct error *error)
 {
-    struct readiness readiness = start(arm, error);
+    launch(arm, error);
+    settle(arm);
+    struct readiness readiness = start(arm);
     if (arm->target->take_turn && readiness.is_alive && !readiness.needs_no_turn)
         take_turn(arm, arm->limits.duration_s);
     finish(arm, error);
@@ -112,6 +124,8 @@ struct arm scripted_arm(struct scripted *scripted, struct script script, uint64_
     static const struct target fresh = {.clock = scripted_clock, .sample = sample};
     static const struct target resident = {.clock = scripted_clock,
                                            .sample = sample,
+                                           .launch = launch,
+                                           .settle = settle,
                                            .start = start,
                                            .take_turn = take_turn,
                                            .finish = finish};

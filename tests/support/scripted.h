@@ -26,7 +26,7 @@ struct scripted {
     size_t processes;
 
     /* Of the present process. */
-    double pace, first_s, calls, seconds;
+    double ready_at, pace, first_s, calls, seconds;
     bool has_failed;
 };
 

@@ -11,8 +11,8 @@ enum { TRIALS = 100 };
 static struct error error;
 
 static const struct script FUNCTION = {
-    .workload = WORKLOAD_CALL, .call_s = 0.01, .start_s = 1.2, .luck = 0.012, .jitter = 0.06};
-static const struct script COMMAND = {.workload = WORKLOAD_COMMAND, .call_s = 3, .luck = 0.03};
+    .workload = WORKLOAD_CALL, .call_s = 0.01, .start_s = 2, .luck = 0.012, .jitter = 0.12};
+static const struct script COMMAND = {.workload = WORKLOAD_COMMAND, .call_s = 3, .luck = 0.04};
 
 struct trial {
     struct ratio ratio;

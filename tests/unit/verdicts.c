@@ -1,6 +1,7 @@
 /* What a comparison says when the machine, the hardware or the neighbours changed. */
 #include "reports/compare/answer.h"
 #include "reports/compare/compare.h"
+#include "reports/compare/scores.h"
 #include "reports/result/schema.h"
 #include "tests/support/made_up.h"
 #include "tests/support/shell.h"
@@ -208,4 +209,41 @@ Test(verdicts, changes_are_few_and_plain_and_a_higher_limit_is_not_faster)
     EXPECT_IN(answer(), "the driver of acme-gpu0 went from 1.0 to 7.1; and 40 lesser things");
     LIST_EACH (row, &summary->comparisons)
         cr_expect_neq(row->verdict, COMPARISON_FASTER, "%s", row->id);
+}
+
+Test(verdicts, a_slowdown_of_most_samples_has_one_ratio_in_a_verdict_and_in_a_score)
+{
+    LIST_EACH (item, &after->cases)
+        for (size_t i = 1; i < item->samples.count; i++) {
+            item->samples.items[i].prepare_s *= 2;
+            item->samples.items[i].boost_s *= 2;
+        }
+    before->cases.count = after->cases.count = 1;
+    EXPECT_IN(answer(), "Training is slower");
+    scores_add(summary, &error);
+    const struct speed_score *score = &summary->scores.items[summary->scores.count - 1];
+    cr_expect_float_eq(summary->comparisons.items[0].ratio, 2, 0.03);
+    cr_expect_float_eq(1 / score->total.value, summary->comparisons.items[0].ratio, 1e-9);
+}
+
+Test(verdicts, a_headline_does_not_clear_cases_that_were_not_decided)
+{
+    slow_machine(1.5, 1);
+    summary->kind = RESULT_CHECK;
+    EXPECT_IN(answer(), "noise hides whether 8 of 8 timed cases got slower");
+}
+
+Test(verdicts, a_fault_is_new_unless_the_baseline_has_it_on_the_same_subject)
+{
+    struct finding fault = finding_make(FINDING_ERROR, "The build failed.", NULL);
+    fault.subject = "check/old-gpu0/build";
+    finding_add(&before->findings, fault, &error);
+    finding_add(&after->findings, fault, &error);
+    answer();
+    cr_expect_eq(faults(), 0);
+    make_pair();
+    finding_add(&before->findings, fault, &error);
+    fault.subject = "check/new-gpu0/build";
+    finding_add(&after->findings, fault, &error);
+    EXPECT_IN(answer(), "A fault was found that the baseline does not have.");
 }

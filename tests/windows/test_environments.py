@@ -54,12 +54,10 @@ class Environments(UnderWine):
         self.assertIn("lightgbm went from 4.6.0 to 4.7.0", answer)
 
     def test_ab_compares_a_function(self) -> None:
-        self.expect_slower(
-            "ab --a VIRTUAL_ENV=old --b VIRTUAL_ENV=new --call score_one_row.py:score"
-        )
+        self.expect_slower("ab --a old --b new --call score_one_row.py:score")
 
     def test_ab_compares_a_command(self) -> None:
-        self.expect_slower("ab --a VIRTUAL_ENV=old --b VIRTUAL_ENV=new -- python train.py")
+        self.expect_slower("ab --a old --b new -- python train.py")
 
     def test_leak_works_in_an_activated_environment(self) -> None:
         self.make_environment("new", "4.7.0")

@@ -2,7 +2,7 @@
 
 #include "base/os/file.h"
 #include "base/text.h"
-#include "bench/commands/experiments/trial.h"
+#include "bench/commands/trials/trial.h"
 #include "probes/host/gpus.h"
 #include "probes/opencl/icd.h"
 #include "reports/analysis/findings.h"

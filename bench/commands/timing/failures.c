@@ -1,8 +1,8 @@
 #include "bench/commands/timing/failures.h"
 
 #include "base/intern.h"
-#include "bench/commands/experiments/folders.h"
 #include "bench/commands/timing/sample.h"
+#include "bench/commands/trials/folders.h"
 #include "bench/target/workloads/fit.h"
 #include "reports/analysis/findings.h"
 

@@ -1,6 +1,6 @@
 #include "bench/commands/verify/failures.h"
 
-#include "bench/commands/experiments/folders.h"
+#include "bench/commands/trials/folders.h"
 #include "kernels/verify/sections.h"
 #include "reports/analysis/checks.h"
 

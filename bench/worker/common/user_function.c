@@ -5,6 +5,13 @@
 
 #include <string.h>
 
+bool user_function_import_libraries(const struct case_spec *spec, struct error *error)
+{
+    worker_announce(PHASE_RUN_FILE);
+    return python_do("call.import_libraries", json_pack("[s]", text_or(spec->call_file, "")),
+                     error);
+}
+
 bool user_function_load(const struct case_spec *spec, struct error *error)
 {
     const char *colon = spec->call_name ? strrchr(spec->call_name, ':') : NULL;

@@ -4,6 +4,9 @@
 #include "base/error.h"
 #include "reports/result/spec.h"
 
+/* Imports the libraries that its file begins with, and runs none of the user's code. */
+bool user_function_import_libraries(const struct case_spec *spec, struct error *error);
+
 /* Runs its file. */
 bool user_function_load(const struct case_spec *spec, struct error *error);
 

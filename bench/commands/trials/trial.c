@@ -1,8 +1,8 @@
-#include "bench/commands/experiments/trial.h"
+#include "bench/commands/trials/trial.h"
 
 #include "base/intern.h"
 #include "base/os/file.h"
-#include "bench/commands/experiments/caches.h"
+#include "bench/commands/trials/caches.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
  * from what lies in a kernel cache. Neither is a fault of the driver's or the library's code. */
 #pragma once
 
-#include "bench/commands/experiments/trial.h"
+#include "bench/commands/trials/trial.h"
 
 /* `outcome` is how the work failed. It only sets the error on failure. */
 struct trial_notes experiment_with_folders(const struct trial *trial, enum outcome outcome,

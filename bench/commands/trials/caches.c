@@ -1,4 +1,4 @@
-#include "bench/commands/experiments/caches.h"
+#include "bench/commands/trials/caches.h"
 
 #include "base/os/self.h"
 #include "base/text.h"

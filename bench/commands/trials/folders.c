@@ -1,8 +1,8 @@
-#include "bench/commands/experiments/folders.h"
+#include "bench/commands/trials/folders.h"
 
 #include "base/intern.h"
 #include "base/os/file.h"
-#include "bench/commands/experiments/caches.h"
+#include "bench/commands/trials/caches.h"
 
 #include <stdlib.h>
 
