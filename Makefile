@@ -28,7 +28,7 @@ WARNINGS += $(if $(findstring clang,$(shell $(CC) --version)),,-Wdouble-promotio
 COMPILE = $(CC) $(STANDARD) $(call system_flags,$<) $(CPPFLAGS) $(CFLAGS) $(SHAREABLE) $(EXACT) -MMD -MP
 
 FOLDERS := bench kernels probes reports base
-SUPERVISOR_FOLDERS := cli commands search experiment target environment supervisor
+SUPERVISOR_FOLDERS := cli commands search experiment target environment privacy supervisor
 SOURCES := $(sort $(shell find $(FOLDERS) -name '*.c' -not -path '*/$(OTHER_SYSTEM)/*'))
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out probes/ledger/%,$(SOURCES)))
 TEST_SOURCES := $(wildcard tests/unit/*.c tests/cli/*.c tests/support/*.c)
@@ -39,7 +39,8 @@ FAKES := $(FAKE_SOURCES:%.c=$(BUILD)/%.so)
 ALL_CODE := $(sort $(shell find $(FOLDERS) tests -name '*.[ch]' -o -name '*.inc' -o -name '*.cpp' -o -name '*.cl'))
 PYTHON_MODULES := $(wildcard bench/python/*.py bench/commands/bundle/parts/*.py) $(PYTHON_SYSTEM)
 PYTHON_TESTS := $(shell find tests -name '*.py')
-PYTHON_SCRIPTS = $(shell grep -l '^\#!.*python' scripts/*)
+PYTHON_SCRIPTS = $(shell grep -ld skip '^\#!.*python' scripts/*)
+PYTHON_WORK := $(wildcard scripts/work/*.py)
 TIDY := $(addprefix tidy/,$(SOURCES) $(TEST_SOURCES) $(FAKE_SOURCES) $(FUZZ_SOURCES) \
 	tests/miscompiled/wrong_loops.c $(wildcard tests/$(SYSTEM)/*.c))
 
@@ -59,7 +60,7 @@ INSTALLED := $(BUILD)/treeprobe:bin/treeprobe $(BUILD)/treeprobe.1:share/man/man
 	bench/engines/treeprobe_plugin.h:include/treeprobe_plugin.h \
 	bench/commands/leak/valgrind.supp:share/treeprobe/valgrind.supp \
 	packaging/slurm/treeprobe.sbatch:share/treeprobe/treeprobe.sbatch \
-	$(foreach file,README.md LICENSE $(wildcard docs/*.*),$(file):share/doc/treeprobe/$(file))
+	$(foreach file,README.md CHANGELOG.md LICENSE $(wildcard docs/*.*),$(file):share/doc/treeprobe/$(file))
 
 $(BUILD)/treeprobe.1: $(BUILD)/treeprobe
 	$< --man >$@
@@ -153,12 +154,13 @@ test-oclgrind: test-programs
 
 lint: $(TIDY)
 	clang-format --dry-run --Werror $(ALL_CODE)
-	shellcheck -x .ci/* packaging/*.sh packaging/slurm/* $$(grep -lE '^#!.*sh$$' scripts/*)
+	shellcheck -x .ci/* packaging/*.sh packaging/slurm/* $$(grep -lEd skip '^#!.*sh$$' scripts/*)
 	scripts/check-includes
-	ruff check --no-cache packaging probes $(PYTHON_MODULES) $(PYTHON_SCRIPTS) $(PYTHON_TESTS)
-	ruff format --no-cache --check packaging probes $(PYTHON_MODULES) $(PYTHON_SCRIPTS) $(PYTHON_TESTS)
+	ruff check --no-cache packaging probes $(PYTHON_MODULES) $(PYTHON_SCRIPTS) $(PYTHON_WORK) $(PYTHON_TESTS)
+	ruff format --no-cache --check packaging probes $(PYTHON_MODULES) $(PYTHON_SCRIPTS) $(PYTHON_WORK) $(PYTHON_TESTS)
 	mypy --strict --cache-dir $(BUILD)/mypy $(PYTHON_MODULES)
 	mypy --strict --cache-dir $(BUILD)/mypy --platform win32 probes/counters/windows/*.py
+	mypy --strict --cache-dir $(BUILD)/mypy --ignore-missing-imports --no-site-packages $(PYTHON_WORK)
 	for script in $(PYTHON_SCRIPTS) packaging/*.py; do mypy --strict --cache-dir $(BUILD)/mypy $$script || exit; done
 
 # The functions are short, so the analyzer needs fewer steps for each than its default of 225000.

@@ -10,6 +10,8 @@ EMBED_TEXT(answers_module, "bench/python/treeprobe_answers.py");
 EMBED_TEXT(arrays_module, "bench/python/treeprobe_arrays.py");
 EMBED_TEXT(call_module, "bench/python/treeprobe_call.py");
 EMBED_TEXT(catboost_module, "bench/python/treeprobe_catboost.py");
+EMBED_TEXT(child_module, "bench/python/treeprobe_child.py");
+EMBED_TEXT(children_module, "bench/python/treeprobe_children.py");
 EMBED_TEXT(census_module, "bench/python/treeprobe_census.py");
 EMBED_TEXT(columns_module, "bench/python/treeprobe_columns.py");
 EMBED_TEXT(engine_module, "bench/python/treeprobe_engine.py");
@@ -66,7 +68,8 @@ static const struct module {
     {"treeprobe_trace.py", trace_module},         {"treeprobe_training.py", training_module},
     {"treeprobe_unpack.py", unpack_module},       {"treeprobe_values.py", values_module},
     {"treeprobe_warnings.py", warnings_module},   {"treeprobe_worker.py", worker_module},
-    {"treeprobe_wrappers.py", wrappers_module},
+    {"treeprobe_wrappers.py", wrappers_module},   {"treeprobe_child.py", child_module},
+    {"treeprobe_children.py", children_module},
 };
 
 static bool write_module(const char *folder, const struct module *module, struct error *error)

@@ -6,6 +6,8 @@
  * Those are told from the series' single rises, and the pauses between them. */
 #include "reports/analysis/growth.h"
 
+#include "reports/stats/slope.h"
+
 #include <math.h>
 
 enum { WINDOWS = 8, LATE_STEPS = 4 };
@@ -79,21 +81,19 @@ static enum growth_verdict verdict_of(const double floors[WINDOWS], double toler
     return steady ? GROWTH_LEAK : GROWTH_INCONCLUSIVE;
 }
 
+/* Growth that slows may be a cache that is filling, and growth that began late may end soon. */
+static bool keeps_one_rate(const double floors[WINDOWS])
+{
+    const double leeway = 0.1;
+    double last_rise = last_steps(floors, 2).rise;
+    return fabs(floors[3] - floors[1] - last_rise) < leeway * last_rise &&
+           fabs(floors[5] - floors[3] - last_rise) < leeway * last_rise;
+}
+
 /* How far the floor has been seen to fall. */
 static double wobble_of(const double floors[WINDOWS])
 {
     return fmax(-last_steps(floors, LATE_STEPS).lowest, 0);
-}
-
-/* Half the width of Student's 95% interval for the mean of the last few steps. */
-static double margin_of(const double floors[WINDOWS], size_t count)
-{
-    static const double t[] = {[2] = 12.706, [4] = 3.182};
-    double mean = last_steps(floors, count).rise / (double)count;
-    double squares = 0;
-    for (size_t i = WINDOWS - count; i < WINDOWS; i++)
-        squares += pow(floors[i] - floors[i - 1] - mean, 2);
-    return t[count] * sqrt(squares / (double)(count * (count - 1)));
 }
 
 static double floor_before(struct series series, size_t end)
@@ -175,11 +175,12 @@ static struct growth judge_windows(struct series series, const double floors[WIN
     size_t count = verdict == GROWTH_PLATEAU ? LATE_STEPS / 2 : LATE_STEPS;
     struct steps steps = last_steps(floors, count);
     double per_window = steps.rise / (double)count;
+    double margin = slope_margin(floors + WINDOWS - 1 - count, count + 1);
     struct growth growth = {
         .verdict = verdict,
         .per_cycle = per_window / window_cycles,
-        .per_cycle_low = (per_window - margin_of(floors, count)) / window_cycles,
-        .per_cycle_high = (per_window + margin_of(floors, count)) / window_cycles,
+        .per_cycle_low = (per_window - margin) / window_cycles,
+        .per_cycle_high = (per_window + margin) / window_cycles,
         .detection_floor = (tolerance - series.resolution / 2) / window_cycles,
         .warmup_cycles = find_warmup(series, window, floors, per_window / (double)window,
                                      tolerance + steps.highest - steps.lowest),
@@ -280,7 +281,7 @@ static void judge_staircase(struct series series, const struct history_of_rises 
         return;
     double rate = (steps.total - steps.first_size) / cycles_in(series, span);
     double margin = periodic ? (double)(steps.longest_gap - steps.shortest_gap + 1) / (double)span
-                             : 2 / sqrt((double)steps.count);
+                             : slope_random_margin(steps.count);
     call_it_a_leak(growth, rate, rate * (1 - margin), rate * (1 + margin));
 }
 
@@ -303,14 +304,13 @@ static bool leaves_doubt(struct series series, const struct history_of_rises *ri
 }
 
 /* The most that a leak which strikes at random may lose a cycle, if these are all of its strikes.
- * Their number is raised to about the 99.7% bound of a Poisson count. */
+ */
 static double highest_random_rate(struct series series, struct rises rises)
 {
     if (rises.count == 0)
         return 0;
-    double count = (double)rises.count;
-    double highest_count = count + 3 * sqrt(count) + 4;
-    return highest_count * rises.total / count / cycles_in(series, series.count);
+    double mean_size = rises.total / (double)rises.count;
+    return slope_most_random_events(rises.count) * mean_size / cycles_in(series, series.count);
 }
 
 /* Rises that have not stopped may be a rare leak. The floor is raised to cover that. */
@@ -368,6 +368,7 @@ struct growth growth_judge(struct series series)
     if (growth.verdict != GROWTH_LEAK)
         judge_between_jumps(series, floors, tolerance, &growth);
     growth.horizon_cycles = cycles_in(series, MIN_OF(3 * series.count / 4, rises.all.last - 1));
+    growth.is_steady = growth.verdict == GROWTH_LEAK && keeps_one_rate(floors);
     if (growth.verdict == GROWTH_LEAK)
         return growth;
     if (leaves_doubt(series, &rises, of_windows))

@@ -70,6 +70,7 @@ static const struct field status_fields[] = {
     ENUM_FIELD(outcome, outcome_names),
     TEXT_FIELD(reason, LOG),
     FIELD(is_put_off, BOOL),
+    FIELD(is_pending, BOOL),
     OPEN_ENUM_FIELD_AS("phase", phase.kind, phase_names, phase.step),
     TEXT_FIELD(log, LOG),
     FIELD(traceback, TEXT),
@@ -77,12 +78,13 @@ static const struct field status_fields[] = {
     FIELD(frames, TEXT),
 };
 
-/* A pending status has no key of its own. Its fixed reason marks it. */
+/* Releases 0.1.0 and 0.2.0 marked a pending status only by its reason. */
 static bool read_pending(const json_t *object, void *value, struct error *error)
 {
-    (void)object, (void)error;
+    (void)error;
     struct status *status = value;
-    status->is_pending = text_equal(status->reason, status_pending().reason);
+    if (!json_object_get(object, "is_pending"))
+        status->is_pending = text_equal(status->reason, status_pending().reason);
     return true;
 }
 
@@ -258,8 +260,11 @@ static const struct field origin_fields[] = {
     ENUM_FIELD_AS("held_by", holding, holding_names),
     TEXT_FIELD(variable, CODE),
     FIELD(library_variable, TEXT),
+    FIELD(is_cache, BOOL),
+    FIELD(cycles_to_fill, NUMBER),
+    ENUM_FIELD(filled_in, loop_types),
 };
-static const struct record origin_record = RECORD_OF(origin_fields);
+const struct record origin_record = RECORD_OF(origin_fields);
 #undef OWNER
 
 #define OWNER struct kept_objects
@@ -281,6 +286,7 @@ const struct record kept_objects_record = RECORD_OF(kept_objects_fields);
 static const struct field recording_fields[] = {
     ENUM_FIELD(loop, loop_types),
     FLAT_FIELD(status, status_record),
+    FIELD(is_of_children, BOOL),
     FIELD(cycles, SIZE),
     FIELD(cycle_s, NUMBER),
     NESTED_FIELD(origins, RECORDS, origin_record),

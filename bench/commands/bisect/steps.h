@@ -2,8 +2,9 @@
 #pragma once
 
 #include "bench/commands/bisect/other_answer.h"
-#include "bench/commands/bisect/step.h"
+#include "bench/commands/suite/suite.h"
 #include "bench/environment/pip.h"
+#include "bench/search/step.h"
 
 struct steps {
     struct suite *suite; /* its request has a variant for each step */
