@@ -14,7 +14,7 @@ struct file_info {
     enum file_kind kind; /* after links are followed; errno says why a file is missing */
     size_t bytes;
     unsigned long long stamp; /* it changes whenever the file is written */
-    bool is_read_only; /* by its permissions, even if this user could override them */
+    bool is_read_only;        /* by its permissions, even if this user could override them */
 };
 
 struct file_info file_info(const char *path);

@@ -165,8 +165,7 @@ static bool save(struct call *call, const struct result *answer, struct error *e
 }
 
 /* The answer is shown even if it could not be saved. */
-static enum exit_code deliver(struct call *call, const struct result *answer,
-                              struct error *error)
+static enum exit_code deliver(struct call *call, const struct result *answer, struct error *error)
 {
     const struct request *request = &call->request;
     bool is_saved = save(call, answer, error);

@@ -97,7 +97,8 @@ const char *inputs_find(const struct request *request, const char *path)
     LIST_EACH (operand, &request->files)
         if (file_is_same(*operand, path))
             return *operand;
-    const char *const words[] = {request->table_path, request->call, request->python, request->answer_path};
+    const char *const words[] = {request->table_path, request->call, request->python,
+                                 request->answer_path};
     const text_list *const lists[] = {&request->settings_paths, &request->engines,
                                       &request->engine_parameters, &request->sweeps,
                                       &request->releases};

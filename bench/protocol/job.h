@@ -13,24 +13,24 @@ enum {
 };
 
 enum job_kind {
-    JOB_HOST,    /* reads the facts of the host */
-    JOB_LISTING, /* lists the OpenCL devices */
-    JOB_WORDS,   /* splits the input as a shell would, into data with a NUL after each word */
-    JOB_TABLE,   /* reads the user's table, and leaves its numbers as data for later jobs */
-    JOB_FRAME,   /* does that in the user's Python, for the formats that need it */
-    JOB_IMPORTS, /* asks that Python what it is, and what the file of any call imports */
-    JOB_PLUGIN,  /* asks a plug-in for its name and its devices */
-    JOB_LIBRARY, /* asks the dynamic linker whether it finds an outside library */
-    JOB_TRAIN,   /* takes one timed sample of a training */
-    JOB_BFGS,    /* takes one of the minimiser */
-    JOB_CALL,    /* takes one of the user's function */
-    JOB_PROFILE, /* watches a training closely */
-    JOB_LOOP,    /* runs one loop of a leak check */
-    JOB_VERIFY,  /* runs one section of `verify` */
-    JOB_AUDIT,   /* trains launch by launch beside the kernels' C twins */
-    JOB_METER,   /* reads the GPUs' counters while a command is watched */
-    JOB_CONTROL, /* times the controls */
-    JOB_BURN_IN, /* trains without pause on one device, and checks each model */
+    JOB_HOST,        /* reads the facts of the host */
+    JOB_LISTING,     /* lists the OpenCL devices */
+    JOB_WORDS,       /* splits the input as a shell would, into data with a NUL after each word */
+    JOB_TABLE,       /* reads the user's table, and leaves its numbers as data for later jobs */
+    JOB_FRAME,       /* does that in the user's Python, for the formats that need it */
+    JOB_IMPORTS,     /* asks that Python what it is, and what the file of any call imports */
+    JOB_PLUGIN,      /* asks a plug-in for its name and its devices */
+    JOB_LIBRARY,     /* asks the dynamic linker whether it finds an outside library */
+    JOB_TRAIN,       /* takes one timed sample of a training */
+    JOB_BFGS,        /* takes one of the minimiser */
+    JOB_CALL,        /* takes one of the user's function */
+    JOB_PROFILE,     /* watches a training closely */
+    JOB_LOOP,        /* runs one loop of a leak check */
+    JOB_VERIFY,      /* runs one section of `verify` */
+    JOB_AUDIT,       /* trains launch by launch beside the kernels' C twins */
+    JOB_METER,       /* reads the GPUs' counters while a command is watched */
+    JOB_CONTROL,     /* times the controls */
+    JOB_BURN_IN,     /* trains without pause on one device, and checks each model */
     JOB_ANSWER_FILE, /* records the values of a file that the user's command wrote */
 };
 
@@ -133,7 +133,7 @@ struct job {
     enum table_format table_format; /* of a frame */
     const char *lone_driver;        /* a listing also opens this library directly */
     const char *answer_path;
-    bool reads_once;                /* otherwise a meter goes on until it is killed */
+    bool reads_once; /* otherwise a meter goes on until it is killed */
 };
 
 extern const struct record job_record;

@@ -60,7 +60,8 @@ static bool time_batch(struct stretch *stretch, size_t most_batches, struct erro
     worker_announce_long(PHASE_CALL, 2 * stretch->batch_s);
     double calls = (double)stretch->batch_calls;
     double start = clock_seconds();
-    bool ok = stretch->keeps_value ? user_function_call_first(error) : user_function_call(stretch->batch_calls, error);
+    bool ok = stretch->keeps_value ? user_function_call_first(error)
+                                   : user_function_call(stretch->batch_calls, error);
     stretch->batch_s = clock_seconds() - start;
     stretch->fastest_call_s = fmin(stretch->fastest_call_s, stretch->batch_s / calls);
     stretch->calls += calls;

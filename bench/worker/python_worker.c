@@ -21,8 +21,9 @@ static bool run_answer_file_job(const struct job *job, struct reply *reply, stru
 }
 
 static job_function *const job_functions[] = {
-    [JOB_FRAME] = run_frame_job,     [JOB_LIBRARY] = run_library_job, [JOB_TRAIN] = run_train_job,
-    [JOB_CALL] = run_call_job,       [JOB_PROFILE] = run_profile_job, [JOB_LOOP] = run_loop_job,
+    [JOB_FRAME] = run_frame_job,     [JOB_LIBRARY] = run_library_job,
+    [JOB_TRAIN] = run_train_job,     [JOB_CALL] = run_call_job,
+    [JOB_PROFILE] = run_profile_job, [JOB_LOOP] = run_loop_job,
     [JOB_IMPORTS] = run_imports_job, [JOB_ANSWER_FILE] = run_answer_file_job,
 };
 

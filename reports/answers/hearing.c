@@ -58,7 +58,8 @@ struct hearing hearing_open(const struct answer_question *question, struct error
 {
     struct hearing hearing = {.question = question, .error = error};
     for (size_t side = 0; side < SIDES; side++)
-        hearing.sides[side] = recordings_read(question->folders[side], !question->is_command, error);
+        hearing.sides[side] =
+            recordings_read(question->folders[side], !question->is_command, error);
     hearing.contrasts = contrasts_of(hearing.sides, question->tolerance, error);
     hearing.printed = printed_change_of(hearing.sides, question->tolerance, error);
     LIST_EACH (contrast, &hearing.contrasts) {
@@ -130,8 +131,9 @@ static struct runs_wanted wanted_by(const struct hearing *hearing)
         wanted.all[side] = hearing->compared || hearing->printed.has_text ? LEAST_RUNS : 0;
         if ((differs || hearing->printed.differs) && !hearing->question->is_expected)
             wanted.all[side] = varies ? RUNS_FOR_SCATTER : RUNS_FOR_A_DIFFERENCE;
-        bool shows_scatter = hearing->unrepeatable && hearing->unrepeatable->is_unrepeatable[side] &&
-                             (side == SIDE_AFTER || !hearing->unrepeatable->is_unrepeatable[SIDE_AFTER]);
+        bool shows_scatter =
+            hearing->unrepeatable && hearing->unrepeatable->is_unrepeatable[side] &&
+            (side == SIDE_AFTER || !hearing->unrepeatable->is_unrepeatable[SIDE_AFTER]);
         if (differs || shows_scatter)
             wanted.traced[side] = TRACED_RUNS;
         if (needs_trace(hearing))

@@ -36,7 +36,8 @@ static const char *describe_difference(struct hearing *hearing)
     const struct contrast *first = hearing->weightiest;
     add_change(hearing, first);
     LIST_EACH (contrast, &hearing->contrasts)
-        if (contrast != first && contrast->parts_the_sides && hearing_is_answer(hearing, contrast) &&
+        if (contrast != first && contrast->parts_the_sides &&
+            hearing_is_answer(hearing, contrast) &&
             hearing->summary->answers.changes.count < MOST_CHANGES)
             add_change(hearing, contrast);
     const char *text = text_format("%s%s changed: %s.", text_capitalised(part_name(first->part)),
@@ -44,7 +45,7 @@ static const char *describe_difference(struct hearing *hearing)
     if (first->spread.is_unrepeatable)
         text = text_join(text, " ", "That is well beyond what differs from run to run.");
     if (hearing->differing > 1)
-        text = text_format("%s So did %s.", text, 
+        text = text_format("%s So did %s.", text,
                            show_plural((double)hearing->differing - 1, "other answer"));
     return text;
 }
@@ -74,8 +75,9 @@ static const char *advise(const struct hearing *hearing, const char *on_cause)
     bool is_check = hearing->question->is_of_baseline;
     const char *advice = on_cause;
     if (changes)
-        advice = text_join(advice, " ",
-                           text_format("%s: %s.", is_check || makers ? "Suspects" : "From side A to B", changes));
+        advice = text_join(
+            advice, " ",
+            text_format("%s: %s.", is_check || makers ? "Suspects" : "From side A to B", changes));
     return text_join(advice, " ",
                      is_check ? "If you accept the change, run `treeprobe check --accept`."
                               : "To allow a change, give --tolerance.");
@@ -110,7 +112,8 @@ static const char *describe_sameness(const struct hearing *hearing)
             retyped = text_format(" The type of %s went from %s to %s.", part_name(after),
                                   before->type, after->type);
     }
-    const char *how = hearing->question->tolerance < 0 ? " but for rounding" : " within the tolerance";
+    const char *how =
+        hearing->question->tolerance < 0 ? " but for rounding" : " within the tolerance";
     const char *source = hearing->question->is_command ? "" : " that it returns";
     return text_format("%s%s %s equal%s.%s", show_plural((double)hearing->values, "value"), source,
                        hearing->values == 1 ? "is" : "are", is_exact ? "" : how, retyped);
@@ -123,12 +126,14 @@ static const char *describe_scatter(const struct hearing *hearing)
         if (hearing_is_answer(hearing, contrast) && !contrast->why_unknown &&
             !contrast->spread.is_unrepeatable)
             steady += (double)contrast->part->count;
-    const char *opening = steady > 0 ? text_format("%s %s equal. The rest", show_plural(steady, "value"),
-                                                   steady > 1 ? "are" : "is")
-                                     : "They";
-    return text_format("%s vary from run to run, and the sides are not far beyond that. A change of "
-                       "that size would not show.",
-                       opening);
+    const char *opening = steady > 0
+                              ? text_format("%s %s equal. The rest", show_plural(steady, "value"),
+                                            steady > 1 ? "are" : "is")
+                              : "They";
+    return text_format(
+        "%s vary from run to run, and the sides are not far beyond that. A change of "
+        "that size would not show.",
+        opening);
 }
 
 static const char *why_nothing_was_compared(const struct hearing *hearing)

@@ -7,11 +7,10 @@
 
 static struct part_change whole_change(enum change_form form, size_t count)
 {
-    return (struct part_change){.form = form,
-                                .difference = {.count = count,
-                                               .changed = MAX_OF(count, 1),
-                                               .largest = INFINITY,
-                                               .usual = INFINITY}};
+    return (struct part_change){
+        .form = form,
+        .difference = {
+            .count = count, .changed = MAX_OF(count, 1), .largest = INFINITY, .usual = INFINITY}};
 }
 
 /* Any two texts are equally far apart. */
@@ -101,7 +100,8 @@ struct part_change part_change_of(const struct part *before, const struct part *
                                .after = values[1],
                                .count = before->stored,
                                .columns = before->columns,
-                               .are_probabilities = before->is_probability && after->is_probability};
+                               .are_probabilities =
+                                   before->is_probability && after->is_probability};
     struct part_change change = {.form = CHANGE_UNKNOWN};
     if (values[0] && values[1])
         change = change_of_values(before, after, &pair, tolerance);

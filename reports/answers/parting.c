@@ -120,9 +120,9 @@ static const char *describe_suspect(const struct contrast *suspect)
         return text_format("%s is %s", name, suspect->sides[SIDE_AFTER] ? "new" : "gone");
     if (!text_equal(before, after))
         return text_format("%s was %s, and is now %s", name, before, after);
-    return text_format("in %s (%s), %s", name, after,
-                       change_describe(suspect->sides[SIDE_BEFORE], suspect->sides[SIDE_AFTER],
-                                       &suspect->change));
+    return text_format(
+        "in %s (%s), %s", name, after,
+        change_describe(suspect->sides[SIDE_BEFORE], suspect->sides[SIDE_AFTER], &suspect->change));
 }
 
 static const char *blame_suspects(struct hearing *hearing, const suspect_list *suspects)
@@ -152,7 +152,7 @@ static bool has_equal(const struct hearing *hearing, enum role role, const struc
     LIST_EACH (contrast, &hearing->contrasts)
         if (role_of(contrast) == role && !contrast->why_unknown && !contrast->parts_the_sides &&
             (role == EVENT_MODEL ? contrast < output
-                                : is_one_call(contrast->part->event, output->part->event)))
+                                 : is_one_call(contrast->part->event, output->part->event)))
             return true;
     return false;
 }
@@ -165,13 +165,14 @@ static void blame_library(struct hearing *hearing, const struct contrast *output
     const char *from = has_equal(hearing, EVENT_PREDICT_INPUT, output) ? ", from equal input" : "";
     if (event->role == EVENT_MODEL) {
         what = "gives another model";
-        from = has_equal(hearing, EVENT_FIT_INPUT, output) ? ", from equal inputs and settings" : "";
+        from =
+            has_equal(hearing, EVENT_FIT_INPUT, output) ? ", from equal inputs and settings" : "";
     } else if (*from && has_equal(hearing, EVENT_MODEL, output)) {
         from = ", from an equal model and equal input";
     }
     add_cause(hearing, CAUSE_FUNCTION, function, output);
-    hearing->summary->answers.parting =
-        text_format("At %s, %s %s%s.", text_or(event->line, "a library's call"), function, what, from);
+    hearing->summary->answers.parting = text_format(
+        "At %s, %s %s%s.", text_or(event->line, "a library's call"), function, what, from);
 }
 
 static const char *describe_no_parting(const struct hearing *hearing)
@@ -182,9 +183,10 @@ static const char *describe_no_parting(const struct hearing *hearing)
             return NULL;
         has_outputs |= is_output(contrast);
     }
-    return has_outputs ? "The models and predictions that were seen are equal, so the sides part in "
-                         "other code."
-                       : NULL;
+    return has_outputs
+               ? "The models and predictions that were seen are equal, so the sides part in "
+                 "other code."
+               : NULL;
 }
 
 const char *explain_parting(struct hearing *hearing)

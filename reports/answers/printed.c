@@ -77,16 +77,19 @@ static bool split_lines(struct page *page, size_t size, struct error *error)
         write_pattern(page->bytes + at, page->patterns + at);
         struct line *line = page->patterns[at] ? LIST_ADD(&page->lines, error) : NULL;
         if (line)
-            *line = (struct line){
-                .text = page->bytes + at, .pattern = page->patterns + at, .index = at, .repeat = at};
+            *line = (struct line){.text = page->bytes + at,
+                                  .pattern = page->patterns + at,
+                                  .index = at,
+                                  .repeat = at};
     }
     struct line *lines = page->lines.items;
     if (!lines)
         return true;
     qsort(lines, page->lines.count, sizeof *lines, by_pattern);
     for (size_t i = 0; i < page->lines.count; i++)
-        lines[i].repeat =
-            i > 0 && text_equal(lines[i].pattern, lines[i - 1].pattern) ? lines[i - 1].repeat + 1 : 0;
+        lines[i].repeat = i > 0 && text_equal(lines[i].pattern, lines[i - 1].pattern)
+                              ? lines[i - 1].repeat + 1
+                              : 0;
     return page->lines.count < MOST_LINES;
 }
 
@@ -108,8 +111,8 @@ static bool read_page(const char *path, struct page *page, struct error *error)
 /* As in "1.5 s", "12:30:05" or "40 it/s". */
 static bool is_time(const char *line, const char *number, size_t length)
 {
-    static const char *const units[] = {"ns",  "us",   "ms",      "s",  "sec",  "secs", "second",
-                                        "seconds", "min", "minutes", "it/s", "s/it"};
+    static const char *const units[] = {"ns",     "us",      "ms",  "s",       "sec",  "secs",
+                                        "second", "seconds", "min", "minutes", "it/s", "s/it"};
     const char *end = number + length;
     if ((*end == ':' && is_digit(end[1])) ||
         (number - line >= 2 && number[-1] == ':' && is_digit(number[-2])))
@@ -182,7 +185,8 @@ static bool line_differs(const struct pages *pages, const struct page *own, cons
     for (size_t i = 0; i < pages->count; i++) {
         const struct page *page = &pages->runs[i];
         if (page->lines.items)
-            found[i] = bsearch(line, page->lines.items, page->lines.count, sizeof *line, by_pattern);
+            found[i] =
+                bsearch(line, page->lines.items, page->lines.count, sizeof *line, by_pattern);
         if (page->side == own->side && !found[i])
             return false;
         others += page->side != own->side;

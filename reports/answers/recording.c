@@ -111,9 +111,9 @@ static void read_parts(struct reader *reader, const json_t *parts, struct event 
 
 static void read_event(struct reader *reader, const json_t *json)
 {
-    static const char *const roles[] = {"",          "returned", "file",  "fit-input",
-                                        "fit-label", "settings", "model", "predict-input",
-                                        "prediction", "warning", "load"};
+    static const char *const roles[] = {"",           "returned", "file",  "fit-input",
+                                        "fit-label",  "settings", "model", "predict-input",
+                                        "prediction", "warning",  "load"};
     struct event *event = LIST_ADD(&reader->recording->events, reader->error);
     if (!event)
         return;

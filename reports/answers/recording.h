@@ -15,8 +15,8 @@ enum { MOST_PRINTED_BYTES = 1 << 20, BLOCK_SUMS = 1024 };
 /* What the first of those holds. */
 struct recorded_run {
     bool has_worked;
-    bool is_traced;   /* the wrappers were on */
-    const char *file; /* that --answer names */
+    bool is_traced;          /* the wrappers were on */
+    const char *file;        /* that --answer names */
     const char *file_digest; /* NULL if the run did not write it */
     size_t file_bytes;
 };

@@ -90,7 +90,8 @@ void warn_of_scatter(struct hearing *hearing)
     struct reason reason = reason_for_scatter(hearing, side);
     const char *message = text_format(
         "%s%s varies from run to run%s: %s. %s", text_capitalised(part_name(contrast->part)),
-        part_place(contrast->part), is_both ? "" : text_format(" %s", hearing_on_side(hearing, side)),
+        part_place(contrast->part),
+        is_both ? "" : text_format(" %s", hearing_on_side(hearing, side)),
         change_describe(contrast->own_parts[0], contrast->own_parts[1], &contrast->own_change),
         reason.text);
     hearing_add_finding(hearing, finding_make(FINDING_UNREPEATABLE, message, reason.advice));

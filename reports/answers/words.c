@@ -83,9 +83,9 @@ const char *part_describe(const struct part *part)
     if (part->kind == PART_BYTES)
         return show_plural((double)part->count, "byte");
     if (part->text && (part->count == 1 || part->event->role == EVENT_SETTINGS))
-        return text_format(part->kind == PART_TEXTS && part->event->role != EVENT_SETTINGS ? "\"%s\""
-                                                                                          : "%s",
-                           part->text);
+        return text_format(
+            part->kind == PART_TEXTS && part->event->role != EVENT_SETTINGS ? "\"%s\"" : "%s",
+            part->text);
     if (part->count == 1 && part->kind == PART_NUMBERS)
         return show_value(part->low, 7);
     const char *range = isnan(part->low) ? ""
@@ -100,7 +100,8 @@ static const char *describe_form(const struct part *before, const struct part *a
     if (!before || !after)
         return before ? "it is gone" : "it is new";
     if (before->kind == PART_BYTES)
-        return text_format("it has other bytes (%zu before, %zu after)", before->count, after->count);
+        return text_format("it has other bytes (%zu before, %zu after)", before->count,
+                           after->count);
     if (!text_equal(before->shape, after->shape))
         return text_format("its shape went from %s to %s", text_or(before->shape, "one value"),
                            text_or(after->shape, "one value"));
@@ -109,10 +110,9 @@ static const char *describe_form(const struct part *before, const struct part *a
 
 static const char *describe_values(const struct part *part, const struct difference *difference)
 {
-    const char *text =
-        text_format("%zu of %zu %s%s", difference->changed, difference->count,
-                    part->stored < part->count ? "sampled " : "",
-                    part->kind == PART_TEXTS ? "texts differ" : "values differ");
+    const char *text = text_format("%zu of %zu %s%s", difference->changed, difference->count,
+                                   part->stored < part->count ? "sampled " : "",
+                                   part->kind == PART_TEXTS ? "texts differ" : "values differ");
     if (part->kind == PART_NUMBERS &&
         difference->changed > difference->new_nans + difference->lost_nans)
         text = text_format("%s, by up to %.3g (%s)", text, difference->largest,
@@ -139,10 +139,10 @@ const char *change_describe(const struct part *before, const struct part *after,
                                  before->count, before->stored)
                    : "it changed in digits that float64 cannot hold";
     else if (before->count == 1 && before->kind == PART_NUMBERS)
-        text = text_format("it went %s", change->difference.largest > 0
-                                             ? show_move(change->difference.before,
-                                                         change->difference.after)
-                                             : show_move(before->low, after->low));
+        text = text_format("it went %s",
+                           change->difference.largest > 0
+                               ? show_move(change->difference.before, change->difference.after)
+                               : show_move(before->low, after->low));
     else if (before->count == 1 && before->text && after->text)
         text = describe_form(before, after);
     if (text_equal(before->type, after->type))

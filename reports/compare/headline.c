@@ -148,7 +148,8 @@ const char *comparison_headline(const struct result *summary, enum severity *sev
     *severity = has_warning ? SEVERITY_WARNING : SEVERITY_NOTE;
     if (finding_count(&summary->findings, SEVERITY_FAULT) > 0)
         *severity = SEVERITY_FAULT;
-    const char *verdict = with_answers(summary, text_or(what_got_worse(summary), what_else(summary)));
+    const char *verdict =
+        with_answers(summary, text_or(what_got_worse(summary), what_else(summary)));
     if (!finding_find(&summary->findings, FINDING_OTHER_HARDWARE))
         return verdict;
     const struct result *after = result_newest(summary);

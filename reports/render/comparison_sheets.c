@@ -185,7 +185,8 @@ void sheets_for_changed_rows(const struct result *result, sheet_list *sheets, st
     LIST_EACH (row, &result->comparisons) {
         bool is_figure =
             row->kind == OF_TIME || row->kind == OF_FIRST_CALL || metrics[row->kind].is_memory;
-        bool is_shown = (has_changed(row) && row->kind != OF_OWN_ANSWERS) || (shows_every_row && is_figure);
+        bool is_shown =
+            (has_changed(row) && row->kind != OF_OWN_ANSWERS) || (shows_every_row && is_figure);
         struct comparison *added = is_shown ? LIST_ADD(&rows, error) : NULL;
         if (added)
             *added = *row;

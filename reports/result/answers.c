@@ -8,7 +8,7 @@ static const char *const cause_kind_names[] = {"function", "kernel", "package", 
 
 #define OWNER struct changed_answer
 static const struct field changed_answer_fields[] = {
-    FIELD(name, TEXT),    FIELD(line, TEXT),       FIELD(summary, TEXT), FIELD(count, NUMBER),
+    FIELD(name, TEXT),      FIELD(line, TEXT),       FIELD(summary, TEXT), FIELD(count, NUMBER),
     FIELD(changed, NUMBER), FIELD(new_nans, NUMBER), FIELD(flips, NUMBER),
 };
 const struct record changed_answer_record = RECORD_OF(changed_answer_fields);
@@ -29,8 +29,14 @@ const struct record answers_record = RECORD_OF(answers_fields);
 
 #define OWNER struct cause
 static const struct field cause_fields[] = {
-    ENUM_FIELD(kind, cause_kind_names), FIELD(name, TEXT), FIELD(before, TEXT), FIELD(after, TEXT),
-    FIELD(line, TEXT), FIELD(share, NUMBER), FIELD(proven, BOOL), FIELD(fix, TEXT),
+    ENUM_FIELD(kind, cause_kind_names),
+    FIELD(name, TEXT),
+    FIELD(before, TEXT),
+    FIELD(after, TEXT),
+    FIELD(line, TEXT),
+    FIELD(share, NUMBER),
+    FIELD(proven, BOOL),
+    FIELD(fix, TEXT),
 };
 const struct record cause_record = RECORD_OF(cause_fields);
 #undef OWNER

@@ -22,7 +22,7 @@ struct changed_answer {
 
 struct answers {
     enum answers_verdict verdict;
-    double values; /* that were compared */
+    double values;                              /* that were compared */
     const char *summary, *parting, *not_tested; /* sentences; the second says where sides part */
     LIST(struct changed_answer) changes;
     const char *recording; /* of a baseline: the name of its folder in the store */

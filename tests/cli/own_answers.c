@@ -14,21 +14,22 @@
 static void set_up(void)
 {
     scratch_enter();
-    write_file("work.py",
-               "import os, random\nV = int(os.getenv('V', 0))\n"
-               "def changed(): return {'auc': .9, 'p': [.1, .4 + V / 4, .9, float('nan') if V else .2]}\n"
-               "def rounded(): return [.1 + V * 1e-12, 'a']\n"
-               "def near(): return .9 + V / 100\n"
-               "def timed(): return .9 - V / 10, random.random()\n"
-               "def reshaped(): return [.1] * (3 + V)\n"
-               "def lost(): return None if V else [1, 2]\n"
-               "def renamed(): return ['a', 'b', 'c' * (1 + V)]\n"
-               "def large(): return [2**60 + V]\n"
-               "def nothing(): pass\n"
-               "def partly(): return 1, object()\n"
-               "def seedless(): return [random.random() for _ in range(99)]\n"
-               "def shifted(): return [random.random() + 9 * V for _ in range(99)]\n"
-               "def stepped(): return [1, 1, 2, 3, 3][V]\n");
+    write_file(
+        "work.py",
+        "import os, random\nV = int(os.getenv('V', 0))\n"
+        "def changed(): return {'auc': .9, 'p': [.1, .4 + V / 4, .9, float('nan') if V else .2]}\n"
+        "def rounded(): return [.1 + V * 1e-12, 'a']\n"
+        "def near(): return .9 + V / 100\n"
+        "def timed(): return .9 - V / 10, random.random()\n"
+        "def reshaped(): return [.1] * (3 + V)\n"
+        "def lost(): return None if V else [1, 2]\n"
+        "def renamed(): return ['a', 'b', 'c' * (1 + V)]\n"
+        "def large(): return [2**60 + V]\n"
+        "def nothing(): pass\n"
+        "def partly(): return 1, object()\n"
+        "def seedless(): return [random.random() for _ in range(99)]\n"
+        "def shifted(): return [random.random() + 9 * V for _ in range(99)]\n"
+        "def stepped(): return [1, 1, 2, 3, 3][V]\n");
 }
 
 TestSuite(own_answers, .init = set_up, .fini = scratch_leave);
@@ -69,7 +70,8 @@ static void write_recorder(void)
         "test $TREEPROBE_ANSWERS || exit 0; cd \"$TREEPROBE_ANSWERS\"\n"
         "printf '\\0\\0\\0\\0\\0\\0\\360\\77\\0\\0\\0\\0\\0\\0\\0\\100' >1.bin\n"
         "event() { echo '{\"role\": \"'$1'\", \"line\": \"t.py:'$2'\", \"function\": \"'$3'\", "
-        "\"at\": '$4', \"is_random\": true, \"parts\": [{\"path\": \"'$5'\", \"kind\": \"numbers\", "
+        "\"at\": '$4', \"is_random\": true, \"parts\": [{\"path\": \"'$5'\", \"kind\": "
+        "\"numbers\", "
         "\"type\": \"int64\", \"count\": 1, \"stored\": 1, \"offset\": '$((8 * $6 - 8))', "
         "\"digest\": \"'$6'\", \"low\": '$6', \"high\": '$6'}]}'; }\n"
         "{ event fit-input 3 fit 1 age $1; event settings 3 fit 2 depth $2\n"
@@ -99,7 +101,7 @@ Test(own_answers, it_says_where_the_sides_first_part)
     const struct result *result = measure(0, AB_ON("") "'sh steps.sh 1 $((1 + V)) 1 1 1'");
     cr_expect_eq(result->answers.verdict, ANSWERS_SAME, "a setting alone is no answer");
     result = measure(0, AB_ON("") "'echo >>n$V; N=$((1 + $(wc -l <n$V) %% 2)); "
-                           "sh steps.sh 1 1 $N 1 $N'");
+                                  "sh steps.sh 1 1 $N 1 $N'");
     expect_finding(result, "unrepeatable", SEVERITY_WARNING, "fit at t.py:3 has no seed");
 }
 
@@ -124,8 +126,9 @@ Test(own_answers, bad_flags_are_refused)
 Test(own_answers, a_changed_value_is_a_fault_with_its_size)
 {
     static const char *const cases[][2] = {
-        {"changed", "['p'] of the returned value changed: 2 of 4 values differ, by up to 0.25 (from "
-                    "0.4 to 0.65); 1 became NaN"},
+        {"changed",
+         "['p'] of the returned value changed: 2 of 4 values differ, by up to 0.25 (from "
+         "0.4 to 0.65); 1 became NaN"},
         {"timed", "from 0.9 to 0.8"},
         {"reshaped", "its shape went from 3 to 4"},
         {"lost", "it is gone"},
@@ -142,14 +145,15 @@ Test(own_answers, the_headline_claims_only_what_was_compared)
     static const char *const cases[][3] = {
         {"work.py:rounded", "It gives the same answers.", "equal but for rounding"},
         {"work.py:nothing", "Its answers were not compared.", "the function returns nothing"},
-        {"work.py:partly", "that could be compared are equal", "[1] of the returned value (object)"},
+        {"work.py:partly", "that could be compared are equal",
+         "[1] of the returned value (object)"},
         {"work.py:seedless", "Its answers vary from run to run.", "warning [unrepeatable]"},
         {"work.py:changed --tolerance any", "Its answers were not compared.", "--tolerance is any"},
         {"work.py:near --tolerance 2%", "It gives the same", "within the tolerance"},
         {"work.py:reshaped --a '--call work.py:lost'", "give different answers", "from 2 to 4"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct outcome_of_run run =
-            shell("mkdir -p tmp; TMPDIR=$PWD/tmp " AB " --quick --call %s && rmdir tmp", cases[i][0]);
+        struct outcome_of_run run = shell(
+            "mkdir -p tmp; TMPDIR=$PWD/tmp " AB " --quick --call %s && rmdir tmp", cases[i][0]);
         cr_expect_eq(run.code, 0, "%s\n%s", cases[i][0], run.out);
         EXPECT_IN(run.out, cases[i][1]);
         EXPECT_IN(run.out, cases[i][2]);

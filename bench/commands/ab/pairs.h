@@ -5,7 +5,8 @@
 
 suite_stage stage_ab;
 
-/* Fills the suite's result with both sides as its inputs, and with the verdicts. Unless `answers_of_b` is NULL, it gets the folder of that side's answers, which the caller removes. */
+/* Fills the suite's result with both sides as its inputs, and with the verdicts. Unless
+ * `answers_of_b` is NULL, it gets the folder of that side's answers, which the caller removes. */
 bool pairs_compare(struct suite *suite, const struct variant *a, const struct variant *b,
                    double threshold, const char **answers_of_b, struct error *error);
 

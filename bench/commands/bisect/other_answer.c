@@ -34,8 +34,9 @@ void other_answer_conclude(const struct other_answer *newest, struct result *com
     comparison->answers = (struct answers){0};
     comparison->causes = (__typeof__(comparison->causes)){0};
     found->message = summary->answers.summary;
-    found->advice = "Read that step's release notes. To search for a slowdown in spite of the other "
-                    "answers, add `--tolerance any` to the command after --.";
+    found->advice =
+        "Read that step's release notes. To search for a slowdown in spite of the other "
+        "answers, add `--tolerance any` to the command after --.";
 }
 
 void other_answer_close(struct other_answer *newest)

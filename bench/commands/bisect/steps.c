@@ -83,8 +83,8 @@ static void run_pairs(struct steps *steps, const struct step *first, struct step
     struct suite suite;
     const char *answers = NULL;
     if (suite_open(&suite, steps->suite->request, RESULT_AB, NULL, error) &&
-        pairs_compare(&suite, variant_of(steps, first), variant_of(steps, step), threshold, &answers,
-                      error)) {
+        pairs_compare(&suite, variant_of(steps, first), variant_of(steps, step), threshold,
+                      &answers, error)) {
         take_result(&step->result, &suite.result.inputs.items[1]);
         take_result(comparison, &suite.result);
     }
