@@ -222,11 +222,11 @@ contrast_list contrasts_of(const recording_list sides[SIDES], double tolerance, 
         struct lineup lineup = line_up(sides, role);
         for (size_t i = 0; role != unused && i < lineup.count; i++)
             LIST_EACH (part, &lineup.runs[i]->parts) {
-                if ((*part)->event->role != role || is_in_a_later_run(&lineup, i, *part))
+                if (part->event->role != role || is_in_a_later_run(&lineup, i, part))
                     continue;
                 struct contrast *added = LIST_ADD(&contrasts, error);
                 if (added)
-                    *added = contrast_of(&lineup, *part, tolerance);
+                    *added = contrast_of(&lineup, part, tolerance);
             }
     }
     if (contrasts.count)

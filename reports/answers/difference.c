@@ -5,8 +5,8 @@
 #include <float.h>
 #include <math.h>
 
-/* About 80 steps of float32, which covers adding up a thousand trees in another order. */
-static const double FLOAT32_TOLERANCE = 1e-5;
+/* Between XGBoost 1.7.6 and 3.4.1, the SHAP values of one model of 1000 trees moved by 1.4e-5. */
+static const double FLOAT32_TOLERANCE = 5e-5;
 
 /* One step of float32. The libraries keep gradients in it, so their float64 is no more exact. */
 static const double FLOAT64_TOLERANCE = 1e-7;

@@ -7,7 +7,6 @@
 
 enum { MOST_NAMED = 3, MOST_CAUSES = 20 };
 
-typedef LIST(const struct contrast *) suspect_list;
 typedef bool suspect_test(const struct contrast *contrast);
 
 static enum role role_of(const struct contrast *contrast)
@@ -58,7 +57,7 @@ static bool is_one_call(const struct event *a, const struct event *b)
 }
 
 /* Those of the output's own call; or else those of the first call before it that has any. */
-static suspect_list find_suspects(const struct hearing *hearing, const struct contrast *output,
+static contrast_list find_suspects(const struct hearing *hearing, const struct contrast *output,
                                   suspect_test *test)
 {
     const struct event *call = NULL;
@@ -67,12 +66,12 @@ static suspect_list find_suspects(const struct hearing *hearing, const struct co
         if (test(contrast) && (is_own || (!call && contrast < output)))
             call = contrast->part->event;
     }
-    suspect_list suspects = {0};
+    contrast_list suspects = {0};
     LIST_EACH (contrast, &hearing->contrasts) {
         bool is_suspect = call && test(contrast) && is_one_call(contrast->part->event, call);
-        const struct contrast **added = is_suspect ? LIST_ADD(&suspects, hearing->error) : NULL;
+        struct contrast *added = is_suspect ? LIST_ADD(&suspects, hearing->error) : NULL;
         if (added)
-            *added = contrast;
+            *added = *contrast;
     }
     return suspects;
 }
@@ -125,18 +124,18 @@ static const char *describe_suspect(const struct contrast *suspect)
         change_describe(suspect->sides[SIDE_BEFORE], suspect->sides[SIDE_AFTER], &suspect->change));
 }
 
-static const char *blame_suspects(struct hearing *hearing, const suspect_list *suspects)
+static const char *blame_suspects(struct hearing *hearing, const contrast_list *suspects)
 {
-    const struct contrast *first = suspects->items[0];
+    const struct contrast *first = suspects->items;
     bool are_settings = role_of(first) == EVENT_SETTINGS;
     size_t named = MIN_OF(suspects->count, are_settings ? MOST_NAMED : 1);
     const char *text = NULL;
     for (size_t i = 0; i < MIN_OF(suspects->count, MOST_CAUSES); i++) {
-        const struct part *part = suspects->items[i]->part;
+        const struct part *part = suspects->items[i].part;
         add_cause(hearing, are_settings ? CAUSE_SETTING : CAUSE_INPUT,
-                  text_or(part->path, part_name(part)), suspects->items[i]);
+                  text_or(part->path, part_name(part)), &suspects->items[i]);
         if (i < named)
-            text = text_join(text, "; ", describe_suspect(suspects->items[i]));
+            text = text_join(text, "; ", describe_suspect(&suspects->items[i]));
     }
     if (named < suspects->count)
         text = text_format("%s; %zu more changed too", text, suspects->count - named);
@@ -198,7 +197,7 @@ const char *explain_parting(struct hearing *hearing)
         return NULL;
     }
     for (size_t i = 0; i < COUNT_OF(tests); i++) {
-        suspect_list suspects = find_suspects(hearing, output, tests[i]);
+        contrast_list suspects = find_suspects(hearing, output, tests[i]);
         const char *advice = suspects.items ? blame_suspects(hearing, &suspects) : NULL;
         free(suspects.items);
         if (advice)

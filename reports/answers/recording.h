@@ -70,13 +70,11 @@ struct event {
     double threads;
 };
 
-typedef LIST(const struct part *) part_list;
-
 struct recording_of_run {
     const char *folder;
     struct recorded_run run;
     LIST(struct event) events;
-    part_list parts; /* in the order of their keys */
+    LIST(struct part) parts; /* copies of all, in the order of their keys */
     bool is_damaged, is_cut, needs_trace;
     double spent_s; /* on recording, by the process that spent most */
 };

@@ -77,8 +77,8 @@ static void order_events(struct event *events, size_t count, bool lines_may_move
 
 static int by_key(const void *left, const void *right)
 {
-    const struct part *a = *(const struct part *const *)left;
-    const struct part *b = *(const struct part *const *)right;
+    const struct part *a = left;
+    const struct part *b = right;
     int order = strcmp(a->key, b->key);
     return order ? order : ORDER_OF(a->repeat, b->repeat);
 }
@@ -93,9 +93,9 @@ static void add_parts(struct recording_of_run *recording, struct event *event, b
         part->event = event;
         part->key = text_format("%s\n%s", call, part->path);
         part->order = part->repeat = recording->parts.count;
-        const struct part **added = LIST_ADD(&recording->parts, error);
+        struct part *added = LIST_ADD(&recording->parts, error);
         if (added)
-            *added = part;
+            *added = *part;
     }
 }
 
@@ -105,14 +105,14 @@ void recording_index(struct recording_of_run *recording, bool lines_may_move, st
         order_events(recording->events.items, recording->events.count, lines_may_move);
     LIST_EACH (event, &recording->events)
         add_parts(recording, event, lines_may_move, error);
-    const struct part **parts = recording->parts.items;
+    struct part *parts = recording->parts.items;
     if (!parts)
         return;
-    qsort(parts, recording->parts.count, sizeof(void *), by_key);
+    qsort(parts, recording->parts.count, sizeof *parts, by_key);
     /* A table may have two columns of one name. */
     for (size_t i = 0; i < recording->parts.count; i++) {
-        bool is_repeat = i > 0 && text_equal(parts[i]->key, parts[i - 1]->key);
-        ((struct part *)parts[i])->repeat = is_repeat ? parts[i - 1]->repeat + 1 : 0;
+        bool is_repeat = i > 0 && text_equal(parts[i].key, parts[i - 1].key);
+        parts[i].repeat = is_repeat ? parts[i - 1].repeat + 1 : 0;
     }
 }
 
@@ -120,7 +120,5 @@ const struct part *recording_find(const struct recording_of_run *recording, cons
 {
     if (recording->parts.count == 0)
         return NULL;
-    const struct part *const *found =
-        bsearch(&like, recording->parts.items, recording->parts.count, sizeof(void *), by_key);
-    return found ? *found : NULL;
+    return bsearch(like, recording->parts.items, recording->parts.count, sizeof *like, by_key);
 }
