@@ -58,7 +58,7 @@ static bool is_one_call(const struct event *a, const struct event *b)
 
 /* Those of the output's own call; or else those of the first call before it that has any. */
 static contrast_list find_suspects(const struct hearing *hearing, const struct contrast *output,
-                                  suspect_test *test)
+                                   suspect_test *test)
 {
     const struct event *call = NULL;
     LIST_EACH (contrast, &hearing->contrasts) {
