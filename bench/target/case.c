@@ -99,6 +99,8 @@ static void accept_sample(struct arm *arm, const struct job_result *done, struct
     if (sample) {
         *sample = reply->sample;
         item->loss = reply->loss;
+        if (item->samples.count > SAMPLES_WITH_PREDICTIONS)
+            sample->predictions = NULL;
     }
     record_intern(&case_record, item);
 }

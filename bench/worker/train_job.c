@@ -1,4 +1,6 @@
 /* One timed sample. */
+#include "base/buffer.h"
+#include "base/intern.h"
 #include "base/os/clock.h"
 #include "base/text.h"
 #include "bench/worker/common/constant_loss.h"
@@ -66,6 +68,14 @@ static bool time_with_energy(const struct job *job, struct session *session,
     return ok;
 }
 
+static const char *scores_as_text(const struct evaluation *evaluation)
+{
+    struct buffer text = {0};
+    for (size_t i = 0; i < evaluation->score_count; i++)
+        buffer_format(&text, "%s%.8g", i ? " " : "", evaluation->scores[i]);
+    return intern(buffer_finish(&text));
+}
+
 static bool measure(const struct job *job, struct session *session, struct usage_meter *meter,
                     struct sample_reply *outcome, struct error *error)
 {
@@ -84,6 +94,8 @@ static bool measure(const struct job *job, struct session *session, struct usage
         !session_describe(session, &outcome->used, error))
         return false;
     outcome->loss = evaluation.loss;
+    if (!case_is_reference(session->spec))
+        sample->predictions = scores_as_text(&evaluation);
     outcome->used.constant_loss = constant_loss(&session->dataset, &session->spec->training);
     /* The reference's model is held to its hash, whatever it predicts. */
     return evaluation.is_finite || case_is_reference(session->spec) ||

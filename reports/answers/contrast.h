@@ -1,7 +1,7 @@
 /* A contrast is one part of the answers, or of what led to them, over all runs of both sides. */
 #pragma once
 
-#include "reports/answers/difference.h"
+#include "reports/analysis/difference.h"
 #include "reports/answers/recording.h"
 
 enum { SIDE_BEFORE, SIDE_AFTER, SIDES };

@@ -72,7 +72,8 @@ static void compare_case(struct comparer *comparer, const struct bench_case *bef
     if (!row || !is_same_workload(pairing, spec, row) ||
         !judge_outcomes(&before->status, after ? &after->status : NULL,
                         device_is_gone(pairing, before->spec.device), row) ||
-        !after || !judge_models(before, after, row))
+        !after || !judge_models(before, after, row) ||
+        !judge_predictions(comparer, before, after, row))
         return;
     judge_apart(comparer, before, after, row);
     row->unit = metrics[OF_TIME].unit;

@@ -2,6 +2,7 @@
  * and what is known of their noise. Only the files of this folder use it. */
 #pragma once
 
+#include "reports/analysis/held_out.h"
 #include "reports/analysis/timings.h"
 #include "reports/compare/case_metrics.h"
 #include "reports/compare/compare.h"
@@ -35,7 +36,9 @@ struct comparer {
     const struct pairing *latest;
     struct drift drift;
     LIST(struct device_noise) noise;
-    double tail; /* of each interval */
+    double tail;                          /* of each interval */
+    enum predictions_verdict predictions; /* of all the libraries' cases so far */
+    const char *upgraded_backend;         /* the last whose new version has had its warning */
     struct error *error;
 };
 
@@ -117,6 +120,18 @@ void judge_newcomer(const struct status *after, struct comparison *row);
 /* Whether both cases gave the same model. If not, the row gets its verdict. */
 bool judge_models(const struct bench_case *before, const struct bench_case *after,
                   struct comparison *row);
+
+/* predictions.c */
+bool is_outside_library(const struct bench_case *item);
+bool loss_is_far(const struct bench_case *before, const struct bench_case *after);
+
+/* Whether the library has another version, and its loss is no worse. */
+bool is_harmless_upgrade(const struct bench_case *before, const struct bench_case *after);
+
+/* Follows `judge_models`, and does the same for a library's predictions. A change that is no fault
+ * becomes a warning, or a line of the answer. */
+bool judge_predictions(struct comparer *comparer, const struct bench_case *before,
+                       const struct bench_case *after, struct comparison *row);
 
 /* pairs.c, cases.c, checks.c and changes.c */
 void compare_pairs(struct comparer *comparer);

@@ -182,7 +182,8 @@ static void report_regression(struct comparer *comparer, const struct comparison
         message = text_format("%s %zu more there went wrong too.", message, count - 1);
     if (notes.evidence)
         message = text_join(message, " ", notes.evidence);
-    add(comparer, FINDING_REGRESSION, message, text_or(notes.remedy, suspects(comparer, BUNDLE)));
+    add(comparer, row->has_other_predictions ? FINDING_OTHER_ANSWER : FINDING_REGRESSION, message,
+        text_or(notes.remedy, suspects(comparer, BUNDLE)));
 }
 
 /* It is told with the slowdown of the later calls, if there is one. */

@@ -33,7 +33,8 @@ static void compare_pair(struct comparer *comparer, const struct bench_case *a,
         row->id_after = row->subject = b->id;
     if (!row || !was_run(a, "A", row) || !was_run(b, "B", row) ||
         !judge_outcomes(&a->status, &b->status, false, row) ||
-        (should_give_one_model(a, b) && !judge_models(a, b, row)))
+        (should_give_one_model(a, b) && !judge_models(a, b, row)) ||
+        !judge_predictions(comparer, a, b, row))
         return;
     judge_in_pairs(comparer, a, b, row);
     row->unit = metrics[OF_TIME].unit;

@@ -1,12 +1,8 @@
 /* The rules that every kind of comparison shares. */
 #include "base/text.h"
 #include "reports/analysis/findings.h"
-#include "reports/analysis/timings.h"
 #include "reports/compare/comparer.h"
 #include "reports/result/schema.h"
-#include "reports/result/workload.h"
-
-#include <math.h>
 
 struct comparison *add_row(struct comparer *comparer, enum comparison_kind kind, const char *id,
                            const char *group, const char *label)
@@ -75,9 +71,8 @@ bool judge_models(const struct bench_case *before, const struct bench_case *afte
         return settle(row, COMPARISON_WRONG,
                       text_format("its model hash was %s, and is now %s", before->used.model_hash,
                                   after->used.model_hash));
-    bool is_outside =
-        workload_of(&before->spec)->trains_a_model && !case_is_reference(&before->spec);
-    if (is_outside && fabs(after->loss - before->loss) > LOSS_TOLERANCE * before->loss + 1e-6)
+    if (is_outside_library(before) && loss_is_far(before, after) &&
+        !is_harmless_upgrade(before, after))
         return settle(row, COMPARISON_WRONG,
                       text_format("it gives another model: its loss was %.4g, and is now %.4g",
                                   before->loss, after->loss));

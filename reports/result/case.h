@@ -27,6 +27,12 @@ struct description {
     double iterations, largest_gradient; /* of BFGS */
 };
 
+/* Of a library: the first samples keep a few of its raw scores for the held-out rows. */
+enum { SAMPLES_WITH_PREDICTIONS = 6, KEPT_PREDICTIONS = 200 };
+
+/* It stands for --tolerance any. */
+#define ANY_TOLERANCE 1.0
+
 /* One fresh process: its fastest preparing, and its training with the fastest boosting. */
 struct sample {
     double trainings;
@@ -44,6 +50,8 @@ struct sample {
     double other_load_cpus; /* other processes and the hypervisor, on the CPUs that we may use */
     double other_gpu_share; /* how busy other programs kept the case's GPU */
     const char *other_gpu_programs; /* their names, as far as they can be seen */
+    const char
+        *predictions; /* with spaces between. A bundle would keep them if they were numbers. */
 };
 
 /* The parts that a profile splits the reference's time into. */
@@ -86,6 +94,7 @@ struct bench_case {
     struct description used;
     bool is_extra; /* of an installed library that the user did not name */
     double loss;
+    double tolerance; /* for a library's predictions, if the user gave one */
     LIST(struct sample) samples;
     struct profile profile;
 };

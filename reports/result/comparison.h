@@ -50,8 +50,9 @@ struct comparison {
     double before, after;
     const char *unit;
     const char *note;
-    const char *subject; /* as the findings of "after" name it; it is not saved */
-    bool is_crowded;     /* other programs were in its way, so its time says little */
+    const char *subject;        /* as the findings of "after" name it; it is not saved */
+    bool is_crowded;            /* other programs were in its way, so its time says little */
+    bool has_other_predictions; /* that is all that is wrong with it; it is not saved */
 };
 
 /* A value that one side lacks is "absent". */

@@ -144,6 +144,7 @@ static const struct field sample_fields[] = {
     FIELD(other_load_cpus, NUMBER),
     FIELD(other_gpu_share, NUMBER),
     FIELD(other_gpu_programs, TEXT),
+    TEXT_FIELD(predictions, LEFT_OUT),
 };
 const struct record sample_record = RECORD_OF(sample_fields);
 #undef OWNER
@@ -179,6 +180,7 @@ static const struct field case_fields[] = {
     FLAT_FIELD(used, description_record),
     FIELD(is_extra, BOOL),
     FIELD(loss, NUMBER),
+    FIELD(tolerance, NUMBER),
     NESTED_FIELD(samples, RECORDS, sample_record),
     NESTED_FIELD(profile, RECORD, profile_record),
 };

@@ -1,5 +1,5 @@
 /* Rounding and chance are no difference, and a real one is counted exactly. */
-#include "reports/answers/difference.h"
+#include "reports/analysis/difference.h"
 
 #include "base/list.h"
 

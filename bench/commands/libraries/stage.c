@@ -63,8 +63,10 @@ static void add_cases(struct suite *suite, const struct engine *engine, const ch
     }
     LIST_EACH (spec, &specs) {
         struct bench_case *item = case_add(&suite->result, spec, memory_room(""), error);
-        if (item)
-            item->is_extra = true;
+        if (!item)
+            continue;
+        item->is_extra = true;
+        item->tolerance = request_tolerance_of_case(suite->request);
     }
     free(specs.items);
 }

@@ -73,3 +73,9 @@ double request_tolerance(const struct request *request)
 {
     return tolerance_from_text(text_or(request->tolerance, ""));
 }
+
+double request_tolerance_of_case(const struct request *request)
+{
+    double tolerance = request_tolerance(request);
+    return isinf(tolerance) ? ANY_TOLERANCE : tolerance;
+}

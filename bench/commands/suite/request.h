@@ -119,5 +119,8 @@ bool request_is_custom(const struct request *request);
 double tolerance_from_text(const char *text);
 double request_tolerance(const struct request *request);
 
+/* The same, as a case saves it: JSON has no infinity. */
+double request_tolerance_of_case(const struct request *request);
+
 /* The file of a FILE.py:FUNCTION, which may hold colons itself; NULL if it has no colon. */
 const char *call_file_of(const char *call);

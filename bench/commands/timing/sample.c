@@ -31,8 +31,11 @@ bool bench_plan(struct suite *suite, bool is_short, struct error *error)
         if (!case_is_on_cpu(backend))
             plan_backend(suite, backend, is_short, &specs, error);
     struct memory_room room = memory_room("");
-    for (size_t i = 0; i < specs.count && error->kind == ERROR_NONE; i++)
-        case_add(&suite->result, &specs.items[i], room, error);
+    for (size_t i = 0; i < specs.count && error->kind == ERROR_NONE; i++) {
+        struct bench_case *item = case_add(&suite->result, &specs.items[i], room, error);
+        if (item)
+            item->tolerance = request_tolerance_of_case(suite->request);
+    }
     free(specs.items);
     return suite_checkpoint(suite, error);
 }

@@ -143,6 +143,21 @@ static void add_losses(const struct training *training, const struct table *batc
                                             (double)batch->targets[row]);
 }
 
+static void keep_scores(const struct session *session, size_t first_row, size_t rows,
+                        struct evaluation *sum)
+{
+    const struct predictions *predictions = &session->predictions;
+    size_t all_rows = session->dataset.held_out.rows;
+    size_t wanted = MIN_OF(all_rows, KEPT_PREDICTIONS);
+    for (size_t i = sum->score_count; i < wanted && predictions->per_row > 0; i++) {
+        size_t row = i * all_rows / wanted - first_row;
+        if (row >= rows)
+            return;
+        sum->scores[sum->score_count++] =
+            predictions->values[row * predictions->per_row + i % predictions->per_row];
+    }
+}
+
 bool session_evaluate(struct session *session, struct evaluation *evaluation, struct error *error)
 {
     const struct table *table = &session->dataset.held_out;
@@ -158,6 +173,7 @@ bool session_evaluate(struct session *session, struct evaluation *evaluation, st
         if (!session->engine->predict(session->state, &batch, &session->predictions, error))
             return false;
         add_losses(training, &batch, &session->predictions, evaluation);
+        keep_scores(session, row, batch.rows, evaluation);
         if (clock_seconds() - start < SHORT_CALL_S)
             batch_rows *= CALL_GROWTH;
         row += batch.rows;

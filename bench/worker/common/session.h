@@ -33,6 +33,8 @@ bool session_boost(struct session *session, unsigned rounds, struct error *error
 struct evaluation {
     double loss;
     bool is_finite;
+    double scores[KEPT_PREDICTIONS]; /* one output each of evenly spaced rows */
+    size_t score_count;
 };
 
 bool session_evaluate(struct session *session, struct evaluation *evaluation, struct error *error);

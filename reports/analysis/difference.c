@@ -1,4 +1,4 @@
-#include "reports/answers/difference.h"
+#include "reports/analysis/difference.h"
 
 #include "base/text.h"
 
