@@ -55,7 +55,8 @@ def record_file(path: str) -> bool:
     """False for a file that is neither a table nor JSON."""
     import treeprobe_files
 
-    parts = treeprobe_files.parts_of_file(path)
-    if parts is not None:
-        treeprobe_recording.write_counted({"role": "file", "text": os.path.basename(path)}, parts)
+    with treeprobe_files.files:
+        parts = treeprobe_files.parts_of_file(path)
+        if parts is not None:
+            treeprobe_recording.write_counted({"role": "file"}, parts)
     return parts is not None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import csv
 import gzip
 import importlib
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 LARGEST_JSON = 2**26  # bytes. Python's objects take ten times as many.
 MISSING = {"", "NA", "N/A", "NULL", "null", "None", "<NA>"}
 NUMBER_TYPES = ["int64", "float32", "float64", TEXT]  # each holds all that those before it do
+
+files = contextlib.ExitStack()  # those that the parts read from, until they are recorded
 
 
 def open_text(path: str) -> IO[str]:
@@ -111,8 +114,8 @@ def read_delimited(path: str) -> Iterable[Part]:
         names = first if is_header(first) else [""] * len(first)
         rows = rows if names is first else itertools.chain([first], rows)
         rows = (row for row in rows if row != [""] or len(first) == 1)
-        columns = Columns(rows, len(first), tempfile.TemporaryFile())  # noqa: SIM115
-    if ".txt" in path.lower() and TEXT in columns.types:
+        columns = Columns(rows, len(first), files.enter_context(tempfile.TemporaryFile()))
+    if ".txt" in path.lower() and (TEXT in columns.types or not columns.count):
         raise ValueError("it is prose, and no table")
     paths = [
         name if name and names.count(name) == 1 else f"{name}[:, {index}]"

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 CHUNK = 2**16  # values, which then stay in the processor's cache
 NAN = float("nan")
 
+bases: dict[type, set[tuple[str, str]]] = {}  # of a class: their packages and names
+
 
 class Part:
     """A chunk is a list of Python's numbers, or a flat NumPy array. For texts it is their hashes.
@@ -57,7 +59,8 @@ def loaded(module: str) -> Foreign:
 
 def is_a(kind: type, package: str, *names: str) -> bool:
     """By name, so that nothing is imported and no code of the program's runs."""
-    return any(
-        base.__name__ in names and str(base.__module__).partition(".")[0] == package
-        for base in kind.__mro__
-    )
+    if kind not in bases:
+        bases[kind] = {
+            (str(base.__module__).partition(".")[0], base.__name__) for base in kind.__mro__
+        }
+    return any((package, name) in bases[kind] for name in names)

@@ -23,9 +23,7 @@ PID.bin there, and closes both after each event, so that a crash loses nothing. 
 "spent_s" is the time that recording the event took. A DMatrix, Dataset or Pool is recorded at the
 line that makes it: as "fit-input" if it has labels, and otherwise as "predict-input".
 
-An event from a worker of a pool, or from a thread, has "is_pooled". Its "call" is 0, since the
-order means nothing. If a worker makes too many calls to record, one event has "is_cut_short". Then
-chance has picked the events of that line and function, and none of them can be compared.
+"is_pooled" is true in a worker of a pool and in a thread, where the order of calls means nothing.
 
 A PART has a "path" into the value, a "type", and a "kind": "numbers", "texts" or "opaque". An
 opaque part cannot be compared, and its "text" says why. The other kinds have these keys:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from treeprobe_part import Foreign
 
 BLOCKS = 1024
+FEW_ROWS = 100  # of a chunk. More are picked faster by NumPy than by a loop.
 INFINITY = float("inf")
 LARGEST_EXACT = 2**53  # a float64 holds every integer up to it
 LARGEST_FLOAT = 2**1023
@@ -52,9 +53,11 @@ class Summary:
     def store_some(self, data: memoryview) -> None:
         start, rows, numpy = self.seen, self.rows, loaded("numpy")
         kept = rows.between(start, start + len(data) // 8)
-        if numpy and rows.width == 1:
-            places = rows.start_of(numpy.arange(kept.start, kept.stop, dtype="int64")) - start
-            self.file.write(numpy.frombuffer(data, "uint64")[places].tobytes())
+        if numpy and len(kept) > FEW_ROWS:
+            starts = rows.start_of(numpy.arange(kept.start, kept.stop, dtype="int64")) - start
+            places = (starts[:, None] + numpy.arange(rows.width)).reshape(-1)
+            values = numpy.frombuffer(data, "uint64")
+            self.file.write(values[places[(places >= 0) & (places < len(values))]].tobytes())
             return
         for row in kept:
             place = rows.start_of(row) - start

@@ -152,11 +152,11 @@ def begin(
     if count > MOST_POOLED_CALLS or (count >= MOST_CALLS and not is_pooled()):
         return None
     names = {"line": line, "library": site["library"], "function": site["function"]}
-    names.update({"is_pooled": True} if is_pooled() else {"call": count})
+    names.update(call=count, is_pooled=is_pooled())
     trace = Trace(names, method, arguments_of(wrapper, args, kwargs))
     if count == MOST_POOLED_CALLS:
         reason = f"a worker of a pool made more than {count} such calls"
-        trace.write("prediction", [opaque("", "calls", reason)], is_cut_short=True)
+        trace.write("prediction", [opaque("", "calls", reason)])
         return None
     trace.write_inputs(kind == "train" or trace.arguments.get("label") is not None)
     return trace

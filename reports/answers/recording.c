@@ -125,6 +125,7 @@ static void read_event(struct reader *reader, const json_t *json)
                             .call = size_or(number_at(json, "call"), 0),
                             .at = fmax(number_at(json, "at"), 0),
                             .values_path = reader->values_path,
+                            .is_pooled = is_true_at(json, "is_pooled"),
                             .made_by = text_at(json, "made_by"),
                             .version = text_at(json, "version"),
                             .is_pickle = text_equal(text_at(json, "format"), "pickle"),

@@ -44,8 +44,8 @@ static int by_size(const void *left, const void *right)
 static void order_calls(struct event *calls, size_t count)
 {
     bool is_pooled = false;
-    for (size_t i = 1; i < count; i++)
-        is_pooled |= calls[i].values_path != calls[0].values_path;
+    for (size_t i = 0; i < count; i++)
+        is_pooled |= calls[i].is_pooled || calls[i].values_path != calls[0].values_path;
     if (!is_pooled)
         return;
     qsort(calls, count, sizeof *calls, by_size);
