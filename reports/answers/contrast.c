@@ -33,17 +33,12 @@ bool run_shows(const struct recording_of_run *recording, enum role role)
     return recording->run.is_traced;
 }
 
-/* A returned model can only be compared in runs that saw its training. */
 static struct lineup line_up(const recording_list sides[SIDES], enum role role)
 {
     struct lineup lineup = {0};
     for (size_t side = 0; side < SIDES; side++) {
-        bool has_trace = false;
         LIST_EACH (run, &sides[side])
-            has_trace |= run->run.is_traced && run_shows(run, role);
-        LIST_EACH (run, &sides[side])
-            if (run_shows(run, role) && lineup.count < MOST_RUNS &&
-                (run->run.is_traced || !run->needs_trace || !has_trace))
+            if (run_shows(run, role) && lineup.count < MOST_RUNS)
                 lineup.runs[lineup.count++] = run;
         if (side == SIDE_BEFORE)
             lineup.before_count = lineup.count;

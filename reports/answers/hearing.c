@@ -111,15 +111,6 @@ void hearing_add_finding(struct hearing *hearing, struct finding finding)
     finding_add(&hearing->summary->findings, finding, hearing->error);
 }
 
-static bool needs_trace(const struct hearing *hearing)
-{
-    bool needs = false;
-    for (size_t side = 0; side < SIDES; side++)
-        LIST_EACH (run, &hearing->sides[side])
-            needs |= run->needs_trace;
-    return needs;
-}
-
 /* A baseline cannot be run again later, so it gets at once all that a difference would ask for. */
 static struct runs_wanted wanted_by(const struct hearing *hearing)
 {
@@ -136,8 +127,6 @@ static struct runs_wanted wanted_by(const struct hearing *hearing)
             (side == SIDE_AFTER || !hearing->unrepeatable->is_unrepeatable[SIDE_AFTER]);
         if (differs || shows_scatter)
             wanted.traced[side] = TRACED_RUNS;
-        if (needs_trace(hearing))
-            wanted.traced[side] = MAX_OF(wanted.all[side], TRACED_RUNS);
     }
     return wanted;
 }

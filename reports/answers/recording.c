@@ -89,8 +89,7 @@ static bool read_part(const json_t *json, struct part *part)
                           .block_sums = size_or(number_at(json, "block_sums"), SIZE_MAX),
                           .low = number_at(json, "low"),
                           .high = number_at(json, "high"),
-                          .is_probability = is_true_at(json, "is_probability"),
-                          .needs_trace = is_true_at(json, "needs_trace")};
+                          .is_probability = is_true_at(json, "is_probability")};
     read_shape(json_object_get(json, "shape"), part);
     return part->kind == PART_OPAQUE ||
            (!text_is_empty(part->digest) && part->stored <= MIN_OF(part->count, MOST_STORED));
@@ -103,7 +102,6 @@ static void read_parts(struct reader *reader, const json_t *parts, struct event 
         if (!part)
             return;
         reader->recording->is_damaged |= !read_part(json_array_get(parts, i), part);
-        reader->recording->needs_trace |= part->needs_trace;
         event->size += isfinite(part->low + part->high) ? part->low + 2 * part->high : 0;
     }
     reader->parts += event->parts.count;

@@ -50,7 +50,7 @@ struct part {
     size_t count, stored, columns, nans;
     size_t offset, block_sums; /* the second is SIZE_MAX without any */
     double low, high;
-    bool is_probability, needs_trace;
+    bool is_probability;
 };
 
 struct event {
@@ -75,7 +75,7 @@ struct recording_of_run {
     struct recorded_run run;
     LIST(struct event) events;
     LIST(struct part) parts; /* copies of all, in the order of their keys */
-    bool is_damaged, is_cut, needs_trace;
+    bool is_damaged, is_cut;
     double spent_s; /* on recording, by the process that spent most */
 };
 
