@@ -30,11 +30,11 @@ struct option_row {
     const char *name, *value_name;
     enum option_type type;
     unsigned commands, scope;
+    enum workload_kind workload;
     size_t offset; /* in a request */
     double least, most;
     bool (*check)(const char *text, struct error *error);
     const char *help;
-    enum workload_kind workload;
     const struct parameter *parameter; /* if it is set, it takes the place of offset and bounds */
 };
 
