@@ -24,6 +24,7 @@ PID.bin there, and closes both after each event, so that a crash loses nothing. 
 line that makes it: as "fit-input" if it has labels, and otherwise as "predict-input".
 
 "is_pooled" is true in a worker of a pool and in a thread, where the order of calls means nothing.
+If a worker makes too many to record, its last event has "is_cut_short".
 
 A PART has a "path" into the value, a "type", and a "kind": "numbers", "texts" or "opaque". An
 opaque part cannot be compared, and its "text" says why. The other kinds have these keys:

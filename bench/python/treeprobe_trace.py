@@ -147,16 +147,17 @@ def begin(
     if not is_data_set and kind != "predict" and (kind != "train" or method not in (*FITS, "cv")):
         return None
     line = os.path.basename(site["caller"])
-    key = os.getpid(), line, site["function"]
+    function = site["function"] + (" in a pool" if is_pooled() else "")
+    key = os.getpid(), line, function
     count = counts[key] = counts.get(key, -1) + 1
     if count > MOST_POOLED_CALLS or (count >= MOST_CALLS and not is_pooled()):
         return None
-    names = {"line": line, "library": site["library"], "function": site["function"]}
+    names = {"line": line, "library": site["library"], "function": function}
     names.update(call=count, is_pooled=is_pooled())
     trace = Trace(names, method, arguments_of(wrapper, args, kwargs))
     if count == MOST_POOLED_CALLS:
-        reason = f"a worker of a pool made more than {count} such calls"
-        trace.write("prediction", [opaque("", "calls", reason)])
+        reason = f"a worker made more than {count} such calls"
+        trace.write("prediction", [opaque("", "calls", reason)], is_cut_short=True)
         return None
     trace.write_inputs(kind == "train" or trace.arguments.get("label") is not None)
     return trace

@@ -123,6 +123,7 @@ static void read_event(struct reader *reader, const json_t *json)
                             .call = size_or(number_at(json, "call"), 0),
                             .at = fmax(number_at(json, "at"), 0),
                             .values_path = reader->values_path,
+                            .is_cut_short = is_true_at(json, "is_cut_short"),
                             .is_pooled = is_true_at(json, "is_pooled"),
                             .made_by = text_at(json, "made_by"),
                             .version = text_at(json, "version"),

@@ -60,6 +60,7 @@ struct event {
     double at;
     const char *values_path; /* it also tells the processes apart */
     bool is_pooled;          /* several processes made such calls, so their order means nothing */
+    bool is_cut_short;       /* the pool made more such calls than were recorded */
     double size;             /* a figure of its values, by which those are put in order */
     size_t line_number;      /* among the lines that call this function, in order of time */
     LIST(struct part) parts;

@@ -99,8 +99,24 @@ static void add_parts(struct recording_of_run *recording, struct event *event, b
     }
 }
 
+/* Chance has picked the calls that a pool recorded, unless it recorded all. */
+static void drop_calls_cut_short(struct recording_of_run *recording)
+{
+    LIST_EACH (last, &recording->events)
+        for (size_t i = 0; last->is_cut_short && i < recording->events.count; i++) {
+            struct event *event = &recording->events.items[i];
+            if (event == last || !text_equal(event->line, last->line) ||
+                !text_equal(event->function, last->function))
+                continue;
+            event->parts.count = 0;
+            event->size = INFINITY;
+            event->is_cut_short = false;
+        }
+}
+
 void recording_index(struct recording_of_run *recording, bool lines_may_move, struct error *error)
 {
+    drop_calls_cut_short(recording);
     if (recording->events.count)
         order_events(recording->events.items, recording->events.count, lines_may_move);
     LIST_EACH (event, &recording->events)
