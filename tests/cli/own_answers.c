@@ -5,7 +5,7 @@
 
 /* So high a threshold leaves the verdict to the answers. */
 #define BRIEFLY " --threshold 9000 --duration 0.1"
-#define AB "treeprobe ab --b V=1 --repeats 3" BRIEFLY
+#define AB "treeprobe ab --b V=1 --repeats 5" BRIEFLY
 #define CHECK "treeprobe check --store s --quick --parts bench --repeats 2" BRIEFLY
 
 /* `measure` puts --json last, where it would be a word of the command. */
