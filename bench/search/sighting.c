@@ -15,6 +15,9 @@
 /* One word in so many may differ, as when a check fails for the left child and not the right. */
 enum { WORDS_PER_DIFFERENCE = 10 };
 
+/* Rounding on another machine may move a loss by this share. */
+static const double LEAST_CHANGE_OF_LOSS = 1e-4;
+
 struct sighting sighting_make(enum presence verdict, const char *text)
 {
     return (struct sighting){.verdict = verdict, .text = text, .status = {0}, .figure = NAN};
@@ -162,6 +165,10 @@ struct sighting sighting_in_case(const struct fault *fault, const struct bench_c
         seen.verdict = presence_of(!text_equal(item->used.model_hash, fault->model_hash));
         seen.text = text_format("The model hash is %s here, and was %s.",
                                 text_or(item->used.model_hash, "unknown"), fault->model_hash);
+    } else if (!is_timed && fabs(fault->bad - fault->good) <= LEAST_CHANGE_OF_LOSS * fault->good) {
+        seen.verdict = FAULT_IS_UNCLEAR;
+        seen.text = "The predictions changed but the loss did not, and a bundle holds only the "
+                    "loss. Compare the two sides with `treeprobe ab`.";
     }
     return seen;
 }

@@ -45,3 +45,16 @@ Test(sighting, a_scrubbed_text_stands_for_what_it_could_have_been)
     cr_expect_not(privacy_could_stand_for("~/pocl6/libpocl.so", "/home/a/pocl7/libpocl.so"));
     cr_expect_not(privacy_could_stand_for("6.0", "6.0.1"));
 }
+
+static enum presence other_model_at(double good, double bad, double loss)
+{
+    struct fault fault = {.kind = FAULT_MODEL, .good = good, .bad = bad};
+    return sighting_in_case(&fault, &(struct bench_case){.loss = loss}).verdict;
+}
+
+Test(sighting, a_loss_cannot_clear_predictions_that_changed_without_it)
+{
+    cr_expect_eq(other_model_at(0.5, 0.501, 0.501), FAULT_IS_THERE);
+    cr_expect_eq(other_model_at(0.5, 0.501, 0.5), FAULT_IS_ABSENT);
+    cr_expect_eq(other_model_at(0.5, 0.5, 0.5), FAULT_IS_UNCLEAR);
+}
