@@ -31,7 +31,7 @@ Test(leak_children, a_list_that_grows_in_a_pool_is_found_with_its_line)
     write_jobs();
     static const char *const starts[] = {"fork", "spawn", "forkserver"};
     for (size_t i = 0; i < COUNT_OF(starts); i++) {
-        const struct result *result = measure(1, "START=%s " LEAK "keeps --cycles 128", starts[i]);
+        const struct result *result = measure(1, "START=%s " LEAK "keeps --cycles 800", starts[i]);
         cr_expect_eq(result->leaks.items->resource, RESOURCE_CHILD_MEMORY);
         cr_expect_float_eq(result->leaks.items->bytes_per_cycle, 50000, 2500);
         expect_finding(result, "leak", SEVERITY_FAULT,
