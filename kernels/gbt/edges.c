@@ -2,18 +2,18 @@
 
 #include "base/list.h"
 #include "base/os/pages.h"
+#include "kernels/gbt/cpu/keys.h"
 #include "kernels/gbt/rare_values.h"
 
 #include <math.h>
 
 /* Neighbouring columns share cache lines, so a task samples several at once. */
-enum { MAX_TASK_COLUMNS = 4, PREFETCH_ROWS = 16, SORT_BATCH = 4 };
+enum { MAX_TASK_COLUMNS = GBT_TILE_COLUMNS, SAMPLE_STEP = 32, LINE_KEYS = 16 };
 
 struct edge_job {
-    const struct table *table;
+    const struct gbt_edge_request *request;
     struct gbt_edges *edges;
-    unsigned max_bins;
-    size_t sample_rows, task_columns;
+    size_t sample_rows, task_columns, key_stride;
     unsigned *sample; /* row numbers */
     unsigned *keys;   /* for each thread: an array a column, and a spare one to sort through */
     struct gbt_values *values; /* [column]; NULL if the sample is the whole table */
@@ -24,79 +24,15 @@ static float value_of_key(unsigned key)
     return gbt_float_from_bits((int)(key ^ (key >> 31 ? 0x80000000U : 0xFFFFFFFFU)));
 }
 
-/* A CPU may hold a load back until the places of all earlier stores are known. So a batch of keys
- * is read, and its places are found, before any is stored. That halves the sort on an EPYC. */
-GBT_INLINE void move_batch(const unsigned *from, size_t count, unsigned shift, unsigned *starts,
-                           unsigned *to)
-{
-    unsigned keys[SORT_BATCH];
-    unsigned places[SORT_BATCH];
-    for (size_t i = 0; i < count; i++)
-        keys[i] = from[i];
-    for (size_t i = 0; i < count; i++)
-        places[i] = starts[keys[i] >> shift & 255]++;
-    for (size_t i = 0; i < count; i++)
-        to[places[i]] = keys[i];
-}
-
-static void radix_sort(unsigned *keys, unsigned *spare, size_t count)
-{
-    unsigned starts[4][256] = {{0}};
-    for (size_t i = 0; i < count; i++)
-        for (unsigned digit = 0; digit < 4; digit++)
-            starts[digit][keys[i] >> 8 * digit & 255]++;
-#pragma GCC unroll 4
-    for (unsigned digit = 0; digit < 4; digit++) {
-        const unsigned *from = digit % 2 ? spare : keys;
-        unsigned *to = digit % 2 ? keys : spare;
-        for (unsigned value = 0, sum = 0; value < 256; value++) {
-            sum += starts[digit][value];
-            starts[digit][value] = sum - starts[digit][value];
-        }
-        size_t done = 0;
-        for (; done + SORT_BATCH <= count; done += SORT_BATCH)
-            move_batch(from + done, SORT_BATCH, 8 * digit, starts[digit], to);
-        move_batch(from + done, count - done, 8 * digit, starts[digit], to);
-    }
-}
-
-/* Many equal keys make the radix sort slow, so zeros are taken out and put back afterwards. */
-static void sort_keys(unsigned *keys, unsigned *spare, size_t count, size_t zeros)
-{
-    unsigned zero = gbt_order_key(0);
-    if (zeros < count / 4) {
-        radix_sort(keys, spare, count);
-        return;
-    }
-    size_t others = 0;
-    size_t negatives = 0;
-    for (size_t i = 0; i < count; i++) {
-        unsigned key = keys[i];
-        keys[others] = key;
-        others += key != zero;
-        negatives += key < zero;
-    }
-    radix_sort(keys, spare, others);
-    memmove(keys + negatives + zeros, keys + negatives, (others - negatives) * sizeof *keys);
-    for (size_t i = 0; i < zeros; i++)
-        keys[negatives + i] = zero;
-}
-
-static size_t count_equal(const unsigned *keys, size_t count, unsigned key)
-{
-    unsigned equal = 0;
-    for (size_t i = 0; i < count; i++)
-        equal += keys[i] == key;
-    return equal;
-}
-
 /* Only a value that fills half of the column is of use, and such a value is the median. */
 static void find_common_value(const unsigned *sorted, size_t count, size_t sample_rows,
                               struct gbt_edges *edges)
 {
     size_t missing = sample_rows - count;
-    size_t medians = count ? count_equal(sorted, count, sorted[count / 2]) : 0;
-    edges->common_value = medians > missing ? value_of_key(sorted[count / 2]) : NAN;
+    unsigned median = count ? sorted[count / 2] : GBT_MISSING_KEY;
+    size_t medians = gbt_count_keys_below(sorted, count, median + 1) -
+                     gbt_count_keys_below(sorted, count, median);
+    edges->common_value = medians > missing ? value_of_key(median) : NAN;
     edges->common_share = (float)MAX_OF(medians, missing) / (float)sample_rows;
 }
 
@@ -151,40 +87,59 @@ static void list_values(const unsigned *sorted, size_t count, struct gbt_values 
             values->keys[values->count++] = sorted[i];
 }
 
-static void find_column_edges(void *context, size_t task, unsigned thread)
+static void load_sample(const struct edge_job *job, size_t first, size_t width, unsigned *keys)
 {
-    const struct edge_job *job = context;
-    const struct table *table = job->table;
+    const struct table *table = job->request->table;
+    struct gbt_tile tile = {
+        .values = table->values + first, .stride = table->columns, .columns = width};
+    for (size_t done = 0; done < job->sample_rows; done += SAMPLE_STEP) {
+        tile.rows = job->sample + done;
+        tile.row_count = MIN_OF(SAMPLE_STEP, job->sample_rows - done);
+        for (size_t i = 0; i < SAMPLE_STEP; i++) {
+            const float *ahead = tile.values + tile.rows[SAMPLE_STEP + i] * tile.stride;
+            __builtin_prefetch(ahead, 0, 2);
+            __builtin_prefetch(ahead + width - 1, 0, 2);
+        }
+        job->request->loops->load_keys(&tile, keys + done, job->key_stride);
+    }
+}
+
+static void find_column_edges(const struct edge_job *job, size_t task, unsigned thread)
+{
     size_t rows = job->sample_rows;
     size_t first = task * job->task_columns;
-    size_t width = MIN_OF(job->task_columns, table->columns - first);
-    unsigned *keys = job->keys + thread * (job->task_columns + 1) * rows;
-    size_t counts[MAX_TASK_COLUMNS] = {0};
-    for (size_t i = 0; i < rows; i++) {
-        const float *values = table->values + first;
-        __builtin_prefetch(values + job->sample[i + PREFETCH_ROWS] * table->columns);
-        values += job->sample[i] * table->columns;
-        for (size_t column = 0; column < width; column++)
-            if (!isnan(values[column]))
-                keys[column * rows + counts[column]++] = gbt_order_key(values[column]);
-    }
+    size_t width = MIN_OF(job->task_columns, job->request->table->columns - first);
+    unsigned *keys = job->keys + thread * (job->task_columns + 1) * job->key_stride;
+    load_sample(job, first, width, keys);
     for (size_t column = 0; column < width; column++) {
-        unsigned *own = keys + column * rows;
-        size_t count = counts[column];
-        sort_keys(own, keys + width * rows, count, count_equal(own, count, gbt_order_key(0)));
+        unsigned *own = keys + column * job->key_stride;
+        job->request->loops->sort_keys(own, keys + width * job->key_stride, rows);
+        size_t missing = gbt_count_keys_below(own, rows, GBT_MISSING_KEY + 1);
+        size_t count = rows - missing;
+        own += missing;
         struct gbt_edges *edges = &job->edges[first + column];
-        cut_sorted(own, count, job->max_bins, edges);
+        cut_sorted(own, count, job->request->max_bins, edges);
         find_common_value(own, count, rows, edges);
-        if (job->values && edges->bins < job->max_bins)
+        if (job->values && edges->bins < job->request->max_bins)
             list_values(own, count, &job->values[first + column]);
     }
+}
+
+static void run_task(void *context, size_t task, unsigned thread)
+{
+    const struct edge_job *job = context;
+    if (task == 0)
+        job->request->meanwhile(job->request->context);
+    else
+        find_column_edges(job, task - 1, thread);
 }
 
 /* Takes one row from each of equal ranges, at a scattered place, so that sorted and periodic tables
  * are both sampled fairly. */
 static void choose_sample(const struct edge_job *job)
 {
-    size_t rows = MAX_OF(job->table->rows, GBT_SAMPLE_ROWS); /* so a smaller table gives all rows */
+    size_t rows =
+        MAX_OF(job->request->table->rows, GBT_SAMPLE_ROWS); /* so a smaller table gives all rows */
     for (unsigned i = 0; i < job->sample_rows; i++) {
         unsigned begin = (unsigned)(i * rows / GBT_SAMPLE_ROWS);
         unsigned end = (unsigned)((i + 1) * rows / GBT_SAMPLE_ROWS);
@@ -196,43 +151,46 @@ static void choose_sample(const struct edge_job *job)
 static bool add_rare_values(const struct edge_job *job, struct pool *pool, struct error *error)
 {
     size_t count = 0;
-    for (size_t column = 0; column < job->table->columns; column++)
-        if (job->edges[column].bins < job->max_bins) {
+    for (size_t column = 0; column < job->request->table->columns; column++)
+        if (job->edges[column].bins < job->request->max_bins) {
             job->values[count] = job->values[column];
             job->values[count++].column = column;
         }
-    if (count > 0 &&
-        !gbt_add_rare_values(job->table, job->values, count, job->max_bins, pool, error))
+    if (count > 0 && !gbt_add_rare_values(job->request->table, job->values, count,
+                                          job->request->max_bins, pool, error))
         return false;
     for (const struct gbt_values *values = job->values; values < job->values + count; values++) {
         struct gbt_edges *edges = &job->edges[values->column];
         edges->has_rare_values = values->count > edges->bins;
-        cut_sorted(values->keys, values->count, job->max_bins, edges);
+        cut_sorted(values->keys, values->count, job->request->max_bins, edges);
     }
     return true;
 }
 
-bool gbt_find_edges(const struct table *table, unsigned max_bins, struct gbt_edges *edges,
+bool gbt_find_edges(const struct gbt_edge_request *request, struct gbt_edges *edges,
                     struct pool *pool, struct error *error)
 {
+    const struct table *table = request->table;
     size_t threads = pool_threads(pool);
     size_t rows = MIN_OF(table->rows, GBT_SAMPLE_ROWS);
     size_t task_columns = MIN_OF(CEIL_DIV(table->columns, threads), MAX_TASK_COLUMNS);
+    /* The extra line keeps the columns out of each other's cache sets. */
+    size_t key_stride = ROUND_UP(rows, GBT_TILE_ROWS) + LINE_KEYS;
     struct edge_job job = {
-        .table = table,
+        .request = request,
+        .key_stride = key_stride,
         .edges = edges,
-        .max_bins = max_bins,
         .sample_rows = rows,
         .task_columns = task_columns,
-        .sample = pages_allocate(rows + PREFETCH_ROWS, sizeof(unsigned), error),
-        .keys = pages_allocate(threads * (task_columns + 1) * rows, sizeof(unsigned), error),
+        .sample = pages_allocate(rows + (size_t)2 * SAMPLE_STEP, sizeof(unsigned), error),
+        .keys = pages_allocate(threads * (task_columns + 1) * key_stride, sizeof(unsigned), error),
     };
     if (rows < table->rows)
         job.values = pages_allocate(table->columns, sizeof *job.values, error);
     bool ok = job.sample && job.keys && (job.values || rows == table->rows);
     if (ok) {
         choose_sample(&job);
-        pool_run(pool, CEIL_DIV(table->columns, task_columns), find_column_edges, &job);
+        pool_run(pool, 1 + CEIL_DIV(table->columns, task_columns), run_task, &job);
     }
     pages_free(job.sample);
     pages_free(job.keys);

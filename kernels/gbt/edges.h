@@ -3,7 +3,7 @@
  * edges. Bins that are then left over go to values that the sample missed. */
 #pragma once
 
-#include "kernels/gbt/arithmetic.h"
+#include "kernels/gbt/cpu/loops.h"
 #include "kernels/gbt/table.h"
 #include "kernels/parallel/pool.h"
 
@@ -21,13 +21,16 @@ struct gbt_edges {
 
 unsigned gbt_bin_of(const struct gbt_edges *edges, float value);
 
-/* Fills one `edges` for each column. */
-bool gbt_find_edges(const struct table *table, unsigned max_bins, struct gbt_edges *edges,
-                    struct pool *pool, struct error *error);
+struct gbt_edge_request {
+    const struct table *table;
+    unsigned max_bins;
+    const struct gbt_loops *loops;
 
-/* Maps floats to unsigned integers in the same order, with both zeros alike. */
-GBT_INLINE unsigned gbt_order_key(float value)
-{
-    int bits = gbt_bits_of_float(value + 0.0F);
-    return (unsigned)bits ^ (bits < 0 ? 0xFFFFFFFFU : 0x80000000U);
-}
+    /* Work that threads cannot share, which one of them does beside the search. */
+    void (*meanwhile)(void *context);
+    void *context;
+};
+
+/* Fills one `edges` for each column. */
+bool gbt_find_edges(const struct gbt_edge_request *request, struct gbt_edges *edges,
+                    struct pool *pool, struct error *error);

@@ -38,8 +38,16 @@ static void scale_for_squared_error(struct gbt_model *model, const struct table 
     model->rules.hessian_scale = 1;
 }
 
-static void set_rules(struct gbt_model *model, const struct table *table)
+struct model_start {
+    struct gbt_model *model;
+    const struct table *table;
+};
+
+/* The sums over a regression's targets must keep their order, so this is one thread's work. */
+static void set_rules(void *context)
 {
+    struct gbt_model *model = ((struct model_start *)context)->model;
+    const struct table *table = ((struct model_start *)context)->table;
     const struct training *training = &model->training;
     struct gbt_rules *rules = &model->rules;
     *rules = (struct gbt_rules){
@@ -60,7 +68,8 @@ static void set_rules(struct gbt_model *model, const struct table *table)
 }
 
 bool gbt_model_start(struct gbt_model *model, const struct table *table,
-                     const struct training *training, struct pool *pool, struct error *error)
+                     const struct training *training, const struct gbt_loops *loops,
+                     struct pool *pool, struct error *error)
 {
     size_t paths = (size_t)1 << training->depth;
     size_t trees = (size_t)training->trees * training_outputs(training);
@@ -73,9 +82,14 @@ bool gbt_model_start(struct gbt_model *model, const struct table *table,
         .splits = pages_allocate(trees * paths, sizeof(unsigned), error),
         .leaves = pages_allocate(trees * paths, sizeof(float), error),
     };
-    set_rules(model, table);
+    struct model_start start = {.model = model, .table = table};
+    struct gbt_edge_request request = {.table = table,
+                                       .max_bins = training->bins,
+                                       .loops = loops,
+                                       .meanwhile = set_rules,
+                                       .context = &start};
     return model->edges && model->splits && model->leaves &&
-           gbt_find_edges(table, training->bins, model->edges, pool, error);
+           gbt_find_edges(&request, model->edges, pool, error);
 }
 
 void gbt_model_free(struct gbt_model *model)

@@ -26,7 +26,8 @@ struct gbt_model {
 
 /* Makes a model with no trees yet. */
 bool gbt_model_start(struct gbt_model *model, const struct table *table,
-                     const struct training *training, struct pool *pool, struct error *error);
+                     const struct training *training, const struct gbt_loops *loops,
+                     struct pool *pool, struct error *error);
 void gbt_model_free(struct gbt_model *model);
 
 /* Writes the table's targets in the units of the leaves. */

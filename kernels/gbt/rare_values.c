@@ -3,7 +3,6 @@
 #include "base/list.h"
 #include "base/os/pages.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 enum { SLOT_BITS = 10, SLOTS = 1 << SLOT_BITS, LINE_KEYS = 16, TASK_ROWS = 2048 };
@@ -58,7 +57,7 @@ static void search_rows(void *context, size_t task, unsigned thread)
     for (size_t row = 0; row < part.rows; row++)
         for (size_t i = 0; i < job.list_count; i++) {
             float value = part.values[row * part.columns + job.lists[i].column];
-            unsigned key = gbt_order_key(value) & -(unsigned)!isnan(value);
+            unsigned key = gbt_order_key(value);
             if (job.known[i].slots[find_slot(&job.known[i], key)] != key)
                 add_found(&job.found[thread * job.list_count + i], key);
         }

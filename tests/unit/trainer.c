@@ -92,6 +92,20 @@ Test(trainer, one_model_when_nodes_are_cut_by_rows)
     expect_one_hash(generated_problem(4000, 3, OBJECTIVE_REGRESSION, 2, MAX_DEPTH), 1);
 }
 
+/* The widths reach each size of group, and each number of passes over one. */
+Test(trainer, matches_the_plain_trainer_on_wide_tables)
+{
+    static const unsigned widths[] = {16, 17, 33, 48, 49, 64, 65, 97, 128, 259};
+    for (size_t i = 0; i < COUNT_OF(widths); i++) {
+        struct problem problem = generated_problem(300, widths[i], OBJECTIVE_REGRESSION, 2, 4);
+        problem.training.bins = 15;
+        for (size_t row = 0; row < problem.table.rows; row++)
+            problem.table.targets[row] += problem.table.values[(row + 1) * widths[i] - 1];
+        expect_plain_model(&problem, widths[i]);
+        table_free(&problem.table);
+    }
+}
+
 /* A node of a sorted table has all its rows in a few blocks, and none in the others. */
 Test(trainer, one_model_when_the_nodes_of_a_sorted_table_are_cut)
 {

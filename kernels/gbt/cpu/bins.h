@@ -1,5 +1,5 @@
 /* Binning replaces each value of a table by the number of the bin that it falls in, which takes one
- * byte. The trainers read only these bytes. Columns are stored in groups of GBT_GROUP_COLUMNS,
+ * byte. The trainers read only these bytes. Columns are stored in groups,
  * whose bins lie side by side in a row. Sparse columns are left out of those; see sparse.h. */
 #pragma once
 
@@ -32,28 +32,12 @@ bool gbt_bins_make(struct gbt_bins *bins, const struct table *table, const struc
                    struct error *error);
 void gbt_bins_free(struct gbt_bins *bins);
 
-/* The rest is `gbt_bins_make` in steps, for binning a table part by part. This step leaves both
- * arrays of bins NULL. The binner fills `by_column` only if there is one. */
+/* This is the first step of `gbt_bins_make`, and leaves both arrays of bins NULL. */
 bool gbt_bins_lay_out(struct gbt_bins *bins, const struct table *table,
                       const struct gbt_edges *edges, enum gbt_layout layout, struct error *error);
 
-struct gbt_binner {
-    const struct gbt_loops *loops;
-    struct gbt_search_tree *trees; /* [column] */
-    size_t task_rows;
-    struct table part;
-    const struct gbt_bins *bins;
-};
-
-bool gbt_binner_open(struct gbt_binner *binner, const struct gbt_edges *edges, size_t columns,
-                     const struct gbt_loops *loops, struct error *error);
-void gbt_binner_close(struct gbt_binner *binner);
-
-/* Returns how many tasks bin the part into `bins`. The binner is their context. */
-size_t gbt_binner_take(struct gbt_binner *binner, struct table part, const struct gbt_bins *bins);
-void gbt_bin_task(void *context, size_t task, unsigned thread);
-
-/* Returns a row's bytes in one group on the CPU: half a group, if the table fits in that. */
+/* Returns a row's bytes in one group on the CPU, which is a power of two. A scattered row costs a
+ * whole cache line, so a wide table's groups fill one. */
 size_t gbt_row_bytes(size_t columns);
 /* Returns a histogram's length: `bins`, and one for missing values, rounded up to vectors. */
 unsigned gbt_slots_for(unsigned bins);

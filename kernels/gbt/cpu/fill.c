@@ -1,19 +1,27 @@
-/* The counts of 16 columns fit a 32 KiB L1 cache, so a wider fill takes two passes over a batch of
- * rows. Scattered rows miss the cache twice each, for the bins and for the gradient, and a core can
- * wait for only so many lines at once. So the first pass fetches this batch's bins and the second
- * fetches the next batch's gradients: both have one miss a row to hide behind their adds. */
+/* The counts of 16 columns fit a 32 KiB L1 cache, so a wider fill takes several passes over a batch
+ * of rows.
+ *
+ * Scattered rows miss the cache twice each, for the bins and for the gradient, and a core can wait
+ * for only so many lines at once. So the first pass fetches and copies this batch's bins, and the
+ * last fetches the next batch's gradients: both have one miss a row to hide behind their adds. */
 #include "kernels/gbt/cpu/fill.h"
 
 #include "base/list.h"
 
-enum { PASS_COLUMNS = 16, BATCH_ROWS = 1024, LOOKAHEAD = 24 };
+enum {
+    PASS_COLUMNS = 16,
+    MOST_PASSES = GBT_WIDEST_GROUP / PASS_COLUMNS,
+    BATCH_ROWS = 1024,
+    LOOKAHEAD = 24
+};
 
 _Static_assert(GBT_LIST_ROWS + BATCH_ROWS + LOOKAHEAD <= GBT_LIST_CAPACITY, "room to read ahead");
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "bins are read four at a time");
 
 struct batch {
     gbt_packed gradients[BATCH_ROWS];
-    uint8_t later_bins[BATCH_ROWS][PASS_COLUMNS];
+    /* The spare rows keep the passes' copies out of each other's cache sets. */
+    uint8_t later_bins[MOST_PASSES - 1][BATCH_ROWS + 4][PASS_COLUMNS];
 };
 
 struct pass {
@@ -23,6 +31,7 @@ struct pass {
     const gbt_packed *gradients;
     const uint32_t *rows;
     size_t count;
+    size_t later_passes;
     struct batch *batch;
 };
 
@@ -31,7 +40,7 @@ GBT_INLINE void add_row(struct pass pass, const uint8_t *bins, gbt_packed gradie
     uint32_t four_bins = 0;
 #pragma GCC unroll 16
     for (unsigned column = 0; column < width; column++) {
-        if (column % 4 == 0) /* The loop is bound by loads, so one load fetches four bins. */
+        if (column % 4 == 0) /* One load fetches four bins. */
             memcpy(&four_bins, bins + column, sizeof four_bins);
         pass.counts[column][four_bins >> 8 * (column % 4) & 255] += gradient;
     }
@@ -42,7 +51,15 @@ GBT_INLINE const uint8_t *bins_of(struct pass pass, size_t row)
     return pass.bins + row * pass.row_bytes;
 }
 
-/* This pass is for the root, whose rows need no list. */
+GBT_INLINE void copy_later_bins(struct pass pass, size_t i, const uint8_t *bins, unsigned width)
+{
+#pragma GCC unroll 8
+    for (size_t later = 0; later < MOST_PASSES - 1; later++)
+        if (later < pass.later_passes)
+            memcpy(pass.batch->later_bins[later][i], bins + (later + 1) * width, PASS_COLUMNS);
+}
+
+/* All passes are of this kind for the root, whose rows need no list. */
 GBT_INLINE void consecutive(struct pass pass, unsigned width)
 {
     for (size_t row = 0; row < pass.count; row++) {
@@ -61,26 +78,33 @@ GBT_INLINE void single(struct pass pass, unsigned width)
     }
 }
 
-/* Listed rows with more columns take this pass and then the second. */
+/* Listed rows with more columns take this pass first. */
 GBT_INLINE void first(struct pass pass, unsigned width)
 {
-    pass.row_bytes = GBT_GROUP_COLUMNS; /* true of any table this wide, and a constant is faster */
     for (size_t i = 0; i < pass.count; i++) {
         __builtin_prefetch(bins_of(pass, pass.rows[i + LOOKAHEAD]));
         const uint8_t *bins = bins_of(pass, pass.rows[i]);
-        memcpy(pass.batch->later_bins[i], bins + width, PASS_COLUMNS);
+        copy_later_bins(pass, i, bins, width);
         add_row(pass, bins, pass.batch->gradients[i], width);
     }
 }
 
-GBT_INLINE void second(struct pass pass, unsigned width)
+GBT_INLINE void middle(struct pass pass, unsigned width)
+{
+    for (size_t i = 0; i < pass.count; i++) {
+        add_row(pass, pass.bins + i * PASS_COLUMNS, pass.batch->gradients[i], width);
+    }
+}
+
+/* The last pass over listed rows also replaces each gradient by one of the next batch. */
+GBT_INLINE void last(struct pass pass, unsigned width)
 {
     const uint32_t *next_rows = pass.rows + pass.count;
     for (size_t i = 0; i < pass.count; i++) {
         __builtin_prefetch(pass.gradients + next_rows[i + LOOKAHEAD]);
         gbt_packed gradient = pass.batch->gradients[i];
         pass.batch->gradients[i] = pass.gradients[next_rows[i]];
-        add_row(pass, pass.batch->later_bins[i], gradient, width);
+        add_row(pass, pass.bins + i * PASS_COLUMNS, gradient, width);
     }
 }
 
@@ -103,18 +127,34 @@ GBT_INLINE void second(struct pass pass, unsigned width)
 DEFINE_PASSES(consecutive);
 DEFINE_PASSES(single);
 DEFINE_PASSES(first);
-DEFINE_PASSES(second);
+DEFINE_PASSES(middle);
+DEFINE_PASSES(last);
 
-static unsigned first_width(const struct gbt_fill *fill)
+/* All passes have this width, but for the last, which takes what is left. */
+static unsigned pass_width(const struct gbt_fill *fill)
 {
-    return fill->columns > PASS_COLUMNS ? fill->columns / 2 : fill->columns;
+    return CEIL_DIV(fill->columns, CEIL_DIV(fill->columns, PASS_COLUMNS));
+}
+
+/* The passes over a batch of listed rows. */
+static void run_passes(const struct gbt_fill *fill, struct pass pass)
+{
+    unsigned width = pass_width(fill);
+    first_pass[width](&pass);
+    for (unsigned later = 0; later < pass.later_passes; later++) {
+        pass.counts += width;
+        pass.bins = pass.batch->later_bins[later][0];
+        if (later + 1 < pass.later_passes)
+            middle_pass[width](&pass);
+        else
+            last_pass[fill->columns - (later + 1) * width](&pass);
+    }
 }
 
 void gbt_fill_listed(const struct gbt_fill *fill, uint32_t rows[GBT_LIST_CAPACITY], size_t count)
 {
     size_t batch_rows = MIN_OF(count, BATCH_ROWS);
     memset(rows + count, 0, (batch_rows + LOOKAHEAD) * sizeof *rows);
-    unsigned width = first_width(fill);
     struct batch batch;
     struct pass pass = {.counts = fill->counts,
                         .bins = fill->bins,
@@ -122,9 +162,10 @@ void gbt_fill_listed(const struct gbt_fill *fill, uint32_t rows[GBT_LIST_CAPACIT
                         .gradients = fill->gradients,
                         .rows = rows,
                         .count = count,
+                        .later_passes = (fill->columns - 1) / PASS_COLUMNS,
                         .batch = &batch};
-    if (width == fill->columns) {
-        single_pass[width](&pass);
+    if (pass.later_passes == 0) {
+        single_pass[fill->columns](&pass);
         return;
     }
     for (size_t i = 0; i < batch_rows; i++)
@@ -132,26 +173,20 @@ void gbt_fill_listed(const struct gbt_fill *fill, uint32_t rows[GBT_LIST_CAPACIT
     for (size_t done = 0; done < count; done += batch_rows) {
         pass.rows = rows + done;
         pass.count = MIN_OF(batch_rows, count - done);
-        pass.counts = fill->counts;
-        first_pass[width](&pass);
-        pass.counts += width;
-        second_pass[fill->columns - width](&pass);
+        run_passes(fill, pass);
     }
 }
 
 void gbt_fill_range(const struct gbt_fill *fill, size_t begin, size_t end)
 {
-    unsigned width = first_width(fill);
-    for (size_t row = begin; row < end; row += BATCH_ROWS) {
-        struct pass pass = {.counts = fill->counts,
-                            .bins = fill->bins + row * fill->row_bytes,
-                            .row_bytes = fill->row_bytes,
-                            .gradients = fill->gradients + row,
-                            .count = MIN_OF(BATCH_ROWS, end - row)};
-        consecutive_pass[width](&pass);
-        pass.counts += width;
-        pass.bins += width;
-        if (width < fill->columns)
-            consecutive_pass[fill->columns - width](&pass);
-    }
+    unsigned width = pass_width(fill);
+    for (size_t row = begin; row < end; row += BATCH_ROWS)
+        for (unsigned column = 0; column < fill->columns; column += width) {
+            struct pass pass = {.counts = fill->counts + column,
+                                .bins = fill->bins + row * fill->row_bytes + column,
+                                .row_bytes = fill->row_bytes,
+                                .gradients = fill->gradients + row,
+                                .count = MIN_OF(BATCH_ROWS, end - row)};
+            consecutive_pass[MIN_OF(width, fill->columns - column)](&pass);
+        }
 }

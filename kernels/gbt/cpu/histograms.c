@@ -10,11 +10,11 @@ static struct gbt_fill dense_fill(const struct gbt_cpu *trainer, const struct pi
                                   gbt_counts *counts)
 {
     const struct gbt_bins *bins = &trainer->bins;
-    size_t group = piece->first_place / GBT_GROUP_COLUMNS;
+    size_t group = piece->first_place / bins->row_bytes;
     return (struct gbt_fill){
         .counts = counts,
         .bins = bins->by_row + group * bins->rows * bins->row_bytes +
-                piece->first_place % GBT_GROUP_COLUMNS,
+                piece->first_place % bins->row_bytes,
         .row_bytes = bins->row_bytes,
         .columns = piece->columns,
         .gradients = trainer->gradients,
@@ -126,13 +126,18 @@ static double profile_clock(const struct gbt_cpu *trainer)
     return trainer->profile ? clock_seconds() : 0;
 }
 
+static gbt_counts *partial_of(const struct gbt_cpu *trainer, size_t number)
+{
+    return trainer->partials + number * trainer->partial_columns;
+}
+
 static void run_fill(const struct gbt_cpu *trainer, struct piece *piece, unsigned thread)
 {
     struct scratch *scratch = &trainer->scratch[thread];
     double start = profile_clock(trainer);
     gbt_counts *counts = trainer->counts + thread * trainer->widest_group;
     if (piece->partials) {
-        counts = trainer->partials[piece->first_partial];
+        counts = partial_of(trainer, piece->first_partial);
         memset(counts, 0, piece->columns * sizeof *counts);
     }
     if (trainer->level == 0)
@@ -164,7 +169,7 @@ static void run_merge(void *context, size_t task, unsigned thread)
     for (unsigned i = 0; i < piece->columns; i++) {
         for (unsigned part = 0; part < piece->partials; part++) {
             const gbt_packed *restrict partial =
-                trainer->partials[piece->first_partial + part][piece->first_in_partial + i];
+                partial_of(trainer, piece->first_partial + part)[piece->first_in_partial + i];
             for (size_t bin = 0; bin < slots; bin++)
                 counts[bin] += partial[bin];
         }

@@ -31,7 +31,8 @@ static bool allocate_arrays(struct gbt_cpu *trainer, struct error *error)
     unsigned threads = pool_threads(trainer->pool);
     size_t nodes = kept_nodes(trainer->model->training.depth);
     size_t pieces = gbt_cpu_max_pieces(nodes, bins->groups + trainer->sparse.group_count, threads);
-    trainer->widest_group = GBT_GROUP_COLUMNS;
+    trainer->partial_columns = MAX_OF(bins->row_bytes, GBT_GROUP_COLUMNS);
+    trainer->widest_group = trainer->partial_columns;
     for (size_t i = 0; i < trainer->sparse.group_count; i++)
         trainer->widest_group = MAX_OF(trainer->widest_group, trainer->sparse.groups[i].columns);
     trainer->counts = pages_allocate(threads * trainer->widest_group, sizeof(gbt_counts), error);
@@ -49,8 +50,8 @@ static bool allocate_arrays(struct gbt_cpu *trainer, struct error *error)
     trainer->next_pairs = pages_allocate(nodes, sizeof *trainer->pairs, error);
     trainer->final_nodes = pages_allocate(2 * nodes, sizeof *trainer->final_nodes, error);
     trainer->sums = pages_allocate(nodes * bins->columns * bins->slots, sizeof(gbt_packed), error);
-    trainer->partials =
-        pages_allocate(gbt_cpu_max_partials(threads), sizeof *trainer->partials, error);
+    trainer->partials = pages_allocate(gbt_cpu_max_partials(threads) * trainer->partial_columns,
+                                       sizeof(gbt_counts), error);
     trainer->fills = pages_allocate(pieces, sizeof *trainer->fills, error);
     trainer->merges = pages_allocate(pieces, sizeof *trainer->merges, error);
     trainer->stretch_starts =
@@ -77,7 +78,7 @@ static bool prepare(struct gbt_cpu *trainer, const struct table *table,
                     const struct training *training, struct error *error)
 {
     struct gbt_model *model = trainer->model;
-    if (!gbt_model_start(model, table, training, trainer->pool, error) ||
+    if (!gbt_model_start(model, table, training, trainer->loops, trainer->pool, error) ||
         !gbt_bins_make(&trainer->bins, table, model->edges, GBT_FOR_CPU, trainer->loops,
                        trainer->pool, error) ||
         !gbt_sparse_make(&trainer->sparse, &trainer->bins, model->edges, trainer->pool, error))
@@ -133,8 +134,8 @@ double gbt_cpu_bytes(size_t rows, size_t columns, const struct training *trainin
     if (training->classes)
         row_bytes += (training->classes + 1) * sizeof(float);
     size_t sums = kept_nodes(training->depth) * columns * gbt_slots_for(training->bins);
-    size_t counts = threads * MIN_OF(MAX_OF(columns, GBT_GROUP_COLUMNS), GBT_SPARSE_GROUP_COLUMNS) +
-                    gbt_cpu_max_partials(threads) * GBT_GROUP_COLUMNS;
+    size_t counts = threads * MIN_OF(MAX_OF(columns, GBT_WIDEST_GROUP), GBT_SPARSE_GROUP_COLUMNS) +
+                    gbt_cpu_max_partials(threads) * GBT_WIDEST_GROUP;
     return (double)(rows * row_bytes + sums * sizeof(gbt_packed) +
                     threads * sizeof(struct scratch) + counts * sizeof(gbt_counts));
 }

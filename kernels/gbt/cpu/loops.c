@@ -1,29 +1,7 @@
+#include "kernels/gbt/cpu/keys.h"
 #include "kernels/gbt/cpu/plain_loops.h"
-#include "kernels/gbt/edges.h"
-
-#include <math.h>
 
 PLAIN_LOOPS()
-
-void gbt_portable_find_bins(const struct gbt_search_tree *tree, const float *values, size_t stride,
-                            size_t count, uint8_t bins[GBT_TILE_ROWS])
-{
-    /* Several searches run at once, because each step of one waits for the step before. A step adds
-     * its comparison to the index, because a branch on it could not be predicted. */
-    enum { SEARCHES_AT_ONCE = 4 };
-    unsigned keys[GBT_TILE_ROWS] = {0};
-    for (size_t i = 0; i < count; i++)
-        keys[i] = isnan(values[i * stride]) ? 0 : gbt_order_key(values[i * stride]);
-    for (size_t first = 0; first < count; first += SEARCHES_AT_ONCE) {
-        size_t at[SEARCHES_AT_ONCE] = {1, 1, 1, 1};
-#pragma GCC unroll 8
-        for (unsigned level_size = 1; level_size < GBT_BIN_SLOTS; level_size *= 2)
-            for (unsigned i = 0; i < SEARCHES_AT_ONCE; i++)
-                at[i] = 2 * at[i] + (tree->keys[at[i]] < keys[first + i]);
-        for (unsigned i = 0; i < SEARCHES_AT_ONCE; i++)
-            bins[first + i] = (uint8_t)at[i];
-    }
-}
 
 void gbt_portable_accumulate(gbt_packed *counts, gbt_packed *sums, unsigned slots)
 {
@@ -44,6 +22,8 @@ static bool always_supported(void)
 static const struct gbt_loops portable_loops = {
     .name = "portable",
     .supported = always_supported,
+    .load_keys = gbt_portable_load_keys,
+    .sort_keys = gbt_portable_sort_keys,
     .find_bins = gbt_portable_find_bins,
     .gradients = gradients,
     .add_up = add_up,

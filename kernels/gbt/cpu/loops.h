@@ -4,6 +4,7 @@
 
 #include "kernels/gbt/arithmetic.h"
 
+#include <math.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -47,21 +48,48 @@ struct gbt_column {
     unsigned number;
 };
 
-/* A column's edges as order keys, in the order of a binary heap from index 1, so that a step of the
- * search is a compare and an add. The key 0 stands for a missing value. */
+/* Keys map floats to unsigned integers in the same order, with both zeros alike. */
+enum { GBT_MISSING_KEY = 0 };
+
+GBT_INLINE unsigned gbt_order_key(float value)
+{
+    int bits = gbt_bits_of_float(value + 0.0F);
+    unsigned key = (unsigned)bits ^ (bits < 0 ? 0xFFFFFFFFU : 0x80000000U);
+    return key & -(unsigned)!isnan(value); /* a branch on that could not be predicted */
+}
+
+/* A column's edges as keys, in the order of a binary heap from index 1, so that a step of the
+ * search is a compare and an add. */
 struct gbt_search_tree {
     unsigned keys[GBT_BIN_SLOTS];
 };
 
-enum { GBT_TILE_ROWS = 128 };
+enum { GBT_TILE_ROWS = 128, GBT_TILE_COLUMNS = 16 };
+
+/* Some rows of a few neighbouring columns of a table. */
+struct gbt_tile {
+    const float *values; /* the first column's in row 0 */
+    size_t stride;
+    const unsigned *rows;
+    size_t row_count, columns;
+};
+
+/* On the CPU, the bins of up to so many columns lie side by side: a whole cache line. */
+enum { GBT_WIDEST_GROUP = 64 };
 
 struct gbt_loops {
     const char *name;
     bool (*supported)(void);
 
-    /* Bins up to GBT_TILE_ROWS values that lie `stride` apart. It may fill all of `bins`. */
-    void (*find_bins)(const struct gbt_search_tree *tree, const float *values, size_t stride,
-                      size_t count, uint8_t bins[GBT_TILE_ROWS]);
+    /* Writes the keys of each column side by side, and the columns `stride` apart. It may write
+     * GBT_TILE_ROWS keys for each. */
+    void (*load_keys)(const struct gbt_tile *tile, unsigned *keys, size_t stride);
+
+    /* `spare` has room for as many keys. */
+    void (*sort_keys)(unsigned *keys, unsigned *spare, size_t count);
+
+    void (*find_bins)(const struct gbt_search_tree *tree, const unsigned keys[GBT_TILE_ROWS],
+                      uint8_t bins[GBT_TILE_ROWS]);
 
     /* Returns the sum of the gradients' sizes. */
     unsigned (*gradients)(const struct gbt_rules *rules, const struct gbt_gradient_job *job);

@@ -1,3 +1,4 @@
+#include "kernels/gbt/cpu/keys.h"
 #include "kernels/gbt/cpu/plain_loops.h"
 
 #ifdef __x86_64__
@@ -66,6 +67,8 @@ static bool supported(void)
 const struct gbt_loops gbt_avx2_loops = {
     .name = "avx2",
     .supported = supported,
+    .load_keys = gbt_portable_load_keys,
+    .sort_keys = gbt_portable_sort_keys,
     .find_bins = gbt_portable_find_bins,
     .gradients = gradients,
     .add_up = add_up,

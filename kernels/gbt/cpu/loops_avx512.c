@@ -1,86 +1,11 @@
+#include "kernels/gbt/cpu/keys.h"
 #include "kernels/gbt/cpu/plain_loops.h"
 
 #ifdef __x86_64__
 
 #include <immintrin.h>
 
-#define AVX512 __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,popcnt")))
-
 PLAIN_LOOPS(AVX512)
-
-/* These pick one key for each lane, from the 32, 64 or 128 at `level`, by the low bits of `at`. */
-AVX512 static inline __m512i pick_of_32(const unsigned *level, __m512i at)
-{
-    return _mm512_permutex2var_epi32(_mm512_loadu_si512(level), at, _mm512_loadu_si512(level + 16));
-}
-
-AVX512 static inline __m512i pick_of_64(const unsigned *level, __m512i at)
-{
-    return _mm512_mask_blend_epi32(_mm512_test_epi32_mask(at, _mm512_set1_epi32(32)),
-                                   pick_of_32(level, at), pick_of_32(level + 32, at));
-}
-
-AVX512 static inline __m512i pick_of_128(const unsigned *level, __m512i at)
-{
-    return _mm512_mask_blend_epi32(_mm512_test_epi32_mask(at, _mm512_set1_epi32(64)),
-                                   pick_of_64(level, at), pick_of_64(level + 64, at));
-}
-
-AVX512 static inline __m512i descend(__m512i at, __m512i edges, __m512i keys)
-{
-    __m512i left = _mm512_add_epi32(at, at);
-    return _mm512_mask_add_epi32(left, _mm512_cmplt_epu32_mask(edges, keys), left,
-                                 _mm512_set1_epi32(1));
-}
-
-/* The keys of up to 16 values. A missing value gets 0. */
-AVX512 static inline __m512i gather_keys(const float *values, size_t stride, int count)
-{
-    const __m512i lanes = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-    const __m512i offsets = _mm512_mullo_epi32(lanes, _mm512_set1_epi32((int)stride));
-    const __m512 zero = _mm512_setzero_ps();
-    __mmask16 inside = _mm512_cmplt_epi32_mask(lanes, _mm512_set1_epi32(count));
-    __m512 batch = _mm512_mask_i32gather_ps(zero, inside, offsets, values, 4);
-    __m512i bits = _mm512_castps_si512(_mm512_add_ps(batch, zero));
-    __m512i flips = _mm512_srai_epi32(bits, 31) | _mm512_set1_epi32(INT32_MIN);
-    return _mm512_maskz_xor_epi32(_mm512_cmp_ps_mask(batch, batch, _CMP_ORD_Q), bits, flips);
-}
-
-AVX512 static inline __m512i pick_at_level(const unsigned *tree, unsigned level, __m512i at)
-{
-    if (level < 5)
-        return pick_of_32(tree, at);
-    if (level == 5)
-        return pick_of_32(tree + 32, at);
-    return level == 6 ? pick_of_64(tree + 64, at) : pick_of_128(tree + 128, at);
-}
-
-/* The whole tree fits in registers, so permutes do what would take gathers. Several vectors descend
- * at once, because each step of one waits for the step before. */
-AVX512 static void find_bins(const struct gbt_search_tree *tree, const float *values, size_t stride,
-                             size_t count, uint8_t bins[GBT_TILE_ROWS])
-{
-    enum { VECTORS = 4, LEVELS = 8 };
-    _Static_assert(GBT_TILE_ROWS % (16 * VECTORS) == 0, "whole batches are stored");
-    for (size_t first = 0; first < count; first += (size_t)16 * VECTORS) {
-        __m512i keys[VECTORS];
-        __m512i at[VECTORS];
-#pragma GCC unroll 4
-        for (size_t i = 0; i < VECTORS; i++) {
-            size_t row = MIN_OF(first + 16 * i, count);
-            keys[i] = gather_keys(values + row * stride, stride, (int)(count - row));
-            at[i] = _mm512_set1_epi32(1);
-        }
-#pragma GCC unroll 8
-        for (unsigned level = 0; level < LEVELS; level++)
-#pragma GCC unroll 4
-            for (size_t i = 0; i < VECTORS; i++)
-                at[i] = descend(at[i], pick_at_level(tree->keys, level, at[i]), keys[i]);
-#pragma GCC unroll 4
-        for (size_t i = 0; i < VECTORS; i++)
-            _mm_storeu_si128((void *)(bins + first + 16 * i), _mm512_cvtepi32_epi8(at[i]));
-    }
-}
 
 AVX512 static void accumulate(gbt_packed *counts, gbt_packed *sums, unsigned slots)
 {
@@ -132,7 +57,9 @@ static bool supported(void)
 const struct gbt_loops gbt_avx512_loops = {
     .name = "avx512",
     .supported = supported,
-    .find_bins = find_bins,
+    .load_keys = gbt_avx512_load_keys,
+    .sort_keys = gbt_avx512_sort_keys,
+    .find_bins = gbt_avx512_find_bins,
     .gradients = gradients,
     .add_up = add_up,
     .accumulate = accumulate,

@@ -174,6 +174,4 @@ GBT_INLINE size_t plain_partition_rest(uint16_t *rows, size_t count, const uint8
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 extern const struct gbt_loops gbt_avx512_loops, gbt_avx2_loops;
-void gbt_portable_find_bins(const struct gbt_search_tree *tree, const float *values, size_t stride,
-                            size_t count, uint8_t bins[GBT_TILE_ROWS]);
 void gbt_portable_accumulate(gbt_packed *counts, gbt_packed *sums, unsigned slots);

@@ -47,7 +47,7 @@ size_t gbt_cpu_max_partials(unsigned threads)
 size_t gbt_cpu_max_pieces(size_t pairs, size_t groups, unsigned threads)
 {
     return pairs * (groups + threads) +
-           gbt_cpu_max_stretches(threads) * GBT_GROUP_COLUMNS / MERGE_COLUMNS;
+           gbt_cpu_max_stretches(threads) * GBT_WIDEST_GROUP / MERGE_COLUMNS;
 }
 
 static size_t cost_of(const struct gbt_cpu *trainer, const struct piece *whole)
@@ -120,7 +120,8 @@ static unsigned place_cut(const struct layout *layout, const struct piece *whole
     unsigned end = length_of(layout, whole);
     unsigned cut = MAX_OF((unsigned)lround(share * end), begin);
     bool is_worth_it = MIN_OF(cut - begin, end - cut) >= MIN_PARTIAL_ROWS;
-    if (is_cut_by_columns(layout, whole) || (is_worth_it && whole->columns <= GBT_GROUP_COLUMNS))
+    if (is_cut_by_columns(layout, whole) ||
+        (is_worth_it && whole->columns <= layout->trainer->partial_columns))
         return cut;
     return cut - begin <= end - cut ? begin : end;
 }
@@ -165,8 +166,9 @@ static void visit_pairs(struct layout *layout, struct piece columns, visitor *vi
 static void visit_level(struct layout *layout, visitor *visit)
 {
     const struct gbt_cpu *trainer = layout->trainer;
-    for (size_t first = 0; first < trainer->bins.dense_columns; first += GBT_GROUP_COLUMNS) {
-        size_t width = MIN_OF(GBT_GROUP_COLUMNS, trainer->bins.dense_columns - first);
+    const struct gbt_bins *bins = &trainer->bins;
+    for (size_t first = 0; first < bins->dense_columns; first += bins->row_bytes) {
+        size_t width = MIN_OF(bins->row_bytes, bins->dense_columns - first);
         size_t slices = MIN_OF(layout->slices, CEIL_DIV(width, MIN_SLICE_COLUMNS));
         for (size_t slice = 0; slice < slices; slice++) {
             size_t begin = width * slice / slices;

@@ -87,7 +87,8 @@ struct gbt_cpu {
     gbt_packed *sums;   /* [path][column][slot]: running sums, kept for the next level */
     gbt_counts *counts; /* [thread][widest_group]: all zero between tasks */
     size_t widest_group;
-    gbt_counts (*partials)[GBT_GROUP_COLUMNS];
+    gbt_counts *partials; /* [partial][partial_columns] */
+    size_t partial_columns;
     struct piece *fills, *merges;
     size_t *stretch_starts; /* a stretch is the fills of one task; the last start is their end */
     size_t fill_count, stretch_count, merge_count, partial_count;

@@ -1,7 +1,7 @@
 /* The table goes to the device in parts, through the two halves of the program's pinned memory.
  * While this thread sends one half, the pool bins the next part into the other. */
 #include "base/os/clock.h"
-#include "kernels/gbt/cpu/bins.h"
+#include "kernels/gbt/cpu/binner.h"
 #include "kernels/gbt/opencl/state.h"
 
 enum { PAGE_BYTES = 4096 };
