@@ -92,14 +92,29 @@ static const char *package_of(const char *path_inside)
     return text_ends_with(name, "_cpu") ? text_part(name, strlen(name) - strlen("_cpu")) : name;
 }
 
+/* A user's folder may have such a name too, so this looks for a file of the library's own. */
+static bool is_tree_library(const char *folder, const char *name)
+{
+    static const char *const marks[][2] = {{"xgboost", "xgboost/libpath.py"},
+                                           {"lightgbm", "lightgbm/libpath.py"},
+                                           {"catboost", "catboost/core.py"},
+                                           {"sklearn", "sklearn/_config.py"}};
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (text_equal(name, marks[i][0]))
+            return holds(folder, marks[i][1]);
+    return false;
+}
+
 /* Packages may be installed into any folder, as by `pip --target`. The user's own script may then
- * lie beside them. */
+ * lie beside them. A tree library is one even in its source folder, where nothing marks it. */
 static bool is_folder_of_packages(const char *folder, const char *path_inside)
 {
     const char *name = path_name(without_separator(folder));
     if (text_equal(name, "site-packages") || text_equal(name, "dist-packages"))
         return true;
-    return path_has_folder(path_inside) && folder_find(folder, "*.dist-info");
+    if (!path_has_folder(path_inside))
+        return false;
+    return folder_find(folder, "*.dist-info") || is_tree_library(folder, package_of(path_inside));
 }
 
 /* The nearest folder that says something decides. Says whether one did. */

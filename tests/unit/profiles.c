@@ -1,9 +1,11 @@
 /* What is made of profiles: the function that gained, the memory's stacks, and the names. */
+#include "base/os/file.h"
 #include "bench/worker/sampler/weights.h"
 #include "probes/stacks/naming.h"
 #include "reports/profile/gain.h"
 #include "reports/result/schema.h"
 #include "reports/result/stack_builder.h"
+#include "tests/support/shell.h"
 #include "tests/support/tables.h"
 
 #include <criterion/criterion.h>
@@ -220,4 +222,18 @@ Test(profiles, functions_get_the_names_that_people_know)
         cr_expect(text_equal(name, names[i][1]), "%s became %s", names[i][0],
                   text_or(name, "none"));
     }
+}
+
+Test(profiles, a_tree_library_is_known_in_its_source_folder)
+{
+    scratch_enter();
+    shell("mkdir -p source/xgboost mine/xgboost && touch source/xgboost/libpath.py");
+    const char *here = path_resolve(".");
+    const cell_list cells = {0};
+    struct stack_frame frame =
+        frame_of_python(text_format("%s/source/xgboost/core.py", here), "update", &cells);
+    cr_expect(frame.owner == OWNED_BY_LIBRARY && text_equal(frame.package, "xgboost"));
+    frame = frame_of_python(text_format("%s/mine/xgboost/tune.py", here), "main", &cells);
+    cr_expect_eq(frame.owner, OWNED_BY_USER);
+    scratch_leave();
 }
