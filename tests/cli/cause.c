@@ -53,7 +53,10 @@ Test(cause, a_slowdown_ends_with_its_package_and_a_fix_that_was_tried)
     EXPECT_IN(run.out, "Cause: pandas 2.1 -> 3.1. With only pandas put back, it takes");
     EXPECT_IN(run.out, "Next: pin \"pandas==2.1\". That was tried: same answers as before, ");
     expect_answer_within(run.out, 25);
-    EXPECT_IN(run.err, "It gives the same answers. Looking for the cause among 4 changes");
+    const char *told_early = strstr(run.err, "of the extra time");
+    cr_expect(told_early && told_early < strstr(run.err, "Looking for the cause"), "%s", run.err);
+    EXPECT_IN(run.err, "It gives the same answers.");
+    EXPECT_IN(run.err, "Looking for the cause among 4 changes");
     cr_expect_str_eq(shell(FILES).out, files);
     cr_expect_str_eq(shell("ls tmp; grep -c '<b>Cause:</b> pandas' r.html").out, "1\n");
 

@@ -49,6 +49,16 @@ void cause_question_take_rows(struct cause_question *question)
         question->second = symptom_in(question->comparison, a, b, graver);
 }
 
+/* The search may take minutes, and the profile may be all that the user needs. */
+static const char *describe_so_far(const struct result *summary)
+{
+    const char *text = comparison_headline(summary, &(enum severity){0});
+    LIST_EACH (explanation, &summary->explanations)
+        if (explanation->topic == TOPIC_PROFILE)
+            text = text_join(text, " ", explanation->text);
+    return text;
+}
+
 static bool explain(struct cause_question *question, struct error *error)
 {
     struct result *summary = &question->suite->result;
@@ -56,7 +66,7 @@ static bool explain(struct cause_question *question, struct error *error)
     for (size_t i = 0; i < SIDES; i++)
         question->results[i] = &summary->inputs.items[i];
     cause_question_take_rows(question);
-    question->verdict = comparison_headline(summary, &(enum severity){0});
+    question->verdict = describe_so_far(summary);
     return suite_save_partial(question->suite, error) && find(question, error);
 }
 
