@@ -7,8 +7,6 @@
 
 #include <string.h>
 
-enum { STREAMS = 3 };
-
 static void wait_until(int id, double deadline, struct command_result *result)
 {
     const double poll_s = 0.01;
@@ -19,33 +17,46 @@ static void wait_until(int id, double deadline, struct command_result *result)
 }
 
 /* Files in memory stand in for pipes, so that neither side can block the other. */
+struct running_command command_start(const struct command_call *call, struct error *error)
+{
+    struct running_command command = {0};
+    struct process_plan plan = {.arguments = call->arguments,
+                                .environment = call->environment,
+                                .descriptor_count = COMMAND_STREAMS,
+                                .is_tied_to_us = call->deadline > 0};
+    bool ok = true;
+    for (int i = 0; i < COMMAND_STREAMS; i++) {
+        const char *start = i == STANDARD_INPUT ? text_or(call->input, "") : "";
+        command.streams[i] = descriptor_open_memory("a helper's text", start, strlen(start), error);
+        plan.descriptors[i] = command.streams[i];
+        ok = ok && command.streams[i] != NO_DESCRIPTOR;
+    }
+    command.id = ok ? process_start(&plan, error) : 0;
+    return command;
+}
+
+bool command_finish(struct running_command command, double deadline, struct command_result *result,
+                    struct error *error)
+{
+    *result = (struct command_result){0};
+    struct buffer complaint = {0};
+    if (command.id && deadline > 0)
+        wait_until(command.id, deadline, result);
+    else if (command.id)
+        result->status = process_wait(command.id);
+    bool ok = command.id &&
+              descriptor_contents(command.streams[STANDARD_OUTPUT], &result->output, error) &&
+              descriptor_contents(command.streams[STANDARD_ERROR], &complaint, error);
+    result->complaint = buffer_finish(&complaint);
+    for (int i = 0; i < COMMAND_STREAMS; i++)
+        descriptor_close(&command.streams[i]);
+    return ok;
+}
+
 bool command_run(const struct command_call *call, struct command_result *result,
                  struct error *error)
 {
-    *result = (struct command_result){0};
-    struct process_plan plan = {.arguments = call->arguments,
-                                .environment = call->environment,
-                                .descriptor_count = STREAMS,
-                                .is_tied_to_us = call->deadline > 0};
-    int *streams = plan.descriptors;
-    bool ok = true;
-    for (int i = 0; i < STREAMS; i++) {
-        const char *start = i == STANDARD_INPUT ? text_or(call->input, "") : "";
-        streams[i] = descriptor_open_memory("a helper's text", start, strlen(start), error);
-        ok = ok && streams[i] != NO_DESCRIPTOR;
-    }
-    int id = ok ? process_start(&plan, error) : 0;
-    struct buffer complaint = {0};
-    if (id && call->deadline > 0)
-        wait_until(id, call->deadline, result);
-    else if (id)
-        result->status = process_wait(id);
-    ok = id && descriptor_contents(streams[STANDARD_OUTPUT], &result->output, error) &&
-         descriptor_contents(streams[STANDARD_ERROR], &complaint, error);
-    result->complaint = buffer_finish(&complaint);
-    for (int i = 0; i < STREAMS; i++)
-        descriptor_close(&streams[i]);
-    return ok;
+    return command_finish(command_start(call, error), call->deadline, result, error);
 }
 
 bool command_output(const struct command_call *call, struct buffer *output, struct error *error)

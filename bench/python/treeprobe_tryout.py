@@ -1,7 +1,8 @@
 """Imports a library in a fresh process, trains a tiny model, and notes how far that got.
 
 Its input has a step on each line, such as `try xgboost`. bench/commands/loading/tryout.h lists
-them. The note is written before each native file is loaded, as the process may die of that.
+them. Its argument names the note, which is written before each native file is loaded, as the
+process may die of that.
 """
 
 from __future__ import annotations
@@ -37,6 +38,8 @@ NUMPY_MISMATCHES = (
 )
 CPU_MISMATCHES = ("but your machine doesn't support", "required CPU features were not detected")
 
+NOTE_NAME = sys.argv.pop()
+
 report: dict[str, object] = {"stage": "import"}
 swaps: dict[str, str] = {}
 avoided: dict[str, str] = {}  # the user's file for each module that it hides
@@ -51,7 +54,7 @@ failed_loads: list[tuple[str, BaseException]] = []
 
 def save(**news: object) -> None:
     report.update(news)
-    treeprobe_notes.write("tryout.json", report)
+    treeprobe_notes.write(NOTE_NAME, report)
 
 
 def load_native(path: str, load: Callable[[], object]) -> object:

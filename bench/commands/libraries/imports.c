@@ -9,6 +9,7 @@
 
 struct tried_library {
     const struct package *package;
+    struct running_script script;
     struct tryout tryout;
 };
 
@@ -84,23 +85,43 @@ static void judge_failing(struct suite *suite, const tried_list *all,
     free(failure.modules.items);
 }
 
-static void try_each(struct suite *suite, const struct survey *survey, struct error *error)
+static const char *steps_for(const struct package *package)
+{
+    return text_format("try %s\nfolder .\ndriver " CUDA_DRIVER_FILE, package->name);
+}
+
+/* An import takes seconds, so all run at once. They may then take each other's memory, and so one
+ * that fails is tried again alone. */
+static void run_tryouts(struct suite *suite, const tried_list *all, struct error *error)
 {
     struct python_setup setup = python_setup_of(&suite->site);
+    for (size_t i = 0; i < all->count; i++)
+        all->items[i].script = tryout_start(&setup, steps_for(all->items[i].package), i, error);
+    for (size_t i = 0; i < all->count; i++) {
+        progress_step(&suite->progress, all->items[i].package->name, 1);
+        all->items[i].tryout = tryout_finish(all->items[i].script, i, error);
+    }
+    LIST_EACH (tried, all) {
+        bool has_failed = !tryout_passed(&tried->tryout) && !tried->tryout.ending.timed_out;
+        if (!has_failed || all->count == 1 || error->kind != ERROR_NONE)
+            continue;
+        tryout_free(&tried->tryout);
+        tried->tryout = tryout_run(&setup, steps_for(tried->package), error);
+    }
+}
+
+static void try_each(struct suite *suite, const struct survey *survey, struct error *error)
+{
     tried_list all = {0};
     progress_begin(&suite->progress, "import", 0, 0);
     for (const struct engine *const *engine = outside_engines; *engine; engine++) {
         const struct package *package = survey_find(survey, (*engine)->python_package);
         bool is_due = package_is_installed(package) && !is_known_unloadable(suite, package->name);
         struct tried_library *tried = is_due && !error->kind ? LIST_ADD(&all, error) : NULL;
-        if (!tried)
-            continue;
-        progress_step(&suite->progress, package->name, 1);
-        const char *steps =
-            text_format("try %s\nfolder .\ndriver " CUDA_DRIVER_FILE, package->name);
-        *tried =
-            (struct tried_library){.package = package, .tryout = tryout_run(&setup, steps, error)};
+        if (tried)
+            *tried = (struct tried_library){.package = package};
     }
+    run_tryouts(suite, &all, error);
     LIST_EACH (tried, &all) {
         if (tryout_passed(&tried->tryout))
             judge_working(suite, survey, tried, error);

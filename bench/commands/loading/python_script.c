@@ -30,13 +30,13 @@ bool python_note_read(const char *text, const struct record *record, void *note)
     return ok;
 }
 
-struct script_ending python_script_run(const struct python_setup *setup, const char *name,
-                                       const char *argument, const char *input,
-                                       const struct record *record, void *note, struct error *error)
+struct running_script python_script_start(const struct python_setup *setup, const char *name,
+                                          const char *argument, const char *input,
+                                          struct error *error)
 {
     struct site *site = setup->site;
     if (!python_files_write(&site->python_folder, setup->variables, error))
-        return (struct script_ending){0};
+        return (struct running_script){0};
     /* With -B, Python reads the bytecode that the user's environment has, and adds none to it. */
     const char *const arguments[] = {setup->python, "-B",
                                      text_format("%s/treeprobe_%s.py", site->python_folder, name),
@@ -45,16 +45,28 @@ struct script_ending python_script_run(const struct python_setup *setup, const c
                                 .environment = setup->variables,
                                 .input = input,
                                 .deadline = clock_seconds() + site->timeout_s};
+    struct running_script script = {.site = site};
+    script.command = command_start(&call, &script.refusal);
+    return script;
+}
+
+struct script_ending python_script_finish(struct running_script script, const char *note_name,
+                                          const struct record *record, void *note,
+                                          struct error *error)
+{
+    const struct site *site = script.site;
+    if (!site)
+        return (struct script_ending){0};
     struct command_result result;
-    struct error cause = {0};
-    bool has_run = command_run(&call, &result, &cause);
+    bool has_run =
+        command_finish(script.command, clock_seconds() + site->timeout_s, &result, &script.refusal);
     buffer_free(&result.output);
     if (self_is_asked_to_stop())
         error_set(error, ERROR_UNAVAILABLE, "stopped by a signal");
-    python_note_read(python_note_take(text_format("%s/%s.json", site->python_folder, name), error),
+    python_note_read(python_note_take(text_format("%s/%s", site->python_folder, note_name), error),
                      record, note);
     struct status printed = {.outcome = OUTCOME_CRASHED, .log = result.complaint};
-    const char *last_words = has_run ? telling_line(&printed) : cause.message;
+    const char *last_words = has_run ? telling_line(&printed) : script.refusal.message;
     return (struct script_ending){.status = result.status,
                                   .timed_out = result.was_cut_short,
                                   .last_words =

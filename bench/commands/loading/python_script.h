@@ -21,12 +21,22 @@ struct script_ending {
     const char *last_words; /* or why it could not be started; may be NULL */
 };
 
-/* Runs treeprobe_NAME.py, and reads NAME.json into an initialised value, if the script wrote that.
- * It only sets the error if we are asked to stop, or the modules cannot be written. */
-struct script_ending python_script_run(const struct python_setup *setup, const char *name,
-                                       const char *argument, const char *input,
-                                       const struct record *record, void *note,
-                                       struct error *error);
+struct running_script {
+    struct site *site; /* NULL if the modules could not be written */
+    struct running_command command;
+    struct error refusal; /* of its start */
+};
+
+/* Starts treeprobe_NAME.py. It only sets the error if the modules cannot be written. */
+struct running_script python_script_start(const struct python_setup *setup, const char *name,
+                                          const char *argument, const char *input,
+                                          struct error *error);
+
+/* Waits for the script, and reads the note of that name into an initialised value, if the script
+ * wrote it. It only sets the error if we are asked to stop. */
+struct script_ending python_script_finish(struct running_script script, const char *note_name,
+                                          const struct record *record, void *note,
+                                          struct error *error);
 
 /* Gives the text of a file of notes, and removes the file. */
 const char *python_note_take(const char *path, struct error *error);

@@ -46,6 +46,14 @@ static const struct field survey_fields[] = {
 static const struct record survey_record = RECORD_OF(survey_fields);
 #undef OWNER
 
+static struct script_ending run_survey(const struct python_setup *setup, const char *argument,
+                                       const char *names, struct survey *survey,
+                                       struct error *error)
+{
+    struct running_script script = python_script_start(setup, "survey", argument, names, error);
+    return python_script_finish(script, "survey.json", &survey_record, survey, error);
+}
+
 static bool starts_without_home(struct python_setup setup, struct error *error)
 {
     struct environment changed = {0};
@@ -53,7 +61,7 @@ static bool starts_without_home(struct python_setup setup, struct error *error)
     environment_copy(&changed, setup.variables, error);
     environment_set(&changed, "PYTHONHOME", NULL, error);
     setup.variables = &changed;
-    python_script_run(&setup, "survey", NULL, "", &survey_record, &survey, error);
+    run_survey(&setup, NULL, "", &survey, error);
     environment_free(&changed);
     return survey.python != NULL;
 }
@@ -65,8 +73,8 @@ struct survey survey_take(const struct python_setup *setup, const text_list *oth
     for (size_t i = 0; others && i < others->count; i++)
         names = text_join(names, "\n", others->items[i]);
     struct survey survey = {0};
-    struct script_ending ending = python_script_run(setup, "survey", others ? "thorough" : NULL,
-                                                    names, &survey_record, &survey, error);
+    struct script_ending ending =
+        run_survey(setup, others ? "thorough" : NULL, names, &survey, error);
     if (!survey.python)
         survey.failure = text_or(ending.last_words, process_describe(ending.status));
     if (!survey.python && environment_get(setup->variables, "PYTHONHOME") &&

@@ -26,14 +26,30 @@ static const struct field tryout_fields[] = {
 static const struct record tryout_record = RECORD_OF(tryout_fields);
 #undef OWNER
 
-struct tryout tryout_run(const struct python_setup *setup, const char *steps, struct error *error)
+static const char *note_name(size_t number)
+{
+    return text_format("tryout-%zu.json", number);
+}
+
+struct running_script tryout_start(const struct python_setup *setup, const char *steps,
+                                   size_t number, struct error *error)
+{
+    return python_script_start(setup, "tryout", note_name(number), steps, error);
+}
+
+struct tryout tryout_finish(struct running_script script, size_t number, struct error *error)
 {
     struct tryout tryout;
     record_init(&tryout_record, &tryout);
     struct script_ending ending =
-        python_script_run(setup, "tryout", NULL, steps, &tryout_record, &tryout, error);
+        python_script_finish(script, note_name(number), &tryout_record, &tryout, error);
     tryout.ending = ending;
     return tryout;
+}
+
+struct tryout tryout_run(const struct python_setup *setup, const char *steps, struct error *error)
+{
+    return tryout_finish(tryout_start(setup, steps, 0, error), 0, error);
 }
 
 void tryout_free(struct tryout *tryout)

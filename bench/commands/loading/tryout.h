@@ -47,6 +47,11 @@ struct tryout {
 struct tryout tryout_run(const struct python_setup *setup, const char *steps, struct error *error);
 void tryout_free(struct tryout *tryout);
 
+/* The two halves of `tryout_run`. Tryouts that run at once need different numbers. */
+struct running_script tryout_start(const struct python_setup *setup, const char *steps,
+                                   size_t number, struct error *error);
+struct tryout tryout_finish(struct running_script script, size_t number, struct error *error);
+
 /* A step with that verb for each of the arguments. */
 const char *tryout_steps(const char *verb, const text_list *arguments);
 
