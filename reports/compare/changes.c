@@ -29,9 +29,12 @@ static void add_change(struct comparer *comparer, const char *key, const char *b
 }
 
 /* The host's own facts are always recorded, so a baseline lacks one only if its release did not
- * know of it. Nor is an engine a change if the baseline did not try it. */
-static bool is_news_when_added(const struct setting *setting)
+ * know of it. The same holds for packages, if it lacks their Python. Nor is an engine a change if
+ * the baseline did not try it. */
+static bool is_news_when_added(const struct setting *setting, const struct result *before)
 {
+    if (text_starts_with(setting->key, "package.") || text_starts_with(setting->key, "python."))
+        return setting->kind == SETTING_MAIN && fact_text(&before->environment, "python.version");
     static const char *const always_recorded[] = {"os.", "cpu.", "memory.", "gpu."};
     for (size_t i = 0; i < COUNT_OF(always_recorded); i++)
         if (text_starts_with(setting->key, always_recorded[i]))
@@ -57,7 +60,7 @@ void list_changes(struct comparer *comparer)
             add_change(comparer, setting->key, setting->value, now);
     }
     LIST_EACH (setting, &after)
-        if (!settings_find(&before, setting->key) && is_news_when_added(setting))
+        if (!settings_find(&before, setting->key) && is_news_when_added(setting, pairing->before))
             add_change(comparer, setting->key, NULL, setting->value);
     free(before.items);
     free(after.items);

@@ -87,14 +87,23 @@ static void report_open_cases(struct comparer *comparer, struct tally tally)
                 comparer->error);
 }
 
-/* `check` has measured the open cases for as long as it may, and says what it could have missed. */
+/* `check` has measured the open cases for as long as it may, and says what it could have missed.
+ * That is no verdict if most cases look slower. */
+static void report_open_check(struct comparer *comparer, struct tally tally)
+{
+    if (2 * tally.look_slower <= tally.timed)
+        return;
+    comparer->summary->unanswered = true;
+    add(comparer, FINDING_NOISY, describe_open_cases(tally), CHECK_AGAIN_ADVICE);
+}
+
 static void report_noise(struct comparer *comparer, struct tally tally, bool is_other_hardware)
 {
     bool gpu_is_busy = report_gpu_load(comparer);
     bool has_fault = finding_count(&comparer->summary->findings, SEVERITY_FAULT) > 0;
     if (comparer->summary->kind == RESULT_AB || !(gpu_is_busy || tally_is_blind(tally))) {
-        if (tally.open > 0 && !is_check(comparer) && !is_other_hardware && !has_fault)
-            report_open_cases(comparer, tally);
+        if (tally.open > 0 && !is_other_hardware && !has_fault)
+            (is_check(comparer) ? report_open_check : report_open_cases)(comparer, tally);
         comparer->summary->unanswered |= tally.other_times_look_slower && !is_check(comparer);
         return;
     }

@@ -22,3 +22,7 @@ bool tally_is_blind(struct tally tally);
 
 /* What a sentence calls the user's function or command; NULL if the comparison is of trainers. */
 const char *comparison_own_work(const struct result *summary);
+
+#define CHECK_AGAIN_ADVICE                                                                         \
+    "To settle the cases that look slower, check again when the machine is calmer, or with a "     \
+    "longer --duration."

@@ -188,12 +188,11 @@ static void write_result_set(struct answer *answer, const struct result *result,
                              error);
 }
 
-/* `check` does not fail for noise, but that does not clear a case which looks slower. */
+/* Noise is no fault, but it does not clear a case which looks slower. */
 static const char *step_without_finding(const struct result *result)
 {
     if (result->kind == RESULT_CHECK && tally_of(result).look_slower > 0)
-        return "To settle the cases that look slower, check again when the machine is calmer, or "
-               "with a longer --duration.";
+        return CHECK_AGAIN_ADVICE;
     return "Nothing needs to be done.";
 }
 

@@ -3,8 +3,8 @@
  *     DEARER=allocator=N     each malloc takes N nanoseconds more
  *     DEARER=wake=N          the same for each post of a semaphore
  *     DEARER=system-call=N   the kernel runs a filter of N instructions on each system call
- *     DEARER=barrier=F       each OpenMP region ends late, so that a run of them takes F times as
- * long DEARER=interrupts=F    a timer takes the CPU away, so that all work takes F times as long */
+ *     DEARER=barrier=F       each OpenMP region ends late, so that a training takes F times as long
+ *     DEARER=interrupts=F    a timer takes the CPU away, so that all work takes F times as long */
 #include <dlfcn.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>

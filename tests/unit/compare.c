@@ -172,6 +172,18 @@ Test(compare, devices_are_found_again_after_renames_and_reordering)
               text_equal(summary->changes.items[2].after, "Acme 100 Pro"));
 }
 
+Test(compare, a_package_is_new_only_if_the_baseline_listed_its_packages)
+{
+    make_quiet_pair();
+    fact_add_text(&after->environment, "python.version", "3.12.1", &error);
+    fact_add_text(&after->environment, "package.xgboost", "3.2.0", &error);
+    compare_inputs(summary, &error);
+    cr_expect_eq(summary->changes.count, 0);
+    fact_add_text(&before->environment, "python.version", "3.12.1", &error);
+    compare_inputs(summary, &error);
+    cr_expect_eq(summary->changes.count, 1);
+}
+
 static void expect_regression(size_t cases, const char *words)
 {
     compare_inputs(summary, &error);

@@ -2,7 +2,6 @@
 #include "reports/compare/answer.h"
 #include "reports/compare/compare.h"
 #include "reports/compare/tally.h"
-#include "reports/render/answer.h"
 #include "tests/support/made_up.h"
 #include "tests/support/shell.h"
 #include "tests/support/tables.h"
@@ -175,9 +174,8 @@ Test(history, a_neighbour_that_stays_gives_no_alarm_and_no_all_clear)
     machine.is_slow = true;
     struct tally tally = check(1 / 1.3);
     cr_expect(tally.slower == 0 && tally.open == tally.timed && tally.usual_high > 1.7);
-    struct answer answer = answer_of(&summary, &error);
-    EXPECT_IN(answer.next_step, "check again when the machine is calmer");
-    answer_free(&answer);
+    cr_expect(summary.unanswered);
+    EXPECT_IN(finding_of(&summary, "noisy")->advice, "check again when the machine is calmer");
 }
 
 Test(history, a_neighbour_that_only_the_cores_control_shows_gives_no_alarm)

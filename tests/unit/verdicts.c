@@ -107,12 +107,13 @@ Test(verdicts, other_load_accounts_for_a_slow_machine_and_leaves_check_unanswere
     expect_finding(summary, "noisy", SEVERITY_WARNING, "took 2.0 CPUs");
 }
 
-Test(verdicts, check_answers_through_noise_and_says_what_it_could_have_missed)
+Test(verdicts, check_gives_no_all_clear_while_most_cases_look_slower)
 {
     slow_machine(1.5, 1);
     summary->kind = RESULT_CHECK;
     EXPECT_IN(answer(), "This comparison could have missed a slowdown of up to 6");
-    cr_expect(summary->findings.count == 0 && !summary->unanswered);
+    cr_expect(faults() == 0 && summary->unanswered);
+    expect_finding(summary, "noisy", SEVERITY_WARNING, "look slower");
 }
 
 static struct bench_case *make_large_gpu_case(void)
