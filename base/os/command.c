@@ -19,7 +19,7 @@ static void wait_until(int id, double deadline, struct command_result *result)
 /* Files in memory stand in for pipes, so that neither side can block the other. */
 struct running_command command_start(const struct command_call *call, struct error *error)
 {
-    struct running_command command = {0};
+    struct running_command command = {.deadline = call->deadline};
     struct process_plan plan = {.arguments = call->arguments,
                                 .environment = call->environment,
                                 .descriptor_count = COMMAND_STREAMS,
@@ -35,13 +35,13 @@ struct running_command command_start(const struct command_call *call, struct err
     return command;
 }
 
-bool command_finish(struct running_command command, double deadline, struct command_result *result,
+bool command_finish(struct running_command command, struct command_result *result,
                     struct error *error)
 {
     *result = (struct command_result){0};
     struct buffer complaint = {0};
-    if (command.id && deadline > 0)
-        wait_until(command.id, deadline, result);
+    if (command.id && command.deadline > 0)
+        wait_until(command.id, command.deadline, result);
     else if (command.id)
         result->status = process_wait(command.id);
     bool ok = command.id &&
@@ -56,7 +56,7 @@ bool command_finish(struct running_command command, double deadline, struct comm
 bool command_run(const struct command_call *call, struct command_result *result,
                  struct error *error)
 {
-    return command_finish(command_start(call, error), call->deadline, result, error);
+    return command_finish(command_start(call, error), result, error);
 }
 
 bool command_output(const struct command_call *call, struct buffer *output, struct error *error)

@@ -29,12 +29,13 @@ enum { COMMAND_STREAMS = 3 };
 struct running_command {
     int id; /* 0 if it could not be started */
     int streams[COMMAND_STREAMS];
+    double deadline;
 };
 
 /* The two halves of `command_run`, so that several programs can run at once. The second always
- * follows the first. It has a deadline if the call had one, and that may be a later one. */
+ * follows the first. */
 struct running_command command_start(const struct command_call *call, struct error *error);
-bool command_finish(struct running_command command, double deadline, struct command_result *result,
+bool command_finish(struct running_command command, struct command_result *result,
                     struct error *error);
 
 /* Fills an empty buffer with the output. A program that does not succeed is ERROR_FAILED. */

@@ -35,7 +35,7 @@ GBT_INLINE int gbt_bits_of_float(float value)
 
 #define GBT_MAX_DEPTH 12
 #define GBT_BIN_SLOTS 256    /* bin 0 holds missing values; the others are 1 to 255 */
-#define GBT_GROUP_COLUMNS 32 /* columns whose bins lie side by side in a row */
+#define GBT_GROUP_COLUMNS 32 /* columns whose bins lie side by side on a device */
 #define GBT_MAX_SCALE 1048576.0F
 #define GBT_MAX_EXPONENT 20.0F /* of e, in the odds of one class against another */
 

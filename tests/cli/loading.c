@@ -141,6 +141,17 @@ Test(loading, a_wheel_for_another_numpy_gets_one_finding_for_all_that_need_it)
     expect_fault(result, "pip install 'numpy<1.28.0,>=1.21.6'");
 }
 
+Test(loading, libraries_that_fail_only_side_by_side_are_not_blamed)
+{
+    static const char take_all[] = "import os, time\nos.mkdir(os.environ['ROOM'])\n"
+                                   "time.sleep(0.5)\nos.rmdir(os.environ['ROOM'])";
+    install_stand_in("scipy", "1.11", take_all);
+    install_lightgbm("import scipy");
+    install_stand_in("xgboost", "2.0",
+                     "import scipy, lightgbm\nDMatrix, train = lightgbm.Dataset, lightgbm.train");
+    EXPECT_IN(shell("ROOM=$PWD/room" PROBE).out, "A tiny model trains with xgboost and lightgbm.");
+}
+
 Test(loading, a_requirement_that_is_not_met_is_named)
 {
     write_file("site/lightgbm-4.0.dist-info/METADATA",

@@ -90,8 +90,15 @@ static const char *steps_for(const struct package *package)
     return text_format("try %s\nfolder .\ndriver " CUDA_DRIVER_FILE, package->name);
 }
 
-/* An import takes seconds, so all run at once. They may then take each other's memory, and so one
- * that fails is tried again alone. */
+/* The other tryouts may have taken its memory or its time. They cannot have made it crash. */
+static bool may_pass_alone(const struct tryout *tryout)
+{
+    struct process_status status = tryout->ending.status;
+    bool has_crashed = status.ending == PROCESS_KILLED && !process_may_lack_memory(status);
+    return !tryout_passed(tryout) && (tryout->ending.timed_out || !has_crashed);
+}
+
+/* An import takes seconds, so all run at once. */
 static void run_tryouts(struct suite *suite, const tried_list *all, struct error *error)
 {
     struct python_setup setup = python_setup_of(&suite->site);
@@ -102,8 +109,7 @@ static void run_tryouts(struct suite *suite, const tried_list *all, struct error
         all->items[i].tryout = tryout_finish(all->items[i].script, i, error);
     }
     LIST_EACH (tried, all) {
-        bool has_failed = !tryout_passed(&tried->tryout) && !tried->tryout.ending.timed_out;
-        if (!has_failed || all->count == 1 || error->kind != ERROR_NONE)
+        if (all->count == 1 || !may_pass_alone(&tried->tryout) || error->kind != ERROR_NONE)
             continue;
         tryout_free(&tried->tryout);
         tried->tryout = tryout_run(&setup, steps_for(tried->package), error);

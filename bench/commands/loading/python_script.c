@@ -58,8 +58,7 @@ struct script_ending python_script_finish(struct running_script script, const ch
     if (!site)
         return (struct script_ending){0};
     struct command_result result;
-    bool has_run =
-        command_finish(script.command, clock_seconds() + site->timeout_s, &result, &script.refusal);
+    bool has_run = command_finish(script.command, &result, &script.refusal);
     buffer_free(&result.output);
     if (self_is_asked_to_stop())
         error_set(error, ERROR_UNAVAILABLE, "stopped by a signal");

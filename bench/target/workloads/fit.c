@@ -5,7 +5,8 @@
 #include "bench/target/workloads/workload_plan.h"
 #include "reports/result/workload.h"
 
-enum { PROGRAM_BYTES = 32 << 20, THREAD_BYTES = 2 << 20 };
+/* A thread needs its stack, and room to sort a sample of the table. */
+enum { PROGRAM_BYTES = 32 << 20, THREAD_BYTES = 4 << 20 };
 
 static struct memory_need need_of(const struct case_spec *spec)
 {

@@ -37,7 +37,7 @@ bool gbt_bins_lay_out(struct gbt_bins *bins, const struct table *table,
                       const struct gbt_edges *edges, enum gbt_layout layout, struct error *error);
 
 /* Returns a row's bytes in one group on the CPU, which is a power of two. A scattered row costs a
- * whole cache line, so a wide table's groups fill one. */
+ * whole cache line, so a wide table's groups fill one unless that wastes memory. */
 size_t gbt_row_bytes(size_t columns);
 /* Returns a histogram's length: `bins`, and one for missing values, rounded up to vectors. */
 unsigned gbt_slots_for(unsigned bins);

@@ -81,8 +81,8 @@ struct gbt_loops {
     const char *name;
     bool (*supported)(void);
 
-    /* Writes the keys of each column side by side, and the columns `stride` apart. It may write
-     * GBT_TILE_ROWS keys for each. */
+    /* Writes the keys of each column side by side, and the columns `stride` apart. It may round the
+     * number of rows up to a multiple of 16. */
     void (*load_keys)(const struct gbt_tile *tile, unsigned *keys, size_t stride);
 
     /* `spare` has room for as many keys. */

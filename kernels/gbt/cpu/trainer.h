@@ -18,6 +18,6 @@ struct gbt_cpu *gbt_cpu_load(struct gbt_model *model, const struct table *table,
 void gbt_cpu_boost(struct gbt_cpu *trainer, unsigned rounds);
 void gbt_cpu_free(struct gbt_cpu *trainer);
 
-/* Returns an upper bound on the memory that a training takes, the table and the model aside. */
+/* Returns an upper bound on the memory that a training keeps, the table and the model aside. */
 double gbt_cpu_bytes(size_t rows, size_t columns, const struct training *training,
                      unsigned threads);
