@@ -71,6 +71,7 @@ void learn_from_history(struct comparer *comparer)
     comparer->history = history_of(comparer->latest->before);
     comparer->typical = learn_typical(comparer, read_case);
     comparer->typical_against_reference = learn_typical(comparer, read_against_reference);
+    judge_families(comparer);
 }
 
 /* The least slowdown of a library, if the reference's work in the same run stands for the machine.
@@ -91,13 +92,6 @@ static double least_against_reference(const struct comparer *comparer,
            learned_margin(learned, comparer->tail / 2);
 }
 
-/* A table that no cache holds also feels a neighbour that takes the memory's bandwidth. */
-static bool is_beyond_caches(const struct case_spec *spec)
-{
-    const double least_cells = 1e7;
-    return (double)spec->rows * (double)spec->columns >= least_cells;
-}
-
 /* The fastest sample is no steadier than its distance from the next one suggests. */
 static struct learned learn_for(const struct comparer *comparer, const struct timed_thing *thing,
                                 struct calm_level then)
@@ -109,14 +103,6 @@ static struct learned learn_for(const struct comparer *comparer, const struct ti
     return learned;
 }
 
-/* How much of a change of time a neighbour explains, if the cores' control changed by so much. A
- * change of the whole machine's clock is no neighbour's doing. */
-static double slowed_by(const struct drift *drift, double shift)
-{
-    double further = shift - (drift->machine_sure == 0 ? 0 : drift->machine);
-    return copysign(FELT_SHARE * fmin(fabs(further), drift->most_by_neighbours), further);
-}
-
 /* Had the case looked slower, it would have been timed again, and met the run's calmer moments. If
  * it is faster than its baseline, a slowdown must first make up for that. */
 static double bound_of(const struct comparer *comparer, struct learned learned,
@@ -124,7 +110,7 @@ static double bound_of(const struct comparer *comparer, struct learned learned,
 {
     double control =
         fmin(now.control, fmax(calm_control_of_run(comparer->latest->after), then.control));
-    double slowed = slowed_by(&comparer->drift, control - then.control);
+    double slowed = calm_slowed_by(&comparer->drift, control - then.control);
     double luck = learned_margin(learned, BOUND_TAIL);
     double head_start = fmax(then.fastest - now.fastest, -slowed);
     double hidden = learned_margin(learned, comparer->tail) + fmax(slowed, 0);
@@ -143,7 +129,7 @@ static double least_if_some_are_spared(const struct comparer *comparer,
         return NAN;
     double shift = calm_control_of_run(comparer->latest->after) - then.control;
     double rest = learned_margin(learned, comparer->tail) - comparer->drift.least_offset;
-    return log(row->ratio_low) - fmax(slowed_by(&comparer->drift, shift), 0) - fmax(rest, 0);
+    return log(row->ratio_low) - fmax(calm_slowed_by(&comparer->drift, shift), 0) - fmax(rest, 0);
 }
 
 bool estimate_by_history(const struct comparer *comparer, const struct bench_case *before,
@@ -158,14 +144,17 @@ bool estimate_by_history(const struct comparer *comparer, const struct bench_cas
     struct calm_level change = {.fastest = now.fastest - then.fastest,
                                 .usual = now.usual - then.usual,
                                 .control = now.control - then.control};
-    double slowed = slowed_by(&comparer->drift, change.control);
-    double in_memory = is_beyond_caches(&after->spec) ? fmax(comparer->drift.neighbours, 0) : 0;
+    double slowed = calm_slowed_by(&comparer->drift, change.control);
+    double in_memory =
+        calm_is_beyond_caches(&after->spec) ? fmax(comparer->drift.neighbours, 0) : 0;
     struct learned learned = learn_for(comparer, &thing, then);
 
     double low = change.fastest - learned_margin(learned, comparer->tail) - fmax(slowed, in_memory);
     if (row->kind == OF_TIME && case_is_on_cpu(&after->spec) && !case_is_reference(&after->spec))
         low = fmax(low,
                    least_against_reference(comparer, &thing, change.fastest, slowed) - in_memory);
+    if (row->kind == OF_TIME)
+        low = fmax(low, least_by_family(comparer, &after->spec, change.fastest));
     double spared = least_if_some_are_spared(comparer, row, learned, then);
     if (spared > 0 && spared > change.usual)
         return false;

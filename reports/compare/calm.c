@@ -33,6 +33,11 @@ double calm_control_of_run(const struct result *result)
     return quantile_of_run(result, three_of_twenty);
 }
 
+double calm_usual_control(const struct result *result)
+{
+    return quantile_of_run(result, 0.5);
+}
+
 /* The slower of the controls before and after it. */
 static double control_beside(const struct result *result, const struct sample *sample)
 {
@@ -79,4 +84,16 @@ struct calm_level calm_level_of(const struct result *result, const struct bench_
             times[kept++] = exp(times[i]);
     level.usual = log(quantile_of(times, kept, 0.5));
     return level;
+}
+
+double calm_slowed_by(const struct drift *drift, double shift)
+{
+    double further = shift - (drift->machine_sure == 0 ? 0 : drift->machine);
+    return copysign(FELT_SHARE * fmin(fabs(further), drift->most_by_neighbours), further);
+}
+
+bool calm_is_beyond_caches(const struct case_spec *spec)
+{
+    const double least_cells = 1e7;
+    return (double)spec->rows * (double)spec->columns >= least_cells;
 }

@@ -3,6 +3,7 @@
  * did in a run, and whether there were moments without one. */
 #pragma once
 
+#include "reports/compare/drift.h"
 #include "reports/result/metric.h"
 #include "reports/result/result.h"
 
@@ -25,3 +26,13 @@ struct calm_level calm_level_of(const struct result *result, const struct bench_
 
 /* What `control` would come to if a case were timed many times in this run. */
 double calm_control_of_run(const struct result *result);
+
+/* The median of the run. */
+double calm_usual_control(const struct result *result);
+
+/* How much of a change of time a neighbour explains, if the cores' control changed by so much. A
+ * change of the whole machine's clock is no neighbour's doing. */
+double calm_slowed_by(const struct drift *drift, double shift);
+
+/* A table that no cache holds also feels a neighbour that takes the memory's bandwidth. */
+bool calm_is_beyond_caches(const struct case_spec *spec);

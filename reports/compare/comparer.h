@@ -32,6 +32,15 @@ struct device_noise {
     struct scatter within, between;
 };
 
+/* Cases on the CPU that an update would slow together. */
+enum family { OF_LIBRARIES, OF_REFERENCE, FAMILIES };
+
+/* The logarithm of its cases' mean slowdown, and the least that this can be. The second is
+ * above 0 only if the family is slower. */
+struct family_change {
+    double mean, least;
+};
+
 struct comparer {
     struct result *summary;
     LIST(struct pairing) baselines; /* the latest last */
@@ -40,9 +49,10 @@ struct comparer {
     LIST(struct device_noise) noise;
     struct history history;
     struct learned typical, typical_against_reference; /* over the cases, by that history */
-    double tail;                                       /* of each interval */
-    enum predictions_verdict predictions;              /* of all the libraries' cases so far */
-    const char *upgraded_backend; /* the last whose new version has had its warning */
+    struct family_change families[FAMILIES];
+    double tail;                          /* of each interval */
+    enum predictions_verdict predictions; /* of all the libraries' cases so far */
+    const char *upgraded_backend;         /* the last whose new version has had its warning */
     struct error *error;
 };
 
@@ -91,6 +101,12 @@ double noise_of_device(const struct comparer *comparer, const char *device);
 void learn_from_history(struct comparer *comparer);
 bool estimate_by_history(const struct comparer *comparer, const struct bench_case *before,
                          const struct bench_case *after, struct comparison *row);
+
+/* families.c. The first fills the comparer's families from its history. The second gives the least
+ * slowdown of a case that has changed by so much, or NaN if its family does not show one. */
+void judge_families(struct comparer *comparer);
+double least_by_family(const struct comparer *comparer, const struct case_spec *spec,
+                       double change);
 
 /* services.c. The second says whether a row of a service takes the place of this peak's. The
  * last gives NULL for a row of another kind. */

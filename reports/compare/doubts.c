@@ -88,10 +88,10 @@ static void report_open_cases(struct comparer *comparer, struct tally tally)
 }
 
 /* `check` has measured the open cases for as long as it may, and says what it could have missed.
- * That is no verdict if most cases look slower. */
+ * That is no verdict if most cases look slower. One case alone often does so by chance. */
 static void report_open_check(struct comparer *comparer, struct tally tally)
 {
-    if (2 * tally.look_slower <= tally.timed)
+    if (tally.look_slower < 2 || 2 * tally.look_slower <= tally.timed)
         return;
     comparer->summary->unanswered = true;
     add(comparer, FINDING_NOISY, describe_open_cases(tally), CHECK_AGAIN_ADVICE);
@@ -111,6 +111,8 @@ static void report_noise(struct comparer *comparer, struct tally tally, bool is_
         tally_is_blind(tally) || (!is_check(comparer) && tally.look_slower > 0);
     if (!gpu_is_busy)
         report_busy_machine(comparer, tally);
+    else if (is_check(comparer) && !has_fault)
+        report_open_check(comparer, tally);
 }
 
 /* The baseline never moves by itself, so only the user can replace one that a neighbour slowed. */

@@ -157,6 +157,63 @@ Test(history, a_library_is_held_against_the_reference_where_whole_runs_vary)
     expect_finding(&summary, "slower", SEVERITY_FAULT, "xgboost on cpu takes 1.");
 }
 
+/* Each case varies by itself, as on a host with many cores. The first `slowed` are on the CPU. */
+static struct result *add_scattered_run(size_t slowed, double factor)
+{
+    struct result *run = add_run(1);
+    for (size_t i = 0; i < run->cases.count; i++)
+        scale_case(&run->cases.items[i], luck(0.12) * (i < slowed ? factor : 1));
+    return run;
+}
+
+static void begin_scattered_store(void)
+{
+    store.inputs.count = 0;
+    for (int i = 0; i < 6; i++)
+        add_scattered_run(0, 1);
+}
+
+Test(history, cases_that_slow_down_together_are_found_below_the_bound_of_one)
+{
+    size_t alarms = 0;
+    size_t found = 0;
+    for (int i = 0; i < 20; i++) {
+        begin_scattered_store();
+        add_scattered_run(0, 1);
+        struct tally unchanged = judge();
+        cr_expect_gt(unchanged.usual_high, 1.25);
+        alarms += unchanged.slower > 0;
+        store.inputs.count--;
+        add_scattered_run(4, 1.18);
+        found += judge().slower > 0;
+    }
+    cr_expect(alarms == 0 && found >= 18, "%zu alarms, %zu found", alarms, found);
+}
+
+Test(history, one_case_that_is_far_slower_does_not_get_its_family_blamed)
+{
+    store.inputs.count = 0;
+    for (int i = 0; i < 6; i++)
+        add_run(1);
+    struct result *run = add_run(1);
+    scale_case(&run->cases.items[0], 1.4);
+    scale_case(&run->cases.items[1], 1.07);
+    cr_expect_eq(judge().slower, 1);
+}
+
+Test(history, a_family_raises_no_alarm_while_a_neighbour_stays_for_most_of_the_run)
+{
+    for (int is_busy = 0; is_busy < 2; is_busy++) {
+        store.inputs.count = 0;
+        for (int i = 0; i < 6; i++)
+            add_run(1);
+        struct result *run = add_run(1.07);
+        for (size_t i = 3 * run->cases.count; is_busy && i < run->controls.count; i++)
+            run->controls.items[i].core_s *= 2;
+        cr_expect_eq(judge().slower > 0, !is_busy);
+    }
+}
+
 Test(history, a_neighbour_that_comes_and_goes_leaves_the_answer_sharp)
 {
     struct result *run = add_run(1);
