@@ -1,6 +1,6 @@
 # Nothing here installs a package: scripts/run and scripts/test do that.
 
-VERSION := 0.2.0
+VERSION := 0.3.0
 BUILD ?= build
 PREFIX ?= /usr/local
 CFLAGS ?= -O3 -g
