@@ -10,8 +10,6 @@
 
 _Static_assert(MAX_DEPTH == GBT_MAX_DEPTH && MAX_BINS < GBT_BIN_SLOTS, "limits must agree");
 
-enum { PREDICTION_TASK_ROWS = 256 };
-
 /* A gradient of log loss is at most 1, and its hessian 1/4, or 1/2 for softmax. So fixed scales
  * keep any sum in range. */
 static void scale_for_logistic(struct gbt_model *model, size_t rows)
@@ -111,66 +109,6 @@ void gbt_model_scale_targets(const struct gbt_model *model, const struct table *
         int is_kept = -(fabs(scaled) >= 0x1p-60);
         targets[row] = gbt_float_from_bits(gbt_bits_of_float((float)scaled) & is_kept);
     }
-}
-
-static inline size_t path_in_tree(const struct gbt_model *model, size_t tree, const float *values)
-{
-    const unsigned *splits = model->splits + tree * model->paths;
-    size_t path = 0;
-    for (size_t level_start = 1; level_start < model->paths; level_start *= 2) {
-        unsigned split = splits[level_start + path];
-        unsigned column = gbt_split_column(split);
-        if (column >= model->columns) /* a leaf, or a bad split from a faulty device */
-            break;
-        unsigned bin = gbt_split_bin(split);
-        /* The side is unpredictable, so `|` and the multiplication stand in for branches. */
-        bool right = isnan(values[column])
-                         ? gbt_split_missing_right(split)
-                         : (bin == 0) | (values[column] > model->edges[column].upper[bin]);
-        path += right * level_start;
-    }
-    return path;
-}
-
-size_t gbt_model_path(const struct gbt_model *model, size_t tree, const float *values)
-{
-    return path_in_tree(model, tree, values);
-}
-
-static float predict_tree(const struct gbt_model *model, size_t tree, const float *values)
-{
-    return model->leaves[tree * model->paths + path_in_tree(model, tree, values)];
-}
-
-struct prediction {
-    const struct gbt_model *model;
-    const struct table *table;
-    double *outputs;
-};
-
-static void predict_rows(void *context, size_t task, unsigned thread)
-{
-    (void)thread;
-    const struct prediction *job = context;
-    const struct gbt_model *model = job->model;
-    struct table table = table_rows(job->table, task * PREDICTION_TASK_ROWS, PREDICTION_TASK_ROWS);
-    double *outputs = job->outputs + task * PREDICTION_TASK_ROWS * model->outputs;
-    for (size_t output = 0; output < model->outputs; output++) {
-        float scores[PREDICTION_TASK_ROWS] = {0};
-        for (size_t tree = output; tree < model->grown; tree += model->outputs)
-            for (size_t i = 0; i < table.rows; i++)
-                scores[i] += predict_tree(model, tree, table.values + i * table.columns);
-        for (size_t i = 0; i < table.rows; i++)
-            outputs[i * model->outputs + output] = model->offset + model->unit * (double)scores[i];
-    }
-}
-
-void gbt_model_predict(const struct gbt_model *model, const struct table *table, double *outputs,
-                       struct pool *pool)
-{
-    struct prediction job = {.model = model, .table = table};
-    job.outputs = outputs;
-    pool_run(pool, CEIL_DIV(table->rows, PREDICTION_TASK_ROWS), predict_rows, &job);
 }
 
 static void digest(SHA2_CTX *context, const void *bytes, size_t count)
