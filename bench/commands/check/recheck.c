@@ -51,15 +51,29 @@ static bool is_settled_by_calm_samples(const struct comparison *row, size_t samp
             !metric_looks_slower(row->kind, ratio_in_row(row), 3 * threshold));
 }
 
+/* A case that was once as fast as its baseline can be slower only in some of its processes. Noise
+ * looks just like that, so only a large slowdown of that kind is worth more time. */
+static bool was_once_as_fast(const struct passes *passes, const struct comparison *row,
+                             const struct bench_case *item)
+{
+    sample_figure *figure = metrics[row->kind].figure;
+    const struct bench_case *before = result_case(passes->baseline, row->id);
+    double change = calm_level_of(&passes->suite->result, item, figure).fastest -
+                    calm_level_of(passes->baseline, before, figure).fastest;
+    return row->verdict != COMPARISON_SLOWER && row->ratio < BEYOND_ANY_SPELL &&
+           change < log1p(passes->suite->request->threshold);
+}
+
 static bool is_doubtful(const struct experiment *experiment, const struct comparison *row,
-                        size_t samples)
+                        const struct bench_case *item)
 {
     const struct passes *passes = experiment->rule.context;
     bool has_time = experiment->seconds < experiment->rule.seconds;
     if (row->verdict == COMPARISON_SLOWER && experiment->round < CONFIRMING_PASSES)
         return true;
     if (!isnan(row->bound) &&
-        is_settled_by_calm_samples(row, samples, passes->suite->request->threshold))
+        (was_once_as_fast(passes, row, item) ||
+         is_settled_by_calm_samples(row, item->samples.count, passes->suite->request->threshold)))
         return false;
     if (row->verdict == COMPARISON_SLOWER)
         return row->ratio_low < BEYOND_ANY_SPELL && has_time;
@@ -88,8 +102,7 @@ static bool is_in_doubt(const struct experiment *experiment, const struct entry 
                (is_for_gpu_work || !has_enough_calm_samples(&passes->suite->result, item));
     LIST_EACH (row, &passes->rows)
         if (metrics[row->kind].is_duration && (row->kind == OF_GPU_WORK) == is_for_gpu_work &&
-            text_equal(row->id_after, item->id) &&
-            is_doubtful(experiment, row, item->samples.count))
+            text_equal(row->id_after, item->id) && is_doubtful(experiment, row, item))
             return true;
     return false;
 }
