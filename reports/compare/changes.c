@@ -28,13 +28,23 @@ static void add_change(struct comparer *comparer, const char *key, const char *b
                                  .after = intern(after ? after : "absent")};
 }
 
+/* Release 0.2.0 did not list the package of a library that it called without Python. */
+static bool trained_with(const struct result *result, const char *package_key)
+{
+    LIST_EACH (item, &result->cases)
+        if (text_equal(package_key, text_format("package.%s", text_or(item->spec.engine, ""))))
+            return true;
+    return false;
+}
+
 /* The host's own facts are always recorded, so a baseline lacks one only if its release did not
  * know of it. The same holds for packages, if it lacks their Python. Nor is an engine a change if
  * the baseline did not try it. */
 static bool is_news_when_added(const struct setting *setting, const struct result *before)
 {
     if (text_starts_with(setting->key, "package.") || text_starts_with(setting->key, "python."))
-        return setting->kind == SETTING_MAIN && fact_text(&before->environment, "python.version");
+        return setting->kind == SETTING_MAIN && fact_text(&before->environment, "python.version") &&
+               !trained_with(before, setting->key);
     static const char *const always_recorded[] = {"os.", "cpu.", "memory.", "gpu."};
     for (size_t i = 0; i < COUNT_OF(always_recorded); i++)
         if (text_starts_with(setting->key, always_recorded[i]))

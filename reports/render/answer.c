@@ -3,11 +3,13 @@
 
 #include "base/units.h"
 #include "reports/compare/answer.h"
+#include "reports/compare/calm.h"
 #include "reports/compare/tally.h"
 #include "reports/render/fleet.h"
 #include "reports/render/scores.h"
 #include "reports/result/call.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 void answer_add(struct answer *answer, const char *label, const char *text, struct error *error)
@@ -188,11 +190,20 @@ static void write_result_set(struct answer *answer, const struct result *result,
                              error);
 }
 
+static bool lacks_controls_of_newest(const struct result *check)
+{
+    return isnan(calm_control_of_run(check->inputs.items)) &&
+           !isnan(calm_control_of_run(result_newest(check)));
+}
+
 /* Noise is no fault, but it does not clear a case which looks slower. */
 static const char *step_without_finding(const struct result *result)
 {
     if (result->kind == RESULT_CHECK && tally_of(result).look_slower > 0)
         return CHECK_AGAIN_ADVICE;
+    if (result->kind == RESULT_CHECK && lacks_controls_of_newest(result))
+        return "The baseline is from an earlier release. For sharper and quicker checks, record a "
+               "new one with `treeprobe check --accept`.";
     return "Nothing needs to be done.";
 }
 

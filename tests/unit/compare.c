@@ -182,6 +182,10 @@ Test(compare, a_package_is_new_only_if_the_baseline_listed_its_packages)
     fact_add_text(&before->environment, "python.version", "3.12.1", &error);
     compare_inputs(summary, &error);
     cr_expect_eq(summary->changes.count, 1);
+    before->cases.items[0].spec.engine = after->cases.items[0].spec.engine = "xgboost";
+    summary->changes.count = 0;
+    compare_inputs(summary, &error);
+    cr_expect_eq(summary->changes.count, 0);
 }
 
 static void expect_regression(size_t cases, const char *words)
