@@ -6,6 +6,7 @@
 
 #define FIXTURES "$SOURCE/tests/fixtures/schema-1"
 #define FIXTURES_0_2_0 "$SOURCE/tests/fixtures/0.2.0"
+#define FIXTURES_0_3_0 "$SOURCE/tests/fixtures/0.3.0"
 
 TestSuite(fixtures, .init = scratch_enter, .fini = scratch_leave);
 
@@ -45,6 +46,19 @@ Test(fixtures, results_of_0_2_0_lose_no_value)
                                         "sweep",   "store/baseline", "store/latest"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         expect_no_value_lost(text_format("0.2.0/%s", names[i]));
+}
+
+Test(fixtures, results_of_0_3_0_lose_no_value)
+{
+    static const char *const names[] = {"cause",
+                                        "crash",
+                                        "leak",
+                                        "refused",
+                                        "store/baseline",
+                                        "store/latest",
+                                        "call-store/baseline"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        expect_no_value_lost(text_format("0.3.0/%s", names[i]));
 }
 
 /* Every case of the new run must pair, under the same id, with one that has the same model. */
@@ -113,13 +127,24 @@ Test(fixtures, a_schema_1_bundle_replays)
 }
 
 /* The store is from another machine, so the times may get any verdict. */
-Test(fixtures, a_store_of_0_2_0_is_checked_against_and_keeps_its_baseline)
+static void check_against_store(const char *folder)
 {
-    struct outcome_of_run run = shell("cp -r " FIXTURES_0_2_0 "/store . && rm store/latest.json &&"
-                                      "treeprobe check --store store --duration 0.1");
+    struct outcome_of_run run = shell("cp -r %s/store . && rm store/latest.json &&"
+                                      "treeprobe check --store store --duration 0.1",
+                                      folder);
     cr_assert_neq(run.code, 2, "%s", run.err);
     expect_all_paired("store/latest.json");
-    cr_expect_eq(shell("cmp store/baseline.json " FIXTURES_0_2_0 "/store/baseline.json").code, 0);
+    cr_expect_eq(shell("cmp store/baseline.json %s/store/baseline.json", folder).code, 0);
+}
+
+Test(fixtures, a_store_of_0_2_0_is_checked_against_and_keeps_its_baseline)
+{
+    check_against_store(FIXTURES_0_2_0);
+}
+
+Test(fixtures, a_store_of_0_3_0_is_checked_against_and_keeps_its_baseline)
+{
+    check_against_store(FIXTURES_0_3_0);
 }
 
 Test(fixtures, a_plug_in_with_header_2_trains_and_its_bundle_replays)
@@ -134,3 +159,36 @@ Test(fixtures, a_plug_in_with_header_2_trains_and_its_bundle_replays)
         measure(1, "treeprobe replay " FIXTURES_0_2_0 "/bundle.tar.gz --engine ./shares.so"),
         "reproduced", SEVERITY_FAULT, "is not of three classes");
 }
+
+Test(fixtures, a_plug_ins_bundle_of_0_3_0_replays)
+{
+    cr_assert_eq(shell("cc -shared -fPIC -o shares.so " FIXTURES_0_2_0 "/shares_plugin.c -lm").code,
+                 0);
+    expect_finding(
+        measure(1, "treeprobe replay " FIXTURES_0_3_0 "/plugin-bundle.tar.gz --engine ./shares.so"),
+        "reproduced", SEVERITY_FAULT, "is not of three classes");
+}
+
+/* An interpreter cannot load the worker's library when that has a sanitizer. */
+#ifndef __SANITIZE_ADDRESS__
+
+Test(fixtures, a_functions_bundle_of_0_3_0_replays)
+{
+    expect_finding(measure(1, "treeprobe replay " FIXTURES_0_3_0 "/leak-bundle.tar.gz --trust"),
+                   "reproduced", SEVERITY_FAULT, "heap");
+}
+
+/* The baseline's function returned 0.25, 0.5 and 0.75. A store names the function's folder. */
+Test(fixtures, the_answers_in_a_store_of_0_3_0_are_compared)
+{
+    write_file("scores.py", "def score():\n    return [0.25, 0.5, 0.8]\n");
+    struct outcome_of_run run =
+        shell("cp -r " FIXTURES_0_3_0 "/call-store . && "
+              "sed -i \"s,/home/user/fx,$PWD,\" call-store/baseline.json && "
+              "treeprobe check --store call-store --duration 0.1");
+    cr_expect_eq(run.code, 1, "%s", run.err);
+    EXPECT_IN(run.out, "[other-answer]");
+    EXPECT_IN(run.out, "0.75");
+}
+
+#endif

@@ -185,7 +185,8 @@ void plan_shape(const struct suite *suite, const struct case_spec *backend, stru
 {
     struct case_spec spec = make_spec(suite, backend, shape);
     const struct parameter *objective = PARAMETER(training.objective);
-    parameter_set(&spec, objective, objective->usual);
+    if (spec.workload == WORKLOAD_TREES)
+        parameter_set(&spec, objective, objective->usual);
     spec.training.classes = 0;
     spec.settings = NULL;
     own_work_complete(suite->request, &spec);
