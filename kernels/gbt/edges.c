@@ -2,7 +2,6 @@
 
 #include "base/list.h"
 #include "base/os/pages.h"
-#include "kernels/gbt/cpu/keys.h"
 #include "kernels/gbt/rare_values.h"
 
 #include <math.h>
@@ -100,7 +99,7 @@ static void load_sample(const struct edge_job *job, size_t first, size_t width, 
             __builtin_prefetch(ahead, 0, 2);
             __builtin_prefetch(ahead + width - 1, 0, 2);
         }
-        job->request->loops->load_keys(&tile, keys + done, job->key_stride);
+        job->request->loops->load(&tile, keys + done, job->key_stride);
     }
 }
 
@@ -113,7 +112,7 @@ static void find_column_edges(const struct edge_job *job, size_t task, unsigned 
     load_sample(job, first, width, keys);
     for (size_t column = 0; column < width; column++) {
         unsigned *own = keys + column * job->key_stride;
-        job->request->loops->sort_keys(own, keys + width * job->key_stride, rows);
+        job->request->loops->sort(own, keys + width * job->key_stride, rows);
         size_t missing = gbt_count_keys_below(own, rows, GBT_MISSING_KEY + 1);
         size_t count = rows - missing;
         own += missing;
@@ -138,8 +137,8 @@ static void run_task(void *context, size_t task, unsigned thread)
  * are both sampled fairly. */
 static void choose_sample(const struct edge_job *job)
 {
-    size_t rows =
-        MAX_OF(job->request->table->rows, GBT_SAMPLE_ROWS); /* so a smaller table gives all rows */
+    /* A smaller table then gives all its rows. */
+    size_t rows = MAX_OF(job->request->table->rows, GBT_SAMPLE_ROWS);
     for (unsigned i = 0; i < job->sample_rows; i++) {
         unsigned begin = (unsigned)(i * rows / GBT_SAMPLE_ROWS);
         unsigned end = (unsigned)((i + 1) * rows / GBT_SAMPLE_ROWS);

@@ -3,7 +3,7 @@
  * edges. Bins that are then left over go to values that the sample missed. */
 #pragma once
 
-#include "kernels/gbt/cpu/loops.h"
+#include "kernels/gbt/keys.h"
 #include "kernels/gbt/table.h"
 #include "kernels/parallel/pool.h"
 
@@ -24,7 +24,7 @@ unsigned gbt_bin_of(const struct gbt_edges *edges, float value);
 struct gbt_edge_request {
     const struct table *table;
     unsigned max_bins;
-    const struct gbt_loops *loops;
+    const struct gbt_key_loops *loops;
 
     /* Work that threads cannot share, which one of them does beside the search. */
     void (*meanwhile)(void *context);

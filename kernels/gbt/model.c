@@ -66,7 +66,7 @@ static void set_rules(void *context)
 }
 
 bool gbt_model_start(struct gbt_model *model, const struct table *table,
-                     const struct training *training, const struct gbt_loops *loops,
+                     const struct training *training, const struct gbt_key_loops *loops,
                      struct pool *pool, struct error *error)
 {
     size_t paths = (size_t)1 << training->depth;

@@ -26,7 +26,7 @@ struct gbt_model {
 
 /* Makes a model with no trees yet. */
 bool gbt_model_start(struct gbt_model *model, const struct table *table,
-                     const struct training *training, const struct gbt_loops *loops,
+                     const struct training *training, const struct gbt_key_loops *loops,
                      struct pool *pool, struct error *error);
 void gbt_model_free(struct gbt_model *model);
 

@@ -4,11 +4,10 @@
 
 #include <math.h>
 
-/* The chance of a false alarm from one family. */
+/* The chance of a false alarm from each test of a family. */
 static const double FAMILY_TAIL = 0.01;
 
-/* The same for its second test against the baseline, which only backs up one against the history.
- */
+/* A family that is slower than its history must be slower than its baseline too, at this level. */
 static const double BACKING_TAIL = 0.05;
 
 /* Fewer runs than these have a mean that is little better than the baseline. */
@@ -137,8 +136,7 @@ static struct family_change judge_family(const struct comparer *comparer, enum f
     return (struct family_change){.mean = mean, .least = least};
 }
 
-/* A neighbour that stays for most of a run slows every case a little, even between calm controls.
- */
+/* A neighbour that stays for most of a run slows all cases, even between calm controls. */
 void judge_families(struct comparer *comparer)
 {
     double busier =

@@ -38,7 +38,7 @@ static void expect_sorted(const struct gbt_loops *loops, unsigned pattern, unsig
     for (unsigned i = 0; i <= count; i++)
         keys[i] = expected[i] = key_of_pattern(pattern, i);
     qsort(expected, count, sizeof *expected, compare_keys);
-    loops->sort_keys(keys, spare, count);
+    loops->keys->sort(keys, spare, count);
     cr_assert_arr_eq(keys, expected, (count + 1) * sizeof *keys, "%s, pattern %u, %u keys",
                      loops->name, pattern, count);
     cr_assert_eq(spare[count], 0);
@@ -56,7 +56,7 @@ Test(keys, every_instruction_set_sorts_as_qsort_does)
 static void expect_keys_of_tile(const struct gbt_loops *loops, struct gbt_tile tile)
 {
     unsigned keys[GBT_TILE_COLUMNS + 1][GBT_TILE_ROWS] = {{0}};
-    loops->load_keys(&tile, keys[0], GBT_TILE_ROWS);
+    loops->keys->load(&tile, keys[0], GBT_TILE_ROWS);
     for (size_t column = 0; column < tile.columns; column++)
         for (size_t i = 0; i < tile.row_count; i++)
             cr_assert_eq(keys[column][i],

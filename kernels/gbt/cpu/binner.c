@@ -31,10 +31,11 @@ static void store_columns(const uint8_t (*columns)[GBT_TILE_ROWS], uint8_t *to, 
                           size_t rows)
 {
     uint8_t words[GBT_TILE_ROWS][WORD_BINS];
-    for (size_t row = 0; row < GBT_TILE_ROWS; row++)
+    for (size_t row = 0; row < GBT_TILE_ROWS; row++) {
 #pragma GCC unroll 8
         for (size_t column = 0; column < WORD_BINS; column++)
             words[row][column] = columns[column][row];
+    }
 #pragma GCC unroll 8
     for (size_t row = 0; row < rows; row++)
         memcpy(to + row * row_bytes, words[row], WORD_BINS);
@@ -86,7 +87,7 @@ static void bin_strip(const struct gbt_binner *binner, struct strip *strip)
         if (column % GBT_TILE_COLUMNS == 0) {
             tile.values = values + column;
             tile.columns = MIN_OF(GBT_TILE_COLUMNS, columns - column);
-            binner->loops->load_keys(&tile, strip->keys[0], GBT_TILE_ROWS);
+            binner->loops->load(&tile, strip->keys[0], GBT_TILE_ROWS);
         }
         /* Strided reads defeat the hardware's prefetcher, so each column fetches its share of the
          * next strip. */
@@ -110,7 +111,7 @@ void gbt_bin_task(void *context, size_t task, unsigned thread)
 }
 
 bool gbt_binner_open(struct gbt_binner *binner, const struct gbt_edges *edges, size_t columns,
-                     const struct gbt_loops *loops, struct error *error)
+                     const struct gbt_key_loops *loops, struct error *error)
 {
     *binner = (struct gbt_binner){
         .loops = loops,

@@ -5,7 +5,7 @@
 #include "kernels/gbt/cpu/bins.h"
 
 struct gbt_binner {
-    const struct gbt_loops *loops;
+    const struct gbt_key_loops *loops;
     struct gbt_search_tree *trees; /* [column] */
     size_t task_rows;
     unsigned tile_rows[GBT_TILE_ROWS]; /* 0, 1, 2 and so on */
@@ -14,7 +14,7 @@ struct gbt_binner {
 };
 
 bool gbt_binner_open(struct gbt_binner *binner, const struct gbt_edges *edges, size_t columns,
-                     const struct gbt_loops *loops, struct error *error);
+                     const struct gbt_key_loops *loops, struct error *error);
 void gbt_binner_close(struct gbt_binner *binner);
 
 /* Returns how many tasks bin the part into `bins`. The binner is their context. */

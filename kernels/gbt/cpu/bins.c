@@ -98,7 +98,7 @@ bool gbt_bins_make(struct gbt_bins *bins, const struct table *table, const struc
     bins->by_column = pages_allocate(bins->columns, bins->rows, error);
     struct gbt_binner binner;
     if (!bins->by_row || !bins->by_column ||
-        !gbt_binner_open(&binner, edges, table->columns, loops, error))
+        !gbt_binner_open(&binner, edges, table->columns, loops->keys, error))
         return false;
     pool_run(pool, gbt_binner_take(&binner, *table, bins), gbt_bin_task, &binner);
     gbt_binner_close(&binner);

@@ -91,9 +91,8 @@ GBT_INLINE void first(struct pass pass, unsigned width)
 
 GBT_INLINE void middle(struct pass pass, unsigned width)
 {
-    for (size_t i = 0; i < pass.count; i++) {
+    for (size_t i = 0; i < pass.count; i++)
         add_row(pass, pass.bins + i * PASS_COLUMNS, pass.batch->gradients[i], width);
-    }
 }
 
 /* The last pass over listed rows also replaces each gradient by one of the next batch. */

@@ -78,7 +78,7 @@ static bool prepare(struct gbt_cpu *trainer, const struct table *table,
                     const struct training *training, struct error *error)
 {
     struct gbt_model *model = trainer->model;
-    if (!gbt_model_start(model, table, training, trainer->loops, trainer->pool, error) ||
+    if (!gbt_model_start(model, table, training, trainer->loops->keys, trainer->pool, error) ||
         !gbt_bins_make(&trainer->bins, table, model->edges, GBT_FOR_CPU, trainer->loops,
                        trainer->pool, error) ||
         !gbt_sparse_make(&trainer->sparse, &trainer->bins, model->edges, trainer->pool, error))

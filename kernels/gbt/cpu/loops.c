@@ -1,4 +1,3 @@
-#include "kernels/gbt/cpu/keys.h"
 #include "kernels/gbt/cpu/plain_loops.h"
 
 PLAIN_LOOPS()
@@ -22,9 +21,7 @@ static bool always_supported(void)
 static const struct gbt_loops portable_loops = {
     .name = "portable",
     .supported = always_supported,
-    .load_keys = gbt_portable_load_keys,
-    .sort_keys = gbt_portable_sort_keys,
-    .find_bins = gbt_portable_find_bins,
+    .keys = &gbt_portable_key_loops,
     .gradients = gradients,
     .add_up = add_up,
     .accumulate = gbt_portable_accumulate,

@@ -1,4 +1,3 @@
-#include "kernels/gbt/cpu/keys.h"
 #include "kernels/gbt/cpu/plain_loops.h"
 
 #ifdef __x86_64__
@@ -67,9 +66,7 @@ static bool supported(void)
 const struct gbt_loops gbt_avx2_loops = {
     .name = "avx2",
     .supported = supported,
-    .load_keys = gbt_portable_load_keys,
-    .sort_keys = gbt_portable_sort_keys,
-    .find_bins = gbt_portable_find_bins,
+    .keys = &gbt_portable_key_loops,
     .gradients = gradients,
     .add_up = add_up,
     .accumulate = gbt_portable_accumulate,

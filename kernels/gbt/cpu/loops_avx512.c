@@ -1,4 +1,3 @@
-#include "kernels/gbt/cpu/keys.h"
 #include "kernels/gbt/cpu/plain_loops.h"
 
 #ifdef __x86_64__
@@ -57,9 +56,7 @@ static bool supported(void)
 const struct gbt_loops gbt_avx512_loops = {
     .name = "avx512",
     .supported = supported,
-    .load_keys = gbt_avx512_load_keys,
-    .sort_keys = gbt_avx512_sort_keys,
-    .find_bins = gbt_avx512_find_bins,
+    .keys = &gbt_avx512_key_loops,
     .gradients = gradients,
     .add_up = add_up,
     .accumulate = accumulate,

@@ -96,7 +96,7 @@ static bool prepare(struct gbt_opencl *trainer, const struct table *table,
                     const struct training *training, struct pool *pool, struct error *error)
 {
     double start = clock_seconds();
-    if (!gbt_model_start(trainer->model, table, training, gbt_find_loops(""), pool, error))
+    if (!gbt_model_start(trainer->model, table, training, gbt_find_loops("")->keys, pool, error))
         return false;
     double binning_s = clock_seconds() - start;
     unsigned slots = gbt_most_slots(trainer->model->edges, table->columns);

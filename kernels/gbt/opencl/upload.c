@@ -104,7 +104,7 @@ bool gbt_opencl_upload(struct gbt_opencl *trainer, const struct table *table, st
                               trainer->program->staging_bytes / 2 / PAGE_BYTES * PAGE_BYTES};
     double start = clock_seconds();
     bool ok = gbt_bins_lay_out(&self.bins, table, edges, GBT_FOR_DEVICE, error) &&
-              gbt_binner_open(&self.binner, edges, table->columns, gbt_find_loops(""), error);
+              gbt_binner_open(&self.binner, edges, table->columns, gbt_find_loops("")->keys, error);
     LIST_EACH (shard, &trainer->shards)
         ok = ok && send_shard(&self, shard,
                               table_rows(table, shard->rows.first_row, shard->rows.rows), error);

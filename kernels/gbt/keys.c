@@ -1,4 +1,4 @@
-#include "kernels/gbt/cpu/keys.h"
+#include "kernels/gbt/keys.h"
 
 enum { SORT_BATCH = 4 };
 
@@ -15,7 +15,7 @@ size_t gbt_count_keys_below(const unsigned *keys, size_t count, unsigned key)
     return below;
 }
 
-void gbt_portable_load_keys(const struct gbt_tile *tile, unsigned *keys, size_t stride)
+static void load_keys(const struct gbt_tile *tile, unsigned *keys, size_t stride)
 {
     for (size_t column = 0; column < tile->columns; column++) {
         float values[GBT_TILE_ROWS];
@@ -88,7 +88,7 @@ static void put_back(unsigned *sorted, size_t count, unsigned key, size_t copies
 }
 
 /* Many equal keys make the radix sort slow, so zeros and missing values wait outside. */
-void gbt_portable_sort_keys(unsigned *keys, unsigned *spare, size_t count)
+static void sort_keys(unsigned *keys, unsigned *spare, size_t count)
 {
     size_t missing = take_out_common(keys, count, GBT_MISSING_KEY);
     size_t zeros = take_out_common(keys, count - missing, gbt_order_key(0));
@@ -99,8 +99,8 @@ void gbt_portable_sort_keys(unsigned *keys, unsigned *spare, size_t count)
 
 /* Several searches run at once, because each step of one waits for the step before. A step adds its
  * comparison to the index, because a branch on it could not be predicted. */
-void gbt_portable_find_bins(const struct gbt_search_tree *tree, const unsigned keys[GBT_TILE_ROWS],
-                            uint8_t bins[GBT_TILE_ROWS])
+static void find_bins(const struct gbt_search_tree *tree, const unsigned keys[GBT_TILE_ROWS],
+                      uint8_t bins[GBT_TILE_ROWS])
 {
     enum { SEARCHES_AT_ONCE = 4 };
     for (size_t first = 0; first < GBT_TILE_ROWS; first += SEARCHES_AT_ONCE) {
@@ -113,3 +113,6 @@ void gbt_portable_find_bins(const struct gbt_search_tree *tree, const unsigned k
             bins[first + i] = (uint8_t)at[i];
     }
 }
+
+const struct gbt_key_loops gbt_portable_key_loops = {
+    .load = load_keys, .sort = sort_keys, .find_bins = find_bins};

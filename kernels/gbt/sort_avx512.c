@@ -1,6 +1,6 @@
 /* A quicksort whose partitions move whole vectors from one array to the other. Short ranges are
  * finished by a bitonic network in registers. */
-#include "kernels/gbt/cpu/keys.h"
+#include "kernels/gbt/keys.h"
 
 #ifdef __x86_64__
 
@@ -175,7 +175,7 @@ AVX512 void gbt_avx512_sort_keys(unsigned *keys, unsigned *spare, size_t count)
             sort_short_range(arrays[range.level % 2] + range.first, keys + range.first,
                              range.count);
         else if (range.level == MOST_LEVELS)
-            gbt_portable_sort_keys(keys + range.first, spare + range.first, range.count);
+            gbt_portable_key_loops.sort(keys + range.first, spare + range.first, range.count);
         else
             left += divide(arrays, range, waiting + left);
     }

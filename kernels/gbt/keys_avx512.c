@@ -1,4 +1,4 @@
-#include "kernels/gbt/cpu/keys.h"
+#include "kernels/gbt/keys.h"
 
 #ifdef __x86_64__
 
@@ -30,7 +30,7 @@ AVX512 GBT_INLINE void interleave(const __m512 from[LANES], __m512 to[LANES])
 }
 
 /* Transposing a square of values takes far less time than gathering its columns. */
-AVX512 void gbt_avx512_load_keys(const struct gbt_tile *tile, unsigned *keys, size_t stride)
+AVX512 static void load_keys(const struct gbt_tile *tile, unsigned *keys, size_t stride)
 {
     const struct gbt_tile own = *tile;
     __mmask16 inside = (__mmask16)((1U << own.columns) - 1);
@@ -89,8 +89,8 @@ AVX512 static inline __m512i pick_at_level(const unsigned *tree, unsigned level,
 
 /* The whole tree fits in registers, so permutes do what would take gathers. Several vectors descend
  * at once, because each step of one waits for the step before. */
-AVX512 void gbt_avx512_find_bins(const struct gbt_search_tree *tree,
-                                 const unsigned keys[GBT_TILE_ROWS], uint8_t bins[GBT_TILE_ROWS])
+AVX512 static void find_bins(const struct gbt_search_tree *tree, const unsigned keys[GBT_TILE_ROWS],
+                             uint8_t bins[GBT_TILE_ROWS])
 {
     enum { VECTORS = GBT_TILE_ROWS / LANES, LEVELS = 8 };
     __m512i at[VECTORS];
@@ -107,5 +107,8 @@ AVX512 void gbt_avx512_find_bins(const struct gbt_search_tree *tree,
     for (size_t i = 0; i < VECTORS; i++)
         _mm_storeu_si128((void *)(bins + LANES * i), _mm512_cvtepi32_epi8(at[i]));
 }
+
+const struct gbt_key_loops gbt_avx512_key_loops = {
+    .load = load_keys, .sort = gbt_avx512_sort_keys, .find_bins = find_bins};
 
 #endif
