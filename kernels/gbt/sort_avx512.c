@@ -72,8 +72,9 @@ AVX512 GBT_INLINE void exchange(__m512i *keys, unsigned vectors, unsigned bit, u
 
 AVX512 GBT_INLINE void sort_vectors(__m512i *keys, unsigned vector_bits)
 {
+    unsigned all_bits = LANE_BITS + vector_bits;
 #pragma GCC unroll 8
-    for (unsigned run_bits = 1; run_bits <= LANE_BITS + vector_bits; run_bits++)
+    for (unsigned run_bits = 1; run_bits <= all_bits; run_bits++)
 #pragma GCC unroll 8
         for (unsigned step = 1; step <= run_bits; step++)
             exchange(keys, 1U << vector_bits, run_bits - step, run_bits);
@@ -85,14 +86,15 @@ AVX512 GBT_INLINE void sort_by_network(const unsigned *from, unsigned *to, size_
 {
     __m512i keys[NETWORK_VECTORS];
     __mmask16 inside[NETWORK_VECTORS];
+    unsigned vectors = 1U << vector_bits;
 #pragma GCC unroll 16
-    for (size_t i = 0; i < 1U << vector_bits; i++) {
+    for (size_t i = 0; i < vectors; i++) {
         inside[i] = first_lanes(count - MIN_OF(count, LANES * i));
         keys[i] = _mm512_mask_loadu_epi32(_mm512_set1_epi32(-1), inside[i], from + LANES * i);
     }
     sort_vectors(keys, vector_bits);
 #pragma GCC unroll 16
-    for (size_t i = 0; i < 1U << vector_bits; i++)
+    for (size_t i = 0; i < vectors; i++)
         _mm512_mask_storeu_epi32(to + LANES * i, inside[i], keys[i]);
 }
 
