@@ -106,7 +106,7 @@ static bool is_tree_library(const char *folder, const char *name)
 }
 
 /* Packages may be installed into any folder, as by `pip --target`. The user's own script may then
- * lie beside them. A tree library is one even in its source folder, where nothing marks it. */
+ * lie beside them. A tree library may also be run from its source, with no metadata. */
 static bool is_folder_of_packages(const char *folder, const char *path_inside)
 {
     const char *name = path_name(without_separator(folder));

@@ -27,7 +27,7 @@ struct calm_level calm_level_of(const struct result *result, const struct bench_
 /* What `control` would come to if a case were timed many times in this run. */
 double calm_control_of_run(const struct result *result);
 
-/* The median of the run. */
+/* The median of the cores' control over the run. */
 double calm_usual_control(const struct result *result);
 
 /* How much of a change of time a neighbour explains, if the cores' control changed by so much. A

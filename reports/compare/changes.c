@@ -38,8 +38,8 @@ static bool trained_with(const struct result *result, const char *package_key)
 }
 
 /* The host's own facts are always recorded, so a baseline lacks one only if its release did not
- * know of it. The same holds for packages, if it lacks their Python. Nor is an engine a change if
- * the baseline did not try it. */
+ * know of it. A baseline that names no Python has listed no packages, so none is new. Nor is an
+ * engine a change if the baseline did not try it. */
 static bool is_news_when_added(const struct setting *setting, const struct result *before)
 {
     if (text_starts_with(setting->key, "package.") || text_starts_with(setting->key, "python."))

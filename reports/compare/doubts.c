@@ -102,8 +102,11 @@ static void report_noise(struct comparer *comparer, struct tally tally, bool is_
     bool gpu_is_busy = report_gpu_load(comparer);
     bool has_fault = finding_count(&comparer->summary->findings, SEVERITY_FAULT) > 0;
     if (comparer->summary->kind == RESULT_AB || !(gpu_is_busy || tally_is_blind(tally))) {
-        if (tally.open > 0 && !is_other_hardware && !has_fault)
-            (is_check(comparer) ? report_open_check : report_open_cases)(comparer, tally);
+        bool is_open = tally.open > 0 && !is_other_hardware && !has_fault;
+        if (is_open && is_check(comparer))
+            report_open_check(comparer, tally);
+        else if (is_open)
+            report_open_cases(comparer, tally);
         comparer->summary->unanswered |= tally.other_times_look_slower && !is_check(comparer);
         return;
     }

@@ -87,7 +87,7 @@ static double read_family(const struct result *run, const void *members)
 
 /* The baseline has its own luck, and the mean of all checks since then has far less. */
 static double least_against_history(const struct comparer *comparer, const struct members *members,
-                                    struct learned learned)
+                                    struct calm_level now, struct learned learned)
 {
     struct calm_level sum = {0};
     double count = 0;
@@ -101,7 +101,6 @@ static double least_against_history(const struct comparer *comparer, const struc
     }
     if (count < LEAST_CHECKS)
         return NAN;
-    struct calm_level now = mean_level(comparer->latest->after, members);
     double margin = learned_margin(learned, FAMILY_TAIL) * sqrt((1 + 1 / count) / 2);
     return now.fastest - sum.fastest / count - margin -
            fmax(calm_slowed_by(&comparer->drift, now.control - sum.control / count), 0);
@@ -130,7 +129,7 @@ static struct family_change judge_family(const struct comparer *comparer, enum f
         return (struct family_change){.mean = mean};
     double slowed = calm_slowed_by(&comparer->drift, now.control - then.control);
     double least = mean - learned_margin(learned, FAMILY_TAIL) - fmax(slowed, 0);
-    double by_history = least_against_history(comparer, &members, learned);
+    double by_history = least_against_history(comparer, &members, now, learned);
     if (by_history > 0)
         least = fmax(least, fmin(by_history, mean - learned_margin(learned, BACKING_TAIL)));
     return (struct family_change){.mean = mean, .least = least};

@@ -2,6 +2,7 @@
 #include "reports/compare/answer.h"
 #include "reports/compare/compare.h"
 #include "reports/compare/tally.h"
+#include "reports/render/answer.h"
 #include "tests/support/made_up.h"
 #include "tests/support/shell.h"
 #include "tests/support/tables.h"
@@ -192,9 +193,7 @@ Test(history, cases_that_slow_down_together_are_found_below_the_bound_of_one)
 
 Test(history, one_case_that_is_far_slower_does_not_get_its_family_blamed)
 {
-    store.inputs.count = 0;
-    for (int i = 0; i < 6; i++)
-        add_run(1);
+    begin_store(0);
     struct result *run = add_run(1);
     scale_case(&run->cases.items[0], 1.4);
     scale_case(&run->cases.items[1], 1.07);
@@ -204,9 +203,7 @@ Test(history, one_case_that_is_far_slower_does_not_get_its_family_blamed)
 Test(history, a_family_raises_no_alarm_while_a_neighbour_stays_for_most_of_the_run)
 {
     for (int is_busy = 0; is_busy < 2; is_busy++) {
-        store.inputs.count = 0;
-        for (int i = 0; i < 6; i++)
-            add_run(1);
+        begin_store(0);
         struct result *run = add_run(1.07);
         for (size_t i = 3 * run->cases.count; is_busy && i < run->controls.count; i++)
             run->controls.items[i].core_s *= 2;
@@ -297,4 +294,15 @@ Test(history, a_baseline_that_a_neighbour_slowed_stays_and_gets_the_advice_to_re
     struct tally tally = check(1);
     cr_expect_gt(tally.usual_high, 1.7);
     expect_finding(&summary, "noisy", SEVERITY_WARNING, "check --accept");
+}
+
+Test(history, a_baseline_without_the_cores_control_gets_the_advice_to_replace_it)
+{
+    begin_store(0);
+    LIST_EACH (control, &store.inputs.items[0].controls)
+        control->core_s = NAN;
+    check(1);
+    struct answer answer = answer_of(&summary, &error);
+    EXPECT_IN(answer.next_step, "treeprobe check --accept");
+    answer_free(&answer);
 }

@@ -1,6 +1,6 @@
 /* Binning replaces each value of a table by the number of the bin that it falls in, which takes one
- * byte. The trainers read only these bytes. Columns are stored in groups,
- * whose bins lie side by side in a row. Sparse columns are left out of those; see sparse.h. */
+ * byte. The trainers read only these bytes. Columns are stored in groups, whose bins lie side by
+ * side in a row. Sparse columns are left out of those; see sparse.h. */
 #pragma once
 
 #include "kernels/gbt/cpu/loops.h"
