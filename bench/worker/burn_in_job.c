@@ -72,7 +72,9 @@ static bool open_device(struct burner *burner, struct error *error)
     if (!opencl_open(&burner->session, job->spec.device, false, error))
         return false;
     worker_announce(PHASE_BUILD);
-    return gbt_program_build(&burner->program, &burner->session, error);
+    bool ok = gbt_program_build(&burner->program, &burner->session, error);
+    burner->program.bins_on_device = false; /* the copies leave no room for a table's values */
+    return ok;
 }
 
 static void plan_lanes(struct burner *burner)

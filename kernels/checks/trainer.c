@@ -51,8 +51,8 @@ static const char *retry_unoptimised(struct subject *subject, size_t count_group
     struct gbt_audit audit = {0};
     struct error failure = {0};
     subject->checker->announce("build without optimisation");
-    bool ran = gbt_program_build_with(&program, subject->checker->session, count_group,
-                                      "-cl-opt-disable", &failure) &&
+    struct gbt_build build = {.count_group = count_group, .more_options = "-cl-opt-disable"};
+    bool ran = gbt_program_build_with(&program, subject->checker->session, build, &failure) &&
                audit_program(subject, &program, &audit, &failure);
     gbt_program_free(&program);
     if (ran && audit.kernel && !text_equal(audit.kernel, first->kernel))
@@ -117,25 +117,42 @@ static struct training small_training(enum objective objective, unsigned trees, 
     return spec.training;
 }
 
+static const struct small_audit {
+    const char *id;
+    size_t rows, columns;
+    enum objective objective;
+    bool is_for_cards; /* only a card bins a table itself, and only one that has a full sample */
+} small_audits[] = {
+    {"trainer.regression", 9001, 37, OBJECTIVE_REGRESSION, false},
+    {"trainer.binary", 9001, 37, OBJECTIVE_BINARY, false},
+    {"trainer.multiclass", 9001, 37, OBJECTIVE_MULTICLASS, false},
+    {"trainer.binning", 40001, 7, OBJECTIVE_BINARY, true},
+};
+
+static bool run_small_audit(const struct check_context *checker, const struct small_audit *audit,
+                            struct error *error)
+{
+    enum { MISSING_EVERY = 11 };
+    struct table table = {0};
+    struct training training = small_training(audit->objective, 2, 5);
+    bool ok = generate(checker, &table, audit->rows, audit->columns, training, error);
+    for (size_t i = 0; ok && i < audit->rows * audit->columns; i += MISSING_EVERY)
+        table.values[i] = NAN;
+    ok = ok && audit_training(checker, &table, &training, audit->id, error);
+    table_free(&table);
+    return ok;
+}
+
 bool check_trainer(const struct check_context *checker, struct error *error)
 {
-    enum { ROWS = 9001, COLUMNS = 37, MISSING_EVERY = 11 };
-    static const char *const ids[] = {[OBJECTIVE_REGRESSION] = "trainer.regression",
-                                      [OBJECTIVE_BINARY] = "trainer.binary",
-                                      [OBJECTIVE_MULTICLASS] = "trainer.multiclass"};
-    bool ok = true;
-    for (enum objective objective = 0; ok && objective < COUNT_OF(ids); objective++) {
-        if (!check_is_wanted(checker, ids[objective]))
+    for (size_t i = 0; i < COUNT_OF(small_audits); i++) {
+        const struct small_audit *audit = &small_audits[i];
+        if (audit->is_for_cards && checker->session->limits.shares_host_memory)
             continue;
-        struct table table = {0};
-        struct training training = small_training(objective, 2, 5);
-        ok = generate(checker, &table, ROWS, COLUMNS, training, error);
-        for (size_t i = 0; ok && i < (size_t)ROWS * COLUMNS; i += MISSING_EVERY)
-            table.values[i] = NAN;
-        ok = ok && audit_training(checker, &table, &training, ids[objective], error);
-        table_free(&table);
+        if (check_is_wanted(checker, audit->id) && !run_small_audit(checker, audit, error))
+            return false;
     }
-    return ok;
+    return true;
 }
 
 /* A size that the kernel cannot have is no fault: the device's limit is only an upper bound. */
@@ -150,7 +167,8 @@ static void measure_group_size(const struct subject *subject, size_t size, size_
     struct error refusal = {0};
     double seconds = 0;
     checker->announce("build");
-    if (gbt_program_build_with(&program, checker->session, size, "", &refusal))
+    struct gbt_build build = {.count_group = size, .bins_on_host = true};
+    if (gbt_program_build_with(&program, checker->session, build, &refusal))
         trainer = gbt_opencl_load(&model, subject->table, subject->training, &program,
                                   subject->pool, NULL, &refusal);
     checker->announce(id);

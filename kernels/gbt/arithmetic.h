@@ -34,8 +34,9 @@ GBT_INLINE int gbt_bits_of_float(float value)
 #endif
 
 #define GBT_MAX_DEPTH 12
-#define GBT_BIN_SLOTS 256    /* bin 0 holds missing values; the others are 1 to 255 */
-#define GBT_GROUP_COLUMNS 32 /* columns whose bins lie side by side on a device */
+#define GBT_BIN_SLOTS 256     /* bin 0 holds missing values; the others are 1 to 255 */
+#define GBT_GROUP_COLUMNS 32  /* columns whose bins lie side by side on a device */
+#define GBT_SAMPLE_ROWS 32768 /* from which the edges of the bins are found */
 #define GBT_MAX_SCALE 1048576.0F
 #define GBT_MAX_EXPONENT 20.0F /* of e, in the odds of one class against another */
 
@@ -151,6 +152,17 @@ GBT_INLINE unsigned gbt_mix(unsigned x)
     x = (x ^ x >> 16) * 0x7FEB352DU;
     x = (x ^ x >> 15) * 0x846CA68BU;
     return x ^ x >> 16;
+}
+
+/* The sample takes one row from each of equal ranges, at a scattered place, so that sorted and
+ * periodic tables are both sampled fairly. `rows` is at least GBT_SAMPLE_ROWS. */
+GBT_INLINE unsigned gbt_sample_row(unsigned number, unsigned rows)
+{
+    unsigned whole = rows / GBT_SAMPLE_ROWS;
+    unsigned rest = rows % GBT_SAMPLE_ROWS;
+    unsigned begin = number * whole + number * rest / GBT_SAMPLE_ROWS;
+    unsigned end = (number + 1) * whole + (number + 1) * rest / GBT_SAMPLE_ROWS;
+    return begin + gbt_mix(number) % (end - begin);
 }
 
 GBT_INLINE unsigned gbt_tree_salt(unsigned seed, unsigned tree)

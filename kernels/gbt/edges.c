@@ -11,11 +11,10 @@ enum { MAX_TASK_COLUMNS = GBT_TILE_COLUMNS, SAMPLE_STEP = 32, LINE_KEYS = 16 };
 
 struct edge_job {
     const struct gbt_edge_request *request;
-    struct gbt_edges *edges;
+    struct gbt_cuts *cuts; /* [column] */
     size_t sample_rows, task_columns, key_stride;
     unsigned *sample; /* row numbers */
     unsigned *keys;   /* for each thread: an array a column, and a spare one to sort through */
-    struct gbt_values *values; /* [column]; NULL if the sample is the whole table */
 };
 
 static float value_of_key(unsigned key)
@@ -23,67 +22,71 @@ static float value_of_key(unsigned key)
     return gbt_float_from_bits((int)(key ^ (key >> 31 ? 0x80000000U : 0xFFFFFFFFU)));
 }
 
-/* Only a value that fills half of the column is of use, and such a value is the median. */
-static void find_common_value(const unsigned *sorted, size_t count, size_t sample_rows,
-                              struct gbt_edges *edges)
+static float edge_between(unsigned key_below, unsigned key_above)
 {
-    size_t missing = sample_rows - count;
-    unsigned median = count ? sorted[count / 2] : GBT_MISSING_KEY;
-    size_t medians = gbt_count_keys_below(sorted, count, median + 1) -
-                     gbt_count_keys_below(sorted, count, median);
-    edges->common_value = medians > missing ? value_of_key(median) : NAN;
-    edges->common_share = (float)MAX_OF(medians, missing) / (float)sample_rows;
-}
-
-static float edge_between(float below, float above)
-{
+    float below = value_of_key(key_below);
+    float above = value_of_key(key_above);
     float middle = below * 0.5F + above * 0.5F;
     return middle >= below && middle < above ? middle : below;
 }
 
-static size_t count_gaps(const unsigned *keys, size_t begin, size_t end)
+static void set_edges(const unsigned *below, const unsigned *above, unsigned cuts,
+                      struct gbt_edges *edges)
 {
-    unsigned gaps = 0;
-    /* The comparison is added, so that the loop vectorises. */
-    for (size_t i = begin; i < end; i++)
-        gaps += keys[i] != keys[i - 1];
-    return gaps;
-}
-
-/* Closes a bin once it holds its share of what is left, or when every distinct value that is left
- * can have a bin of its own. Equal values always share a bin. */
-static void cut_sorted(const unsigned *keys, size_t count, unsigned max_bins,
-                       struct gbt_edges *edges)
-{
-    size_t gaps_left = count_gaps(keys, 1, count);
     for (unsigned bin = 0; bin < GBT_BIN_SLOTS; bin++)
         edges->upper[bin] = INFINITY;
-    edges->bins = 1;
-    for (size_t i = 1, bin_start = 0; i < count && edges->bins < max_bins; i++) {
-        size_t bins_left = max_bins - edges->bins + 1;
-        if (i == bin_start + 1) { /* Go on to the first key at which either rule might hold. */
-            size_t when_full = bin_start + CEIL_DIV(count - bin_start, bins_left);
-            size_t when_few_are_left = i + gaps_left - MIN_OF(gaps_left, bins_left);
-            size_t next = MIN_OF(when_full, when_few_are_left);
-            gaps_left -= count_gaps(keys, i, next);
-            i = next;
-        }
-        if (keys[i] == keys[i - 1])
-            continue;
-        if (gaps_left < bins_left || (i - bin_start) * bins_left >= count - bin_start) {
-            edges->upper[edges->bins++] =
-                edge_between(value_of_key(keys[i - 1]), value_of_key(keys[i]));
-            bin_start = i;
-        }
-        gaps_left--;
-    }
+    for (unsigned cut = 0; cut < cuts; cut++)
+        edges->upper[1 + cut] = edge_between(below[cut], above[cut]);
+    edges->bins = 1 + cuts;
 }
 
-static void list_values(const unsigned *sorted, size_t count, struct gbt_values *values)
+/* Only a value that fills half of the column is of use, and such a value is the median. */
+static void set_common_value(const struct gbt_cuts *cuts, size_t sample_rows,
+                             struct gbt_edges *edges)
 {
-    for (size_t i = 0; i < count; i++)
-        if (i == 0 || sorted[i] != sorted[i - 1])
-            values->keys[values->count++] = sorted[i];
+    edges->common_value = cuts->medians > cuts->missing ? value_of_key(cuts->median) : NAN;
+    edges->common_share = (float)MAX_OF(cuts->medians, cuts->missing) / (float)sample_rows;
+}
+
+/* A column with bins to spare has one for each value of its sample. */
+static void list_values(const struct gbt_cuts *cuts, size_t column, struct gbt_values *values)
+{
+    values->column = column;
+    memcpy(values->keys, cuts->below, cuts->count * sizeof *cuts->below);
+    values->keys[cuts->count] = cuts->highest;
+    values->count = cuts->count + (cuts->highest != GBT_MISSING_KEY);
+}
+
+static bool add_rare_values(const struct table *table, unsigned max_bins,
+                            const struct gbt_cuts *cuts, struct gbt_edges *edges, struct pool *pool,
+                            struct error *error)
+{
+    struct gbt_values *lists = pages_allocate(table->columns, sizeof *lists, error);
+    size_t count = 0;
+    for (size_t column = 0; lists && column < table->columns; column++)
+        if (edges[column].bins < max_bins)
+            list_values(&cuts[column], column, &lists[count++]);
+    bool ok =
+        lists && (count == 0 || gbt_add_rare_values(table, lists, count, max_bins, pool, error));
+    for (size_t i = 0; ok && i < count; i++) {
+        struct gbt_edges *own = &edges[lists[i].column];
+        own->has_rare_values = lists[i].count > own->bins;
+        if (own->has_rare_values)
+            set_edges(lists[i].keys, lists[i].keys + 1, (unsigned)lists[i].count - 1, own);
+    }
+    pages_free(lists);
+    return ok;
+}
+
+bool gbt_edges_from_cuts(const struct table *table, unsigned max_bins, const struct gbt_cuts *cuts,
+                         struct gbt_edges *edges, struct pool *pool, struct error *error)
+{
+    size_t sample_rows = MIN_OF(table->rows, GBT_SAMPLE_ROWS);
+    for (size_t column = 0; column < table->columns; column++) {
+        set_edges(cuts[column].below, cuts[column].above, cuts[column].count, &edges[column]);
+        set_common_value(&cuts[column], sample_rows, &edges[column]);
+    }
+    return sample_rows == table->rows || add_rare_values(table, max_bins, cuts, edges, pool, error);
 }
 
 static void load_sample(const struct edge_job *job, size_t first, size_t width, unsigned *keys)
@@ -103,24 +106,17 @@ static void load_sample(const struct edge_job *job, size_t first, size_t width, 
     }
 }
 
-static void find_column_edges(const struct edge_job *job, size_t task, unsigned thread)
+static void cut_columns(const struct edge_job *job, size_t task, unsigned thread)
 {
-    size_t rows = job->sample_rows;
     size_t first = task * job->task_columns;
     size_t width = MIN_OF(job->task_columns, job->request->table->columns - first);
     unsigned *keys = job->keys + thread * (job->task_columns + 1) * job->key_stride;
     load_sample(job, first, width, keys);
     for (size_t column = 0; column < width; column++) {
         unsigned *own = keys + column * job->key_stride;
-        job->request->loops->sort(own, keys + width * job->key_stride, rows);
-        size_t missing = gbt_count_keys_below(own, rows, GBT_MISSING_KEY + 1);
-        size_t count = rows - missing;
-        own += missing;
-        struct gbt_edges *edges = &job->edges[first + column];
-        cut_sorted(own, count, job->request->max_bins, edges);
-        find_common_value(own, count, rows, edges);
-        if (job->values && edges->bins < job->request->max_bins)
-            list_values(own, count, &job->values[first + column]);
+        job->request->loops->sort(own, keys + width * job->key_stride, job->sample_rows);
+        gbt_cut_sample(own, (unsigned)job->sample_rows, job->request->max_bins,
+                       &job->cuts[first + column]);
     }
 }
 
@@ -130,40 +126,15 @@ static void run_task(void *context, size_t task, unsigned thread)
     if (task == 0)
         job->request->meanwhile(job->request->context);
     else
-        find_column_edges(job, task - 1, thread);
+        cut_columns(job, task - 1, thread);
 }
 
-/* Takes one row from each of equal ranges, at a scattered place, so that sorted and periodic tables
- * are both sampled fairly. */
 static void choose_sample(const struct edge_job *job)
 {
     /* A smaller table then gives all its rows. */
-    size_t rows = MAX_OF(job->request->table->rows, GBT_SAMPLE_ROWS);
-    for (unsigned i = 0; i < job->sample_rows; i++) {
-        unsigned begin = (unsigned)(i * rows / GBT_SAMPLE_ROWS);
-        unsigned end = (unsigned)((i + 1) * rows / GBT_SAMPLE_ROWS);
-        job->sample[i] = begin + gbt_mix(i) % (end - begin);
-    }
-}
-
-/* A column with bins to spare has one for each value of its sample. */
-static bool add_rare_values(const struct edge_job *job, struct pool *pool, struct error *error)
-{
-    size_t count = 0;
-    for (size_t column = 0; column < job->request->table->columns; column++)
-        if (job->edges[column].bins < job->request->max_bins) {
-            job->values[count] = job->values[column];
-            job->values[count++].column = column;
-        }
-    if (count > 0 && !gbt_add_rare_values(job->request->table, job->values, count,
-                                          job->request->max_bins, pool, error))
-        return false;
-    for (const struct gbt_values *values = job->values; values < job->values + count; values++) {
-        struct gbt_edges *edges = &job->edges[values->column];
-        edges->has_rare_values = values->count > edges->bins;
-        cut_sorted(values->keys, values->count, job->request->max_bins, edges);
-    }
-    return true;
+    unsigned rows = (unsigned)MAX_OF(job->request->table->rows, GBT_SAMPLE_ROWS);
+    for (unsigned i = 0; i < job->sample_rows; i++)
+        job->sample[i] = gbt_sample_row(i, rows);
 }
 
 bool gbt_find_edges(const struct gbt_edge_request *request, struct gbt_edges *edges,
@@ -178,23 +149,21 @@ bool gbt_find_edges(const struct gbt_edge_request *request, struct gbt_edges *ed
     struct edge_job job = {
         .request = request,
         .key_stride = key_stride,
-        .edges = edges,
+        .cuts = pages_allocate(table->columns, sizeof(struct gbt_cuts), error),
         .sample_rows = rows,
         .task_columns = task_columns,
         .sample = pages_allocate(rows + (size_t)2 * SAMPLE_STEP, sizeof(unsigned), error),
         .keys = pages_allocate(threads * (task_columns + 1) * key_stride, sizeof(unsigned), error),
     };
-    if (rows < table->rows)
-        job.values = pages_allocate(table->columns, sizeof *job.values, error);
-    bool ok = job.sample && job.keys && (job.values || rows == table->rows);
+    bool ok = job.cuts && job.sample && job.keys;
     if (ok) {
         choose_sample(&job);
         pool_run(pool, 1 + CEIL_DIV(table->columns, task_columns), run_task, &job);
     }
     pages_free(job.sample);
     pages_free(job.keys);
-    ok = ok && (!job.values || add_rare_values(&job, pool, error));
-    pages_free(job.values);
+    ok = ok && gbt_edges_from_cuts(table, request->max_bins, job.cuts, edges, pool, error);
+    pages_free(job.cuts);
     return ok;
 }
 

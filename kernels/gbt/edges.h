@@ -7,8 +7,6 @@
 #include "kernels/gbt/table.h"
 #include "kernels/parallel/pool.h"
 
-enum { GBT_SAMPLE_ROWS = 32768 };
-
 /* A value lies in the first bin b >= 1 with value <= upper[b]. From `bins` on, that is infinity. */
 struct gbt_edges {
     float upper[GBT_BIN_SLOTS];
@@ -34,3 +32,7 @@ struct gbt_edge_request {
 /* Fills one `edges` for each column. */
 bool gbt_find_edges(const struct gbt_edge_request *request, struct gbt_edges *edges,
                     struct pool *pool, struct error *error);
+
+/* The same for a table whose samples were cut elsewhere, into one `cuts` for each column. */
+bool gbt_edges_from_cuts(const struct table *table, unsigned max_bins, const struct gbt_cuts *cuts,
+                         struct gbt_edges *edges, struct pool *pool, struct error *error);

@@ -2,19 +2,6 @@
 
 enum { SORT_BATCH = 4 };
 
-size_t gbt_count_keys_below(const unsigned *keys, size_t count, unsigned key)
-{
-    size_t below = 0;
-    while (below < count) {
-        size_t middle = (below + count) / 2;
-        if (keys[middle] < key)
-            below = middle + 1;
-        else
-            count = middle;
-    }
-    return below;
-}
-
 static void load_keys(const struct gbt_tile *tile, unsigned *keys, size_t stride)
 {
     for (size_t column = 0; column < tile->columns; column++) {
@@ -81,7 +68,7 @@ static size_t take_out_common(unsigned *keys, size_t count, unsigned key)
 
 static void put_back(unsigned *sorted, size_t count, unsigned key, size_t copies)
 {
-    size_t below = gbt_count_keys_below(sorted, count, key);
+    size_t below = gbt_count_keys_below(sorted, (unsigned)count, key);
     memmove(sorted + below + copies, sorted + below, (count - below) * sizeof *sorted);
     for (size_t i = 0; i < copies; i++)
         sorted[below + i] = key;

@@ -2,13 +2,11 @@
  * table, its values become keys, a sample of those is sorted, and each key's bin is found. */
 #pragma once
 
-#include "kernels/gbt/arithmetic.h"
+#include "kernels/gbt/cuts.h"
 
 #include <math.h>
 #include <stddef.h>
 #include <stdint.h>
-
-enum { GBT_MISSING_KEY = 0 };
 
 GBT_INLINE unsigned gbt_order_key(float value)
 {
@@ -47,9 +45,6 @@ struct gbt_key_loops {
 };
 
 extern const struct gbt_key_loops gbt_portable_key_loops;
-
-/* The keys must be sorted. */
-size_t gbt_count_keys_below(const unsigned *keys, size_t count, unsigned key);
 
 #ifdef __x86_64__
 #define AVX512 __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,popcnt")))

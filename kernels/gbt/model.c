@@ -36,16 +36,8 @@ static void scale_for_squared_error(struct gbt_model *model, const struct table 
     model->rules.hessian_scale = 1;
 }
 
-struct model_start {
-    struct gbt_model *model;
-    const struct table *table;
-};
-
-/* The sums over a regression's targets must keep their order, so this is one thread's work. */
-static void set_rules(void *context)
+void gbt_model_set_rules(struct gbt_model *model, const struct table *table)
 {
-    struct gbt_model *model = ((struct model_start *)context)->model;
-    const struct table *table = ((struct model_start *)context)->table;
     const struct training *training = &model->training;
     struct gbt_rules *rules = &model->rules;
     *rules = (struct gbt_rules){
@@ -65,9 +57,8 @@ static void set_rules(void *context)
     rules->min_child_hessian = (int)fmin(fmax(min_hessian, 1), INT32_MAX);
 }
 
-bool gbt_model_start(struct gbt_model *model, const struct table *table,
-                     const struct training *training, const struct gbt_key_loops *loops,
-                     struct pool *pool, struct error *error)
+bool gbt_model_allocate(struct gbt_model *model, const struct table *table,
+                        const struct training *training, struct error *error)
 {
     size_t paths = (size_t)1 << training->depth;
     size_t trees = (size_t)training->trees * training_outputs(training);
@@ -80,14 +71,30 @@ bool gbt_model_start(struct gbt_model *model, const struct table *table,
         .splits = pages_allocate(trees * paths, sizeof(unsigned), error),
         .leaves = pages_allocate(trees * paths, sizeof(float), error),
     };
+    return model->edges && model->splits && model->leaves;
+}
+
+struct model_start {
+    struct gbt_model *model;
+    const struct table *table;
+};
+
+static void set_rules(void *context)
+{
+    const struct model_start *start = context;
+    gbt_model_set_rules(start->model, start->table);
+}
+
+bool gbt_model_start(struct gbt_model *model, const struct table *table,
+                     const struct gbt_key_loops *loops, struct pool *pool, struct error *error)
+{
     struct model_start start = {.model = model, .table = table};
     struct gbt_edge_request request = {.table = table,
-                                       .max_bins = training->bins,
+                                       .max_bins = model->training.bins,
                                        .loops = loops,
                                        .meanwhile = set_rules,
                                        .context = &start};
-    return model->edges && model->splits && model->leaves &&
-           gbt_find_edges(&request, model->edges, pool, error);
+    return gbt_find_edges(&request, model->edges, pool, error);
 }
 
 void gbt_model_free(struct gbt_model *model)

@@ -24,11 +24,17 @@ struct gbt_model {
     float *leaves;    /* [tree][path] */
 };
 
-/* Makes a model with no trees yet. */
-bool gbt_model_start(struct gbt_model *model, const struct table *table,
-                     const struct training *training, const struct gbt_key_loops *loops,
-                     struct pool *pool, struct error *error);
+/* Makes a model that has no edges, rules or trees yet. */
+bool gbt_model_allocate(struct gbt_model *model, const struct table *table,
+                        const struct training *training, struct error *error);
 void gbt_model_free(struct gbt_model *model);
+
+/* The sums over a regression's targets must keep their order, so this is one thread's work. */
+void gbt_model_set_rules(struct gbt_model *model, const struct table *table);
+
+/* Finds the edges on the host, and sets the rules meanwhile. */
+bool gbt_model_start(struct gbt_model *model, const struct table *table,
+                     const struct gbt_key_loops *loops, struct pool *pool, struct error *error);
 
 /* Writes the table's targets in the units of the leaves. */
 void gbt_model_scale_targets(const struct gbt_model *model, const struct table *table,

@@ -1,6 +1,6 @@
 /* Scores rank hardware. Small tables mostly wait for launches and threads, and large ones for
  * memory, so one figure for both would hide what a machine is good at. Each is therefore scored
- * apart, and so is a GPU's boosting from the preparing that its host does. */
+ * apart, and so is a GPU's boosting from its preparing, which depends on the host. */
 #pragma once
 
 #include "reports/result/result.h"

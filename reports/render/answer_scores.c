@@ -94,8 +94,8 @@ static void add_reference_row(struct answer *answer, const struct result *summar
             add_sentence(text, "The numbers of rounds differ, so the time per round is compared.");
     answer_add(answer, labels[category->device][category->tables], text, error);
     if (category->device == SCORE_GPU && category->tables == TABLES_LARGE)
-        answer_add(answer, "With host",
-                   text_format("Counting the host's binning and upload too, %s is %s.",
+        answer_add(answer, "In all",
+                   text_format("Counting the binning and the upload too, %s is %s.",
                                name_of(gap.result), times_as_fast(&gap, gap.score.total)),
                    error);
 }

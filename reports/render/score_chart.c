@@ -79,7 +79,7 @@ void score_chart_write(FILE *out, const struct result *summary, struct error *er
         write_group(out, summary, category,
                     room_for_intervals * fmax(shared, highest_speed(summary, category)));
     fputs("</div>\n<figcaption>Speeds are relative to the first bar of each group. The thin line "
-          "is the 95% interval. A GPU's bar leaves out the time in which the host prepares the "
+          "is the 95% interval. A GPU's bar leaves out the time for preparing the "
           "table.</figcaption></figure>\n",
           out);
     free(categories.items);

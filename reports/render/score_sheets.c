@@ -66,7 +66,7 @@ static void add_rows(const struct result *summary, const struct category *catego
 {
     const char *name = show_category(category);
     struct sheet_row own = {.cells = {has_parts ? text_format("%s: boosting", name) : name}};
-    struct sheet_row prepare = {.cells = {text_format("%s: preparing on the host", name)}};
+    struct sheet_row prepare = {.cells = {text_format("%s: preparing", name)}};
     struct sheet_row total = {.cells = {text_format("%s: both", name)}};
     for (size_t i = 0; i < summary->inputs.count; i++) {
         struct speed_score score =

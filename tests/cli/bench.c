@@ -67,6 +67,30 @@ Test(bench, a_wrong_model_is_narrowed_to_its_tree_and_kernel)
     cr_expect_null(strstr(all_findings(result), "also wrong"), "%s", all_findings(result));
 }
 
+Test(bench, wrong_bins_on_a_card_are_narrowed_to_their_kernel)
+{
+    static const char *const faults[][3] = {
+        {"cuts->count = gaps;", "cuts->count = gaps / 2;", "cut_samples"},
+        {"uint node = 1;", "uint node = 1; key += 1 << 20;", "bin_rows"}};
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        const struct result *result =
+            measure(1,
+                    "FAULT_FROM='%s' FAULT_TO='%s' faulty own-memory,miscompile treeprobe "
+                    "bench --device opencl --rows 33000 --columns 2 --trees 2 --depth 2",
+                    faults[i][0], faults[i][1]);
+        expect_finding(result, "wrong-result", SEVERITY_FAULT,
+                       text_format("the kernel %s is the first to differ", faults[i][2]));
+    }
+}
+
+Test(bench, a_card_without_room_for_the_values_leaves_the_binning_to_the_host)
+{
+    const struct result *result =
+        measure(0, "faulty own-memory,no-room-for=3696000 treeprobe bench --device opencl --rows "
+                   "33000 --columns 28 --trees 2 --depth 2 --repeats 1");
+    cr_assert_eq(result->cases.items[0].status.outcome, OUTCOME_OK);
+}
+
 Test(bench, harmless_oddities_of_a_driver_pass)
 {
     const struct result *result = measure(

@@ -119,6 +119,8 @@ static cl_int get_device_info(cl_device_id device, cl_device_info query, size_t 
         *(cl_ulong *)value = (cl_ulong)fault("memory");
     if (value && query == CL_DEVICE_TYPE && fault("gpu"))
         *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
+    if (value && query == CL_DEVICE_HOST_UNIFIED_MEMORY && fault("own-memory"))
+        *(cl_bool *)value = CL_FALSE;
     if (value && query == CL_DEVICE_OPENCL_C_VERSION && fault("clover"))
         snprintf(value, room, "OpenCL C 1.1 ");
     if (value && query == CL_DEVICE_NAME && fault("hostile-name"))
@@ -196,13 +198,15 @@ static cl_mem create_odd_buffer(cl_context context, cl_mem_flags flags, size_t s
 static cl_mem first_buffer;
 static size_t first_buffer_bytes;
 
-/* With "full-after", so many bytes are given out. After that only tiny buffers are. */
+/* With "full-after", so many bytes are given out. After that only tiny buffers are. "no-room-for"
+ * refuses one size. */
 static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
                             cl_int *status)
 {
     static double given;
     given += (double)size;
-    if (fault("full-after") && given > fault("full-after") && size > sizeof(cl_uint)) {
+    bool is_full = fault("full-after") && given > fault("full-after") && size > sizeof(cl_uint);
+    if (is_full || (double)size == fault("no-room-for")) {
         *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
         return NULL;
     }

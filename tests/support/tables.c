@@ -62,12 +62,8 @@ static float odd_target(unsigned kind, const float *values, size_t columns, uint
     return (float)targets[kind % COUNT_OF(targets)];
 }
 
-struct problem awkward_problem(unsigned seed, size_t most_rows)
+static struct problem fill_awkwardly(unsigned seed, uint64_t state, size_t rows, size_t columns)
 {
-    uint64_t state = seed * 0x9E3779B97F4A7C15U + 1;
-    size_t rows =
-        (size_t)fmin(PICK(&state, 1, 2, 7, 50, 257, 700, 2049, 5000, 9000), (double)most_rows);
-    size_t columns = (size_t)PICK(&state, 1, 1, 2, 5, 16, 17, 31, 33, 50);
     struct problem problem = {.training = {.objective = seed % 2, .trees = 3, .seed = seed}};
     problem.training.depth = (unsigned)PICK(&state, 1, 2, 3, 4, 6, 7);
     problem.training.bins = (unsigned)PICK(&state, 2, 15, 16, 63, 255, 255);
@@ -86,6 +82,20 @@ struct problem awkward_problem(unsigned seed, size_t most_rows)
         problem.table.targets[row] = seed % 2 ? (float)(target > 0.5F) : target;
     }
     return problem;
+}
+
+struct problem awkward_problem(unsigned seed, size_t most_rows)
+{
+    uint64_t state = seed * 0x9E3779B97F4A7C15U + 1;
+    size_t rows =
+        (size_t)fmin(PICK(&state, 1, 2, 7, 50, 257, 700, 2049, 5000, 9000), (double)most_rows);
+    size_t columns = (size_t)PICK(&state, 1, 1, 2, 5, 16, 17, 31, 33, 50);
+    return fill_awkwardly(seed, state, rows, columns);
+}
+
+struct problem awkward_problem_of_size(unsigned seed, size_t rows, size_t columns)
+{
+    return fill_awkwardly(seed, seed * 0x9E3779B97F4A7C15U + 1, rows, columns);
 }
 
 struct problem awkward_multiclass_problem(unsigned seed, size_t most_rows)

@@ -21,6 +21,7 @@ double random_share(uint64_t *state);
 
 /* Sizes, kinds of column, targets and parameters all follow from the seed. */
 struct problem awkward_problem(unsigned seed, size_t most_rows);
+struct problem awkward_problem_of_size(unsigned seed, size_t rows, size_t columns);
 /* The same with 2 to 64 classes, of which some may have no rows. */
 struct problem awkward_multiclass_problem(unsigned seed, size_t most_rows);
 struct problem generated_multiclass_problem(size_t rows, size_t columns, unsigned classes,

@@ -73,6 +73,19 @@ Test(opencl_trainer, matches_the_cpu_on_several_classes)
         expect_cpu_model(awkward_multiclass_problem(seed, 2049), seed);
 }
 
+/* The CPU counts these roots in one batch, in one with a class left over, and in two. The last
+ * table has sparse columns too. */
+Test(opencl_trainer, matches_the_cpu_where_that_counts_roots_in_batches)
+{
+    build();
+    expect_cpu_model(generated_multiclass_problem(17001, 70, 6, 2, 2), 0);
+    expect_cpu_model(generated_multiclass_problem(17001, 9, 9, 2, 2), 1);
+    struct problem mixed = sparse_problem(17001, 40, 4, OBJECTIVE_MULTICLASS);
+    mixed.training.classes = 15;
+    mixed.training.depth = 2;
+    expect_cpu_model(mixed, 2);
+}
+
 /* Deep trees have large histograms, so that these five grow as batches of three and two. */
 static struct problem problem_with_two_batches(void)
 {
@@ -186,12 +199,50 @@ Test(opencl_trainer, grows_a_round_in_batches_of_unequal_size)
 {
     build();
     struct problem problem = problem_with_two_batches();
-    cr_assert_eq(gbt_opencl_shape(problem.table.rows, problem.table.columns, GBT_BIN_SLOTS,
-                                  &problem.training)
-                     .trees,
-                 3);
+    cr_assert_eq(
+        gbt_opencl_shape(problem.table.rows, problem.table.columns, &problem.training).trees, 3);
     expect_cpu_model(problem, 0);
     expect_twins_agree(problem_with_two_batches(), 0);
+}
+
+static bool is_binned_on_device(size_t rows, size_t columns)
+{
+    struct error error = {0};
+    struct problem problem = generated_problem(rows, columns, OBJECTIVE_BINARY, 1, 1);
+    struct pool *pool = pool_open(1, POOL_FLOATING, &error);
+    struct gbt_model model;
+    struct gbt_opencl *trainer =
+        gbt_opencl_load(&model, &problem.table, &problem.training, &program, pool, NULL, &error);
+    cr_assert(trainer, "%s", error.message);
+    bool on_device = trainer->was_binned_on_device;
+    gbt_opencl_free(trainer);
+    gbt_model_free(&model);
+    pool_close(pool);
+    table_free(&problem.table);
+    return on_device;
+}
+
+Test(opencl_trainer, a_card_bins_a_table_that_has_a_full_sample_and_leaves_room)
+{
+    session.limits.shares_host_memory = false;
+    build();
+    cr_assert(is_binned_on_device(GBT_SAMPLE_ROWS, 3));
+    cr_assert_not(is_binned_on_device(GBT_SAMPLE_ROWS - 1, 3));
+    session.limits.global_bytes = 64 << 20;
+    cr_assert(is_binned_on_device(100000, 3));
+    cr_assert_not(is_binned_on_device(100000, 32));
+}
+
+/* The last table has more columns than are sorted at once, and fills each lane more than once. */
+Test(opencl_trainer, a_card_finds_the_same_bins_as_the_cpu)
+{
+    static const size_t sizes[][2] = {{32768, 8},  {32769, 1},  {65535, 9},
+                                      {300001, 8}, {40000, 33}, {34000, 131}};
+    session.limits.shares_host_memory = false;
+    build();
+    for (unsigned i = 0; i < COUNT_OF(sizes); i++)
+        expect_cpu_model(awkward_problem_of_size(i, sizes[i][0], sizes[i][1]), i);
+    expect_twins_agree(awkward_problem_of_size(7, 33000, 33), 7);
 }
 
 /* Small enough for a simulator: scripts/check-kernels runs this suite under Oclgrind. */
@@ -216,6 +267,14 @@ Test(simulated, trainer_with_several_work_groups_and_buffers)
     build();
     expect_cpu_model(generated_problem(1200, 18, OBJECTIVE_REGRESSION, 2, 4), 0);
     expect_cpu_model(generated_multiclass_problem(500, 3, 3, 2, 3), 1);
+}
+
+Test(simulated, binning_on_a_card)
+{
+    session.limits.shares_host_memory = false;
+    session.limits.work_group_size = 64;
+    build();
+    cr_assert(is_binned_on_device(GBT_SAMPLE_ROWS, 1));
 }
 
 Test(simulated, bfgs_split_over_buffers)

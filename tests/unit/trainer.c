@@ -92,6 +92,11 @@ Test(trainer, one_model_when_nodes_are_cut_by_rows)
     expect_one_hash(generated_problem(4000, 3, OBJECTIVE_REGRESSION, 2, MAX_DEPTH), 1);
 }
 
+Test(trainer, one_model_when_roots_are_counted_in_batches)
+{
+    expect_one_hash(generated_multiclass_problem(17000, 70, 7, 2, 2), 0);
+}
+
 /* The widths reach each size of group, and each number of passes over one. */
 Test(trainer, matches_the_plain_trainer_on_wide_tables)
 {

@@ -8,7 +8,7 @@
 enum { TASK_CELLS = 1 << 15, SEARCH_STEPS = 8, WORD_BINS = 8, LINE_BYTES = 64 };
 
 /* The first edge separates missing values from all others. */
-static void build_search_tree(struct gbt_search_tree *tree, const struct gbt_edges *edges)
+void gbt_build_search_tree(struct gbt_search_tree *tree, const struct gbt_edges *edges)
 {
     for (unsigned level = 0; level < SEARCH_STEPS; level++)
         for (unsigned i = 0; i < 1U << level; i++) {
@@ -121,7 +121,7 @@ bool gbt_binner_open(struct gbt_binner *binner, const struct gbt_edges *edges, s
     for (unsigned row = 0; row < GBT_TILE_ROWS; row++)
         binner->tile_rows[row] = row;
     for (size_t column = 0; binner->trees && column < columns; column++)
-        build_search_tree(&binner->trees[column], &edges[column]);
+        gbt_build_search_tree(&binner->trees[column], &edges[column]);
     return binner->trees != NULL;
 }
 

@@ -13,6 +13,8 @@ struct gbt_binner {
     const struct gbt_bins *bins;
 };
 
+void gbt_build_search_tree(struct gbt_search_tree *tree, const struct gbt_edges *edges);
+
 bool gbt_binner_open(struct gbt_binner *binner, const struct gbt_edges *edges, size_t columns,
                      const struct gbt_key_loops *loops, struct error *error);
 void gbt_binner_close(struct gbt_binner *binner);

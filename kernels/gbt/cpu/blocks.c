@@ -72,32 +72,44 @@ static void add_leaf_values(const struct gbt_cpu *trainer, size_t block, struct 
         scores[order[i]] += node.values[gbt_goes_right(node.split, column[order[i]])];
 }
 
-static void advance_block(void *context, size_t block, unsigned thread)
+/* Returns the sum of their sizes. */
+static unsigned make_gradients(const struct gbt_cpu *trainer, unsigned lane, size_t first_row,
+                               unsigned rows)
 {
-    const struct gbt_cpu *trainer = context;
     const struct gbt_model *model = trainer->model;
-    for (size_t i = 0; i < trainer->final_node_count; i++)
-        add_leaf_values(trainer, block, trainer->final_nodes[i]);
-
-    size_t first_row = block * trainer->block_rows;
-    uint16_t rows = (uint16_t)MIN_OF(trainer->block_rows, trainer->bins.rows - first_row);
+    unsigned tree = model->grown + lane;
     struct gbt_gradient_job job = {
-        .scores = scores_of(trainer, model->grown) + first_row,
+        .scores = scores_of(trainer, tree) + first_row,
         .targets = trainer->targets + first_row,
-        .gradients = trainer->gradients + first_row,
+        .gradients = trainer->all_gradients + lane * trainer->bins.rows + first_row,
         .count = rows,
-        .first_salted_row = gbt_tree_salt(model->rules.seed, model->grown) + (unsigned)first_row,
+        .first_salted_row = gbt_tree_salt(model->rules.seed, tree) + (unsigned)first_row,
         .scale = trainer->scale,
-        .class_number = model->grown % model->outputs,
+        .class_number = tree % model->outputs,
         .class_stride = trainer->bins.rows,
     };
     if (model->rules.classes)
         job.softmax =
             (struct gbt_softmax){.highest_scores = trainer->softmax.highest_scores + first_row,
                                  .sums_of_terms = trainer->softmax.sums_of_terms + first_row};
-    trainer->scratch[thread].magnitude += trainer->loops->gradients(&model->rules, &job);
+    return trainer->loops->gradients(&model->rules, &job);
+}
+
+/* The first tree of a batch makes the gradients of all its trees. */
+static void advance_block(void *context, size_t block, unsigned thread)
+{
+    const struct gbt_cpu *trainer = context;
+    struct scratch *scratch = &trainer->scratch[thread];
+    for (size_t i = 0; i < trainer->final_node_count; i++)
+        add_leaf_values(trainer, block, trainer->final_nodes[i]);
+
+    size_t first_row = block * trainer->block_rows;
+    uint16_t rows = (uint16_t)MIN_OF(trainer->block_rows, trainer->bins.rows - first_row);
+    unsigned lanes = trainer->lane == 0 ? MAX_OF(trainer->batch_trees, 1) : 0;
+    for (unsigned lane = 0; lane < lanes; lane++)
+        scratch->magnitude += make_gradients(trainer, lane, first_row, rows);
     if (trainer->sparse.group_count > 0)
-        trainer->scratch[thread].total += trainer->loops->add_up(job.gradients, rows);
+        scratch->total += trainer->loops->add_up(trainer->gradients + first_row, rows);
 
     uint16_t *order = trainer->order + first_row;
     for (uint16_t i = 0; i < rows; i++)
@@ -124,6 +136,10 @@ void gbt_cpu_advance(struct gbt_cpu *trainer)
     const struct gbt_model *model = trainer->model;
     trainer->scale = model->grown ? gbt_next_scale(model->rules, trainer->scale, trainer->magnitude)
                                   : model->first_scale;
+    unsigned class_number = model->grown % model->outputs;
+    trainer->batch_trees = gbt_roots_batch(&trainer->bins, model->outputs, class_number);
+    trainer->lane = trainer->batch_trees ? class_number % GBT_LANES : 0;
+    trainer->gradients = trainer->all_gradients + trainer->lane * trainer->bins.rows;
     pool_run(trainer->pool, trainer->blocks, advance_block, trainer);
     collect_sums(trainer);
     if (trainer->profile)

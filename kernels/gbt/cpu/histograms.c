@@ -140,7 +140,10 @@ static void run_fill(const struct gbt_cpu *trainer, struct piece *piece, unsigne
         counts = partial_of(trainer, piece->first_partial);
         memset(counts, 0, piece->columns * sizeof *counts);
     }
-    if (trainer->level == 0)
+    if (gbt_cpu_comes_from_batch(trainer, piece))
+        counts = trainer->roots.counts + trainer->lane * trainer->bins.dense_columns +
+                 piece->first_place;
+    else if (trainer->level == 0)
         fill_root(trainer, piece, counts);
     else
         fill_from_blocks(trainer, piece, counts, scratch->list);
@@ -211,8 +214,18 @@ static void record_profile(struct gbt_cpu *trainer, double seconds)
         trainer->profile->cells += (double)trainer->pairs[pair].counted_rows * row_cells;
 }
 
+static void count_roots(struct gbt_cpu *trainer)
+{
+    double start = profile_clock(trainer);
+    gbt_roots_count(&trainer->roots, trainer->all_gradients, trainer->batch_trees, trainer->pool);
+    if (trainer->profile)
+        trainer->profile->seconds[GBT_PHASE_HISTOGRAMS] += clock_seconds() - start;
+}
+
 void gbt_cpu_search_level(struct gbt_cpu *trainer)
 {
+    if (trainer->level == 0 && trainer->batch_trees > 0 && trainer->lane == 0)
+        count_roots(trainer);
     double start = profile_clock(trainer);
     gbt_cpu_schedule(trainer);
     pool_run(trainer->pool, trainer->stretch_count, run_stretch, trainer);

@@ -42,7 +42,8 @@ static bool allocate_arrays(struct gbt_cpu *trainer, struct error *error)
         trainer->softmax.sums_of_terms = pages_allocate(bins->rows, sizeof(float), error);
     }
     trainer->targets = pages_allocate(bins->rows, sizeof *trainer->targets, error);
-    trainer->gradients = pages_allocate(bins->rows, sizeof *trainer->gradients, error);
+    size_t lanes = MAX_OF(gbt_roots_batch(bins, trainer->model->outputs, 0), 1);
+    trainer->all_gradients = pages_allocate(lanes * bins->rows, sizeof(gbt_packed), error);
     trainer->order = pages_allocate(bins->rows, sizeof *trainer->order, error);
     trainer->spans =
         pages_allocate(trainer->blocks * trainer->block_spans, sizeof(struct span), error);
@@ -78,13 +79,16 @@ static bool prepare(struct gbt_cpu *trainer, const struct table *table,
                     const struct training *training, struct error *error)
 {
     struct gbt_model *model = trainer->model;
-    if (!gbt_model_start(model, table, training, trainer->loops->keys, trainer->pool, error) ||
+    if (!gbt_model_allocate(model, table, training, error) ||
+        !gbt_model_start(model, table, trainer->loops->keys, trainer->pool, error) ||
         !gbt_bins_make(&trainer->bins, table, model->edges, GBT_FOR_CPU, trainer->loops,
                        trainer->pool, error) ||
         !gbt_sparse_make(&trainer->sparse, &trainer->bins, model->edges, trainer->pool, error))
         return false;
     cut_into_blocks(trainer);
-    if (!allocate_arrays(trainer, error))
+    if (!allocate_arrays(trainer, error) ||
+        !gbt_roots_open(&trainer->roots, &trainer->bins, model->outputs, trainer->loops,
+                        pool_threads(trainer->pool), error))
         return false;
     struct scaling scaling = {.trainer = trainer, .table = table};
     pool_run(trainer->pool, trainer->blocks, scale_targets, &scaling);
@@ -113,7 +117,7 @@ void gbt_cpu_free(struct gbt_cpu *trainer)
 {
     if (!trainer)
         return;
-    void *arrays[] = {trainer->scores,     trainer->targets,     trainer->gradients,
+    void *arrays[] = {trainer->scores,     trainer->targets,     trainer->all_gradients,
                       trainer->order,      trainer->spans,       trainer->pairs,
                       trainer->next_pairs, trainer->final_nodes, trainer->sums,
                       trainer->partials,   trainer->fills,       trainer->merges,
@@ -122,6 +126,7 @@ void gbt_cpu_free(struct gbt_cpu *trainer)
         pages_free(arrays[i]);
     pages_free(trainer->softmax.highest_scores);
     pages_free(trainer->softmax.sums_of_terms);
+    gbt_roots_close(&trainer->roots);
     gbt_sparse_free(&trainer->sparse);
     gbt_bins_free(&trainer->bins);
     free(trainer);
@@ -137,5 +142,6 @@ double gbt_cpu_bytes(size_t rows, size_t columns, const struct training *trainin
     size_t counts = threads * MIN_OF(MAX_OF(columns, GBT_WIDEST_GROUP), GBT_SPARSE_GROUP_COLUMNS) +
                     gbt_cpu_max_partials(threads) * GBT_WIDEST_GROUP;
     return (double)(rows * row_bytes + sums * sizeof(gbt_packed) +
-                    threads * sizeof(struct scratch) + counts * sizeof(gbt_counts));
+                    threads * sizeof(struct scratch) + counts * sizeof(gbt_counts) +
+                    gbt_roots_bytes(rows, columns, training->classes, threads));
 }

@@ -24,6 +24,7 @@ static const struct gbt_loops portable_loops = {
     .keys = &gbt_portable_key_loops,
     .gradients = gradients,
     .add_up = add_up,
+    .add_lanes = add_lanes,
     .accumulate = gbt_portable_accumulate,
     .subtract = subtract,
     .search = search,

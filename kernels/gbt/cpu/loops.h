@@ -21,6 +21,21 @@ GBT_INLINE struct gbt_sums gbt_unpack(gbt_packed packed)
     return (struct gbt_sums){.gradient = (int)(packed >> 32), .hessian = (int)packed};
 }
 
+/* The sums of several trees side by side, in one cache line. */
+enum { GBT_LANES = 8 };
+typedef gbt_packed gbt_lanes __attribute__((vector_size(GBT_LANES * sizeof(gbt_packed))));
+
+/* One column's histogram. The extra line keeps the columns out of each other's cache sets. */
+typedef gbt_lanes gbt_lane_counts[GBT_BIN_SLOTS + 1];
+
+/* Consecutive rows of some neighbouring columns. */
+struct gbt_lane_job {
+    gbt_lane_counts *counts; /* [column] */
+    const uint8_t *bins;     /* the first column's in the first row */
+    const gbt_lanes *gradients;
+    size_t rows, columns, row_bytes;
+};
+
 /* What the softmax of each row needs from the scores that a round starts with. */
 struct gbt_softmax {
     float *highest_scores, *sums_of_terms;
@@ -60,6 +75,9 @@ struct gbt_loops {
     unsigned (*gradients)(const struct gbt_rules *rules, const struct gbt_gradient_job *job);
 
     gbt_packed (*add_up)(const gbt_packed *values, size_t count);
+
+    /* Adds each row's gradients to the counts of its bins. */
+    void (*add_lanes)(const struct gbt_lane_job *job);
 
     /* Writes the running sums of `counts`, and clears `counts`. */
     void (*accumulate)(gbt_packed *counts, gbt_packed *sums, unsigned slots);

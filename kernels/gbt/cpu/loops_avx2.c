@@ -69,6 +69,7 @@ const struct gbt_loops gbt_avx2_loops = {
     .keys = &gbt_portable_key_loops,
     .gradients = gradients,
     .add_up = add_up,
+    .add_lanes = add_lanes,
     .accumulate = gbt_portable_accumulate,
     .subtract = subtract,
     .search = search,

@@ -59,6 +59,7 @@ const struct gbt_loops gbt_avx512_loops = {
     .keys = &gbt_avx512_key_loops,
     .gradients = gradients,
     .add_up = add_up,
+    .add_lanes = add_lanes,
     .accumulate = accumulate,
     .subtract = subtract,
     .search = search,

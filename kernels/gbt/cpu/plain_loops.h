@@ -82,6 +82,17 @@ GBT_INLINE gbt_packed plain_add_up(const gbt_packed *values, size_t count)
     return sum;
 }
 
+GBT_INLINE void plain_add_lanes(struct gbt_lane_job job)
+{
+    for (size_t row = 0; row < job.rows; row++) {
+        const uint8_t *bins = job.bins + row * job.row_bytes;
+        gbt_lanes gradients = job.gradients[row];
+#pragma GCC unroll 4
+        for (size_t column = 0; column < job.columns; column++)
+            job.counts[column][bins[column]] += gradients;
+    }
+}
+
 GBT_INLINE void plain_accumulate(gbt_packed *restrict counts, gbt_packed *restrict sums,
                                  unsigned slots)
 {
@@ -159,6 +170,10 @@ GBT_INLINE size_t plain_partition_rest(uint16_t *rows, size_t count, const uint8
     target static gbt_packed add_up(const gbt_packed *values, size_t count)                        \
     {                                                                                              \
         return plain_add_up(values, count);                                                        \
+    }                                                                                              \
+    target static void add_lanes(const struct gbt_lane_job *job)                                   \
+    {                                                                                              \
+        plain_add_lanes(*job);                                                                     \
     }                                                                                              \
     target static void subtract(const gbt_packed *whole, const gbt_packed *part, gbt_packed *rest, \
                                 unsigned slots)                                                    \

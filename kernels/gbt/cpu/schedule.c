@@ -157,7 +157,8 @@ typedef void visitor(struct layout *layout, struct piece whole);
 static void visit_pairs(struct layout *layout, struct piece columns, visitor *visit)
 {
     for (columns.pair = 0; columns.pair < layout->trainer->pair_count; columns.pair++) {
-        columns.end_rank = (unsigned)layout->trainer->pairs[columns.pair].counted_rows;
+        if (!gbt_cpu_comes_from_batch(layout->trainer, &columns))
+            columns.end_rank = (unsigned)layout->trainer->pairs[columns.pair].counted_rows;
         visit(layout, columns);
     }
 }

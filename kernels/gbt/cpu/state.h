@@ -6,6 +6,7 @@
  * Histograms go node by node through all blocks, so that the counts stay in the L1 cache. */
 #pragma once
 
+#include "kernels/gbt/cpu/roots.h"
 #include "kernels/gbt/cpu/sparse.h"
 #include "kernels/gbt/cpu/trainer.h"
 
@@ -65,13 +66,17 @@ struct gbt_cpu {
     struct gbt_profile *profile;
     struct gbt_bins bins;
     struct gbt_sparse sparse;
+    struct gbt_roots roots;
 
     float *scores; /* [output][row] */
     float *targets;
     struct gbt_softmax softmax;
-    gbt_packed *gradients; /* of the tree that is growing */
-    gbt_packed total;      /* of those, if there are sparse columns */
-    unsigned magnitude;    /* of those, for squared error */
+    gbt_packed *all_gradients; /* [tree of a batch][row] */
+    unsigned batch_trees;      /* 0 if the tree that is growing is in no batch; see roots.h */
+    unsigned lane;             /* its number in the batch, or 0 */
+    gbt_packed *gradients;     /* of the tree that is growing */
+    gbt_packed total;          /* of those, if there are sparse columns */
+    unsigned magnitude;        /* of those, for squared error */
     float scale;
 
     size_t blocks, block_rows;
@@ -106,6 +111,13 @@ static inline unsigned gbt_cpu_child(const struct gbt_cpu *trainer, const struct
                                      unsigned side)
 {
     return pair->path + (side << trainer->level >> 1);
+}
+
+/* Whether these columns of this level were counted with the roots of a batch. */
+static inline bool gbt_cpu_comes_from_batch(const struct gbt_cpu *trainer,
+                                            const struct piece *piece)
+{
+    return trainer->level == 0 && trainer->batch_trees > 0 && !piece->sparse;
 }
 
 /* schedule.c: cuts the level's pairs into `fills` and `merges`. */

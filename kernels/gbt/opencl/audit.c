@@ -3,63 +3,12 @@
 #include "base/os/clock.h"
 #include "base/os/pages.h"
 #include "base/text.h"
-#include "kernels/gbt/opencl/state.h"
-#include "kernels/gbt/opencl/twin.h"
+#include "kernels/gbt/opencl/audit_state.h"
 #include "probes/opencl/trace.h"
 
 #include <math.h>
 
-struct audit_state {
-    struct gbt_opencl *trainer;
-    struct twin twin;
-    struct gbt_audit *audit;
-    const struct step *next_step;
-    const char *kernel; /* whose output is being read */
-    unsigned round;
-    unsigned nodes; /* that each tree has at this level; 0 before the roots */
-    unsigned char *found;
-    struct error *error;
-};
-
 /* The functions below return whether the audit goes on. */
-
-static bool record_mismatch(struct audit_state *self, const char *what)
-{
-    struct gbt_shape batch = self->twin.shape;
-    unsigned first = gbt_tree_number(self->trainer->model->rules, batch, self->round, 0) + 1;
-    const char *trees = batch.trees > 1
-                            ? text_format("trees %u to %u", first, first + batch.trees - 1)
-                            : text_format("tree %u", first);
-    self->audit->kernel = self->kernel;
-    if (self->nodes)
-        self->audit->mismatch =
-            text_format("in %s at level %d, %s", trees, __builtin_ctz(self->nodes), what);
-    else
-        self->audit->mismatch =
-            text_format("before %s, %s", first > 1 ? trees : "the first tree", what);
-    return false;
-}
-
-/* The elements have up to four bytes, in the host's byte order. */
-static bool compare(struct audit_state *self, cl_mem buffer, size_t first, size_t count,
-                    size_t size, const void *expected, const char *name)
-{
-    if (!opencl_read(self->trainer->session, buffer, first * size, count * size, self->found,
-                     self->error))
-        return false;
-    for (size_t i = 0; i < count; i++) {
-        int found_word = 0;
-        int expected_word = 0;
-        memcpy(&found_word, self->found + i * size, size);
-        memcpy(&expected_word, (const unsigned char *)expected + i * size, size);
-        if (found_word == expected_word)
-            continue;
-        trace_expect_bytes(expected, count * size);
-        return record_mismatch(self, text_format("element %zu of the %s is %d, not %d", first + i,
-                                                 name, found_word, expected_word));
-    }
-    return true;
-}
 
 static bool launch(struct audit_state *self, const char *kernel, size_t steps)
 {
@@ -70,47 +19,13 @@ static bool launch(struct audit_state *self, const char *kernel, size_t steps)
     return true;
 }
 
-/* An array that has a value for each row of the table, in each of several layers. A shard's buffer
- * has the same layers, with only its own rows. */
-struct layers {
-    const char *name;
-    enum shard_buffer buffer;
-    const void *expected;
-    size_t first, count;
-    size_t row_bytes;
-};
-
-static bool compare_layers(struct audit_state *self, struct layers layers)
-{
-    size_t size = MIN_OF(layers.row_bytes, sizeof(int));
-    LIST_EACH (shard, &self->trainer->shards)
-        for (size_t layer = layers.first; layer < layers.first + layers.count; layer++) {
-            size_t elements = shard->rows.rows * layers.row_bytes / size;
-            size_t first_row = layer * self->twin.bins.rows + shard->rows.first_row;
-            if (!compare(self, shard->buffers[layers.buffer], layer * elements, elements, size,
-                         (const char *)layers.expected + first_row * layers.row_bytes, layers.name))
-                return false;
-        }
-    return true;
-}
-
-static bool check_columns(struct audit_state *self)
-{
-    self->kernel = "copy_to_columns";
-    return compare_layers(self, (struct layers){.name = "column copy",
-                                                .buffer = BY_COLUMN,
-                                                .expected = self->twin.bins.by_column,
-                                                .count = self->twin.bins.columns,
-                                                .row_bytes = 1});
-}
-
 static bool compare_gradients(struct audit_state *self)
 {
-    return compare_layers(self, (struct layers){.name = "gradients",
-                                                .buffer = GRADIENTS,
-                                                .expected = self->twin.gradients,
-                                                .count = self->twin.shape.trees,
-                                                .row_bytes = sizeof(struct gbt_sums)});
+    return audit_layers(self, (struct layers){.name = "gradients",
+                                              .buffer = GRADIENTS,
+                                              .expected = self->twin.gradients,
+                                              .count = self->twin.shape.trees,
+                                              .row_bytes = sizeof(struct gbt_sums)});
 }
 
 /* Before the first round, the scores of all batches have been cleared. */
@@ -124,7 +39,7 @@ static bool check_advance(struct audit_state *self, unsigned round)
                             .first = self->twin.shape.first_class,
                             .count = round ? self->twin.shape.trees : model->outputs,
                             .row_bytes = sizeof(float)};
-    return compare_layers(self, scores) && (model->rules.classes || compare_gradients(self));
+    return audit_layers(self, scores) && (model->rules.classes || compare_gradients(self));
 }
 
 static bool check_softmax(struct audit_state *self)
@@ -145,8 +60,8 @@ static bool check_count(struct audit_state *self)
         if (counted == COUNT_NEITHER)
             continue;
         unsigned node = counted == COUNT_RIGHT ? pair + pairs : pair;
-        ok = compare(self, self->trainer->buffers[COUNTS], pair * words, words, sizeof(int),
-                     self->twin.histograms + node * words, "histograms");
+        ok = audit_compare(self, self->trainer->buffers[COUNTS], pair * words, words, sizeof(int),
+                           self->twin.histograms + node * words, "histograms");
     }
     return ok;
 }
@@ -171,7 +86,7 @@ static bool check_search(struct audit_state *self)
         if (memcmp(&best, expected, bytes) == 0)
             continue;
         trace_expect_best(node * slabs, slabs, sizeof best, expected, bytes);
-        return record_mismatch(
+        return audit_mismatch(
             self, text_format("node %u has split %#x of merit %a, not %#x of merit %a", node,
                               best.split, (double)gbt_float_from_bits(best.merit), expected->split,
                               (double)gbt_float_from_bits(expected->merit)));
@@ -184,9 +99,9 @@ static bool compare_leaves(struct audit_state *self)
     struct gbt_shape batch = self->twin.shape;
     for (unsigned tree = 0; tree < batch.trees; tree++) {
         size_t number = gbt_tree_number(self->trainer->model->rules, batch, self->round, tree);
-        if (!compare(self, self->trainer->buffers[LEAVES], number * batch.paths,
-                     2 * (size_t)self->nodes, sizeof(float),
-                     self->twin.leaves + (size_t)tree * batch.paths, "leaves' bits"))
+        if (!audit_compare(self, self->trainer->buffers[LEAVES], number * batch.paths,
+                           2 * (size_t)self->nodes, sizeof(float),
+                           self->twin.leaves + (size_t)tree * batch.paths, "leaves' bits"))
             return false;
     }
     return true;
@@ -201,11 +116,11 @@ static bool check_route(struct audit_state *self)
         return false;
     if (is_last)
         return check_advance(self, self->round + 1);
-    return compare_layers(self, (struct layers){.name = "rows' paths",
-                                                .buffer = PATHS,
-                                                .expected = self->twin.paths,
-                                                .count = self->twin.shape.trees,
-                                                .row_bytes = sizeof(uint16_t)});
+    return audit_layers(self, (struct layers){.name = "rows' paths",
+                                              .buffer = PATHS,
+                                              .expected = self->twin.paths,
+                                              .count = self->twin.shape.trees,
+                                              .row_bytes = sizeof(uint16_t)});
 }
 
 static bool check_batch(struct audit_state *self)
@@ -219,13 +134,14 @@ static bool check_batch(struct audit_state *self)
     return true;
 }
 
-static void run_audit(struct audit_state *self, bool (*go_on)(void *), void *context)
+static bool check_start(struct audit_state *self)
 {
-    if (!check_columns(self))
-        return;
     self->kernel = "advance_rows";
-    if (!check_advance(self, 0))
-        return;
+    return check_advance(self, 0);
+}
+
+static void check_rounds(struct audit_state *self, bool (*go_on)(void *), void *context)
+{
     const struct gbt_model *model = self->trainer->model;
     while (self->round < model->training.trees) {
         self->next_step = self->trainer->steps.items;
@@ -245,12 +161,14 @@ bool gbt_opencl_audit(struct gbt_opencl *trainer, const struct table *table, str
     struct audit_state self = {.trainer = trainer, .audit = audit, .error = error};
     if (twin_open(&self.twin, trainer->model, trainer->shape, table, pool, error)) {
         size_t bytes =
-            table->rows * sizeof(struct gbt_sums) + twin_node_words(&self.twin) * sizeof(int) +
+            table->rows * GBT_GROUP_COLUMNS +
+            (size_t)GBT_BATCH_COLUMNS * GBT_SAMPLE_ROWS * sizeof(cl_uint) +
+            twin_node_words(&self.twin) * sizeof(int) +
             gbt_opencl_shared_bytes(CANDIDATES, trainer->shape, &trainer->model->training);
         self.found = pages_allocate(bytes, 1, error);
     }
-    if (self.found)
-        run_audit(&self, go_on, context);
+    if (self.found && audit_bins(&self, table, pool) && check_start(&self))
+        check_rounds(&self, go_on, context);
     pages_free(self.found);
     twin_close(&self.twin);
     return error->kind == ERROR_NONE;

@@ -12,6 +12,9 @@
 #define SLAB_COLUMNS 16
 #define BIN_WORDS 32
 
+/* Keys that a work-group sorts in its local memory. */
+#define SORT_TILE 8192
+
 /* Rows that a work-item routes between two barriers. */
 #define TILE_ROWS 8
 

@@ -1,5 +1,6 @@
 /* Allocates and frees the OpenCL trainer's memory. */
 #include "base/os/clock.h"
+#include "base/text.h"
 #include "kernels/gbt/cpu/bins.h"
 #include "kernels/gbt/opencl/state.h"
 
@@ -92,19 +93,63 @@ static bool create_shards(struct gbt_opencl *trainer, size_t rows, struct error 
     return true;
 }
 
+static bool copy_to_columns(struct gbt_opencl *trainer, const struct shard *shard,
+                            struct error *error)
+{
+    cl_kernel kernel =
+        opencl_kernel(trainer->program->program, "copy_to_columns",
+                      OPENCL_ARGUMENTS(OPENCL_VALUE(trainer->shape), OPENCL_VALUE(shard->rows),
+                                       OPENCL_BUFFER(shard->buffers[BY_ROW]),
+                                       OPENCL_BUFFER(shard->buffers[BY_COLUMN])),
+                      error);
+    return gbt_opencl_run_once(trainer, kernel, shard->rows.rows, error);
+}
+
+/* Other programs may have taken the room for the values, and a kernel may take only smaller
+ * work-groups than the histogram's. Neither is a fault. */
+static bool was_refused(struct opencl_session *session, const struct error *cause)
+{
+    bool refused_group = session->refused_group != 0;
+    session->refused_group = 0;
+    return refused_group ||
+           text_has(cause->message, opencl_status_name(CL_MEM_OBJECT_ALLOCATION_FAILURE));
+}
+
+static bool bin_somewhere(struct gbt_opencl *trainer, const struct table *table, struct pool *pool,
+                          double *binning_s, struct error *error)
+{
+    if (gbt_opencl_should_bin(trainer, table)) {
+        struct error cause = {0};
+        trainer->was_binned_on_device =
+            gbt_opencl_bin_on_device(trainer, table, pool, binning_s, &cause);
+        if (trainer->was_binned_on_device)
+            return true;
+        if (!was_refused(trainer->session, &cause))
+            return FAIL(error, cause.kind, "%s", cause.message);
+    }
+    return gbt_opencl_bin_on_host(trainer, table, pool, binning_s, error);
+}
+
+static bool bin_table(struct gbt_opencl *trainer, const struct table *table, struct pool *pool,
+                      double *binning_s, struct error *error)
+{
+    bool ok = bin_somewhere(trainer, table, pool, binning_s, error);
+    trainer->shape.slots = gbt_most_slots(trainer->model->edges, table->columns);
+    LIST_EACH (shard, &trainer->shards)
+        ok = ok && copy_to_columns(trainer, shard, error);
+    return ok;
+}
+
 static bool prepare(struct gbt_opencl *trainer, const struct table *table,
                     const struct training *training, struct pool *pool, struct error *error)
 {
     double start = clock_seconds();
-    if (!gbt_model_start(trainer->model, table, training, gbt_find_loops("")->keys, pool, error))
-        return false;
-    double binning_s = clock_seconds() - start;
-    unsigned slots = gbt_most_slots(trainer->model->edges, table->columns);
-    trainer->shape = gbt_opencl_shape(table->rows, table->columns, slots, training);
-    bool ok = create_shards(trainer, table->rows, error) &&
-              gbt_opencl_upload(trainer, table, pool, &binning_s, error) &&
-              create_shared(trainer, error) && gbt_opencl_plan_steps(trainer, error) &&
-              opencl_finish(trainer->session, error);
+    double binning_s = 0;
+    trainer->shape = gbt_opencl_shape(table->rows, table->columns, training);
+    bool ok = gbt_model_allocate(trainer->model, table, training, error) &&
+              create_shards(trainer, table->rows, error) &&
+              bin_table(trainer, table, pool, &binning_s, error) && create_shared(trainer, error) &&
+              gbt_opencl_plan_steps(trainer, error) && opencl_finish(trainer->session, error);
     if (trainer->profile) {
         trainer->profile->seconds[GBT_PHASE_BINNING] += binning_s;
         trainer->profile->seconds[GBT_PHASE_UPLOAD] += clock_seconds() - start - binning_s;

@@ -1,13 +1,16 @@
 #include "base/os/embed.h"
 #include "base/os/pages.h"
+#include "base/text.h"
 #include "kernels/gbt/opencl/state.h"
 #include "probes/opencl/trace.h"
 
 #include <stdio.h>
 
 EMBED_TEXT(arithmetic_source, "kernels/gbt/arithmetic.h");
+EMBED_TEXT(cuts_source, "kernels/gbt/cuts.h");
 EMBED_TEXT(layout_source, "kernels/gbt/opencl/layout.h");
 EMBED_TEXT(prepare_source, "kernels/gbt/opencl/prepare.cl");
+EMBED_TEXT(bins_source, "kernels/gbt/opencl/bins.cl");
 EMBED_TEXT(histogram_source, "kernels/gbt/opencl/histogram.cl");
 EMBED_TEXT(search_source, "kernels/gbt/opencl/search.cl");
 EMBED_TEXT(route_source, "kernels/gbt/opencl/route.cl");
@@ -75,30 +78,48 @@ static bool open_staging(struct gbt_program *program, struct error *error)
     return program->staged != NULL;
 }
 
+/* A device that shares the host's memory is a CPU or a small GPU, and sorts slowly. */
+static bool is_worth_binning_on(const struct opencl_limits *limits)
+{
+    return !limits->shares_host_memory && limits->allocation_bytes >= MOST_STAGING_BYTES;
+}
+
 bool gbt_program_build_with(struct gbt_program *program, struct opencl_session *session,
-                            size_t count_group, const char *more_options, struct error *error)
+                            struct gbt_build build, struct error *error)
 {
     const struct opencl_limits *limits = &session->limits;
     size_t usual = opencl_group_within(session, USUAL_GROUP);
-    *program = (struct gbt_program){.session = session,
-                                    .count_group = count_group,
-                                    .search_group = usual,
-                                    .route_group = usual};
+    *program =
+        (struct gbt_program){.session = session,
+                             .count_group = build.count_group,
+                             .search_group = usual,
+                             .route_group = usual,
+                             .bins_on_device = !build.bins_on_host && is_worth_binning_on(limits)};
     if (limits->local_bytes < LOCAL_BYTES || limits->work_group_size < SMALLEST_GROUP)
         return FAIL(error, ERROR_UNAVAILABLE,
                     "the trainer needs %d bytes of local memory and work-groups of %d; "
                     "the device has %llu and %zu",
                     LOCAL_BYTES, SMALLEST_GROUP, (unsigned long long)limits->local_bytes,
                     limits->work_group_size);
-    const char *const sources[] = {arithmetic_source, layout_source, prepare_source,
-                                   histogram_source,  search_source, route_source,
-                                   softmax_source,    NULL};
+    /* Where they would only cost time to compile, the list ends before the kernels that bin. */
+    const char *cuts_or_end = program->bins_on_device ? cuts_source : NULL;
+    const char *const sources[] = {
+        arithmetic_source, layout_source,  prepare_source, histogram_source, search_source,
+        route_source,      softmax_source, cuts_or_end,    bins_source,      NULL};
     char options[256];
     snprintf(options, sizeof options,
              "-cl-std=CL1.2 -DCOUNT_GROUP=%zu -DSEARCH_GROUP=%zu -DROUTE_GROUP=%zu %s",
-             program->count_group, program->search_group, program->route_group, more_options);
+             program->count_group, program->search_group, program->route_group,
+             text_or(build.more_options, ""));
     program->program = opencl_build(session, sources, options, error);
     return program->program && open_staging(program, error);
+}
+
+static bool build_within(struct gbt_program *program, struct opencl_session *session,
+                         size_t count_group, struct error *error)
+{
+    struct gbt_build build = {.count_group = opencl_group_within(session, count_group)};
+    return gbt_program_build_with(program, session, build, error);
 }
 
 bool gbt_program_build(struct gbt_program *program, struct opencl_session *session,
@@ -106,16 +127,13 @@ bool gbt_program_build(struct gbt_program *program, struct opencl_session *sessi
 {
     struct error refusal = {0};
     if (session->limits.work_group_size > USUAL_GROUP) {
-        if (gbt_program_build_with(program, session,
-                                   opencl_group_within(session, LARGEST_COUNT_GROUP), "",
-                                   &refusal) &&
+        if (build_within(program, session, LARGEST_COUNT_GROUP, &refusal) &&
             can_launch(program, &refusal))
             return true;
         gbt_program_free(program);
         session->refused_group = 0;
     }
-    while (gbt_program_build_with(program, session, opencl_group_within(session, USUAL_GROUP), "",
-                                  error)) {
+    while (build_within(program, session, USUAL_GROUP, error)) {
         check_stated_limits(program);
         can_launch(program, &refusal);
         if (!opencl_shrink_groups(session))

@@ -70,8 +70,7 @@ static bool batch_fits(struct gbt_shape shape, struct training training, size_t 
 }
 
 /* The batch is sized for the bins that were asked for, so that it is known before the table is. */
-struct gbt_shape gbt_opencl_shape(size_t rows, size_t columns, unsigned slots,
-                                  const struct training *training)
+struct gbt_shape gbt_opencl_shape(size_t rows, size_t columns, const struct training *training)
 {
     unsigned outputs = training_outputs(training);
     struct gbt_shape shape = {.columns = (unsigned)columns,
@@ -81,7 +80,6 @@ struct gbt_shape gbt_opencl_shape(size_t rows, size_t columns, unsigned slots,
                               .trees = outputs};
     for (unsigned batches = 2; shape.trees > 1 && !batch_fits(shape, *training, rows); batches++)
         shape.trees = CEIL_DIV(outputs, batches);
-    shape.slots = slots;
     return shape;
 }
 
@@ -95,6 +93,5 @@ struct gbt_shape gbt_opencl_next_batch(struct gbt_shape batch, unsigned outputs)
 struct gbt_opencl_needs gbt_opencl_needs(size_t rows, size_t columns,
                                          const struct training *training)
 {
-    return needs_of(gbt_opencl_shape(rows, columns, gbt_slots_for(training->bins), training),
-                    training, rows);
+    return needs_of(gbt_opencl_shape(rows, columns, training), training, rows);
 }

@@ -32,11 +32,10 @@ static size_t counting_groups(const struct gbt_opencl *trainer)
     return MAX_OF(resident / trainer->shape.slabs, 1) * trainer->shape.slabs;
 }
 
-static bool run_and_release(struct gbt_opencl *trainer, cl_kernel kernel, size_t groups,
-                            struct error *error)
+bool gbt_opencl_run_groups(struct gbt_opencl *trainer, cl_kernel kernel, size_t groups,
+                           size_t group_size, struct error *error)
 {
-    struct opencl_launch launch = {
-        .kernel = kernel, .groups = groups, .group_size = trainer->program->route_group};
+    struct opencl_launch launch = {.kernel = kernel, .groups = groups, .group_size = group_size};
     bool ok = kernel && opencl_launch(trainer->session, launch, error);
     opencl_release_kernel(kernel);
     return ok;
@@ -45,7 +44,8 @@ static bool run_and_release(struct gbt_opencl *trainer, cl_kernel kernel, size_t
 bool gbt_opencl_run_once(struct gbt_opencl *trainer, cl_kernel kernel, size_t items,
                          struct error *error)
 {
-    return run_and_release(trainer, kernel, striding_groups(trainer->program, items), error);
+    return gbt_opencl_run_groups(trainer, kernel, striding_groups(trainer->program, items),
+                                 trainer->program->route_group, error);
 }
 
 static bool add_step(struct gbt_opencl *trainer, struct step step, enum gbt_phase phase,
@@ -167,8 +167,9 @@ static bool plan_batch(struct gbt_opencl *trainer, struct gbt_shape batch, struc
             ok = ok && add_route(trainer, batch, shard, nodes, error);
     }
     LIST_EACH (shard, &trainer->shards)
-        ok = ok && run_and_release(trainer, advance_kernel(trainer, batch, shard, 0, error),
-                                   routing_groups(trainer->program, batch, shard), error);
+        ok = ok && gbt_opencl_run_groups(trainer, advance_kernel(trainer, batch, shard, 0, error),
+                                         routing_groups(trainer->program, batch, shard),
+                                         trainer->program->route_group, error);
     return ok;
 }
 

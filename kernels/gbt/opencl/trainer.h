@@ -12,6 +12,7 @@ struct gbt_program {
     struct opencl_session *session;
     cl_program program;
     size_t count_group, search_group, route_group;
+    bool bins_on_device; /* where a table allows it; a caller may turn it off */
 
     /* Tables go up through this memory. Pinning it is slow, so all trainings share it. */
     cl_mem staging; /* NULL unless it is pinned */
@@ -21,14 +22,21 @@ struct gbt_program {
 
 bool gbt_program_build(struct gbt_program *program, struct opencl_session *session,
                        struct error *error);
-/* For experiments: another size of the histogram's work-groups, or more compiler options. */
+
+/* What an experiment may change in a build. */
+struct gbt_build {
+    size_t count_group;       /* the size of the histogram's work-groups */
+    const char *more_options; /* for the compiler, or NULL */
+    bool bins_on_host;        /* even for a card, which then has fewer kernels to compile */
+};
+
 bool gbt_program_build_with(struct gbt_program *program, struct opencl_session *session,
-                            size_t count_group, const char *more_options, struct error *error);
+                            struct gbt_build build, struct error *error);
 void gbt_program_free(struct gbt_program *program);
 
 struct gbt_opencl;
 
-/* Bins the table on the host, uploads it, and starts `model`, which the caller frees.
+/* Puts the table on the device as bins, and starts `model`, which the caller frees.
  * `profile` may be NULL; it gets kernel times only if the session is profiling. */
 struct gbt_opencl *gbt_opencl_load(struct gbt_model *model, const struct table *table,
                                    const struct training *training,

@@ -49,6 +49,39 @@ void twin_close(struct twin *twin)
     gbt_bins_free(&twin->bins);
 }
 
+void twin_take_samples(const struct table *table, struct gbt_columns batch, unsigned *keys)
+{
+    for (size_t column = batch.first; column < batch.first + batch.count; column++)
+        for (unsigned i = 0; i < GBT_SAMPLE_ROWS; i++) {
+            size_t row = gbt_sample_row(i, (unsigned)table->rows);
+            *keys++ = gbt_order_key(table->values[row * table->columns + column]);
+        }
+}
+
+static void order_pairs(unsigned *keys, size_t count, size_t length, size_t distance)
+{
+    for (size_t start = 0; start < count; start += 2 * distance) {
+        bool falls = start % GBT_SAMPLE_ROWS & length;
+        for (size_t i = start; i < start + distance; i++) {
+            unsigned low = MIN_OF(keys[i], keys[i + distance]);
+            unsigned high = MAX_OF(keys[i], keys[i + distance]);
+            keys[i] = falls ? high : low;
+            keys[i + distance] = falls ? low : high;
+        }
+    }
+}
+
+void twin_sort_samples(struct gbt_sort_step step, unsigned *keys, size_t count)
+{
+    if (step.distance) {
+        order_pairs(keys, count, step.length, step.distance);
+        return;
+    }
+    for (size_t length = step.length; length <= step.longest; length *= 2)
+        for (size_t distance = MIN_OF(length, SORT_TILE) / 2; distance > 0; distance /= 2)
+            order_pairs(keys, count, length, distance);
+}
+
 static unsigned bin_of(const struct twin *twin, size_t row, size_t column)
 {
     return twin->bins

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "kernels/gbt/cpu/bins.h"
-#include "kernels/gbt/model.h"
-#include "kernels/gbt/opencl/layout.h"
+#include "kernels/gbt/opencl/samples.h"
 
 struct twin {
     const struct gbt_model *model;
@@ -30,6 +29,10 @@ bool twin_open(struct twin *twin, const struct gbt_model *model, struct gbt_shap
 void twin_close(struct twin *twin);
 
 size_t twin_node_words(const struct twin *twin);
+
+/* `keys` is [column of the batch][GBT_SAMPLE_ROWS]. */
+void twin_take_samples(const struct table *table, struct gbt_columns batch, unsigned *keys);
+void twin_sort_samples(struct gbt_sort_step step, unsigned *keys, size_t count);
 
 /* `nodes` is the number that each tree has at the level. */
 void twin_count(struct twin *twin, unsigned nodes);

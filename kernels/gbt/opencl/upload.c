@@ -1,5 +1,6 @@
-/* The table goes to the device in parts, through the two halves of the program's pinned memory.
- * While this thread sends one half, the pool bins the next part into the other. */
+/* A table that is binned on the host goes to the device in parts, through the two halves of the
+ * program's pinned memory. While this thread sends one half, the pool bins the next part into the
+ * other. */
 #include "base/os/clock.h"
 #include "kernels/gbt/cpu/binner.h"
 #include "kernels/gbt/opencl/state.h"
@@ -82,36 +83,24 @@ static bool send_shard(struct upload *self, const struct shard *shard, struct ta
     return ok && send_part(self, shard, ready, error);
 }
 
-static bool copy_to_columns(struct gbt_opencl *trainer, const struct shard *shard,
-                            struct error *error)
+bool gbt_opencl_bin_on_host(struct gbt_opencl *trainer, const struct table *table,
+                            struct pool *pool, double *binning_s, struct error *error)
 {
-    cl_kernel kernel =
-        opencl_kernel(trainer->program->program, "copy_to_columns",
-                      OPENCL_ARGUMENTS(OPENCL_VALUE(trainer->shape), OPENCL_VALUE(shard->rows),
-                                       OPENCL_BUFFER(shard->buffers[BY_ROW]),
-                                       OPENCL_BUFFER(shard->buffers[BY_COLUMN])),
-                      error);
-    return gbt_opencl_run_once(trainer, kernel, shard->rows.rows, error);
-}
-
-bool gbt_opencl_upload(struct gbt_opencl *trainer, const struct table *table, struct pool *pool,
-                       double *binning_s, struct error *error)
-{
+    const struct gbt_key_loops *loops = gbt_find_loops("")->keys;
     const struct gbt_edges *edges = trainer->model->edges;
     struct upload self = {.trainer = trainer,
                           .pool = pool,
                           .half_bytes =
                               trainer->program->staging_bytes / 2 / PAGE_BYTES * PAGE_BYTES};
     double start = clock_seconds();
-    bool ok = gbt_bins_lay_out(&self.bins, table, edges, GBT_FOR_DEVICE, error) &&
-              gbt_binner_open(&self.binner, edges, table->columns, gbt_find_loops("")->keys, error);
+    bool ok = gbt_model_start(trainer->model, table, loops, pool, error) &&
+              gbt_bins_lay_out(&self.bins, table, edges, GBT_FOR_DEVICE, error) &&
+              gbt_binner_open(&self.binner, edges, table->columns, loops, error);
     LIST_EACH (shard, &trainer->shards)
         ok = ok && send_shard(&self, shard,
                               table_rows(table, shard->rows.first_row, shard->rows.rows), error);
     gbt_binner_close(&self.binner);
     gbt_bins_free(&self.bins);
     *binning_s += clock_seconds() - start - self.sending_s;
-    LIST_EACH (shard, &trainer->shards)
-        ok = ok && copy_to_columns(trainer, shard, error);
     return ok;
 }
