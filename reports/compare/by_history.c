@@ -103,17 +103,48 @@ static struct learned learn_for(const struct comparer *comparer, const struct ti
     return learned;
 }
 
+struct busy_thing {
+    const struct timed_thing *thing;
+    double control;
+};
+
+static double read_if_as_busy(const struct result *run, const void *context)
+{
+    const struct busy_thing *busy = context;
+    struct calm_level level =
+        calm_level_of(run, result_case(run, busy->thing->item->id), busy->thing->figure);
+    return level.control > busy->control - NEVER_CALM / 2 ? level.fastest : (double)NAN;
+}
+
+/* What a neighbour explains, if the cores' control beside the case is so high. That is at most what
+ * such a neighbour has done to the case in earlier checks. One calm moment may have been enough to
+ * give the baseline its fastest sample. */
+static double slowed_by_neighbour(const struct comparer *comparer, const struct timed_thing *thing,
+                                  struct calm_level then, double control)
+{
+    struct busy_thing busy = {.thing = thing, .control = control};
+    double worst = history_highest(comparer->latest->before, read_if_as_busy, &busy);
+    double slowed = calm_slowed_by(&comparer->drift, control - then.calmest);
+    return fmax(fmin(slowed, worst - then.fastest), 0);
+}
+
+/* How much of a slowdown can hide behind a neighbour that only the baseline had. */
+static double eased_by_calm(const struct comparer *comparer, struct calm_level then, double control)
+{
+    return -calm_slowed_by(&comparer->drift, control - then.control);
+}
+
 /* Had the case looked slower, it would have been timed again, and met the run's calmer moments. If
  * it is faster than its baseline, a slowdown must first make up for that. */
-static double bound_of(const struct comparer *comparer, struct learned learned,
-                       struct calm_level then, struct calm_level now)
+static double bound_of(const struct comparer *comparer, const struct timed_thing *thing,
+                       struct learned learned, struct calm_level then, struct calm_level now)
 {
     double control =
         fmin(now.control, fmax(calm_control_of_run(comparer->latest->after), then.control));
-    double slowed = calm_slowed_by(&comparer->drift, control - then.control);
+    double slowed = slowed_by_neighbour(comparer, thing, then, control);
     double luck = learned_margin(learned, BOUND_TAIL);
-    double head_start = fmax(then.fastest - now.fastest, -slowed);
-    double hidden = learned_margin(learned, comparer->tail) + fmax(slowed, 0);
+    double head_start = fmax(then.fastest - now.fastest, eased_by_calm(comparer, then, control));
+    double hidden = learned_margin(learned, comparer->tail) + slowed;
     return fmax(hidden, log1p(comparer->summary->threshold)) +
            fmax(luck, head_start + luck / sqrt(2));
 }
@@ -142,26 +173,32 @@ bool estimate_by_history(const struct comparer *comparer, const struct bench_cas
     if (comparer->summary->kind != RESULT_CHECK || isnan(now.usual - then.usual))
         return false;
     struct calm_level change = {.fastest = now.fastest - then.fastest,
-                                .usual = now.usual - then.usual,
-                                .control = now.control - then.control};
-    double slowed = calm_slowed_by(&comparer->drift, change.control);
+                                .usual = now.usual - then.usual};
+    double slowed = slowed_by_neighbour(comparer, &thing, then, now.control);
     double in_memory =
         calm_is_beyond_caches(&after->spec) ? fmax(comparer->drift.neighbours, 0) : 0;
     struct learned learned = learn_for(comparer, &thing, then);
 
-    double low = change.fastest - learned_margin(learned, comparer->tail) - fmax(slowed, in_memory);
-    if (row->kind == OF_TIME && case_is_on_cpu(&after->spec) && !case_is_reference(&after->spec))
+    double low_if_calm = change.fastest - learned_margin(learned, comparer->tail);
+    double low = low_if_calm - fmax(slowed, in_memory);
+    if (row->kind == OF_TIME && case_is_on_cpu(&after->spec) && !case_is_reference(&after->spec)) {
         low = fmax(low,
                    least_against_reference(comparer, &thing, change.fastest, slowed) - in_memory);
+        low_if_calm =
+            fmax(low_if_calm, least_against_reference(comparer, &thing, change.fastest, 0));
+    }
+    row->may_be_slower_if_calm =
+        low_if_calm > 0 || family_may_be_slower_if_calm(comparer, &after->spec);
     if (row->kind == OF_TIME)
         low = fmax(low, least_by_family(comparer, &after->spec, change.fastest));
     double spared = least_if_some_are_spared(comparer, row, learned, then);
     if (spared > 0 && spared > change.usual)
         return false;
     low = fmax(low, spared);
-    double high = change.usual + learned_margin(learned, UPPER_TAIL) + fmax(-slowed, 0);
+    double high = change.usual + learned_margin(learned, UPPER_TAIL) +
+                  fmax(eased_by_calm(comparer, then, now.control), 0);
     ratio_put_in_row(ratio_of_logs(then.usual, now.usual, low, high), row);
-    row->bound = exp(fmax(bound_of(comparer, learned, then, now) + in_memory, high));
+    row->bound = exp(fmax(bound_of(comparer, &thing, learned, then, now) + in_memory, high));
     comparer->summary->earlier_checks = comparer->typical.steps;
     return true;
 }

@@ -52,7 +52,9 @@ static double control_beside(const struct result *result, const struct sample *s
     return log(before);
 }
 
-static double calm_control(const struct result *result, const struct bench_case *item, size_t count)
+/* The control beside the sample that has this rank among the calmest, from 1. */
+static double calm_control(const struct result *result, const struct bench_case *item, size_t count,
+                           size_t rank)
 {
     double controls[MAX_SAMPLES];
     size_t known = 0;
@@ -61,22 +63,26 @@ static double calm_control(const struct result *result, const struct bench_case 
         known += isfinite(controls[known]) ? 1 : 0;
     }
     sort_values(controls, known);
-    return known ? controls[MIN_OF(known, LEAST_CALM_SAMPLES) - 1] : (double)NAN;
+    return known ? controls[MIN_OF(known, rank) - 1] : (double)NAN;
 }
 
 struct calm_level calm_level_of(const struct result *result, const struct bench_case *item,
                                 sample_figure *figure)
 {
     size_t count = item && timings_has_times(item) ? MIN_OF(item->samples.count, MAX_SAMPLES) : 0;
-    double control = count ? calm_control(result, item, count) : (double)NAN;
+    double control = calm_control(result, item, count, LEAST_CALM_SAMPLES);
+    double calmest = calm_control(result, item, count, 1);
     double times[MAX_SAMPLES];
     for (size_t i = 0; i < count; i++)
         times[i] = figure(&item->samples.items[i]);
     count = (size_t)summary_of(times, count).count;
     if (isnan(control) || count == 0)
-        return (struct calm_level){.fastest = NAN, .second = NAN, .usual = NAN, .control = NAN};
-    struct calm_level level = {
-        .fastest = times[0], .second = times[MIN_OF(1, count - 1)], .control = control};
+        return (struct calm_level){
+            .fastest = NAN, .second = NAN, .usual = NAN, .control = NAN, .calmest = NAN};
+    struct calm_level level = {.fastest = times[0],
+                               .second = times[MIN_OF(1, count - 1)],
+                               .control = control,
+                               .calmest = calmest};
     double explained = FELT_SHARE * (quantile_of_run(result, 0.9) - quantile_of_run(result, 0));
     size_t kept = 0;
     for (size_t i = 0; i < count; i++)

@@ -18,6 +18,7 @@ struct calm_level {
     double fastest, second; /* of the samples */
     double usual;           /* the median, without the samples that a neighbour may have slowed */
     double control;         /* beside the calmest few samples */
+    double calmest;         /* the control beside the calmest one */
 };
 
 /* `item` may be NULL. */

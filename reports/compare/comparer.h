@@ -39,6 +39,7 @@ enum family { OF_LIBRARIES, OF_REFERENCE, FAMILIES };
  * above 0 only if the family is slower. */
 struct family_change {
     double mean, least;
+    bool may_be_slower_if_calm;
 };
 
 struct comparer {
@@ -107,6 +108,7 @@ bool estimate_by_history(const struct comparer *comparer, const struct bench_cas
 void judge_families(struct comparer *comparer);
 double least_by_family(const struct comparer *comparer, const struct case_spec *spec,
                        double change);
+bool family_may_be_slower_if_calm(const struct comparer *comparer, const struct case_spec *spec);
 
 /* services.c. The second says whether a row of a service takes the place of this peak's. The
  * last gives NULL for a row of another kind. */

@@ -117,6 +117,14 @@ static struct learned learn_family(const struct members *members)
                         (double)steps.count);
 }
 
+/* A neighbour that stays for most of a run slows all cases, even between calm controls. */
+static bool is_busier(const struct comparer *comparer)
+{
+    double shift =
+        calm_usual_control(comparer->latest->after) - calm_usual_control(comparer->latest->before);
+    return !(shift < NEVER_CALM);
+}
+
 /* A slow drift raises the history's mean, but still shows against the baseline. */
 static struct family_change judge_family(const struct comparer *comparer, enum family family)
 {
@@ -125,22 +133,24 @@ static struct family_change judge_family(const struct comparer *comparer, enum f
     struct calm_level now = mean_level(comparer->latest->after, &members);
     struct learned learned = learn_family(&members);
     double mean = now.fastest - then.fastest;
-    if (!do_most_share_in(&members, mean))
-        return (struct family_change){.mean = mean};
+    bool is_shared = do_most_share_in(&members, mean);
+    struct family_change change = {.mean = mean,
+                                   .may_be_slower_if_calm =
+                                       is_shared && mean > learned_margin(learned, BACKING_TAIL)};
+    if (!is_shared || is_busier(comparer))
+        return change;
     double slowed = calm_slowed_by(&comparer->drift, now.control - then.control);
     double least = mean - learned_margin(learned, FAMILY_TAIL) - fmax(slowed, 0);
     double by_history = least_against_history(comparer, &members, now, learned);
     if (by_history > 0)
         least = fmax(least, fmin(by_history, mean - learned_margin(learned, BACKING_TAIL)));
-    return (struct family_change){.mean = mean, .least = least};
+    change.least = least;
+    return change;
 }
 
-/* A neighbour that stays for most of a run slows all cases, even between calm controls. */
 void judge_families(struct comparer *comparer)
 {
-    double busier =
-        calm_usual_control(comparer->latest->after) - calm_usual_control(comparer->latest->before);
-    for (enum family family = 0; family < FAMILIES && busier < NEVER_CALM; family++)
+    for (enum family family = 0; family < FAMILIES; family++)
         comparer->families[family] = judge_family(comparer, family);
 }
 
@@ -151,4 +161,10 @@ double least_by_family(const struct comparer *comparer, const struct case_spec *
         return NAN;
     struct family_change all = comparer->families[family];
     return all.least > 0 && shares_in(change, all.mean) ? fmin(all.least, change) : (double)NAN;
+}
+
+bool family_may_be_slower_if_calm(const struct comparer *comparer, const struct case_spec *spec)
+{
+    enum family family = family_of(spec);
+    return family != FAMILIES && comparer->families[family].may_be_slower_if_calm;
 }

@@ -32,3 +32,18 @@ struct steps history_steps(const struct history *history, level_reader *read, co
         levels[i] = read(history->runs[i], thing);
     return steps_between(levels, history->count);
 }
+
+double history_highest(const struct result *baseline, level_reader *read, const void *thing)
+{
+    enum { LEAST_RUNS = 3 };
+    double highest = NAN;
+    size_t count = 0;
+    LIST_EACH (run, &baseline->history) {
+        double level = is_since(run, baseline) && !run->was_slower ? read(run, thing) : (double)NAN;
+        if (isnan(level))
+            continue;
+        highest = fmax(highest, level);
+        count++;
+    }
+    return count >= LEAST_RUNS ? highest : (double)NAN;
+}

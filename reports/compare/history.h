@@ -17,3 +17,6 @@ struct history history_of(const struct result *baseline);
 /* `read` gives the logarithm of one thing's level in a run, or NaN. */
 typedef double level_reader(const struct result *run, const void *thing);
 struct steps history_steps(const struct history *history, level_reader *read, const void *thing);
+
+/* The highest level in the runs that found no slowdown, calm or not. NaN if too few have one. */
+double history_highest(const struct result *baseline, level_reader *read, const void *thing);

@@ -40,9 +40,8 @@ static double read_service(const struct result *run, const void *context)
     return drift_level(run, reading->service->offset, reading->error);
 }
 
-static double shift_of_cores(const struct comparer *comparer)
+static double shift_of(const struct comparer *comparer, size_t offset)
 {
-    const size_t offset = offsetof(struct control, core_s);
     return drift_level(comparer->latest->after, offset, comparer->error) -
            drift_level(comparer->latest->before, offset, comparer->error);
 }
@@ -62,9 +61,14 @@ static void compare_service(struct comparer *comparer, const struct service *ser
     struct steps steps = history_steps(&comparer->history, read_service, &reading);
     struct learned learned =
         learned_from(service->deviation, steps_variance(steps), (double)steps.count);
-    double shift = FELT_BY_A_SERVICE * shift_of_cores(comparer);
-    double low = change - learned_margin(learned, comparer->tail) - fmax(shift, 0);
-    double high = change + learned_margin(learned, FALSE_ALARM_SHARE) + fmax(-shift, 0);
+    /* The services run on one core. A neighbour that stays on that one hardly moves the mean of all
+     * cores, but shows in the control that runs on one core too. */
+    double on_all = FELT_BY_A_SERVICE * shift_of(comparer, offsetof(struct control, core_s));
+    double on_one = shift_of(comparer, offsetof(struct control, compute_s));
+    double slowed = fmax(fmax(on_all, on_one), 0);
+    double spared = fmax(-fmin(on_all, on_one), 0);
+    double low = change - learned_margin(learned, comparer->tail) - slowed;
+    double high = change + learned_margin(learned, FALSE_ALARM_SHARE) + spared;
     struct ratio ratio = ratio_of_logs(then, now, low, high);
     if (service->is_only_a_lead && tally_of(comparer->summary).slower == 0)
         ratio.low = fmin(ratio.low, 1);

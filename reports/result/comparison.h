@@ -56,6 +56,7 @@ struct comparison {
     const char *note;
     const char *subject;        /* as the findings of "after" name it; it is not saved */
     bool is_crowded;            /* other programs were in its way, so its time says little */
+    bool may_be_slower_if_calm; /* only the allowance for neighbours spares it; it is not saved */
     bool has_other_predictions; /* that is all that is wrong with it; it is not saved */
 };
 

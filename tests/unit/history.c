@@ -244,6 +244,36 @@ Test(history, a_neighbour_that_only_the_cores_control_shows_gives_no_alarm)
     cr_expect_eq(judge().slower, 0);
 }
 
+/* The cores' control says that the neighbour could explain 40%, but it never has. */
+Test(history, earlier_checks_show_how_much_a_neighbour_explains)
+{
+    const double factors[] = {1.04, 1.3, 1.04, 1.04, 1.06, 1.3};
+    for (size_t i = 0; i < COUNT_OF(factors); i++) {
+        struct result *run = add_run(factors[i]);
+        LIST_EACH (control, &run->controls)
+            control->core_s *= 1.5;
+        cr_expect_eq(judge().slower > 0, i == 5, "check %zu", i);
+        run->was_slower = factors[i] > 1.1;
+    }
+}
+
+/* The controls saw the neighbour leave only once while the baseline timed this case. */
+Test(history, one_calm_moment_of_the_baseline_gives_no_alarm)
+{
+    while (store.inputs.count > 1)
+        result_free(&store.inputs.items[--store.inputs.count]);
+    struct result *baseline = store.inputs.items;
+    baseline->controls.items[3].core_s /= 1.6;
+    baseline->controls.items[4].core_s /= 1.6;
+    struct bench_case *item = &baseline->cases.items[3];
+    scale_case(item, 1 / 1.5);
+    for (size_t i = 2; i < item->samples.count; i++) {
+        item->samples.items[i].prepare_s *= 1.38;
+        item->samples.items[i].boost_s *= 1.38;
+    }
+    cr_expect_eq(check(1).slower, 0);
+}
+
 Test(history, one_fast_sample_does_not_clear_a_case)
 {
     struct bench_case *item = &add_run(1)->cases.items[3];
@@ -262,6 +292,22 @@ Test(history, a_dearer_service_is_named_with_where_to_look)
               "The system is slower: a page fault takes");
     expect_finding(&summary, "slower", SEVERITY_FAULT, "init_on_alloc");
     cr_expect_eq(finding_count(&summary.findings, SEVERITY_FAULT), 1);
+}
+
+/* These factors were measured on a guest of two CPUs. */
+Test(history, a_neighbour_on_the_core_of_the_services_does_not_make_them_slower)
+{
+    for (int has_neighbour = 0; has_neighbour < 2; has_neighbour++) {
+        struct result *run = add_run(1);
+        LIST_EACH (control, &run->controls) {
+            control->allocation_s *= 1.5;
+            control->compute_s *= has_neighbour ? 1.8 : 1;
+        }
+        judge();
+        cr_expect_eq(finding_count(&summary.findings, SEVERITY_FAULT), !has_neighbour);
+        store.inputs.count--;
+        result_free(run);
+    }
 }
 
 Test(history, a_dearer_wake_is_a_lead_and_no_fault_by_itself)
