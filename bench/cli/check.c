@@ -134,12 +134,12 @@ static bool measure(struct call *call, struct error *error)
     old_side_record(suite, error);
     suite->site.settings_have_worked = baseline_has_the_settings(call);
     call->answers.store = &call->store;
-    call->answers.baseline = call->records_baseline ? NULL : &call->baseline;
+    suite->baseline = call->records_baseline ? NULL : &call->baseline;
+    call->answers.baseline = suite->baseline;
     if (!kept_answers_start(&call->answers, suite, error) || !stage_parts(suite, error))
         return false;
-    bool ok = call->records_baseline
-                  ? recheck_learn_variation(suite, call->duration_s, error)
-                  : recheck_against(suite, &call->baseline, call->duration_s, error);
+    bool ok = call->records_baseline ? recheck_learn_variation(suite, call->duration_s, error)
+                                     : recheck_against_baseline(suite, call->duration_s, error);
     if (ok && call->records_baseline)
         profile_baseline(suite, error);
     else if (ok)

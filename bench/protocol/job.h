@@ -52,7 +52,8 @@ struct sample_job {
     bool times_prediction;
 
     /* Then a function is called only in the turns that come as input: a double each, which gives
-     * its seconds, and is 0 at the end. The first turn runs its file and its first call. */
+     * its seconds, and is 0 at the end. The first turn runs its file and its first call.
+     * An engine waits for one such turn, once its library is loaded. */
     bool takes_turns;
 };
 

@@ -3,7 +3,6 @@
 #include "base/os/clock.h"
 #include "base/os/descriptor.h"
 #include "base/os/self.h"
-#include "bench/supervisor/resident.h"
 #include "bench/target/model_check.h"
 #include "bench/target/workloads/fit.h"
 #include "bench/target/workloads/workload_plan.h"
@@ -142,6 +141,27 @@ static void sample_case(struct arm *arm, struct error *error)
     environment_free(&variables);
 }
 
+/* The state of an engine's arm is its head start, if it has one. */
+static void sample_engine(struct arm *arm, struct error *error)
+{
+    struct job_result done;
+    if (!arm->state || !head_start_run(arm->state, arm->site, &arm->item->spec, &done, error)) {
+        sample_case(arm, error);
+        return;
+    }
+    if (error->kind == ERROR_NONE)
+        accept_sample(arm, &done, error);
+    job_result_free(&done);
+}
+
+void case_start_ahead(struct arm *arm, struct head_start *head_start, size_t samples,
+                      struct error *error)
+{
+    arm->state = head_start;
+    for (size_t i = 0; i < samples && error->kind == ERROR_NONE; i++)
+        head_start_add(head_start, arm->site, job_of(arm), error);
+}
+
 static void launch_function(struct arm *arm, struct error *error)
 {
     struct resident *resident = arm->state = allocate(1, sizeof *resident, error);
@@ -203,7 +223,7 @@ static void finish_function(struct arm *arm, struct error *error)
 }
 
 static const struct target engine_target = {
-    .clock = clock_seconds, .flip_coin = self_flip_coin, .sample = sample_case};
+    .clock = clock_seconds, .flip_coin = self_flip_coin, .sample = sample_engine};
 
 static const struct target function_target = {.clock = clock_seconds,
                                               .flip_coin = self_flip_coin,

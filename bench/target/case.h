@@ -1,6 +1,7 @@
 /* The target that a worker runs: a case of an engine, or the user's function. */
 #pragma once
 
+#include "bench/target/head_start.h"
 #include "bench/target/target.h"
 #include "probes/host/memory.h"
 
@@ -15,3 +16,8 @@ struct bench_case case_for_a_trial(const struct case_spec *spec);
 /* `most_trainings` is 0 for as many as fit in a sample's time. */
 struct arm case_arm(struct site *site, struct bench_case *item, size_t most_trainings,
                     bool is_quick);
+
+/* For an engine in Python: starts the workers of the arm's next samples. The caller awaits and
+ * closes `head_start`. */
+void case_start_ahead(struct arm *arm, struct head_start *head_start, size_t samples,
+                      struct error *error);

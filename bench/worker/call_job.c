@@ -133,24 +133,11 @@ static void record_stretch(struct stretch *stretch, struct sample_reply *outcome
     sample->peak_memory_bytes = peak_with_children(error);
 }
 
-/* Reports a turn, and waits for the next order. Gives its seconds, which are 0 at the end. */
-static double report_turn(struct turn_report report)
-{
-    struct message message;
-    record_init(&message_record, &message);
-    message.kind = MESSAGE_TURN;
-    message.turn = report;
-    double seconds = 0;
-    if (worker_send(&message))
-        descriptor_read_some(INPUT_DESCRIPTOR, &seconds, sizeof seconds);
-    return seconds;
-}
-
 /* What the machine does while the other side has its turn is no load on this one. */
 static double wait_for_turn(struct stretch *stretch, struct turn_report report)
 {
     struct usage before = usage_read(stretch->meter);
-    double seconds = report_turn(report);
+    double seconds = worker_report_turn(report);
     struct usage after = usage_read(stretch->meter);
     stretch->before.wall_s += after.wall_s - before.wall_s;
     stretch->before.busy_s += after.busy_s - before.busy_s;
@@ -218,7 +205,7 @@ static bool load(const struct job *job, struct sample *sample, struct error *err
         if (!user_function_import_libraries(&job->spec, error))
             return false;
         double imported_at = clock_seconds();
-        if (report_turn((struct turn_report){0}) == 0)
+        if (worker_report_turn((struct turn_report){0}) == 0)
             return FAIL(error, ERROR_BUSY, "it was not run");
         waited_s = clock_seconds() - imported_at;
     }

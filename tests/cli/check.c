@@ -42,6 +42,24 @@ Test(checking, a_slowdown_is_timed_again_and_stays_until_it_is_accepted)
     measure(0, "FAULT=work=30000 " CHECK CALM);
 }
 
+Test(checking, a_slow_start_gets_fewer_samples_unless_the_case_is_slower)
+{
+    shell("FAULT=work=300,start-us=250000 " CHECK STUB);
+    const struct result *result = measure(0, "FAULT=work=1,start-us=250000 " CHECK CALM);
+    cr_expect_eq(result->inputs.items[1].cases.items[0].samples.count, 2);
+    result = measure(1, "FAULT=work=100000,start-us=250000 " CHECK CALM);
+    cr_expect_geq(result->inputs.items[1].cases.items[0].samples.count, 5);
+}
+
+Test(checking, only_a_slower_case_has_its_phases_profiled)
+{
+    shell(CHECK " --parts bench --device opencl --rows 1000 --trees 2 --depth 2 --quick");
+    const struct result *result = measure(0, CHECK CALM);
+    cr_expect_eq(result->inputs.items[1].cases.items[0].profile.parts.count, 0);
+    result = measure(1, "faulty delay=20000 " CHECK " --threshold 300%%");
+    cr_expect_gt(result->inputs.items[1].cases.items[0].profile.parts.count, 0);
+}
+
 Test(checking, a_fault_that_comes_back_is_a_regression)
 {
     shell(CHECK STUB);

@@ -233,4 +233,27 @@ Test(python_engines, a_reproducer_makes_the_table_that_was_trained_on)
     cr_expect_eq(run.code, 0, "%s", run.err);
 }
 
+/* Each worker notes its id, and leaves a mark if an earlier one is still there. */
+Test(python_engines, those_that_run_tries_start_together)
+{
+    need_packages();
+    write_file(
+        "site/sitecustomize.py",
+        "import os, sys\n"
+        "if sys.argv[0].endswith('treeprobe_worker.py'):\n"
+        "    with open('workers', 'a') as file:\n"
+        "        print(os.getpid(), file=file)\n"
+        "    if sum(os.path.exists('/proc/' + id) for id in open('workers').read().split()) > 1:\n"
+        "        open('together', 'w').close()\n");
+    const struct result *result =
+        measure(0, "PYTHONPATH=$PWD/site treeprobe run --quick -o r.json --parts libraries "
+                   "--device cpu --python " PYTHON);
+    if (fact_number(&result->environment, "cpu.usable") < 2)
+        cr_skip_test("one CPU starts one worker at a time");
+    cr_expect_eq(shell("test -e together").code, 0);
+    const struct bench_case *second = result->cases.items + 1;
+    cr_assert(text_equal(second->spec.engine, "sklearn") && second->samples.count == 3);
+    cr_expect_str_eq(second->samples.items[0].predictions, second->samples.items[2].predictions);
+}
+
 #endif

@@ -66,6 +66,7 @@ static enum treeprobe_status open_stub(const struct treeprobe_setup *setup, void
     }
     if (strstr(setup->parameters, "abort="))
         abort();
+    usleep((useconds_t)fault("start-us"));
     if (fault("needs-home"))
         make_folder_in_home();
     if (fault("crash-once") && mkdir("crashed", 0700) == 0)

@@ -6,6 +6,7 @@
 #include "bench/commands/timing/controls.h"
 #include "bench/commands/timing/sample.h"
 #include "bench/commands/timing/stage.h"
+#include "bench/commands/timing/thrift.h"
 #include "bench/experiment/stop_rules.h"
 #include "reports/analysis/timings.h"
 #include "reports/compare/calm.h"
@@ -30,25 +31,28 @@ static const double BEYOND_ANY_SPELL = 1.5;
 
 struct passes {
     struct suite *suite;
-    const struct result *baseline; /* NULL while one is being recorded */
-    comparison_list rows;          /* as they stood before the pass */
-    size_t gpu_entries;            /* which come first, and are for the GPU's own work */
+    comparison_list rows; /* as they stood before the pass */
+    size_t gpu_entries;   /* which come first, and are for the GPU's own work */
 };
 
 /* The samples that settle a doubtful case, and the fewest of a baseline. Both apply only where the
  * controls tell calm samples from others. */
 enum { SETTLING_SAMPLES = 9, BASELINE_SAMPLES = 5 };
 
-/* More samples can only lower the fastest one, so they cannot make a case slower that does not look
- * so. One that still looks far slower may be waiting for a neighbour to leave. */
-static bool is_settled_by_calm_samples(const struct comparison *row, size_t samples,
+/* Further samples lower the fastest one, and may meet a calmer moment. So they can clear a case,
+ * but can convict only one that the allowance for neighbours has spared. If that looks far slower,
+ * it waits for the neighbour to leave. Clearing alone is not worth a costly sample. */
+static bool is_settled_by_calm_samples(const struct comparison *row, const struct bench_case *item,
                                        double threshold)
 {
+    bool has_enough = item->samples.count >= SETTLING_SAMPLES;
     if (!metric_looks_slower(row->kind, ratio_in_row(row), threshold))
         return true;
-    return samples >= SETTLING_SAMPLES &&
-           (row->verdict == COMPARISON_SLOWER ||
-            !metric_looks_slower(row->kind, ratio_in_row(row), 3 * threshold));
+    if (row->verdict == COMPARISON_SLOWER)
+        return has_enough;
+    if (!row->may_be_slower_if_calm && row->ratio < BEYOND_ANY_SPELL)
+        return has_enough || thrift_is_costly(item);
+    return has_enough && !metric_looks_slower(row->kind, ratio_in_row(row), 3 * threshold);
 }
 
 /* A case that was once as fast as its baseline can be slower only in some of its processes. Noise
@@ -56,12 +60,9 @@ static bool is_settled_by_calm_samples(const struct comparison *row, size_t samp
 static bool was_once_as_fast(const struct passes *passes, const struct comparison *row,
                              const struct bench_case *item)
 {
-    sample_figure *figure = metrics[row->kind].figure;
-    const struct bench_case *before = result_case(passes->baseline, row->id);
-    double change = calm_level_of(&passes->suite->result, item, figure).fastest -
-                    calm_level_of(passes->baseline, before, figure).fastest;
+    const struct bench_case *before = result_case(passes->suite->baseline, row->id);
     return row->verdict != COMPARISON_SLOWER && row->ratio < BEYOND_ANY_SPELL &&
-           change < log1p(passes->suite->request->threshold);
+           thrift_was_as_fast(passes->suite, before, item, metrics[row->kind].figure);
 }
 
 static bool is_doubtful(const struct experiment *experiment, const struct comparison *row,
@@ -73,7 +74,7 @@ static bool is_doubtful(const struct experiment *experiment, const struct compar
         return true;
     if (!isnan(row->bound) &&
         (was_once_as_fast(passes, row, item) ||
-         is_settled_by_calm_samples(row, item->samples.count, passes->suite->request->threshold)))
+         is_settled_by_calm_samples(row, item, passes->suite->request->threshold)))
         return false;
     if (row->verdict == COMPARISON_SLOWER)
         return row->ratio_low < BEYOND_ANY_SPELL && has_time;
@@ -97,7 +98,7 @@ static bool is_in_doubt(const struct experiment *experiment, const struct entry 
     bool is_for_gpu_work = (size_t)(entry - experiment->entries.items) < passes->gpu_entries;
     if (item->status.outcome != OUTCOME_OK || item->samples.count >= MOST_SAMPLES)
         return false;
-    if (!passes->baseline)
+    if (!passes->suite->baseline)
         return experiment->seconds < experiment->rule.seconds &&
                (is_for_gpu_work || !has_enough_calm_samples(&passes->suite->result, item));
     LIST_EACH (row, &passes->rows)
@@ -113,16 +114,16 @@ static void compare_again(void *context, struct error *error)
     struct passes *passes = context;
     struct text_scope scope = text_scope_open();
     free(passes->rows.items);
-    passes->rows = standing_rows(passes->suite, passes->baseline, error);
+    passes->rows = standing_rows(passes->suite, passes->suite->baseline, error);
     text_scope_close(scope);
 }
 
-static bool make_passes(struct passes passes, double seconds, const char *purpose,
+static bool make_passes(struct suite *suite, double seconds, const char *purpose,
                         struct error *error)
 {
-    struct suite *suite = passes.suite;
+    struct passes passes = {.suite = suite};
     struct experiment experiment = {.rule = {.wants_sample = is_in_doubt,
-                                             .before_round = passes.baseline ? compare_again : NULL,
+                                             .before_round = suite->baseline ? compare_again : NULL,
                                              .seconds = seconds,
                                              .context = &passes},
                                     .observer = bench_observer(suite)};
@@ -163,21 +164,34 @@ static bool try_what_was_put_off(struct suite *suite, struct error *error)
 bool recheck_learn_variation(struct suite *suite, double duration_s, struct error *error)
 {
     return try_what_was_put_off(suite, error) &&
-           make_passes((struct passes){.suite = suite}, duration_s,
-                       "learning how much the times vary", error);
+           make_passes(suite, duration_s, "learning how much the times vary", error);
+}
+
+static bool profile_slower_cases(struct suite *suite, struct error *error)
+{
+    comparison_list rows = standing_rows(suite, suite->baseline, error);
+    LIST_EACH (item, &suite->result.cases) {
+        bool is_slower = false;
+        LIST_EACH (row, &rows)
+            is_slower |= row->verdict == COMPARISON_SLOWER && text_equal(row->id_after, item->id);
+        if (is_slower && !bench_profile_slower_case(suite, item, error))
+            break;
+    }
+    free(rows.items);
+    return error->kind == ERROR_NONE;
 }
 
 /* A case may also fail for the first time in the further passes. */
-bool recheck_against(struct suite *suite, const struct result *baseline, double duration_s,
-                     struct error *error)
+bool recheck_against_baseline(struct suite *suite, double duration_s, struct error *error)
 {
+    const struct result *baseline = suite->baseline;
     text_list confirmed = {0};
     bool ok = try_what_was_put_off(suite, error) &&
               confirm_failures(suite, baseline, &confirmed, error) &&
               confirm_peaks(suite, baseline, error) &&
-              make_passes((struct passes){.suite = suite, .baseline = baseline}, duration_s,
-                          "timing the doubtful cases again", error) &&
-              confirm_failures(suite, baseline, &confirmed, error);
+              make_passes(suite, duration_s, "timing the doubtful cases again", error) &&
+              confirm_failures(suite, baseline, &confirmed, error) &&
+              profile_slower_cases(suite, error);
     free(confirmed.items);
     return ok;
 }

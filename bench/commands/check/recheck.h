@@ -9,5 +9,4 @@ bool recheck_learn_variation(struct suite *suite, double duration_s, struct erro
 
 /* Tries again what went wrong since the baseline, and then times the doubtful cases until they are
  * decided or the time is spent. */
-bool recheck_against(struct suite *suite, const struct result *baseline, double duration_s,
-                     struct error *error);
+bool recheck_against_baseline(struct suite *suite, double duration_s, struct error *error);

@@ -4,8 +4,12 @@
 #include "base/os/clock.h"
 #include "bench/commands/timing/controls.h"
 #include "bench/commands/timing/sample.h"
+#include "bench/commands/timing/thrift.h"
 #include "bench/engines/engine.h"
 #include "bench/experiment/stop_rules.h"
+
+#include <math.h>
+#include <stdlib.h>
 
 enum { LEAST_ROUNDS = 3, USUAL_ROUNDS = 5 };
 
@@ -13,6 +17,9 @@ enum { LEAST_ROUNDS = 3, USUAL_ROUNDS = 5 };
  * the others. The last case to be tried gets more. It is usually LightGBM on a device, whose first
  * build of its kernels is lost if it is stopped. */
 static const double SAMPLE_SHARE = 0.6, LAST_TRIAL_SHARE = 0.85;
+
+/* Workers that start ahead get this share of the time for it. One takes a fifth of this room. */
+static const double HEAD_START_SHARE = 0.25, ROOM_FOR_A_WORKER_BYTES = 1e9;
 
 /* A GPU's driver alone may need this long to start. */
 static const double SHORTEST_SAMPLE_S = 2;
@@ -28,6 +35,7 @@ static size_t count_rounds(const struct suite *suite)
 struct trials {
     struct suite *suite;
     double deadline;
+    struct head_start *head_starts; /* [entry] */
 };
 
 static double share_for(const struct result *result, const struct bench_case *item)
@@ -46,9 +54,14 @@ static double seconds_for(const struct trials *trials, const struct bench_case *
 /* A case that was stopped keeps the samples that it has, and gets no further turn. */
 static bool has_turn(const struct experiment *experiment, const struct entry *entry)
 {
+    const struct trials *trials = experiment->rule.context;
+    const struct bench_case *item = entry->arms[0].item;
+    const struct head_start *head_start = &trials->head_starts[entry - experiment->entries.items];
+    if (head_start->workers.count == 0 && thrift_has_enough(trials->suite, item))
+        return false;
     return experiment->round < experiment->rule.most_rounds &&
            entry_samples(entry) == experiment->round &&
-           seconds_for(experiment->rule.context, entry->arms[0].item) >= SHORTEST_SAMPLE_S;
+           seconds_for(trials, item) >= SHORTEST_SAMPLE_S;
 }
 
 static void set_deadline(void *context, struct entry *entry, struct error *error)
@@ -76,6 +89,55 @@ static void lift_deadline(void *context, struct entry *entry, struct error *erro
     suite_checkpoint(trials->suite, error);
 }
 
+/* A worker on a GPU would hold some of its memory while others are timed there. */
+static bool gains_by_head_start(const struct entry *entry)
+{
+    const struct case_spec *spec = &entry->arms[0].item->spec;
+    return engine_runs_in_python(spec) && case_is_on_cpu(spec);
+}
+
+/* Each worker needs a CPU to start on, and room to wait in. */
+static size_t count_samples_ahead(const struct suite *suite, const struct experiment *experiment)
+{
+    size_t cases = 0;
+    LIST_EACH (entry, &experiment->entries)
+        cases += gains_by_head_start(entry);
+    size_t workers = (size_t)fmin(site_usable_cpus(&suite->site),
+                                  memory_room("").bytes / ROOM_FOR_A_WORKER_BYTES);
+    if (cases == 0 || workers < 2)
+        return 0;
+    return MIN_OF(workers / cases, experiment->rule.most_rounds);
+}
+
+static void start_ahead(const struct trials *trials, struct experiment *experiment,
+                        struct error *error)
+{
+    struct site *site = &trials->suite->site;
+    size_t samples = count_samples_ahead(trials->suite, experiment);
+    site->job_deadline = clock_seconds() + HEAD_START_SHARE * (trials->deadline - clock_seconds());
+    for (size_t i = 0; i < experiment->entries.count; i++) {
+        struct entry *entry = &experiment->entries.items[i];
+        if (gains_by_head_start(entry))
+            case_start_ahead(&entry->arms[0], &trials->head_starts[i], samples, error);
+    }
+    site->job_deadline = 0;
+    for (size_t i = 0; i < experiment->entries.count; i++)
+        head_start_await(&trials->head_starts[i]);
+}
+
+static bool run_trials(struct trials *trials, struct experiment *experiment, struct error *error)
+{
+    trials->head_starts = allocate(experiment->entries.count, sizeof *trials->head_starts, error);
+    if (!trials->head_starts)
+        return false;
+    start_ahead(trials, experiment, error);
+    bool ok = error->kind == ERROR_NONE && experiment_run(experiment, error);
+    for (size_t i = 0; i < experiment->entries.count; i++)
+        head_start_close(&trials->head_starts[i]);
+    free(trials->head_starts);
+    return ok;
+}
+
 bool sample_extra_cases(struct suite *suite, double deadline, struct error *error)
 {
     struct trials trials = {.suite = suite, .deadline = deadline};
@@ -90,7 +152,7 @@ bool sample_extra_cases(struct suite *suite, double deadline, struct error *erro
     if (steps == 0)
         return error->kind == ERROR_NONE;
     progress_begin(&suite->progress, "libraries", steps, (double)steps);
-    bool ok = experiment_run(&experiment, error);
+    bool ok = run_trials(&trials, &experiment, error);
     progress_end(&suite->progress);
     LIST_EACH (entry, &experiment.entries)
         if (ok && entry->arms[0].item->status.is_pending)

@@ -13,6 +13,7 @@ typedef LIST(struct case_spec) spec_list;
 struct suite {
     const struct request *request;
     struct result result;
+    const struct result *baseline; /* that `check` holds the result against, or NULL */
     struct saver saver;
     struct progress progress;
     double started_at;

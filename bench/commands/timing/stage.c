@@ -10,6 +10,7 @@
 #include "bench/commands/timing/controls.h"
 #include "bench/commands/timing/failures.h"
 #include "bench/commands/timing/sample.h"
+#include "bench/commands/timing/thrift.h"
 #include "bench/commands/timing/wait_policy.h"
 #include "bench/commands/verify/stage.h"
 #include "bench/experiment/stop_rules.h"
@@ -67,11 +68,18 @@ static size_t spacing_of(const struct suite *suite, struct pace pace, const stru
     return (size_t)fmin(ceil(weight_of(suite, spec) / pace.light_s), (double)pace.widest_spacing);
 }
 
+static bool wants_sample(const struct experiment *experiment, const struct entry *entry)
+{
+    return experiment->round < experiment->rule.most_rounds &&
+           !thrift_has_enough(experiment->rule.context, entry->arms[0].item);
+}
+
 static bool sweep(struct suite *suite, struct error *error)
 {
     struct pace pace = pace_for(suite);
-    struct experiment experiment = {.rule = stop_after_rounds(pace.rounds),
-                                    .observer = bench_observer(suite)};
+    struct experiment experiment = {
+        .rule = {.wants_sample = wants_sample, .most_rounds = pace.rounds, .context = suite},
+        .observer = bench_observer(suite)};
     size_t steps = 0;
     double weight = 0;
     LIST_EACH (item, &suite->result.cases) {
@@ -145,8 +153,11 @@ static bool take_profile(struct suite *suite, struct bench_case *item, struct er
     return ok && suite_checkpoint(suite, error);
 }
 
+/* A check needs a profile only to say where a case got slower, and that is not known yet. */
 static bool profile_main_cases(struct suite *suite, struct error *error)
 {
+    if (suite->baseline && !workload_plan_of(suite->request->workload)->yardstick_section)
+        return true;
     size_t steps = 0;
     LIST_EACH (item, &suite->result.cases)
         steps += deserves_profile(&suite->result, item);
@@ -158,6 +169,19 @@ static bool profile_main_cases(struct suite *suite, struct error *error)
             ok = take_profile(suite, item, error);
         }
     progress_end(&suite->progress);
+    return ok;
+}
+
+bool bench_profile_slower_case(struct suite *suite, struct bench_case *item, struct error *error)
+{
+    if (item->is_extra || workload_plan_of(item->spec.workload)->yardstick_section ||
+        !deserves_profile(&suite->result, item))
+        return true;
+    progress_begin(&suite->progress, "profile", 0, 0);
+    progress_step_case(&suite->progress, &item->spec, 1);
+    bool ok = take_profile(suite, item, error);
+    progress_end(&suite->progress);
+    explain_gpu_use(&suite->result, item, error);
     return ok;
 }
 

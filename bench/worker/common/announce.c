@@ -59,3 +59,15 @@ bool worker_send(const struct message *message)
     json_decref(json);
     return sent;
 }
+
+double worker_report_turn(struct turn_report report)
+{
+    struct message message;
+    record_init(&message_record, &message);
+    message.kind = MESSAGE_TURN;
+    message.turn = report;
+    double seconds = 0;
+    if (worker_send(&message))
+        descriptor_read_some(INPUT_DESCRIPTOR, &seconds, sizeof seconds);
+    return seconds;
+}

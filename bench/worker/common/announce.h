@@ -19,3 +19,6 @@ void worker_announce_only_steps(void);
 
 /* Sends any other message. */
 bool worker_send(const struct message *message);
+
+/* Reports a turn, and waits for the next order. Gives its seconds, which are 0 at the end. */
+double worker_report_turn(struct turn_report report);

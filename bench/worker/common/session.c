@@ -6,6 +6,7 @@
 #include "bench/worker/common/announce.h"
 #include "bench/worker/common/dataset.h"
 #include "bench/worker/common/refusal.h"
+#include "kernels/gbt/arithmetic.h"
 #include "reports/result/schema.h"
 
 #include <math.h>
@@ -35,11 +36,17 @@ static double most_leaves(const struct case_spec *spec)
     return fmin(1U << spec->training.depth, (double)spec->rows);
 }
 
+/* A card launches the kernels that bin only for a table with a full sample. */
+static size_t warm_up_rows(const struct job *job)
+{
+    return job->on_gpu && case_is_reference(&job->spec) ? GBT_SAMPLE_ROWS : WARM_UP_ROWS;
+}
+
 /* Drivers compile at a kernel's first launch, and libraries start their threads at the first call.
  * A small training of the same width and depth keeps that out of the timed one. */
 static bool warm_up(struct session *session, const struct job *job, struct error *error)
 {
-    struct table table = table_rows(&session->dataset.training, 0, WARM_UP_ROWS);
+    struct table table = table_rows(&session->dataset.training, 0, warm_up_rows(job));
     struct training training = session->spec->training;
     worker_announce_long(PHASE_WARM_UP, cells_of(&table) / LOADED_CELLS_PER_S);
     training.trees = MIN_OF(training.trees, WARM_UP_TREES);
@@ -72,9 +79,11 @@ bool session_open(struct session *session, const struct job *job, struct gbt_pro
         return false;
     session->all_at_once =
         session->engine->takes_all_rounds && session->engine->takes_all_rounds(session->state);
-    start = clock_seconds();
-    sample->startup_s = start - job->spawned_at - sample->data_s;
+    sample->startup_s = clock_seconds() - job->spawned_at - sample->data_s;
+    if (job->sample.takes_turns && worker_report_turn((struct turn_report){0}) == 0)
+        return FAIL(error, ERROR_BUSY, "it was not run");
 
+    start = clock_seconds();
     worker_announce(PHASE_BUILD);
     bool ok = (!session->engine->build || session->engine->build(session->state, error)) &&
               warm_up(session, job, error);
