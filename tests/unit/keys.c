@@ -3,6 +3,7 @@
 
 #include <criterion/criterion.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_KEYS = 5000, PATTERNS = 7 };
 
@@ -29,28 +30,58 @@ static unsigned key_of_pattern(unsigned pattern, unsigned i)
     return gbt_order_key(values[pattern]);
 }
 
-static void expect_sorted(const struct gbt_loops *loops, unsigned pattern, unsigned count)
+/* The key after the last must stay as it is. */
+static void expect_sorted(const unsigned given[MOST_KEYS + 1], unsigned count)
 {
-    /* The key after the last must stay as it is. */
     static unsigned keys[MOST_KEYS + 1];
     static unsigned expected[MOST_KEYS + 1];
-    unsigned *spare = calloc(count + 1, sizeof *spare);
-    for (unsigned i = 0; i <= count; i++)
-        keys[i] = expected[i] = key_of_pattern(pattern, i);
+    memcpy(expected, given, sizeof expected);
     qsort(expected, count, sizeof *expected, compare_keys);
-    loops->keys->sort(keys, spare, count);
-    cr_assert_arr_eq(keys, expected, (count + 1) * sizeof *keys, "%s, pattern %u, %u keys",
-                     loops->name, pattern, count);
-    cr_assert_eq(spare[count], 0);
-    free(spare);
+    for (const struct gbt_loops *const *loops = gbt_all_loops; *loops; loops++) {
+        if (!(*loops)->supported())
+            continue;
+        unsigned *spare = calloc(count + 1, sizeof *spare);
+        memcpy(keys, given, sizeof keys);
+        (*loops)->keys->sort(keys, spare, count);
+        cr_assert_arr_eq(keys, expected, sizeof keys, "%s, %u keys", (*loops)->name, count);
+        cr_assert_eq(spare[count], 0);
+        free(spare);
+    }
 }
 
 Test(keys, every_instruction_set_sorts_as_qsort_does)
 {
-    for (const struct gbt_loops *const *loops = gbt_all_loops; *loops; loops++)
-        for (unsigned pattern = 0; (*loops)->supported() && pattern < PATTERNS; pattern++)
-            for (unsigned count = 0; count <= MOST_KEYS; count += 1 + count / 16)
-                expect_sorted(*loops, pattern, count);
+    static unsigned keys[MOST_KEYS + 1];
+    for (unsigned pattern = 0; pattern < PATTERNS; pattern++) {
+        for (unsigned i = 0; i <= MOST_KEYS; i++)
+            keys[i] = key_of_pattern(pattern, i);
+        for (unsigned count = 0; count <= MOST_KEYS; count += 1 + count / 16)
+            expect_sorted(keys, count);
+    }
+}
+
+/* The vector quicksort takes the median of 16 evenly spaced keys as its pivot. Here half of those
+ * are always the highest keys, so each partition takes off only 8, until the radix sort must take
+ * over. */
+Test(keys, the_unluckiest_pivots_still_sort)
+{
+    enum { SAMPLED = 16, LEVELS = 50 };
+    static unsigned keys[MOST_KEYS + 1];
+    static unsigned places[MOST_KEYS];
+    for (unsigned i = 0; i < MOST_KEYS; i++) {
+        places[i] = i;
+        keys[i] = 1 + gbt_mix(i) % 1000;
+    }
+    unsigned left = MOST_KEYS;
+    for (unsigned level = 0; level < LEVELS; level++) {
+        unsigned step = left / SAMPLED;
+        for (unsigned i = SAMPLED / 2; i-- > 0;) {
+            unsigned *place = &places[(size_t)i * step];
+            keys[*place] = left--;
+            memmove(place, place + 1, (left - i * step) * sizeof *place);
+        }
+    }
+    expect_sorted(keys, MOST_KEYS);
 }
 
 static void expect_keys_of_tile(const struct gbt_loops *loops, struct gbt_tile tile)
