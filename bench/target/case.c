@@ -88,7 +88,9 @@ static void accept_sample(struct arm *arm, const struct job_result *done, struct
     judged.used.retried_failure = text_or(item->used.retried_failure, judged.used.retried_failure);
     if (judged.status.outcome == OUTCOME_OK && case_fell_back(&item->spec, &reply->used))
         judged.status = status_skipped("the library trained on the CPU instead");
-    bool has_hash = judged.status.outcome == OUTCOME_OK && reply->used.model_hash;
+    bool has_trained =
+        judged.status.outcome == OUTCOME_OK || judged.status.outcome == OUTCOME_WRONG;
+    bool has_hash = has_trained && reply->used.model_hash;
     if (has_hash && !model_check(arm->site, &judged, error) && judged.status.outcome == OUTCOME_OK)
         return;
     *item = judged;

@@ -78,6 +78,8 @@ static const char *check_long(const struct bench_case *item, struct expected_mod
 /* Runs a device's first wrong case again launch by launch, to name the tree and the kernel. */
 static bool audit(struct site *site, struct bench_case *wrong, struct error *error)
 {
+    if (case_is_on_cpu(&wrong->spec))
+        return true;
     LIST_EACH (other, &site->result->cases)
         if (other->status.outcome == OUTCOME_WRONG && case_same_backend(&other->spec, &wrong->spec))
             return true;
@@ -98,6 +100,8 @@ static bool audit(struct site *site, struct bench_case *wrong, struct error *err
 
 bool model_check(struct site *site, struct bench_case *item, struct error *error)
 {
+    if (item->status.outcome == OUTCOME_WRONG)
+        return audit(site, item, error);
     struct expected_model *expected = find_expected(site, &item->spec, error);
     if (!expected)
         return false;
@@ -110,5 +114,5 @@ bool model_check(struct site *site, struct bench_case *item, struct error *error
     if (!reason)
         return true;
     item->status = (struct status){.outcome = OUTCOME_WRONG, .reason = reason};
-    return case_is_on_cpu(&item->spec) || audit(site, item, error);
+    return audit(site, item, error);
 }

@@ -8,6 +8,6 @@
 
 #include "bench/target/site.h"
 
-/* Checks the model hash that a case has just been given. If it is wrong, the case's status says so.
- */
+/* Checks the model hash that a case has just been given. If it is wrong, the case's status says so,
+ * and on a device says where. The worker may have found it wrong already. */
 bool model_check(struct site *site, struct bench_case *item, struct error *error);

@@ -67,6 +67,14 @@ Test(bench, a_wrong_model_is_narrowed_to_its_tree_and_kernel)
     cr_expect_null(strstr(all_findings(result), "also wrong"), "%s", all_findings(result));
 }
 
+Test(bench, models_that_differ_within_a_process_are_narrowed_to_their_kernel)
+{
+    const struct result *result = measure(1, "FAULT_KERNEL=count_histograms faulty lose-launch=23 "
+                                             "treeprobe bench --device opencl" SMALL);
+    expect_finding(result, "wrong-result", SEVERITY_FAULT,
+                   "the kernel count_histograms is the first to differ");
+}
+
 Test(bench, wrong_bins_on_a_card_are_narrowed_to_their_kernel)
 {
     static const char *const faults[][3] = {
