@@ -169,15 +169,10 @@ static void launch_function(struct arm *arm, struct error *error)
     struct resident *resident = arm->state = allocate(1, sizeof *resident, error);
     if (!resident)
         return;
-    struct job job = job_of(arm);
-    job.sample.takes_turns = true;
     struct child_setup setup = setup_of(arm);
     struct environment recording = {0};
-    struct environment variables = {0};
     begin_recording(arm, &setup, &recording, error);
-    site_prepare_python(arm->site, &job, &setup, &variables, error);
-    resident_start(resident, &job, &setup, arm->site->tick, error);
-    environment_free(&variables);
+    site_start_resident(arm->site, job_of(arm), setup, resident, error);
     environment_free(&recording);
 }
 

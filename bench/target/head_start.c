@@ -5,14 +5,8 @@
 void head_start_add(struct head_start *self, struct site *site, struct job job, struct error *error)
 {
     struct resident *worker = LIST_ADD(&self->workers, error);
-    if (!worker)
-        return;
-    job.sample.takes_turns = true;
-    struct child_setup setup = site_setup(site);
-    struct environment variables = {0};
-    site_prepare_python(site, &job, &setup, &variables, error);
-    resident_start(worker, &job, &setup, site->tick, error);
-    environment_free(&variables);
+    if (worker)
+        site_start_resident(site, job, site_setup(site), worker, error);
 }
 
 /* One that was too slow stands still too, or it would go on while others are timed. */

@@ -45,6 +45,16 @@ void site_prepare_python(struct site *site, const struct job *job, struct child_
     setup->python_folder = site->python_folder;
 }
 
+void site_start_resident(struct site *site, struct job job, struct child_setup setup,
+                         struct resident *resident, struct error *error)
+{
+    job.sample.takes_turns = true;
+    struct environment variables = {0};
+    site_prepare_python(site, &job, &setup, &variables, error);
+    resident_start(resident, &job, &setup, site->tick, error);
+    environment_free(&variables);
+}
+
 static void add_facts(fact_list *facts, const struct reply *reply, struct error *error)
 {
     LIST_EACH (fact, &reply->python_facts)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "bench/environment/work_environment.h"
-#include "bench/supervisor/supervise.h"
+#include "bench/supervisor/resident.h"
 #include "bench/target/profiling.h"
 #include "bench/target/recorder.h"
 
@@ -47,6 +47,10 @@ bool site_run_job_in(struct site *site, const struct job *job, const struct envi
                      struct job_result *result, struct error *error);
 bool site_run_job_with(struct site *site, const struct job *job, const struct child_setup *setup,
                        struct job_result *result, struct error *error);
+
+/* Starts a worker in Python that takes turns, as `resident_start` does. */
+void site_start_resident(struct site *site, struct job job, struct child_setup setup,
+                         struct resident *resident, struct error *error);
 
 /* For a caller that starts a worker in Python by itself. The first makes the setup point to
  * `variables`, which the caller frees. The second fails if the interpreter could not work. */

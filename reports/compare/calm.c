@@ -52,37 +52,36 @@ static double control_beside(const struct result *result, const struct sample *s
     return log(before);
 }
 
-/* The control beside the sample that has this rank among the calmest, from 1. */
-static double calm_control(const struct result *result, const struct bench_case *item, size_t count,
-                           size_t rank)
+/* The controls beside a case's first samples, from the calmest up. Returns how many are known. */
+static size_t sort_controls(const struct result *result, const struct bench_case *item,
+                            size_t count, double controls[MAX_SAMPLES])
 {
-    double controls[MAX_SAMPLES];
     size_t known = 0;
     for (size_t i = 0; i < count; i++) {
         controls[known] = control_beside(result, &item->samples.items[i]);
         known += isfinite(controls[known]) ? 1 : 0;
     }
     sort_values(controls, known);
-    return known ? controls[MIN_OF(known, rank) - 1] : (double)NAN;
+    return known;
 }
 
 struct calm_level calm_level_of(const struct result *result, const struct bench_case *item,
                                 sample_figure *figure)
 {
     size_t count = item && timings_has_times(item) ? MIN_OF(item->samples.count, MAX_SAMPLES) : 0;
-    double control = calm_control(result, item, count, LEAST_CALM_SAMPLES);
-    double calmest = calm_control(result, item, count, 1);
+    double controls[MAX_SAMPLES];
+    size_t known = sort_controls(result, item, count, controls);
     double times[MAX_SAMPLES];
     for (size_t i = 0; i < count; i++)
         times[i] = figure(&item->samples.items[i]);
     count = (size_t)summary_of(times, count).count;
-    if (isnan(control) || count == 0)
+    if (known == 0 || count == 0)
         return (struct calm_level){
             .fastest = NAN, .second = NAN, .usual = NAN, .control = NAN, .calmest = NAN};
     struct calm_level level = {.fastest = times[0],
                                .second = times[MIN_OF(1, count - 1)],
-                               .control = control,
-                               .calmest = calmest};
+                               .control = controls[MIN_OF(known, LEAST_CALM_SAMPLES) - 1],
+                               .calmest = controls[0]};
     double explained = FELT_SHARE * (quantile_of_run(result, 0.9) - quantile_of_run(result, 0));
     size_t kept = 0;
     for (size_t i = 0; i < count; i++)
