@@ -117,15 +117,17 @@ static double read_if_as_busy(const struct result *run, const void *context)
 }
 
 /* What a neighbour explains, if the cores' control beside the case is so high. That is at most what
- * such a neighbour has done to the case in earlier checks. One calm moment may have been enough to
- * give the baseline its fastest sample. */
+ * such a neighbour has done to the case in earlier checks, or to half of the baseline's samples.
+ * One calm moment may have been enough to give a run its fastest sample. */
 static double slowed_by_neighbour(const struct comparer *comparer, const struct timed_thing *thing,
                                   struct calm_level then, double control)
 {
     struct busy_thing busy = {.thing = thing, .control = control};
     double worst = history_highest(comparer->latest->before, read_if_as_busy, &busy);
     double slowed = calm_slowed_by(&comparer->drift, control - then.calmest);
-    return fmax(fmin(slowed, worst - then.fastest), 0);
+    if (!isnan(worst))
+        slowed = fmin(slowed, fmax(worst, then.median) - then.fastest);
+    return fmax(slowed, 0);
 }
 
 /* How much of a slowdown can hide behind a neighbour that only the baseline had. */
@@ -163,6 +165,18 @@ static double least_if_some_are_spared(const struct comparer *comparer,
     return log(row->ratio_low) - fmax(calm_slowed_by(&comparer->drift, shift), 0) - fmax(rest, 0);
 }
 
+/* If most of the baseline's samples stalled, its usual time would hide a slowdown or show a gain.
+ * The fastest samples are then compared instead. */
+static struct ratio ratio_to_show(struct calm_level then, struct calm_level now, double low,
+                                  double margin_above)
+{
+    double usual = now.usual - then.usual;
+    double fastest = now.fastest - then.fastest;
+    if (usual < fastest - CALM_WITHIN || (low > 0 && usual < low))
+        return ratio_of_logs(then.fastest, now.fastest, low, fastest + margin_above);
+    return ratio_of_logs(then.usual, now.usual, low, fmax(usual + margin_above, fastest));
+}
+
 bool estimate_by_history(const struct comparer *comparer, const struct bench_case *before,
                          const struct bench_case *after, struct comparison *row)
 {
@@ -195,10 +209,11 @@ bool estimate_by_history(const struct comparer *comparer, const struct bench_cas
     if (spared > 0 && spared > change.usual)
         return false;
     low = fmax(low, spared);
-    double high = change.usual + learned_margin(learned, UPPER_TAIL) +
-                  fmax(eased_by_calm(comparer, then, now.control), 0);
-    ratio_put_in_row(ratio_of_logs(then.usual, now.usual, low, high), row);
-    row->bound = exp(fmax(bound_of(comparer, &thing, learned, then, now) + in_memory, high));
+    double margin_above =
+        learned_margin(learned, UPPER_TAIL) + fmax(eased_by_calm(comparer, then, now.control), 0);
+    ratio_put_in_row(ratio_to_show(then, now, low, margin_above), row);
+    row->bound =
+        fmax(exp(bound_of(comparer, &thing, learned, then, now) + in_memory), row->ratio_high);
     comparer->summary->earlier_checks = comparer->typical.steps;
     return true;
 }

@@ -8,8 +8,8 @@
 /* A neighbour may also come and go between two controls, so one calm sample proves little. */
 enum { LEAST_CALM_SAMPLES = 3 };
 
-/* A sample that is slower than the fastest by less than this was not disturbed. */
-static const double CALM_WITHIN = 0.1;
+static const struct calm_level UNKNOWN = {
+    .fastest = NAN, .second = NAN, .median = NAN, .usual = NAN, .control = NAN, .calmest = NAN};
 
 /* Of the cores' control, where each counts as the slower of two in a row. */
 static double quantile_of_run(const struct result *result, double share)
@@ -65,6 +65,22 @@ static size_t sort_controls(const struct result *result, const struct bench_case
     return known;
 }
 
+/* A sample that a neighbour may have slowed counts as a calm one. If it were left out, a few that
+ * stalled for another reason would become the median. The times are sorted logarithms. */
+static double usual_of(const struct result *result, double *times, size_t count)
+{
+    double explained = FELT_SHARE * (quantile_of_run(result, 0.9) - quantile_of_run(result, 0));
+    double fastest = times[0];
+    size_t calm = 0;
+    while (calm < count && times[calm] < fastest + CALM_WITHIN)
+        calm++;
+    double calm_time = quantile_of(times, calm, 0.5);
+    for (size_t i = 0; i < count; i++)
+        times[i] = exp(i >= calm && times[i] <= fastest + explained ? calm_time : times[i]);
+    sort_values(times, count);
+    return log(quantile_of(times, count, 0.5));
+}
+
 struct calm_level calm_level_of(const struct result *result, const struct bench_case *item,
                                 sample_figure *figure)
 {
@@ -76,18 +92,13 @@ struct calm_level calm_level_of(const struct result *result, const struct bench_
         times[i] = figure(&item->samples.items[i]);
     count = (size_t)summary_of(times, count).count;
     if (known == 0 || count == 0)
-        return (struct calm_level){
-            .fastest = NAN, .second = NAN, .usual = NAN, .control = NAN, .calmest = NAN};
+        return UNKNOWN;
     struct calm_level level = {.fastest = times[0],
                                .second = times[MIN_OF(1, count - 1)],
+                               .median = quantile_of(times, count, 0.5),
                                .control = controls[MIN_OF(known, LEAST_CALM_SAMPLES) - 1],
                                .calmest = controls[0]};
-    double explained = FELT_SHARE * (quantile_of_run(result, 0.9) - quantile_of_run(result, 0));
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++)
-        if (times[i] < level.fastest + CALM_WITHIN || times[i] > level.fastest + explained)
-            times[kept++] = exp(times[i]);
-    level.usual = log(quantile_of(times, kept, 0.5));
+    level.usual = usual_of(result, times, count);
     return level;
 }
 

@@ -13,12 +13,15 @@
 /* A run was never calm if its control stayed this far above that of another. */
 #define NEVER_CALM 0.15
 
+/* A sample that is slower than the fastest by less than this was not disturbed. */
+#define CALM_WITHIN 0.1
+
 /* All are logarithms of times. They are NaN if the result has no controls beside its samples. */
 struct calm_level {
-    double fastest, second; /* of the samples */
-    double usual;           /* the median, without the samples that a neighbour may have slowed */
-    double control;         /* beside the calmest few samples */
-    double calmest;         /* the control beside the calmest one */
+    double fastest, second, median; /* of the samples */
+    double usual;                   /* the median, had no neighbour slowed a sample */
+    double control;                 /* beside the calmest few samples */
+    double calmest;                 /* the control beside the calmest one */
 };
 
 /* `item` may be NULL. */

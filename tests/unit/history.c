@@ -274,6 +274,62 @@ Test(history, one_calm_moment_of_the_baseline_gives_no_alarm)
     cr_expect_eq(check(1).slower, 0);
 }
 
+/* Gives each of a case's samples its own factor. */
+static void scale_samples(struct bench_case *item, const double *factors, size_t count)
+{
+    for (size_t i = 0; i < item->samples.count; i++) {
+        item->samples.items[i].prepare_s *= factors[i % count];
+        item->samples.items[i].boost_s *= factors[i % count];
+    }
+}
+
+static void disturb_baseline(const double *factors, size_t count)
+{
+    struct result *baseline = store.inputs.items;
+    scale_samples(&baseline->cases.items[3], factors, count);
+    for (size_t i = 3 * baseline->cases.count; i < baseline->controls.count; i++)
+        baseline->controls.items[i].core_s *= 1.6;
+}
+
+static const struct comparison *row_of_case(size_t index)
+{
+    LIST_EACH (row, &summary.comparisons)
+        if (row->kind == OF_TIME &&
+            text_equal(row->id_after, store.inputs.items[0].cases.items[index].id))
+            return row;
+    return NULL;
+}
+
+/* A neighbour explains a factor of 1.3, but not one of 3. */
+Test(history, a_baseline_with_stalled_samples_neither_hides_a_slowdown_nor_makes_a_gain)
+{
+    const double spells[][6] = {{1, 1, 1.3, 1.3, 3, 3}, {1, 1, 3, 3, 3, 3}};
+    for (size_t i = 0; i < COUNT_OF(spells); i++) {
+        begin_store(0);
+        disturb_baseline(spells[i], COUNT_OF(spells[i]));
+        check(1);
+        cr_expect_eq(row_of_case(3)->verdict, COMPARISON_SAME, "spell %zu", i);
+        scale_case(&add_run(1)->cases.items[3], 1.5);
+        judge();
+        cr_expect_eq(row_of_case(3)->verdict, COMPARISON_SLOWER, "spell %zu", i);
+        cr_expect_float_eq(row_of_case(3)->ratio, 1.5, 0.05, "spell %zu", i);
+    }
+}
+
+/* The earlier checks were as busy, but each had a lucky sample. The baseline shows the others. */
+Test(history, a_busy_check_that_is_as_slow_as_the_baseline_usually_was_gives_no_alarm)
+{
+    begin_store(0);
+    const double two_speeds[] = {1, 1, 1.3, 1.3, 1.3, 1.3};
+    disturb_baseline(two_speeds, COUNT_OF(two_speeds));
+    add_run(1);
+    for (size_t i = 1; i < store.inputs.count; i++)
+        LIST_EACH (control, &store.inputs.items[i].controls)
+            control->core_s *= 1.6;
+    scale_case(&store.inputs.items[store.inputs.count - 1].cases.items[3], 1.35);
+    cr_expect_eq(judge().slower, 0);
+}
+
 Test(history, one_fast_sample_does_not_clear_a_case)
 {
     struct bench_case *item = &add_run(1)->cases.items[3];
