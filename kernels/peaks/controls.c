@@ -3,6 +3,7 @@
 #include "base/os/clock.h"
 #include "base/os/pages.h"
 #include "kernels/parallel/pool.h"
+#include "reports/stats/summary.h"
 
 #include <math.h>
 #include <stdatomic.h>
@@ -75,6 +76,31 @@ static double time_cores(struct pool *pool)
     return 1e-9 * (double)nanoseconds / pool_threads(pool);
 }
 
+static void do_nothing(void *context, size_t task, unsigned thread)
+{
+    (void)context;
+    (void)task;
+    (void)thread;
+}
+
+/* A hypervisor may move a guest's CPUs to cores that share no cache. Each is as fast there, but a
+ * word between them takes several times as long. */
+static double time_handover(struct pool *pool)
+{
+    enum { TRIES = 6, RUNS = 16 };
+    unsigned helpers = pool_threads(pool) - 1;
+    if (helpers == 0)
+        return NAN;
+    double times[TRIES];
+    for (int i = 0; i < TRIES; i++) {
+        double start = clock_seconds();
+        for (int run = 0; run < RUNS; run++)
+            pool_run(pool, pool_threads(pool), do_nothing, NULL);
+        times[i] = clock_seconds() - start;
+    }
+    return spread_of(times, TRIES).median / (RUNS * helpers);
+}
+
 bool controls_measure(unsigned threads, struct control *control, struct error *error)
 {
     uint64_t *table = pages_allocate(TABLE_WORDS, sizeof *table, error);
@@ -95,6 +121,7 @@ bool controls_measure(unsigned threads, struct control *control, struct error *e
             .memory_s = gathered - computed,
             .threads_s = end - gathered,
             .core_s = time_cores(pool),
+            .handover_s = time_handover(pool),
             .chain_s = time_chain(),
             .other_load_cpus = NAN,
         };

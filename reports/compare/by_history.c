@@ -106,11 +106,16 @@ static struct learned learn_for(const struct comparer *comparer, const struct ti
 struct busy_thing {
     const struct timed_thing *thing;
     double control;
+    struct error *error;
 };
 
+/* A neighbour and the distance between cores slow different cases, so one cannot stand for the
+ * other. */
 static double read_if_as_busy(const struct result *run, const void *context)
 {
     const struct busy_thing *busy = context;
+    if (calm_cores_are_further_apart(busy->thing->now, run, busy->error))
+        return NAN;
     struct calm_level level =
         calm_level_of(run, result_case(run, busy->thing->item->id), busy->thing->figure);
     return level.control > busy->control - NEVER_CALM / 2 ? level.fastest : (double)NAN;
@@ -122,7 +127,7 @@ static double read_if_as_busy(const struct result *run, const void *context)
 static double slowed_by_neighbour(const struct comparer *comparer, const struct timed_thing *thing,
                                   struct calm_level then, double control)
 {
-    struct busy_thing busy = {.thing = thing, .control = control};
+    struct busy_thing busy = {.thing = thing, .control = control, .error = comparer->error};
     double worst = history_highest(comparer->latest->before, read_if_as_busy, &busy);
     double slowed = calm_slowed_by(&comparer->drift, control - then.calmest);
     if (!isnan(worst))

@@ -11,6 +11,18 @@ enum { LEAST_CALM_SAMPLES = 3 };
 static const struct calm_level UNKNOWN = {
     .fastest = NAN, .second = NAN, .median = NAN, .usual = NAN, .control = NAN, .calmest = NAN};
 
+/* A small training took 1.35 times as long where the handover took four times as long. */
+static const double HANDOVER_WEIGHT = 0.28;
+
+/* The cores' control, as a logarithm. It counts a slower handover like a neighbour. Only its
+ * changes have a meaning, and a run on one CPU has no handover. */
+static double disturbance_of(const struct control *control)
+{
+    const double usual_handover_s = 1e-7;
+    double handover = control->handover_s > 0 ? log(control->handover_s / usual_handover_s) : 0;
+    return log(control->core_s) + HANDOVER_WEIGHT * handover;
+}
+
 /* Of the cores' control, where each counts as the slower of two in a row. */
 static double quantile_of_run(const struct result *result, double share)
 {
@@ -20,7 +32,7 @@ static double quantile_of_run(const struct result *result, double share)
     for (size_t i = 0; i < result->controls.count; i += stride) {
         const struct control *all = result->controls.items;
         size_t previous = i > 0 ? i - 1 : 0;
-        controls[count] = log(fmax(all[previous].core_s, all[i].core_s));
+        controls[count] = fmax(disturbance_of(&all[previous]), disturbance_of(&all[i]));
         count += isfinite(controls[count]) ? 1 : 0;
     }
     sort_values(controls, count);
@@ -38,6 +50,13 @@ double calm_usual_control(const struct result *result)
     return quantile_of_run(result, 0.5);
 }
 
+bool calm_cores_are_further_apart(const struct result *result, const struct result *other,
+                                  struct error *error)
+{
+    size_t handover = offsetof(struct control, handover_s);
+    return drift_level(result, handover, error) - drift_level(other, handover, error) > log(2);
+}
+
 /* The slower of the controls before and after it. */
 static double control_beside(const struct result *result, const struct sample *sample)
 {
@@ -46,10 +65,10 @@ static double control_beside(const struct result *result, const struct sample *s
         return NAN;
     LIST_EACH (control, &result->controls) {
         if (control->at_s > sample->at_s)
-            return log(fmax(before, control->core_s));
-        before = control->core_s;
+            return fmax(before, disturbance_of(control));
+        before = disturbance_of(control);
     }
-    return log(before);
+    return before;
 }
 
 /* The controls beside a case's first samples, from the calmest up. Returns how many are known. */

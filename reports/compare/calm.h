@@ -1,6 +1,7 @@
 /* A neighbour on a core comes and goes within a second, and only ever slows a sample. So a case's
  * fastest sample is steady where its median is not. The cores' control shows how much a neighbour
- * did in a run, and whether there were moments without one. */
+ * did in a run, and whether there were moments without one. Cores that the host has moved apart
+ * count as a neighbour too. */
 #pragma once
 
 #include "reports/compare/drift.h"
@@ -33,6 +34,10 @@ double calm_control_of_run(const struct result *result);
 
 /* The median of the cores' control over the run. */
 double calm_usual_control(const struct result *result);
+
+/* Whether handing a task to another thread took far longer throughout the first run. */
+bool calm_cores_are_further_apart(const struct result *result, const struct result *other,
+                                  struct error *error);
 
 /* How much of a change of time a neighbour explains, if the cores' control changed by so much. A
  * change of the whole machine's clock is no neighbour's doing. */

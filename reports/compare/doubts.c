@@ -94,7 +94,14 @@ static void report_open_check(struct comparer *comparer, struct tally tally)
     if (tally.look_slower < 2 || 2 * tally.look_slower <= tally.timed)
         return;
     comparer->summary->unanswered = true;
-    add(comparer, FINDING_NOISY, describe_open_cases(tally), CHECK_AGAIN_ADVICE);
+    const struct pairing *latest = comparer->latest;
+    const char *message = describe_open_cases(tally);
+    if (calm_cores_are_further_apart(latest->after, latest->before, comparer->error))
+        message = text_format("%s Handing a task to another thread takes over twice as long as in "
+                              "the baseline. The host may have moved this machine's CPUs to cores "
+                              "that share no cache.",
+                              message);
+    add(comparer, FINDING_NOISY, message, CHECK_AGAIN_ADVICE);
 }
 
 static void report_noise(struct comparer *comparer, struct tally tally, bool is_other_hardware)

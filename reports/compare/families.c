@@ -120,9 +120,10 @@ static struct learned learn_family(const struct members *members)
 /* A neighbour that stays for most of a run slows all cases, even between calm controls. */
 static bool is_busier(const struct comparer *comparer)
 {
-    double shift =
-        calm_usual_control(comparer->latest->after) - calm_usual_control(comparer->latest->before);
-    return !(shift < NEVER_CALM);
+    const struct result *before = comparer->latest->before;
+    const struct result *after = comparer->latest->after;
+    return !(calm_usual_control(after) - calm_usual_control(before) < NEVER_CALM) ||
+           calm_cores_are_further_apart(after, before, comparer->error);
 }
 
 /* A slow drift raises the history's mean, but still shows against the baseline. */

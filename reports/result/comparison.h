@@ -12,6 +12,7 @@ struct control {
     double chain_s; /* of steps that each wait for the last, so a neighbour on the core hardly slows
                        it */
     double core_s; /* of a very short piece on each CPU, which only a neighbour on the core slows */
+    double handover_s; /* of handing another thread a task, and hearing that it is done */
     double system_call_s, page_fault_s, wake_s, allocation_s; /* of one each */
     double other_load_cpus;                                   /* since the control before */
 };

@@ -7,10 +7,10 @@ const char *const comparison_names[] = {"same",         "faster",       "slower"
 
 #define OWNER struct control
 static const struct field control_fields[] = {
-    FIELD(at_s, NUMBER),      FIELD(compute_s, NUMBER),     FIELD(memory_s, NUMBER),
-    FIELD(threads_s, NUMBER), FIELD(chain_s, NUMBER),       FIELD(other_load_cpus, NUMBER),
-    FIELD(core_s, NUMBER),    FIELD(system_call_s, NUMBER), FIELD(page_fault_s, NUMBER),
-    FIELD(wake_s, NUMBER),    FIELD(allocation_s, NUMBER)};
+    FIELD(at_s, NUMBER),         FIELD(compute_s, NUMBER),  FIELD(memory_s, NUMBER),
+    FIELD(threads_s, NUMBER),    FIELD(chain_s, NUMBER),    FIELD(other_load_cpus, NUMBER),
+    FIELD(core_s, NUMBER),       FIELD(handover_s, NUMBER), FIELD(system_call_s, NUMBER),
+    FIELD(page_fault_s, NUMBER), FIELD(wake_s, NUMBER),     FIELD(allocation_s, NUMBER)};
 const struct record control_record = RECORD_OF(control_fields);
 #undef OWNER
 

@@ -27,6 +27,7 @@ static void add_short_controls(struct result *run)
     LIST_EACH (control, &run->controls) {
         double pace = control->compute_s / 2e-3;
         control->core_s = 4e-5 * pow(pace, 1.3);
+        control->handover_s = 1e-7;
         control->system_call_s = control->allocation_s = 1e-7 * pace;
         control->page_fault_s = control->wake_s = 2e-6 * pace;
     }
@@ -255,6 +256,42 @@ Test(history, earlier_checks_show_how_much_a_neighbour_explains)
         cr_expect_eq(judge().slower > 0, i == 5, "check %zu", i);
         run->was_slower = factors[i] > 1.1;
     }
+}
+
+static struct tally check_with_cores_apart(double factor)
+{
+    struct result *run = add_run(factor);
+    LIST_EACH (control, &run->controls)
+        control->handover_s *= 4;
+    return judge();
+}
+
+Test(history, cores_that_the_host_moved_apart_give_no_alarm_and_are_named)
+{
+    cr_expect_eq(check_with_cores_apart(1.3).slower, 0);
+    cr_expect(summary.unanswered);
+    EXPECT_IN(finding_of(&summary, "noisy")->message, "cores that share no cache");
+    cr_expect_gt(check_with_cores_apart(1.7).slower, 0);
+}
+
+Test(history, a_neighbour_in_earlier_checks_does_not_stand_for_cores_that_are_apart)
+{
+    for (int i = 0; i < 3; i++) {
+        struct result *run = add_run(1.02);
+        LIST_EACH (control, &run->controls)
+            control->core_s *= 1.6;
+    }
+    cr_expect_eq(check_with_cores_apart(1.3).slower, 0);
+}
+
+/* No hypervisor moves the cores there, so the change will stay. */
+Test(history, a_slower_handover_excuses_nothing_on_a_machine_of_its_own)
+{
+    struct result *run = add_run(1.3);
+    fact_add_text(&run->environment, "os.hypervisor", "none", &error);
+    LIST_EACH (control, &run->controls)
+        control->handover_s *= 4;
+    cr_expect_gt(judge().slower, 0);
 }
 
 /* The controls saw the neighbour leave only once while the baseline timed this case. */

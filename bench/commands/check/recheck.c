@@ -12,7 +12,6 @@
 #include "reports/compare/calm.h"
 #include "reports/compare/case_metrics.h"
 #include "reports/compare/compare.h"
-#include "reports/compare/drift.h"
 
 #include <stdlib.h>
 
@@ -86,9 +85,8 @@ static bool has_enough_calm_samples(const struct result *result, const struct be
 {
     const double within = 0.05;
     struct calm_level level = calm_level_of(result, item, sample_time);
-    double calmest = drift_level(result, offsetof(struct control, core_s), &(struct error){0});
     return item->samples.count >= BASELINE_SAMPLES && level.second < level.fastest + within &&
-           level.control < calmest + 2 * within;
+           level.control < calm_control_of_run(result) + 2 * within;
 }
 
 static bool is_in_doubt(const struct experiment *experiment, const struct entry *entry)
