@@ -105,7 +105,7 @@ static struct learned learn_for(const struct comparer *comparer, const struct ti
 
 struct busy_thing {
     const struct timed_thing *thing;
-    double control;
+    struct calm_level now;
     struct error *error;
 };
 
@@ -118,18 +118,19 @@ static double read_if_as_busy(const struct result *run, const void *context)
         return NAN;
     struct calm_level level =
         calm_level_of(run, result_case(run, busy->thing->item->id), busy->thing->figure);
-    return level.control > busy->control - NEVER_CALM / 2 ? level.fastest : (double)NAN;
+    double calmer_by = fmax(busy->now.control - level.control, busy->now.calmest - level.calmest);
+    return calmer_by < NEVER_CALM / 2 ? level.fastest : (double)NAN;
 }
 
-/* What a neighbour explains, if the cores' control beside the case is so high. That is at most what
- * such a neighbour has done to the case in earlier checks, or to half of the baseline's samples.
- * One calm moment may have been enough to give a run its fastest sample. */
+/* What a neighbour explains, if the cores' controls beside the case are as high as now. That is at
+ * most what such a neighbour has done to the case in earlier checks, or to half of the baseline's
+ * samples. One calm moment may have been enough to give a run its fastest sample. */
 static double slowed_by_neighbour(const struct comparer *comparer, const struct timed_thing *thing,
-                                  struct calm_level then, double control)
+                                  struct calm_level then, struct calm_level now)
 {
-    struct busy_thing busy = {.thing = thing, .control = control, .error = comparer->error};
+    struct busy_thing busy = {.thing = thing, .now = now, .error = comparer->error};
     double worst = history_highest(comparer->latest->before, read_if_as_busy, &busy);
-    double slowed = calm_slowed_by(&comparer->drift, control - then.calmest);
+    double slowed = calm_slowed_by(&comparer->drift, now.control - then.calmest);
     if (!isnan(worst))
         slowed = fmin(slowed, fmax(worst, then.median) - then.fastest);
     return fmax(slowed, 0);
@@ -148,7 +149,8 @@ static double bound_of(const struct comparer *comparer, const struct timed_thing
 {
     double control =
         fmin(now.control, fmax(calm_control_of_run(comparer->latest->after), then.control));
-    double slowed = slowed_by_neighbour(comparer, thing, then, control);
+    struct calm_level calmer = {.control = control, .calmest = fmin(now.calmest, control)};
+    double slowed = slowed_by_neighbour(comparer, thing, then, calmer);
     double luck = learned_margin(learned, BOUND_TAIL);
     double head_start = fmax(then.fastest - now.fastest, eased_by_calm(comparer, then, control));
     double hidden = learned_margin(learned, comparer->tail) + slowed;
@@ -193,7 +195,7 @@ bool estimate_by_history(const struct comparer *comparer, const struct bench_cas
         return false;
     struct calm_level change = {.fastest = now.fastest - then.fastest,
                                 .usual = now.usual - then.usual};
-    double slowed = slowed_by_neighbour(comparer, &thing, then, now.control);
+    double slowed = slowed_by_neighbour(comparer, &thing, then, now);
     double in_memory =
         calm_is_beyond_caches(&after->spec) ? fmax(comparer->drift.neighbours, 0) : 0;
     struct learned learned = learn_for(comparer, &thing, then);

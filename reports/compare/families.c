@@ -62,22 +62,43 @@ static bool do_most_share_in(const struct members *members, double mean)
     return 2 * sharing > count;
 }
 
+struct level_sum {
+    double fastest, control, calmest, count;
+};
+
+static void add_level(struct level_sum *sum, struct calm_level level)
+{
+    sum->fastest += level.fastest;
+    sum->control += level.control;
+    sum->calmest += level.calmest;
+    sum->count++;
+}
+
+/* It is NaN if the sum is of fewer levels than the least. */
+static struct calm_level mean_of(struct level_sum sum, double least)
+{
+    double count = sum.count < least ? (double)NAN : sum.count;
+    return (struct calm_level){.fastest = sum.fastest / count,
+                               .control = sum.control / count,
+                               .calmest = sum.calmest / count};
+}
+
 /* It is NaN if the run lacks a member, or if there is only one. */
 static struct calm_level mean_level(const struct result *run, const struct members *members)
 {
-    struct calm_level sum = {0};
-    double count = 0;
-    LIST_EACH (item, &members->comparer->latest->after->cases) {
-        if (!is_member(members, item))
-            continue;
-        struct calm_level level = level_in(run, item);
-        sum.fastest += level.fastest;
-        sum.control += level.control;
-        count++;
-    }
-    if (count < 2)
-        return (struct calm_level){.fastest = NAN, .control = NAN};
-    return (struct calm_level){.fastest = sum.fastest / count, .control = sum.control / count};
+    struct level_sum sum = {0};
+    LIST_EACH (item, &members->comparer->latest->after->cases)
+        if (is_member(members, item))
+            add_level(&sum, level_in(run, item));
+    return mean_of(sum, 2);
+}
+
+/* A run that was busy for most samples may still have had a calm moment for its fastest. */
+static double slowed_since(const struct comparer *comparer, struct calm_level then,
+                           struct calm_level now)
+{
+    double shift = fmax(now.control - then.control, now.calmest - then.calmest);
+    return fmax(calm_slowed_by(&comparer->drift, shift), 0);
 }
 
 static double read_family(const struct result *run, const void *members)
@@ -89,21 +110,15 @@ static double read_family(const struct result *run, const void *members)
 static double least_against_history(const struct comparer *comparer, const struct members *members,
                                     struct calm_level now, struct learned learned)
 {
-    struct calm_level sum = {0};
-    double count = 0;
+    struct level_sum sum = {0};
     for (size_t i = 0; i < comparer->history.count; i++) {
         struct calm_level level = mean_level(comparer->history.runs[i], members);
-        if (isnan(level.fastest))
-            continue;
-        sum.fastest += level.fastest;
-        sum.control += level.control;
-        count++;
+        if (!isnan(level.fastest))
+            add_level(&sum, level);
     }
-    if (count < LEAST_CHECKS)
-        return NAN;
-    double margin = learned_margin(learned, FAMILY_TAIL) * sqrt((1 + 1 / count) / 2);
-    return now.fastest - sum.fastest / count - margin -
-           fmax(calm_slowed_by(&comparer->drift, now.control - sum.control / count), 0);
+    struct calm_level usual = mean_of(sum, LEAST_CHECKS);
+    double margin = learned_margin(learned, FAMILY_TAIL) * sqrt((1 + 1 / sum.count) / 2);
+    return now.fastest - usual.fastest - margin - slowed_since(comparer, usual, now);
 }
 
 /* Runs that lack a member teach nothing, and the typical case then stands in. */
@@ -140,8 +155,7 @@ static struct family_change judge_family(const struct comparer *comparer, enum f
                                        is_shared && mean > learned_margin(learned, BACKING_TAIL)};
     if (!is_shared || is_busier(comparer))
         return change;
-    double slowed = calm_slowed_by(&comparer->drift, now.control - then.control);
-    double least = mean - learned_margin(learned, FAMILY_TAIL) - fmax(slowed, 0);
+    double least = mean - learned_margin(learned, FAMILY_TAIL) - slowed_since(comparer, then, now);
     double by_history = least_against_history(comparer, &members, now, learned);
     if (by_history > 0)
         least = fmax(least, fmin(by_history, mean - learned_margin(learned, BACKING_TAIL)));

@@ -137,5 +137,8 @@ Test(checking, the_controls_see_a_dearer_allocator)
             cr_expect(row->ratio > 10 || !text_equal(row->id, "service/allocation"));
         }
     cr_expect_eq(services, 4);
+    const struct result *now = result_newest(result);
+    bool has_two_cpus = fact_number(&now->environment, "cpu.usable") > 1;
+    cr_expect_eq(now->controls.items[0].handover_s > 0, has_two_cpus);
     cr_expect_not(isnan(result->earlier_checks));
 }

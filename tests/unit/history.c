@@ -367,6 +367,22 @@ Test(history, a_busy_check_that_is_as_slow_as_the_baseline_usually_was_gives_no_
     cr_expect_eq(judge().slower, 0);
 }
 
+Test(history, earlier_checks_with_one_calm_moment_do_not_stand_for_a_check_without_one)
+{
+    const double calm_at_first[] = {1, 1.15, 1.15, 1.15, 1.15, 1.15};
+    begin_store(0);
+    LIST_EACH (run, &store.inputs) {
+        LIST_EACH (item, &run->cases)
+            scale_samples(item, calm_at_first, COUNT_OF(calm_at_first));
+        for (size_t i = run->cases.count + 1; i < run->controls.count; i++)
+            run->controls.items[i].core_s *= 1.4;
+    }
+    struct result *busy = add_run(1.15);
+    LIST_EACH (control, &busy->controls)
+        control->core_s *= 1.4;
+    cr_expect_eq(judge().slower, 0);
+}
+
 Test(history, one_fast_sample_does_not_clear_a_case)
 {
     struct bench_case *item = &add_run(1)->cases.items[3];
