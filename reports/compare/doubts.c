@@ -87,6 +87,20 @@ static void report_open_cases(struct comparer *comparer, struct tally tally)
                 comparer->error);
 }
 
+/* NULL if the controls show neither. */
+static const char *describe_hosts_doing(const struct comparer *comparer)
+{
+    const struct pairing *latest = comparer->latest;
+    if (comparer->drift.machine > log1p(comparer->summary->threshold))
+        return text_format("The CPU's clock is slower too: plain arithmetic takes %.2f times as "
+                           "long. Heat, a power setting or a busy host can do that.",
+                           exp(comparer->drift.machine));
+    if (calm_cores_are_further_apart(latest->after, latest->before, comparer->error))
+        return "Handing a task to another thread takes over twice as long as in the baseline. The "
+               "host may have moved this machine's CPUs to cores that share no cache.";
+    return NULL;
+}
+
 /* `check` has measured the open cases for as long as it may, and says what it could have missed.
  * That is no verdict if most cases look slower. One case alone often does so by chance. */
 static void report_open_check(struct comparer *comparer, struct tally tally)
@@ -94,14 +108,9 @@ static void report_open_check(struct comparer *comparer, struct tally tally)
     if (tally.look_slower < 2 || 2 * tally.look_slower <= tally.timed)
         return;
     comparer->summary->unanswered = true;
-    const struct pairing *latest = comparer->latest;
-    const char *message = describe_open_cases(tally);
-    if (calm_cores_are_further_apart(latest->after, latest->before, comparer->error))
-        message = text_format("%s Handing a task to another thread takes over twice as long as in "
-                              "the baseline. The host may have moved this machine's CPUs to cores "
-                              "that share no cache.",
-                              message);
-    add(comparer, FINDING_NOISY, message, CHECK_AGAIN_ADVICE);
+    add(comparer, FINDING_NOISY,
+        text_join(describe_open_cases(tally), " ", describe_hosts_doing(comparer)),
+        CHECK_AGAIN_ADVICE);
 }
 
 static void report_noise(struct comparer *comparer, struct tally tally, bool is_other_hardware)

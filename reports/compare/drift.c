@@ -8,11 +8,12 @@
 #include <string.h>
 
 /* What differs between runs that each look steady. A processor's clock moves with its heat, and a
- * guest also shares that clock and the caches with neighbours that it cannot see. */
+ * guest also shares that clock and the caches with neighbours that it cannot see. Their load moved
+ * the clock of an AMD EPYC by a fifth within minutes. */
 static const struct host_kind {
     double offset, clock, neighbours;
 } own_host = {.offset = 0.03, .clock = 0.05, .neighbours = 0},
-  shared_host = {.offset = 0.1, .clock = 0.1, .neighbours = 0.8};
+  shared_host = {.offset = 0.1, .clock = 0.2, .neighbours = 0.8};
 
 /* A shared machine is only ever slowed, never sped up. So the level of the controls is taken near
  * their fastest. */

@@ -284,6 +284,29 @@ Test(history, a_neighbour_in_earlier_checks_does_not_stand_for_cores_that_are_ap
     cr_expect_eq(check_with_cores_apart(1.3).slower, 0);
 }
 
+static struct tally check_with_slower_clock(double factor, double work)
+{
+    struct result *run = add_run(factor * work);
+    LIST_EACH (control, &run->controls) {
+        control->chain_s *= factor;
+        control->compute_s *= factor;
+        control->threads_s *= factor;
+        control->core_s *= factor;
+    }
+    return judge();
+}
+
+Test(history, a_clock_that_the_host_may_have_slowed_gives_no_verdict_and_is_named)
+{
+    cr_expect_eq(check_with_slower_clock(1.17, 1).slower, 0);
+    cr_expect(summary.unanswered);
+    EXPECT_IN(finding_of(&summary, "noisy")->message, "arithmetic takes 1.17 times as long");
+    store.inputs.count--;
+    cr_expect_gt(check_with_slower_clock(1.17, 1.15).slower, 0);
+    cr_expect_gt(check_with_slower_clock(1.3, 1).slower, 0);
+    expect_finding(&summary, "machine-slower", SEVERITY_WARNING, "1.30 times");
+}
+
 /* No hypervisor moves the cores there, so the change will stay. */
 Test(history, a_slower_handover_excuses_nothing_on_a_machine_of_its_own)
 {
