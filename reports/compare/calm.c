@@ -123,8 +123,10 @@ struct calm_level calm_level_of(const struct result *result, const struct bench_
 
 double calm_slowed_by(const struct drift *drift, double shift)
 {
-    double further = shift - (drift->machine_sure == 0 ? 0 : drift->machine);
-    return copysign(FELT_SHARE * fmin(fabs(further), drift->most_by_neighbours), further);
+    double by_clock = drift->machine_sure == 0 ? drift->machine : 0;
+    double further = shift - drift->machine;
+    return by_clock +
+           copysign(FELT_SHARE * fmin(fabs(further), drift->most_by_neighbours), further);
 }
 
 bool calm_is_beyond_caches(const struct case_spec *spec)

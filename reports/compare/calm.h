@@ -40,7 +40,8 @@ bool calm_cores_are_further_apart(const struct result *result, const struct resu
                                   struct error *error);
 
 /* How much of a change of time a neighbour explains, if the cores' control changed by so much. A
- * change of the whole machine's clock is no neighbour's doing. */
+ * training feels a change of the clock in full. If that is too large for a neighbour's doing, it
+ * explains nothing. */
 double calm_slowed_by(const struct drift *drift, double shift);
 
 /* A table that no cache holds also feels a neighbour that takes the memory's bandwidth. */

@@ -307,6 +307,13 @@ Test(history, a_clock_that_the_host_may_have_slowed_gives_no_verdict_and_is_name
     expect_finding(&summary, "machine-slower", SEVERITY_WARNING, "1.30 times");
 }
 
+/* The other 6% alone would give no alarm. */
+Test(history, a_slower_clock_explains_its_whole_factor)
+{
+    begin_store(0);
+    cr_expect_eq(check_with_slower_clock(1.19, 1.06).slower, 0);
+}
+
 /* No hypervisor moves the cores there, so the change will stay. */
 Test(history, a_slower_handover_excuses_nothing_on_a_machine_of_its_own)
 {
