@@ -87,7 +87,8 @@ static double least_against_reference(const struct comparer *comparer,
     if (isnan(of_reference))
         return NAN;
     double felt = FELT_BY_A_LIBRARY * fmax(of_reference, 0);
-    bool was_as_calm = slowed <= 0 || of_reference > slowed / 4;
+    double beyond_clock = of_reference - fmax(comparer->drift.machine, 0);
+    bool was_as_calm = slowed <= 0 || beyond_clock > slowed / 4;
     return change - (was_as_calm ? felt : fmax(felt, slowed)) -
            learned_margin(learned, comparer->tail / 2);
 }

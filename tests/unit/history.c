@@ -314,6 +314,17 @@ Test(history, a_slower_clock_explains_its_whole_factor)
     cr_expect_eq(check_with_slower_clock(1.19, 1.06).slower, 0);
 }
 
+Test(history, a_reference_that_felt_only_the_clock_does_not_stand_for_a_neighbour)
+{
+    struct result *run = add_run(1.17);
+    scale_case(&run->cases.items[run->cases.count - 1], 1.3);
+    LIST_EACH (control, &run->controls) {
+        control->chain_s *= 1.17;
+        control->core_s *= 2;
+    }
+    cr_expect_eq(judge().slower, 0);
+}
+
 /* No hypervisor moves the cores there, so the change will stay. */
 Test(history, a_slower_handover_excuses_nothing_on_a_machine_of_its_own)
 {
