@@ -56,7 +56,21 @@ static void report_busy_machine(struct comparer *comparer, struct tally tally)
         "Measure again when the machine is idle.");
 }
 
-static const char *describe_open_cases(struct tally tally)
+/* NULL if the controls show neither. */
+static const char *describe_hosts_doing(const struct comparer *comparer)
+{
+    const struct pairing *latest = comparer->latest;
+    if (comparer->drift.machine > log1p(comparer->summary->threshold))
+        return text_format("The CPU's clock is slower too: plain arithmetic takes %.2f times as "
+                           "long. Heat, a power setting or a busy host can do that.",
+                           exp(comparer->drift.machine));
+    if (calm_cores_are_further_apart(latest->after, latest->before, comparer->error))
+        return "Handing a task to another thread takes over twice as long as in the baseline. The "
+               "host may have moved this machine's CPUs to cores that share no cache.";
+    return NULL;
+}
+
+static const char *count_open_cases(struct tally tally)
 {
     if (tally.timed == 1)
         return tally.look_slower ? "The times are too noisy to judge, but they look slower."
@@ -67,6 +81,12 @@ static const char *describe_open_cases(struct tally tally)
         return message;
     return text_format("%s %zu of those %s slower.", message, tally.look_slower,
                        tally.look_slower == 1 ? "looks" : "look");
+}
+
+static const char *describe_open_cases(const struct comparer *comparer, struct tally tally)
+{
+    return text_join(count_open_cases(tally), " ",
+                     tally.look_slower ? describe_hosts_doing(comparer) : NULL);
 }
 
 static void report_open_cases(struct comparer *comparer, struct tally tally)
@@ -82,23 +102,10 @@ static void report_open_cases(struct comparer *comparer, struct tally tally)
             comparer->summary->kind == RESULT_AB
                 ? "Give it more pairs with --repeats, or a higher --threshold."
                 : "Watch each side with `--repeats 5`, or compare both sides with `treeprobe ab`.";
-    finding_add(&comparer->summary->findings,
-                finding_make_graded(FINDING_NOISY, !matters, describe_open_cases(tally), advice),
-                comparer->error);
-}
-
-/* NULL if the controls show neither. */
-static const char *describe_hosts_doing(const struct comparer *comparer)
-{
-    const struct pairing *latest = comparer->latest;
-    if (comparer->drift.machine > log1p(comparer->summary->threshold))
-        return text_format("The CPU's clock is slower too: plain arithmetic takes %.2f times as "
-                           "long. Heat, a power setting or a busy host can do that.",
-                           exp(comparer->drift.machine));
-    if (calm_cores_are_further_apart(latest->after, latest->before, comparer->error))
-        return "Handing a task to another thread takes over twice as long as in the baseline. The "
-               "host may have moved this machine's CPUs to cores that share no cache.";
-    return NULL;
+    finding_add(
+        &comparer->summary->findings,
+        finding_make_graded(FINDING_NOISY, !matters, describe_open_cases(comparer, tally), advice),
+        comparer->error);
 }
 
 /* `check` has measured the open cases for as long as it may, and says what it could have missed.
@@ -108,9 +115,7 @@ static void report_open_check(struct comparer *comparer, struct tally tally)
     if (tally.look_slower < 2 || 2 * tally.look_slower <= tally.timed)
         return;
     comparer->summary->unanswered = true;
-    add(comparer, FINDING_NOISY,
-        text_join(describe_open_cases(tally), " ", describe_hosts_doing(comparer)),
-        CHECK_AGAIN_ADVICE);
+    add(comparer, FINDING_NOISY, describe_open_cases(comparer, tally), CHECK_AGAIN_ADVICE);
 }
 
 static void report_noise(struct comparer *comparer, struct tally tally, bool is_other_hardware)

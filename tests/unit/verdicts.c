@@ -73,6 +73,14 @@ Test(verdicts, a_machine_that_is_slower_all_over_is_slower_with_its_suspects)
     expect_finding(summary, "machine-slower", SEVERITY_WARNING, "1.30 times");
 }
 
+Test(verdicts, a_guests_clock_that_is_a_little_slower_is_no_fault_and_no_all_clear)
+{
+    slow_machine(1.15, 1.15);
+    answer();
+    cr_expect(faults() == 0 && summary->unanswered);
+    expect_finding(summary, "noisy", SEVERITY_WARNING, "arithmetic takes 1.15 times as long");
+}
+
 Test(verdicts, results_of_the_first_release_show_it_without_the_chain)
 {
     slow_machine(7, NAN);
