@@ -50,13 +50,9 @@ Test(fixtures, results_of_0_2_0_lose_no_value)
 
 Test(fixtures, results_of_0_3_0_lose_no_value)
 {
-    static const char *const names[] = {"cause",
-                                        "crash",
-                                        "leak",
-                                        "refused",
-                                        "store/baseline",
-                                        "store/latest",
-                                        "call-store/baseline"};
+    static const char *const names[] = {
+        "cause",          "crash",        "leak",  "refused",
+        "store/baseline", "store/latest", "bench", "call-store/baseline"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         expect_no_value_lost(text_format("0.3.0/%s", names[i]));
 }
