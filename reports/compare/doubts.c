@@ -109,10 +109,13 @@ static void report_open_cases(struct comparer *comparer, struct tally tally)
 }
 
 /* `check` has measured the open cases for as long as it may, and says what it could have missed.
- * That is no verdict if most cases look slower. One case alone often does so by chance. */
+ * That is no verdict if most cases look slower. One case alone often does so by chance, but not
+ * together with a clock that is clearly slower. */
 static void report_open_check(struct comparer *comparer, struct tally tally)
 {
-    if (tally.look_slower < 2 || 2 * tally.look_slower <= tally.timed)
+    bool most_look_slower = tally.look_slower >= 2 && 2 * tally.look_slower > tally.timed;
+    bool is_clock_slower = comparer->drift.machine > log1p(2 * comparer->summary->threshold);
+    if (!most_look_slower && !(is_clock_slower && tally.look_slower > 0))
         return;
     comparer->summary->unanswered = true;
     add(comparer, FINDING_NOISY, describe_open_cases(comparer, tally), CHECK_AGAIN_ADVICE);

@@ -307,6 +307,17 @@ Test(history, a_clock_that_the_host_may_have_slowed_gives_no_verdict_and_is_name
     expect_finding(&summary, "machine-slower", SEVERITY_WARNING, "1.30 times");
 }
 
+Test(history, a_slower_clock_that_only_one_case_feels_gives_no_all_clear)
+{
+    struct result *run = add_run(1);
+    scale_case(&run->cases.items[0], 1.17);
+    LIST_EACH (control, &run->controls) {
+        control->chain_s *= 1.17;
+        control->core_s *= 1.17;
+    }
+    cr_expect(judge().slower == 0 && summary.unanswered);
+}
+
 /* The other 6% alone would give no alarm. */
 Test(history, a_slower_clock_explains_its_whole_factor)
 {
@@ -326,7 +337,7 @@ Test(history, a_reference_that_felt_only_the_clock_does_not_stand_for_a_neighbou
 }
 
 /* No hypervisor moves the cores there, so the change will stay. */
-Test(history, a_slower_handover_excuses_nothing_on_a_machine_of_its_own)
+Test(history, a_slower_handover_is_no_excuse_on_a_machine_of_its_own)
 {
     struct result *run = add_run(1.3);
     fact_add_text(&run->environment, "os.hypervisor", "none", &error);
