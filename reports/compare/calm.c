@@ -60,15 +60,15 @@ bool calm_cores_are_further_apart(const struct result *result, const struct resu
 /* The slower of the controls before and after it. */
 static double control_beside(const struct result *result, const struct sample *sample)
 {
-    double before = NAN;
+    const struct control *all = result->controls.items;
+    size_t count = result->controls.count;
     if (isnan(sample->at_s))
         return NAN;
-    LIST_EACH (control, &result->controls) {
-        if (control->at_s > sample->at_s)
-            return fmax(before, disturbance_of(control));
-        before = disturbance_of(control);
-    }
-    return before;
+    size_t next = 0;
+    while (next < count && !(all[next].at_s > sample->at_s))
+        next++;
+    double before = next > 0 ? disturbance_of(&all[next - 1]) : (double)NAN;
+    return next < count ? fmax(before, disturbance_of(&all[next])) : before;
 }
 
 /* The controls beside a case's first samples, from the calmest up. Returns how many are known. */
