@@ -133,6 +133,15 @@ static const char *what_was_learned(const struct result *summary)
     return text_format(" That rests on %s.", show_plural(summary->earlier_checks, "earlier check"));
 }
 
+/* Cases that slow down together are found sooner, and an update seldom slows one alone. */
+static const char *what_of_all_cpu_work(const struct result *summary, struct tally tally)
+{
+    if (tally.slower > 0 || !(summary->bound_of_cpu_work < tally.usual_high - 0.02))
+        return "";
+    return text_format(" If all the work on the CPU slowed down together, it could have missed %s.",
+                       show_slowdown(summary->bound_of_cpu_work));
+}
+
 static const char *what_could_be_missed(const struct result *summary)
 {
     struct tally tally = tally_of(summary);
@@ -142,12 +151,11 @@ static const char *what_could_be_missed(const struct result *summary)
     const char *usual = show_slowdown(fmax(tally.usual_high, 1 + summary->threshold));
     const char *worst = show_slowdown(fmax(tally.highest, 1 + summary->threshold));
     const char *opening = tally.slower ? "In the other cases, this comparison" : "This comparison";
-    if (text_equal(usual, worst))
-        return text_format("%s could have missed a slowdown of up to %s.%s", opening, worst,
-                           what_was_learned(summary));
-    return text_format("%s could have missed a slowdown of up to %s in a typical case, and %s in "
-                       "the noisiest.%s",
-                       opening, usual, worst, what_was_learned(summary));
+    const char *size = worst;
+    if (!text_equal(usual, worst))
+        size = text_format("%s in a typical case, and %s in the noisiest", usual, worst);
+    return text_format("%s could have missed a slowdown of up to %s.%s%s", opening, size,
+                       what_of_all_cpu_work(summary, tally), what_was_learned(summary));
 }
 
 static const char *what_of_memory(const struct result *summary)

@@ -10,9 +10,8 @@
 /* A library may feel a slow machine so many times as much as the reference does. */
 static const double FELT_BY_A_LIBRARY = 1.5;
 
-/* The chances that a case is slower than its interval says, and that a slowdown of the size of its
- * bound is missed. */
-static const double UPPER_TAIL = 0.05, BOUND_TAIL = 0.1;
+/* The chance that a case is slower than its interval says. */
+static const double UPPER_TAIL = 0.05;
 
 struct timed_thing {
     const struct bench_case *item;
@@ -20,10 +19,15 @@ struct timed_thing {
     const struct result *now;
 };
 
-static double read_case(const struct result *run, const void *context)
+static struct calm_level level_of_case(const struct result *run, const void *context)
 {
     const struct timed_thing *thing = context;
-    return calm_level_of(run, result_case(run, thing->item->id), thing->figure).fastest;
+    return calm_level_of(run, result_case(run, thing->item->id), thing->figure);
+}
+
+static double read_case(const struct result *run, const void *thing)
+{
+    return level_of_case(run, thing).fastest;
 }
 
 /* The mean over the reference's cases on the CPU with as many threads. Another build of treeprobe
@@ -68,7 +72,10 @@ static struct learned learn_typical(const struct comparer *comparer, level_reade
 
 void learn_from_history(struct comparer *comparer)
 {
-    comparer->history = history_of(comparer->latest->before);
+    const struct pairing *latest = comparer->latest;
+    comparer->history = history_of(latest->before);
+    comparer->alike =
+        history_if_alike(&comparer->history, latest->before, latest->after, comparer->error);
     comparer->typical = learn_typical(comparer, read_case);
     comparer->typical_against_reference = learn_typical(comparer, read_against_reference);
     judge_families(comparer);
@@ -93,12 +100,9 @@ static double least_against_reference(const struct comparer *comparer,
            learned_margin(learned, comparer->tail / 2);
 }
 
-/* The fastest sample is no steadier than its distance from the next one suggests. */
-static struct learned learn_for(const struct comparer *comparer, const struct timed_thing *thing,
-                                struct calm_level then)
+/* The baseline's fastest sample is no steadier than its distance from the next one suggests. */
+static struct learned with_luck_of_baseline(struct learned learned, struct calm_level then)
 {
-    struct learned learned =
-        learned_for_case(comparer->typical, history_steps(&comparer->history, read_case, thing));
     double gap = then.second - then.fastest;
     learned.variance = fmax(learned.variance, gap * gap / (learned.steps + 1));
     return learned;
@@ -117,8 +121,7 @@ static double read_if_as_busy(const struct result *run, const void *context)
     const struct busy_thing *busy = context;
     if (calm_cores_are_further_apart(busy->thing->now, run, busy->error))
         return NAN;
-    struct calm_level level =
-        calm_level_of(run, result_case(run, busy->thing->item->id), busy->thing->figure);
+    struct calm_level level = level_of_case(run, busy->thing);
     double calmer_by = fmax(busy->now.control - level.control, busy->now.calmest - level.calmest);
     return calmer_by < NEVER_CALM / 2 ? level.fastest : (double)NAN;
 }
@@ -135,6 +138,11 @@ static double slowed_by_neighbour(const struct comparer *comparer, const struct 
     if (!isnan(worst))
         slowed = fmin(slowed, fmax(worst, then.median) - then.fastest);
     return fmax(slowed, 0);
+}
+
+static double slowed_in_memory(const struct comparer *comparer, const struct case_spec *spec)
+{
+    return calm_is_beyond_caches(spec) ? fmax(comparer->drift.neighbours, 0) : 0;
 }
 
 /* How much of a slowdown can hide behind a neighbour that only the baseline had. */
@@ -185,6 +193,29 @@ static struct ratio ratio_to_show(struct calm_level then, struct calm_level now,
     return ratio_of_logs(then.usual, now.usual, low, fmax(usual + margin_above, fastest));
 }
 
+/* The least slowdown against the baseline, with and without the allowance for neighbours. */
+struct least {
+    double low, if_calm;
+};
+
+static struct least least_against_baseline(const struct comparer *comparer,
+                                           const struct timed_thing *thing, struct learned learned,
+                                           struct calm_level then, struct calm_level now)
+{
+    const struct case_spec *spec = &thing->item->spec;
+    double change = now.fastest - then.fastest;
+    double slowed = slowed_by_neighbour(comparer, thing, then, now);
+    double in_memory = slowed_in_memory(comparer, spec);
+    struct least least = {.if_calm = change - learned_margin(learned, comparer->tail)};
+    least.low = least.if_calm - fmax(slowed, in_memory);
+    if (thing->figure != sample_time || !case_is_on_cpu(spec) || case_is_reference(spec))
+        return least;
+    least.low =
+        fmax(least.low, least_against_reference(comparer, thing, change, slowed) - in_memory);
+    least.if_calm = fmax(least.if_calm, least_against_reference(comparer, thing, change, 0));
+    return least;
+}
+
 bool estimate_by_history(const struct comparer *comparer, const struct bench_case *before,
                          const struct bench_case *after, struct comparison *row)
 {
@@ -194,34 +225,29 @@ bool estimate_by_history(const struct comparer *comparer, const struct bench_cas
     struct calm_level now = calm_level_of(thing.now, after, thing.figure);
     if (comparer->summary->kind != RESULT_CHECK || isnan(now.usual - then.usual))
         return false;
-    struct calm_level change = {.fastest = now.fastest - then.fastest,
-                                .usual = now.usual - then.usual};
-    double slowed = slowed_by_neighbour(comparer, &thing, then, now);
-    double in_memory =
-        calm_is_beyond_caches(&after->spec) ? fmax(comparer->drift.neighbours, 0) : 0;
-    struct learned learned = learn_for(comparer, &thing, then);
+    struct learned learned =
+        learned_for_case(comparer->typical, history_steps(&comparer->history, read_case, &thing));
+    struct expected expected =
+        expected_of(&comparer->alike, comparer->latest->before, level_of_case, &thing, learned);
+    learned = with_luck_of_baseline(learned, then);
+    double in_memory = slowed_in_memory(comparer, &after->spec);
 
-    double low_if_calm = change.fastest - learned_margin(learned, comparer->tail);
-    double low = low_if_calm - fmax(slowed, in_memory);
-    if (row->kind == OF_TIME && case_is_on_cpu(&after->spec) && !case_is_reference(&after->spec)) {
-        low = fmax(low,
-                   least_against_reference(comparer, &thing, change.fastest, slowed) - in_memory);
-        low_if_calm =
-            fmax(low_if_calm, least_against_reference(comparer, &thing, change.fastest, 0));
-    }
+    struct least least = least_against_baseline(comparer, &thing, learned, then, now);
     row->may_be_slower_if_calm =
-        low_if_calm > 0 || family_may_be_slower_if_calm(comparer, &after->spec);
+        least.if_calm > 0 || family_may_be_slower_if_calm(comparer, &after->spec);
+    double low = fmax(least.low, expected_least(&expected, now, comparer->tail) - in_memory);
     if (row->kind == OF_TIME)
-        low = fmax(low, least_by_family(comparer, &after->spec, change.fastest));
+        low = fmax(low, least_by_family(comparer, &after->spec, now.fastest - then.fastest));
     double spared = least_if_some_are_spared(comparer, row, learned, then);
-    if (spared > 0 && spared > change.usual)
+    if (spared > 0 && spared > now.usual - then.usual)
         return false;
-    low = fmax(low, spared);
     double margin_above =
         learned_margin(learned, UPPER_TAIL) + fmax(eased_by_calm(comparer, then, now.control), 0);
-    ratio_put_in_row(ratio_to_show(then, now, low, margin_above), row);
-    row->bound =
-        fmax(exp(bound_of(comparer, &thing, learned, then, now) + in_memory), row->ratio_high);
+    ratio_put_in_row(ratio_to_show(then, now, fmax(low, spared), margin_above), row);
+    double bound =
+        fmin(bound_of(comparer, &thing, learned, then, now),
+             expected_bound(&expected, now, comparer->tail, comparer->summary->threshold));
+    row->bound = fmax(exp(bound + in_memory), row->ratio_high);
     comparer->summary->earlier_checks = comparer->typical.steps;
     return true;
 }

@@ -8,6 +8,7 @@
 #include "reports/compare/case_metrics.h"
 #include "reports/compare/compare.h"
 #include "reports/compare/drift.h"
+#include "reports/compare/expected.h"
 #include "reports/compare/history.h"
 #include "reports/stats/apart.h"
 
@@ -39,6 +40,7 @@ enum family { OF_LIBRARIES, OF_REFERENCE, FAMILIES };
  * above 0 only if the family is slower. */
 struct family_change {
     double mean, least;
+    double bound; /* see `expected_bound` */
     bool may_be_slower_if_calm;
 };
 
@@ -49,6 +51,7 @@ struct comparer {
     struct drift drift;
     LIST(struct device_noise) noise;
     struct history history;
+    struct history alike; /* the same, or none if the new run is not like it */
     struct learned typical, typical_against_reference; /* over the cases, by that history */
     struct family_change families[FAMILIES];
     double tail;                          /* of each interval */

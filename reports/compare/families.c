@@ -7,11 +7,11 @@
 /* The chance of a false alarm from each test of a family. */
 static const double FAMILY_TAIL = 0.01;
 
-/* A family that is slower than its history must be slower than its baseline too, at this level. */
-static const double BACKING_TAIL = 0.05;
+/* A family that is slower at this level is worth timing again, in case a neighbour leaves. */
+static const double SUSPECT_TAIL = 0.05;
 
-/* Fewer runs than these have a mean that is little better than the baseline. */
-enum { LEAST_CHECKS = 4 };
+/* Cases share some of their luck, so their mean has at least this share of one's variance. */
+static const double LEAST_SHARE_OF_VARIANCE = 1.0 / 3;
 
 struct members {
     enum family family;
@@ -62,35 +62,26 @@ static bool do_most_share_in(const struct members *members, double mean)
     return 2 * sharing > count;
 }
 
-struct level_sum {
-    double fastest, control, calmest, count;
-};
-
-static void add_level(struct level_sum *sum, struct calm_level level)
+/* It is NaN if the run lacks a member, or if there is only one. */
+static struct calm_level mean_level(const struct result *run, const void *context)
 {
-    sum->fastest += level.fastest;
-    sum->control += level.control;
-    sum->calmest += level.calmest;
-    sum->count++;
-}
-
-/* It is NaN if the sum is of fewer levels than the least. */
-static struct calm_level mean_of(struct level_sum sum, double least)
-{
-    double count = sum.count < least ? (double)NAN : sum.count;
+    const struct members *members = context;
+    struct calm_level sum = {0};
+    double count = 0;
+    LIST_EACH (item, &members->comparer->latest->after->cases) {
+        if (!is_member(members, item))
+            continue;
+        struct calm_level level = level_in(run, item);
+        sum.fastest += level.fastest;
+        sum.control += level.control;
+        sum.calmest += level.calmest;
+        count++;
+    }
+    count = count < 2 ? (double)NAN : count;
     return (struct calm_level){.fastest = sum.fastest / count,
+                               .second = NAN,
                                .control = sum.control / count,
                                .calmest = sum.calmest / count};
-}
-
-/* It is NaN if the run lacks a member, or if there is only one. */
-static struct calm_level mean_level(const struct result *run, const struct members *members)
-{
-    struct level_sum sum = {0};
-    LIST_EACH (item, &members->comparer->latest->after->cases)
-        if (is_member(members, item))
-            add_level(&sum, level_in(run, item));
-    return mean_of(sum, 2);
 }
 
 /* A run that was busy for most samples may still have had a calm moment for its fastest. */
@@ -106,21 +97,6 @@ static double read_family(const struct result *run, const void *members)
     return mean_level(run, members).fastest;
 }
 
-/* The baseline has its own luck, and the mean of all checks since then has far less. */
-static double least_against_history(const struct comparer *comparer, const struct members *members,
-                                    struct calm_level now, struct learned learned)
-{
-    struct level_sum sum = {0};
-    for (size_t i = 0; i < comparer->history.count; i++) {
-        struct calm_level level = mean_level(comparer->history.runs[i], members);
-        if (!isnan(level.fastest))
-            add_level(&sum, level);
-    }
-    struct calm_level usual = mean_of(sum, LEAST_CHECKS);
-    double margin = learned_margin(learned, FAMILY_TAIL) * sqrt((1 + 1 / sum.count) / 2);
-    return now.fastest - usual.fastest - margin - slowed_since(comparer, usual, now);
-}
-
 /* Runs that lack a member teach nothing, and the typical case then stands in. */
 static struct learned learn_family(const struct members *members)
 {
@@ -128,8 +104,10 @@ static struct learned learn_family(const struct members *members)
     struct steps steps = history_steps(&comparer->history, read_family, members);
     if (2 * (double)steps.count < comparer->typical.steps)
         return comparer->typical;
-    return learned_from(comparer->drift.least_offset / 2, steps_variance(steps),
-                        (double)steps.count);
+    struct learned learned =
+        learned_from(comparer->drift.least_offset / 2, steps_variance(steps), (double)steps.count);
+    learned.variance = fmax(learned.variance, LEAST_SHARE_OF_VARIANCE * comparer->typical.variance);
+    return learned;
 }
 
 /* A neighbour that stays for most of a run slows all cases, even between calm controls. */
@@ -141,32 +119,40 @@ static bool is_busier(const struct comparer *comparer)
            calm_cores_are_further_apart(after, before, comparer->error);
 }
 
-/* A slow drift raises the history's mean, but still shows against the baseline. */
 static struct family_change judge_family(const struct comparer *comparer, enum family family)
 {
+    const struct pairing *latest = comparer->latest;
     struct members members = {.family = family, .comparer = comparer};
-    struct calm_level then = mean_level(comparer->latest->before, &members);
-    struct calm_level now = mean_level(comparer->latest->after, &members);
+    struct calm_level then = mean_level(latest->before, &members);
+    struct calm_level now = mean_level(latest->after, &members);
     struct learned learned = learn_family(&members);
-    double mean = now.fastest - then.fastest;
-    bool is_shared = do_most_share_in(&members, mean);
-    struct family_change change = {.mean = mean,
-                                   .may_be_slower_if_calm =
-                                       is_shared && mean > learned_margin(learned, BACKING_TAIL)};
-    if (!is_shared || is_busier(comparer))
+    struct expected expected =
+        expected_of(&comparer->alike, latest->before, mean_level, &members, learned);
+    /* Work on the CPU gains all that the clock does, and a slowdown could hide in that. */
+    double gain = history_clock_gain(&comparer->alike, latest->after, comparer->error);
+    struct calm_level at_usual_clock = now;
+    at_usual_clock.fastest += gain;
+    struct family_change change = {.mean = now.fastest - then.fastest,
+                                   .bound = expected_bound(&expected, at_usual_clock, FAMILY_TAIL,
+                                                           comparer->summary->threshold)};
+    if (!do_most_share_in(&members, change.mean))
         return change;
-    double least = mean - learned_margin(learned, FAMILY_TAIL) - slowed_since(comparer, then, now);
-    double by_history = least_against_history(comparer, &members, now, learned);
-    if (by_history > 0)
-        least = fmax(least, fmin(by_history, mean - learned_margin(learned, BACKING_TAIL)));
-    change.least = least;
+    change.may_be_slower_if_calm = change.mean > learned_margin(learned, SUSPECT_TAIL);
+    change.least = expected_least(&expected, at_usual_clock, FAMILY_TAIL);
+    if (!is_busier(comparer))
+        change.least = fmax(change.least, change.mean - learned_margin(learned, FAMILY_TAIL) -
+                                              slowed_since(comparer, then, now));
     return change;
 }
 
 void judge_families(struct comparer *comparer)
 {
-    for (enum family family = 0; family < FAMILIES; family++)
+    double bound = NAN;
+    for (enum family family = 0; family < FAMILIES; family++) {
         comparer->families[family] = judge_family(comparer, family);
+        bound = fmax(bound, comparer->families[family].bound);
+    }
+    comparer->summary->bound_of_cpu_work = exp(bound);
 }
 
 double least_by_family(const struct comparer *comparer, const struct case_spec *spec, double change)

@@ -1,6 +1,7 @@
 #include "reports/compare/history.h"
 
 #include "reports/compare/calm.h"
+#include "reports/stats/summary.h"
 
 #include <math.h>
 
@@ -12,16 +13,19 @@ static bool is_since(const struct result *run, const struct result *baseline)
 
 struct history history_of(const struct result *baseline)
 {
-    const struct result *runs = baseline->history.items;
-    double calmest = INFINITY;
-    for (size_t i = 0; i < baseline->history.count; i++)
-        if (is_since(&runs[i], baseline))
-            calmest = fmin(calmest, calm_control_of_run(&runs[i]));
+    struct history all = {0};
+    double controls[COUNT_OF(all.runs)];
+    for (size_t i = baseline->history.count; i-- > 0 && all.count < COUNT_OF(all.runs);) {
+        const struct result *run = &baseline->history.items[i];
+        controls[all.count] = calm_control_of_run(run);
+        if (is_since(run, baseline) && !run->was_slower && !isnan(controls[all.count]))
+            all.runs[all.count++] = run;
+    }
+    double usual = spread_of(controls, all.count).median;
     struct history history = {0};
-    for (size_t i = baseline->history.count; i-- > 0 && history.count < COUNT_OF(history.runs);)
-        if (is_since(&runs[i], baseline) && !runs[i].was_slower &&
-            calm_control_of_run(&runs[i]) <= calmest + NEVER_CALM)
-            history.runs[history.count++] = &runs[i];
+    for (size_t i = 0; i < all.count; i++)
+        if (calm_control_of_run(all.runs[i]) <= usual + NEVER_CALM)
+            history.runs[history.count++] = all.runs[i];
     return history;
 }
 

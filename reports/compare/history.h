@@ -1,12 +1,11 @@
-/* What the earlier runs of `check` say of how much this machine varies. They set only the width of
- * an interval. Its centre is always the baseline. */
+/* The earlier runs of `check`, which say how much this machine varies. */
 #pragma once
 
 #include "reports/result/result.h"
 #include "reports/stats/steps.h"
 
-/* The latest runs since the baseline that found no slowdown, the newest first. One that was never
- * calm is left out too: a neighbour has an allowance of its own. */
+/* The latest runs since the baseline that found no slowdown, the newest first. One that was far
+ * busier than most is left out too: such a neighbour has an allowance of its own. */
 struct history {
     const struct result *runs[MOST_STEPS + 1];
     size_t count;

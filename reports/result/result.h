@@ -137,7 +137,8 @@ struct result {
 
     /* Of `compare`, `ab` and a `report` on several. The last input is "after". */
     double threshold;
-    double earlier_checks; /* from which `check` learned how much the machine varies */
+    double earlier_checks;    /* from which `check` learned how much the machine varies */
+    double bound_of_cpu_work; /* the ratio that it could have missed if all of that work slowed */
     LIST(struct comparison) comparisons;
     LIST(struct change) changes;
     struct answers answers;

@@ -176,6 +176,7 @@ static const struct field result_fields[] = {
     FIELD(was_slower, BOOL),
     FIELD(threshold, NUMBER),
     FIELD(earlier_checks, NUMBER),
+    FIELD(bound_of_cpu_work, NUMBER),
     NESTED_FIELD(comparisons, RECORDS, comparison_record),
     NESTED_FIELD(changes, RECORDS, change_record),
     NESTED_FIELD(answers, RECORD, answers_record),

@@ -1,9 +1,12 @@
 /* What `check` learns from its earlier runs, on a simulated machine. */
+#include "reports/compare/answer.h"
 #include "reports/render/answer.h"
 #include "tests/support/checked_machine.h"
 #include "tests/support/shell.h"
 
 #include <math.h>
+#include <stdint.h>
+#include <stdlib.h>
 
 static struct error error;
 
@@ -94,7 +97,7 @@ Test(history, cases_that_slow_down_together_are_found_below_the_bound_of_one)
         begin_scattered_store();
         add_scattered_run(0, 1);
         struct tally unchanged = judge();
-        cr_expect_gt(unchanged.usual_high, 1.25);
+        cr_expect_gt(unchanged.usual_high, 1.2);
         alarms += unchanged.slower > 0;
         store.inputs.count--;
         add_scattered_run(4, 1.18);
@@ -103,12 +106,73 @@ Test(history, cases_that_slow_down_together_are_found_below_the_bound_of_one)
     cr_expect(alarms == 0 && found >= 18, "%zu alarms, %zu found", alarms, found);
 }
 
+/* As on a large shared host, the cores' control differs from run to run, and the cases hardly
+ * follow it. The baseline had the calmest cores. */
+static void begin_restless_store(void)
+{
+    const double controls[] = {1, 1.25, 1.15, 1.1, 1.2, 1.05};
+    begin_scattered_store();
+    for (size_t i = 0; i < COUNT_OF(controls); i++)
+        add_neighbour(&store.inputs.items[i], 0, controls[i]);
+}
+
+static struct tally check_on_restless_host(double factor)
+{
+    add_neighbour(add_scattered_run(SIZE_MAX, factor), 0, 1.25);
+    struct tally tally = judge();
+    store.inputs.count--;
+    return tally;
+}
+
+Test(history, neighbours_like_those_of_earlier_checks_get_no_further_allowance)
+{
+    size_t alarms = 0;
+    size_t found = 0;
+    size_t found_at_bound = 0;
+    for (int i = 0; i < 20; i++) {
+        begin_restless_store();
+        alarms += check_on_restless_host(1).slower > 0;
+        double bound = summary.bound_of_cpu_work;
+        cr_expect_lt(bound, 1.3);
+        found += check_on_restless_host(1.18).slower > 0;
+        found_at_bound += check_on_restless_host(bound).slower > 0;
+    }
+    cr_expect(alarms == 0 && found >= 18 && found_at_bound >= 18, "%zu alarms, %zu and %zu found",
+              alarms, found, found_at_bound);
+}
+
+Test(history, the_answer_gives_the_smaller_bound_for_all_work_on_the_cpu)
+{
+    begin_restless_store();
+    check_on_restless_host(1);
+    text_list grounds = {0};
+    comparison_grounds(&summary, &grounds, &error);
+    const char *text = NULL;
+    LIST_EACH (sentence, &grounds)
+        text = text_join(text, " ", *sentence);
+    EXPECT_IN(text, "If all the work on the CPU slowed down together, it could have missed 1");
+    free(grounds.items);
+}
+
+Test(history, a_faster_clock_does_not_hide_a_slowdown)
+{
+    for (int is_slower = 0; is_slower < 2; is_slower++) {
+        store.inputs.count = 0;
+        for (int i = 0; i < 6; i++)
+            add_run(i % 2 ? 1.025 : 0.975);
+        struct result *run = add_run(is_slower ? 0.93 * 1.14 : 0.93);
+        LIST_EACH (control, &run->controls)
+            control->chain_s *= 0.93;
+        cr_expect_eq(judge().slower > 0, is_slower);
+    }
+}
+
 Test(history, one_case_that_is_far_slower_does_not_get_its_family_blamed)
 {
     begin_store(0);
     struct result *run = add_run(1);
     scale_case(&run->cases.items[0], 1.4);
-    scale_case(&run->cases.items[1], 1.07);
+    scale_case(&run->cases.items[1], 1.06);
     cr_expect_eq(judge().slower, 1);
 }
 

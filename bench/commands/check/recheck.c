@@ -13,6 +13,7 @@
 #include "reports/compare/case_metrics.h"
 #include "reports/compare/compare.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* More samples than these would tell nothing new, and would only swell the history. */
@@ -38,30 +39,42 @@ struct passes {
  * controls tell calm samples from others. */
 enum { SETTLING_SAMPLES = 9, BASELINE_SAMPLES = 5 };
 
+/* On a busy host, half of a case's samples may always be far slower than its fastest. */
+static bool is_beyond_any_spell(const struct suite *suite, const struct comparison *row,
+                                const struct bench_case *item)
+{
+    sample_figure *figure = metrics[row->kind].figure;
+    double then =
+        calm_level_of(suite->baseline, result_case(suite->baseline, row->id), figure).median;
+    double now = calm_level_of(&suite->result, item, figure).median;
+    return row->ratio >= BEYOND_ANY_SPELL && !(now - then < log(BEYOND_ANY_SPELL));
+}
+
 /* Further samples lower the fastest one, and may meet a calmer moment. So they can clear a case,
  * but can convict only one that the allowance for neighbours has spared. If that looks far slower,
  * it waits for the neighbour to leave. Clearing alone is not worth a costly sample. */
-static bool is_settled_by_calm_samples(const struct comparison *row, const struct bench_case *item,
-                                       double threshold)
+static bool is_settled_by_calm_samples(const struct suite *suite, const struct comparison *row,
+                                       const struct bench_case *item)
 {
+    double threshold = suite->request->threshold;
     bool has_enough = item->samples.count >= SETTLING_SAMPLES;
     if (!metric_looks_slower(row->kind, ratio_in_row(row), threshold))
         return true;
     if (row->verdict == COMPARISON_SLOWER)
         return has_enough;
-    if (!row->may_be_slower_if_calm && row->ratio < BEYOND_ANY_SPELL)
+    if (!row->may_be_slower_if_calm && !is_beyond_any_spell(suite, row, item))
         return has_enough || thrift_is_costly(item);
     return has_enough && !metric_looks_slower(row->kind, ratio_in_row(row), 3 * threshold);
 }
 
 /* A case that was once as fast as its baseline can be slower only in some of its processes. Noise
  * looks just like that, so only a large slowdown of that kind is worth more time. */
-static bool was_once_as_fast(const struct passes *passes, const struct comparison *row,
+static bool was_once_as_fast(const struct suite *suite, const struct comparison *row,
                              const struct bench_case *item)
 {
-    const struct bench_case *before = result_case(passes->suite->baseline, row->id);
-    return row->verdict != COMPARISON_SLOWER && row->ratio < BEYOND_ANY_SPELL &&
-           thrift_was_as_fast(passes->suite, before, item, metrics[row->kind].figure);
+    const struct bench_case *before = result_case(suite->baseline, row->id);
+    return row->verdict != COMPARISON_SLOWER && !is_beyond_any_spell(suite, row, item) &&
+           thrift_was_as_fast(suite, before, item, metrics[row->kind].figure);
 }
 
 static bool is_doubtful(const struct experiment *experiment, const struct comparison *row,
@@ -71,9 +84,8 @@ static bool is_doubtful(const struct experiment *experiment, const struct compar
     bool has_time = experiment->seconds < experiment->rule.seconds;
     if (row->verdict == COMPARISON_SLOWER && experiment->round < CONFIRMING_PASSES)
         return true;
-    if (!isnan(row->bound) &&
-        (was_once_as_fast(passes, row, item) ||
-         is_settled_by_calm_samples(row, item, passes->suite->request->threshold)))
+    if (!isnan(row->bound) && (was_once_as_fast(passes->suite, row, item) ||
+                               is_settled_by_calm_samples(passes->suite, row, item)))
         return false;
     if (row->verdict == COMPARISON_SLOWER)
         return row->ratio_low < BEYOND_ANY_SPELL && has_time;
