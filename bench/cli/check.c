@@ -22,6 +22,9 @@
 
 static const double USUAL_DURATION_S = 60, QUICK_DURATION_S = 30;
 
+/* The checks that follow make up for a quick baseline's luck. */
+static const double QUICK_BASELINE_S = 8;
+
 struct call {
     struct store store;
     struct result baseline;
@@ -78,7 +81,8 @@ static bool make_request(struct call *call, const struct command *command,
     bool ok = error->kind == ERROR_NONE && options_apply(command, &all, &call->request, error);
     free(all.items);
     call->request.duration_s = 0;
-    call->duration_s = call->request.quick ? QUICK_DURATION_S : USUAL_DURATION_S;
+    double quick_s = call->records_baseline ? QUICK_BASELINE_S : QUICK_DURATION_S;
+    call->duration_s = call->request.quick ? quick_s : USUAL_DURATION_S;
     if (given->duration_s > 0)
         call->duration_s = given->duration_s;
     return ok;

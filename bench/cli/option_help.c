@@ -45,7 +45,7 @@ static const struct {
     {.name = "--duration",
      .commands = FOR_CHECK,
      .help = "the most time to spend measuring doubtful cases again, such as 90 or 5m (60 s; 30 s "
-             "with --quick)"},
+             "with --quick, or 8 s for a quick baseline)"},
     {.name = "--duration",
      .commands = FOR_AB,
      .help = "the most time for a verdict, such as 90 or 5m (50 s; up to 10m for a long command)"},

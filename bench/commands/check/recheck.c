@@ -92,13 +92,18 @@ static bool is_doubtful(const struct experiment *experiment, const struct compar
     return row->verdict == COMPARISON_INCONCLUSIVE && has_time;
 }
 
-/* Every later check rests on the baseline, so it waits for undisturbed samples. */
-static bool has_enough_calm_samples(const struct result *result, const struct bench_case *item)
+/* Every later check rests on the baseline, so it waits for undisturbed samples. A quick one takes a
+ * costly sample only while its two fastest disagree. */
+static bool has_enough_calm_samples(const struct suite *suite, const struct bench_case *item)
 {
     const double within = 0.05;
-    struct calm_level level = calm_level_of(result, item, sample_time);
-    return item->samples.count >= BASELINE_SAMPLES && level.second < level.fastest + within &&
-           level.control < calm_control_of_run(result) + 2 * within;
+    struct calm_level level = calm_level_of(&suite->result, item, sample_time);
+    bool is_steady = level.second < level.fastest + within;
+    bool has_enough = item->samples.count >= BASELINE_SAMPLES;
+    if (suite->request->quick && thrift_is_costly(item))
+        return is_steady || has_enough;
+    return has_enough && is_steady &&
+           level.control < calm_control_of_run(&suite->result) + 2 * within;
 }
 
 static bool is_in_doubt(const struct experiment *experiment, const struct entry *entry)
@@ -110,7 +115,7 @@ static bool is_in_doubt(const struct experiment *experiment, const struct entry 
         return false;
     if (!passes->suite->baseline)
         return experiment->seconds < experiment->rule.seconds &&
-               (is_for_gpu_work || !has_enough_calm_samples(&passes->suite->result, item));
+               (is_for_gpu_work || !has_enough_calm_samples(passes->suite, item));
     LIST_EACH (row, &passes->rows)
         if (metrics[row->kind].is_duration && (row->kind == OF_GPU_WORK) == is_for_gpu_work &&
             text_equal(row->id_after, item->id) && is_doubtful(experiment, row, item))
