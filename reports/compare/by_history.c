@@ -74,8 +74,8 @@ void learn_from_history(struct comparer *comparer)
 {
     const struct pairing *latest = comparer->latest;
     comparer->history = history_of(latest->before);
-    comparer->alike =
-        history_if_alike(&comparer->history, latest->before, latest->after, comparer->error);
+    comparer->likeness =
+        likeness_of(&comparer->history, latest->before, latest->after, comparer->error);
     comparer->typical = learn_typical(comparer, read_case);
     comparer->typical_against_reference = learn_typical(comparer, read_against_reference);
     judge_families(comparer);
@@ -145,6 +145,13 @@ static double slowed_in_memory(const struct comparer *comparer, const struct cas
     return calm_is_beyond_caches(spec) ? fmax(comparer->drift.neighbours, 0) : 0;
 }
 
+/* Work that fits the caches surely gains most of what the clock does. */
+static double gained_by_clock(const struct comparer *comparer, const struct case_spec *spec)
+{
+    bool follows_clock = case_is_on_cpu(spec) && !calm_is_beyond_caches(spec);
+    return follows_clock ? FELT_SHARE * fmax(-comparer->drift.machine, 0) : 0;
+}
+
 /* How much of a slowdown can hide behind a neighbour that only the baseline had. */
 static double eased_by_calm(const struct comparer *comparer, struct calm_level then, double control)
 {
@@ -203,7 +210,7 @@ static struct least least_against_baseline(const struct comparer *comparer,
                                            struct calm_level then, struct calm_level now)
 {
     const struct case_spec *spec = &thing->item->spec;
-    double change = now.fastest - then.fastest;
+    double change = now.fastest - then.fastest + gained_by_clock(comparer, spec);
     double slowed = slowed_by_neighbour(comparer, thing, then, now);
     double in_memory = slowed_in_memory(comparer, spec);
     struct least least = {.if_calm = change - learned_margin(learned, comparer->tail)};
@@ -228,14 +235,15 @@ bool estimate_by_history(const struct comparer *comparer, const struct bench_cas
     struct learned learned =
         learned_for_case(comparer->typical, history_steps(&comparer->history, read_case, &thing));
     struct expected expected =
-        expected_of(&comparer->alike, comparer->latest->before, level_of_case, &thing, learned);
+        expected_of(&comparer->likeness, comparer->latest->before, level_of_case, &thing, learned);
     learned = with_luck_of_baseline(learned, then);
     double in_memory = slowed_in_memory(comparer, &after->spec);
 
     struct least least = least_against_baseline(comparer, &thing, learned, then, now);
     row->may_be_slower_if_calm =
         least.if_calm > 0 || family_may_be_slower_if_calm(comparer, &after->spec);
-    double low = fmax(least.low, expected_least(&expected, now, comparer->tail) - in_memory);
+    double low = fmax(fmin(least.low, now.fastest - then.fastest),
+                      expected_least(&expected, now, comparer->tail) - in_memory);
     if (row->kind == OF_TIME)
         low = fmax(low, least_by_family(comparer, &after->spec, now.fastest - then.fastest));
     double spared = least_if_some_are_spared(comparer, row, learned, then);
@@ -244,9 +252,9 @@ bool estimate_by_history(const struct comparer *comparer, const struct bench_cas
     double margin_above =
         learned_margin(learned, UPPER_TAIL) + fmax(eased_by_calm(comparer, then, now.control), 0);
     ratio_put_in_row(ratio_to_show(then, now, fmax(low, spared), margin_above), row);
-    double bound =
-        fmin(bound_of(comparer, &thing, learned, then, now),
-             expected_bound(&expected, now, comparer->tail, comparer->summary->threshold));
+    double bound = fmin(bound_of(comparer, &thing, learned, then, now),
+                        expected_bound(&expected, now, comparer->tail, comparer->summary->threshold,
+                                       comparer->drift.least_offset));
     row->bound = fmax(exp(bound + in_memory), row->ratio_high);
     comparer->summary->earlier_checks = comparer->typical.steps;
     return true;

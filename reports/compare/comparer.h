@@ -51,7 +51,7 @@ struct comparer {
     struct drift drift;
     LIST(struct device_noise) noise;
     struct history history;
-    struct history alike; /* the same, or none if the new run is not like it */
+    struct likeness likeness;
     struct learned typical, typical_against_reference; /* over the cases, by that history */
     struct family_change families[FAMILIES];
     double tail;                          /* of each interval */

@@ -48,32 +48,22 @@ static double clock_of(const struct result *run, struct error *error)
     return drift_level(run, offsetof(struct control, chain_s), error);
 }
 
-static struct levels clocks_of(const struct history *history, struct error *error)
+struct likeness likeness_of(const struct history *history, const struct result *baseline,
+                            const struct result *now, struct error *error)
 {
     struct levels clocks = {0};
-    for (size_t i = 0; i < history->count; i++)
-        add_level(&clocks, clock_of(history->runs[i], error));
-    return clocks;
-}
-
-struct history history_if_alike(const struct history *history, const struct result *baseline,
-                                const struct result *now, struct error *error)
-{
-    struct levels clocks = clocks_of(history, error);
     struct levels controls = {0};
-    for (size_t i = 0; i < history->count; i++)
+    for (size_t i = 0; i < history->count; i++) {
+        add_level(&clocks, clock_of(history->runs[i], error));
         add_level(&controls, calm_usual_control(history->runs[i]));
-    bool is_alike = clock_of(now, error) < most_alike(&clocks) &&
+    }
+    double clock = clock_of(now, error);
+    bool is_alike = clock < most_alike(&clocks) &&
                     calm_usual_control(now) < most_alike(&controls) &&
                     !calm_cores_are_further_apart(now, baseline, error);
-    return is_alike ? *history : (struct history){0};
-}
-
-double history_clock_gain(const struct history *history, const struct result *now,
-                          struct error *error)
-{
-    struct levels clocks = clocks_of(history, error);
-    return fmax(mean_of(&clocks) - clock_of(now, error), 0);
+    if (!is_alike)
+        return (struct likeness){0};
+    return (struct likeness){.history = *history, .clock_gain = fmax(mean_of(&clocks) - clock, 0)};
 }
 
 /* The baseline may also have had calmer moments than the history, or one lucky sample. */
@@ -87,15 +77,15 @@ static double near_baseline(struct calm_level mean, struct calm_level then, doub
     return fmax(fmin(mean.fastest, highest), then.fastest - luck);
 }
 
-struct expected expected_of(const struct history *alike, const struct result *baseline,
+struct expected expected_of(const struct likeness *likeness, const struct result *baseline,
                             calm_reader *read, const void *thing, struct learned learned)
 {
     struct levels fastest = {0};
     struct levels controls = {0};
     struct levels calmest = {0};
     struct levels squared_gaps = {0};
-    for (size_t i = 0; i < alike->count; i++) {
-        struct calm_level level = read(alike->runs[i], thing);
+    for (size_t i = 0; i < likeness->history.count; i++) {
+        struct calm_level level = read(likeness->history.runs[i], thing);
         add_level(&fastest, level.fastest);
         add_level(&controls, level.control);
         add_level(&calmest, level.calmest);
@@ -104,9 +94,12 @@ struct expected expected_of(const struct history *alike, const struct result *ba
     struct calm_level mean = {
         .fastest = mean_of(&fastest), .control = mean_of(&controls), .calmest = mean_of(&calmest)};
     learned.variance = fmax(learned.variance, SHARE_OF_GAP * mean_of(&squared_gaps));
+    struct calm_level then = read(baseline, thing);
     return (struct expected){
+        .baseline = then.fastest,
         .mean = mean.fastest,
-        .fastest = near_baseline(mean, read(baseline, thing), learned.variance),
+        .fastest = near_baseline(mean, then, learned.variance),
+        .clock_gain = likeness->clock_gain,
         .most_control = most_alike(&controls),
         .most_calmest = most_alike(&calmest),
         .learned = learned,
@@ -130,11 +123,13 @@ double expected_least(const struct expected *expected, struct calm_level now, do
 /* Had the case looked slower, further samples would have met more of the calm moments. If this run
  * is faster than the mean, half of that is taken to last, and a slowdown must make up for it. */
 double expected_bound(const struct expected *expected, struct calm_level now, double tail,
-                      double threshold)
+                      double threshold, double least_offset)
 {
-    if (now.calmest > expected->most_calmest)
+    if (isnan(expected->fastest) || now.calmest > expected->most_calmest)
         return NAN;
-    double unchanged = expected->mean + fmin(now.fastest - expected->mean, 0) / 2;
-    double hidden = fmax(margin_of(expected, tail), log1p(threshold));
-    return expected->fastest - unchanged + hidden + margin_of(expected, BOUND_TAIL);
+    double head_start = fmax(expected->clock_gain, (expected->mean - now.fastest) / 2);
+    double found_from =
+        fmax(expected->fastest + margin_of(expected, tail), expected->baseline + log1p(threshold));
+    double bound = found_from - (expected->mean - head_start) + margin_of(expected, BOUND_TAIL);
+    return fmax(bound, log1p(threshold) + least_offset);
 }

@@ -12,29 +12,33 @@
 
 /* The times are logarithms of fastest samples. They are NaN where nothing is expected. */
 struct expected {
-    double mean;    /* over the history */
-    double fastest; /* that mean, but no further from the baseline than luck explains */
+    double baseline;
+    double mean;       /* over the history */
+    double fastest;    /* that mean, but no further from the baseline than luck explains */
+    double clock_gain; /* which the work may feel in full, so a slowdown could hide behind it */
     double most_control, most_calmest; /* that are like the history's; see `struct calm_level` */
     struct learned learned;
     double runs; /* in the mean */
 };
 
-/* The history if the whole run's controls are like its own, or else an empty one. */
-struct history history_if_alike(const struct history *history, const struct result *baseline,
-                                const struct result *now, struct error *error);
+/* The history, and how the new run stands to it. */
+struct likeness {
+    struct history history; /* empty if the whole run's controls are not like its own */
+    double clock_gain;      /* by how much the clock is faster than usual; at least 0 */
+};
 
-/* By how much the clock is faster than it usually was, as a logarithm. It is at least 0. */
-double history_clock_gain(const struct history *history, const struct result *now,
-                          struct error *error);
+struct likeness likeness_of(const struct history *history, const struct result *baseline,
+                            const struct result *now, struct error *error);
 
 typedef struct calm_level calm_reader(const struct result *run, const void *thing);
-struct expected expected_of(const struct history *alike, const struct result *baseline,
+struct expected expected_of(const struct likeness *likeness, const struct result *baseline,
                             calm_reader *read, const void *thing, struct learned learned);
 
 /* The least slowdown, with the chance `tail` of a false alarm. NaN if the controls beside the
  * samples are not like the history's. */
 double expected_least(const struct expected *expected, struct calm_level now, double tail);
 
-/* The slowdown that this test finds in nine of ten runs, as a logarithm, or NaN. */
+/* The slowdown that this test finds in nine of ten runs, as a logarithm, or NaN. However steady the
+ * history is, another run on such a host may be off by `least_offset`. */
 double expected_bound(const struct expected *expected, struct calm_level now, double tail,
-                      double threshold);
+                      double threshold, double least_offset);

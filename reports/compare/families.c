@@ -127,18 +127,17 @@ static struct family_change judge_family(const struct comparer *comparer, enum f
     struct calm_level now = mean_level(latest->after, &members);
     struct learned learned = learn_family(&members);
     struct expected expected =
-        expected_of(&comparer->alike, latest->before, mean_level, &members, learned);
-    /* Work on the CPU gains all that the clock does, and a slowdown could hide in that. */
-    double gain = history_clock_gain(&comparer->alike, latest->after, comparer->error);
-    struct calm_level at_usual_clock = now;
-    at_usual_clock.fastest += gain;
+        expected_of(&comparer->likeness, latest->before, mean_level, &members, learned);
+    /* These cases fit the caches, so they gain all that the clock does. */
+    expected.fastest -= expected.clock_gain;
     struct family_change change = {.mean = now.fastest - then.fastest,
-                                   .bound = expected_bound(&expected, at_usual_clock, FAMILY_TAIL,
-                                                           comparer->summary->threshold)};
+                                   .bound = expected_bound(&expected, now, FAMILY_TAIL,
+                                                           comparer->summary->threshold,
+                                                           comparer->drift.least_offset)};
     if (!do_most_share_in(&members, change.mean))
         return change;
     change.may_be_slower_if_calm = change.mean > learned_margin(learned, SUSPECT_TAIL);
-    change.least = expected_least(&expected, at_usual_clock, FAMILY_TAIL);
+    change.least = expected_least(&expected, now, FAMILY_TAIL);
     if (!is_busier(comparer))
         change.least = fmax(change.least, change.mean - learned_margin(learned, FAMILY_TAIL) -
                                               slowed_since(comparer, then, now));

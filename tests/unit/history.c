@@ -154,6 +154,20 @@ Test(history, the_answer_gives_the_smaller_bound_for_all_work_on_the_cpu)
     free(grounds.items);
 }
 
+Test(history, a_faster_clock_widens_the_bounds)
+{
+    check(1);
+    double usual = summary.bound_of_cpu_work;
+    store.inputs.count--;
+    struct result *run = add_run(1);
+    LIST_EACH (control, &run->controls) {
+        control->chain_s /= 1.2;
+        control->core_s /= 1.2;
+    }
+    struct tally tally = judge();
+    cr_expect(usual < 1.2 && summary.bound_of_cpu_work > 1.25 && tally.usual_high > 1.25);
+}
+
 Test(history, a_faster_clock_does_not_hide_a_slowdown)
 {
     for (int is_slower = 0; is_slower < 2; is_slower++) {
