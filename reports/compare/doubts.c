@@ -142,13 +142,15 @@ static void report_noise(struct comparer *comparer, struct tally tally, bool is_
         report_open_check(comparer, tally);
 }
 
-/* The baseline never moves by itself, so only the user can replace one that a neighbour slowed. */
+/* The baseline never moves by itself, so only the user can replace one that a neighbour slowed.
+ * That also drops what the checks have learned, so the cases must be clearly faster now. */
 static void report_disturbed_baseline(struct comparer *comparer)
 {
     const struct pairing *latest = comparer->latest;
     double shift = calm_control_of_run(latest->before) - calm_control_of_run(latest->after);
-    if (is_check(comparer) && shift + comparer->drift.machine > NEVER_CALM &&
-        tally_of(comparer->summary).usual_ratio < 1 && comparer->summary->findings.count == 0)
+    bool is_faster = tally_of(comparer->summary).usual_ratio < exp(-CALM_WITHIN);
+    if (is_check(comparer) && shift + comparer->drift.machine > NEVER_CALM && is_faster &&
+        comparer->summary->findings.count == 0)
         add(comparer, FINDING_NOISY,
             "The baseline was measured while a neighbour slowed this machine, so it can hide a "
             "slowdown. The machine is calmer now.",

@@ -234,3 +234,11 @@ Test(neighbours, a_baseline_that_a_neighbour_slowed_stays_and_gets_the_advice_to
     cr_expect_gt(tally.usual_high, 1.7);
     expect_finding(&summary, "noisy", SEVERITY_WARNING, "check --accept");
 }
+
+Test(neighbours, calmer_cores_that_hardly_speed_up_a_case_give_no_advice_to_replace_the_baseline)
+{
+    struct result *run = add_run(0.97);
+    add_neighbour(run, 0, 0.75);
+    judge();
+    cr_expect_eq(summary.findings.count, 0);
+}
