@@ -52,7 +52,8 @@ Test(fixtures, results_of_0_3_0_lose_no_value)
 {
     static const char *const names[] = {
         "cause",          "crash",        "leak",  "refused",
-        "store/baseline", "store/latest", "bench", "call-store/baseline"};
+        "store/baseline", "store/latest", "bench", "call-store/baseline",
+        "check"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         expect_no_value_lost(text_format("0.3.0/%s", names[i]));
 }
