@@ -235,7 +235,7 @@ bool estimate_by_history(const struct comparer *comparer, const struct bench_cas
     struct learned learned =
         learned_for_case(comparer->typical, history_steps(&comparer->history, read_case, &thing));
     struct expected expected =
-        expected_of(&comparer->likeness, comparer->latest->before, level_of_case, &thing, learned);
+        expected_of(&comparer->likeness, then, level_of_case, &thing, learned);
     learned = with_luck_of_baseline(learned, then);
     double in_memory = slowed_in_memory(comparer, &after->spec);
 

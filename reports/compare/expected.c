@@ -69,15 +69,15 @@ struct likeness likeness_of(const struct history *history, const struct result *
 /* The baseline may also have had calmer moments than the history, or one lucky sample. */
 static double near_baseline(struct calm_level mean, struct calm_level then, double variance)
 {
+    if (isnan(mean.fastest))
+        return NAN;
     double luck = BASELINE_LUCK * sqrt(variance);
     double busier = fmax(fmax(mean.control - then.control, mean.calmest - then.calmest), 0);
     double highest = fmax(then.fastest, then.second) + luck + FELT_SHARE * busier;
-    if (isnan(mean.fastest))
-        return NAN;
     return fmax(fmin(mean.fastest, highest), then.fastest - luck);
 }
 
-struct expected expected_of(const struct likeness *likeness, const struct result *baseline,
+struct expected expected_of(const struct likeness *likeness, struct calm_level then,
                             calm_reader *read, const void *thing, struct learned learned)
 {
     struct levels fastest = {0};
@@ -94,7 +94,6 @@ struct expected expected_of(const struct likeness *likeness, const struct result
     struct calm_level mean = {
         .fastest = mean_of(&fastest), .control = mean_of(&controls), .calmest = mean_of(&calmest)};
     learned.variance = fmax(learned.variance, SHARE_OF_GAP * mean_of(&squared_gaps));
-    struct calm_level then = read(baseline, thing);
     return (struct expected){
         .baseline = then.fastest,
         .mean = mean.fastest,

@@ -31,7 +31,9 @@ struct likeness likeness_of(const struct history *history, const struct result *
                             const struct result *now, struct error *error);
 
 typedef struct calm_level calm_reader(const struct result *run, const void *thing);
-struct expected expected_of(const struct likeness *likeness, const struct result *baseline,
+
+/* `then` is the level in the baseline. */
+struct expected expected_of(const struct likeness *likeness, struct calm_level then,
                             calm_reader *read, const void *thing, struct learned learned);
 
 /* The least slowdown, with the chance `tail` of a false alarm. NaN if the controls beside the

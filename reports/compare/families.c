@@ -127,7 +127,7 @@ static struct family_change judge_family(const struct comparer *comparer, enum f
     struct calm_level now = mean_level(latest->after, &members);
     struct learned learned = learn_family(&members);
     struct expected expected =
-        expected_of(&comparer->likeness, latest->before, mean_level, &members, learned);
+        expected_of(&comparer->likeness, then, mean_level, &members, learned);
     /* These cases fit the caches, so they gain all that the clock does. */
     expected.fastest -= expected.clock_gain;
     struct family_change change = {.mean = now.fastest - then.fastest,
