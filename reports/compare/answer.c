@@ -138,7 +138,7 @@ static const char *what_of_all_cpu_work(const struct result *summary, struct tal
 {
     if (tally.slower > 0 || !(summary->bound_of_cpu_work < tally.usual_high - 0.02))
         return "";
-    return text_format(" If all the work on the CPU slowed down together, it could have missed %s.",
+    return text_format(" For a slowdown of all the work on the CPU at once, that figure is %s.",
                        show_slowdown(summary->bound_of_cpu_work));
 }
 

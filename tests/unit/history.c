@@ -150,7 +150,7 @@ Test(history, the_answer_gives_the_smaller_bound_for_all_work_on_the_cpu)
     const char *text = NULL;
     LIST_EACH (sentence, &grounds)
         text = text_join(text, " ", *sentence);
-    EXPECT_IN(text, "If all the work on the CPU slowed down together, it could have missed 1");
+    EXPECT_IN(text, "For a slowdown of all the work on the CPU at once, that figure is 1");
     free(grounds.items);
 }
 
